@@ -1,0 +1,1 @@
+//! Empty: cargo needs a target before it fetches dependencies.
