@@ -1,0 +1,1 @@
+"""Real programs, generated shapes and benchmarks, for the tests and scripts/bench."""
