@@ -1,0 +1,95 @@
+# shellcheck shell=bash
+# Sourced by the scripts: finds or installs their tools, and builds the plugin.
+# It leaves the working directory and standard output alone.
+
+set -euo pipefail
+
+readonly llvm_version=22
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+CARGO_TARGET_DIR=$(realpath -m "${CARGO_TARGET_DIR:-$root/target}")
+export CARGO_TARGET_DIR
+
+# Debian packages that `want` has found missing.
+missing=()
+
+say() { echo "libssa: $*" >&2; }
+
+die() {
+  say "error: $*"
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# want PACKAGE COMMAND...: PACKAGE is missing unless COMMAND succeeds.
+want() {
+  "${@:2}" &>/dev/null || missing+=("$1")
+}
+
+# want_llvm PACKAGE TOOL: the same for a tool of the chosen LLVM. A package would not
+# complete an installation that the user picked.
+want_llvm() {
+  if [[ -n $llvm_picked && ! -x $llvm_bindir/$2 ]]; then
+    die "the LLVM that LLVM_CONFIG picks has no $llvm_bindir/$2 (on Debian it is in $1)"
+  fi
+  want "$1" test -x "$llvm_bindir/$2"
+}
+
+is_right_llvm() { [[ $("$1" --version 2>/dev/null) == "$llvm_version".* ]]; }
+
+# Sets llvm_bindir and what cargo needs, if there is an LLVM yet. It looks where build.rs does.
+find_llvm() {
+  local config
+  if [[ -n $llvm_picked ]]; then
+    config=$llvm_picked
+    have "$config" || die "LLVM_CONFIG names $config, which does not exist; LLVM $llvm_version's llvm-config is needed"
+    is_right_llvm "$config" || die "LLVM_CONFIG picks LLVM $("$config" --version), but LLVM $llvm_version is needed"
+  else
+    config=$(command -v "llvm-config-$llvm_version" || echo llvm-config)
+    is_right_llvm "$config" || return 0
+  fi
+  llvm_bindir=$("$config" --bindir)
+  llvm_includedir=$("$config" --includedir)
+  LLVM_SYS_221_PREFIX=$("$config" --prefix)
+  export LLVM_CONFIG=$llvm_bindir/llvm-config LLVM_SYS_221_PREFIX
+}
+
+want_build_tools() {
+  have cargo || die "Rust is needed; install it with rustup"
+  want g++ have "${CXX:-c++}"
+  want_llvm "llvm-$llvm_version" opt
+  if [[ -z $llvm_picked ]]; then
+    want "llvm-$llvm_version-dev" test -f "$llvm_includedir/llvm/IR/Function.h"
+  fi
+}
+
+want_harness_tools() {
+  want python3 have python3
+  want_llvm "clang-$llvm_version" clang
+}
+
+install_missing() {
+  ((${#missing[@]})) || return 0
+  local sudo=()
+  ((EUID == 0)) || sudo=(sudo)
+  local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  say "installing ${missing[*]}${sudo[*]:+, with sudo}"
+  # Standard input may be the IR that opt is to read.
+  if ! { "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; } </dev/null >&2; then
+    die "could not install ${missing[*]}.
+Install these Debian packages or their like. Where the distribution lacks LLVM $llvm_version, take it from
+LLVM's own apt repository or releases, and set LLVM_CONFIG to its llvm-config."
+  fi
+  missing=()
+  find_llvm
+}
+
+# Cargo runs in the project, so that the caller's own toolchain and cargo settings stay out.
+build_plugin() {
+  (cd "$root" && cargo build --release </dev/null >&2)
+}
+
+llvm_picked=${LLVM_CONFIG:-}
+llvm_bindir=/nonexistent
+llvm_includedir=/nonexistent
+find_llvm
