@@ -1,0 +1,50 @@
+"""Measure the passes beside LLVM's, and print each figure with its target, as Markdown."""
+
+import argparse
+from collections.abc import Callable, Iterable
+
+from ..shapes import positive_integer
+from ..toolchain import run_main
+from . import mem2reg
+from .measure import Settings
+from .table import Row, markdown
+
+SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
+    "mem2reg": mem2reg.rows,
+}
+
+
+def suite(name: str) -> str:
+    if name not in SUITES:
+        raise argparse.ArgumentTypeError(f"no suite '{name}'; there are: {', '.join(SUITES)}")
+    return name
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument(
+        "suites", nargs="*", type=suite, metavar="SUITE", help=f"{', '.join(SUITES)} (default: all)"
+    )
+    parser.add_argument(
+        "--runs",
+        type=positive_integer,
+        default=10,
+        help="take the minimum of this many processes (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        default=(),
+        metavar="TEXT",
+        help="measure only inputs whose name has one of these in it: 'sqlite O0', lua, nest",
+    )
+    arguments = parser.parse_args()
+
+    settings = Settings(arguments.runs, arguments.only)
+    for name in arguments.suites or SUITES:
+        tables = markdown(SUITES[name](settings)) or "No input matches --only.\n"
+        print(f"## {name}\n\n{tables}", flush=True)
+
+
+if __name__ == "__main__":
+    run_main(main)

@@ -1,0 +1,84 @@
+"""What a pipeline costs in `opt`, and what it leaves behind."""
+
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..toolchain import Argument, opt
+
+# The last figures of a line of -time-passes are the wall time and its share of the total.
+TIMER = re.compile(r"([\d.]+) \( *([\d.]+)%\)  ([^\d\s].*)")
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_bytes: int
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the command line asks of every suite."""
+
+    runs: int
+    only: Sequence[str]
+
+    def wants(self, label: str) -> bool:
+        return not self.only or any(text in label for text in self.only)
+
+
+def race(module: Path, ours: str, peer: str, runs: int) -> tuple[Cost, Cost]:
+    """The least costs of two pipelines. They take turns, so that noise falls on both alike."""
+    commands = opt(ours, module), opt(peer, module, plugin=False)
+    rounds = [[cost(command) for command in commands] for _ in range(runs)]
+    our_costs, peer_costs = zip(*rounds, strict=True)
+    return least(our_costs), least(peer_costs)
+
+
+def least(costs: Sequence[Cost]) -> Cost:
+    return Cost(min(cost.seconds for cost in costs), min(cost.peak_bytes for cost in costs))
+
+
+def cost(command: Sequence[Argument]) -> Cost:
+    report, peak_bytes = run_opt([*command, "-time-passes"])
+    return Cost(pass_seconds(report), peak_bytes)
+
+
+def pass_seconds(report: str) -> float:
+    """The wall time of the passes in a -time-passes report, less the verifier that opt adds.
+
+    A pass's timer keeps running while the analyses that it asks for do, so the report on
+    analyses must not be added.
+    """
+    section = report.partition("Pass execution timing report")[2]
+    timers: list[tuple[float, float]] = []
+    for seconds, percent, name in TIMER.findall(section):
+        if name == "Total":
+            # Times are rounded to 0.1 ms and shares to 0.1%, so below 100 ms the share is finer.
+            total = float(seconds)
+            return sum(share * total if total < 0.1 else time for time, share in timers)
+        if name != "VerifierPass":
+            timers.append((float(seconds), float(percent) / 100))
+    raise ValueError(f"no pass times in:\n{report}")
+
+
+def counts(module: Path, pipeline: str) -> dict[str, int]:
+    """The totals of `print<ssa-stats>` after a function pipeline: phis, allocas and so on."""
+    report, _ = run_opt(opt(f"function({pipeline}),print<ssa-stats>", module))
+    totals = report.splitlines()[-1]
+    return {name: int(count) for name, count in re.findall(r"(\w+)=(\d+)", totals)}
+
+
+def run_opt(command: Sequence[Argument]) -> tuple[str, int]:
+    """What opt reports on standard error, and its peak resident memory in bytes."""
+    command = [*command, "-disable-output"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr
+        report = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command, "", report)
+    return report, usage.ru_maxrss * 1024
