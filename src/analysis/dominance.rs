@@ -1,0 +1,153 @@
+//! Dominance among blocks, edges, values and uses.
+
+use std::cell::OnceCell;
+
+use fixedbitset::FixedBitSet;
+
+use crate::graph::{Digraph, DominatorTree, Node};
+use crate::llvm::{Block, Cfg, Function, Instruction, Opcode, Use, Value};
+
+/// The way from one block to another. A `switch` or a branch may take it by several edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Edge<'ir> {
+    /// The predecessor.
+    pub from: Block<'ir>,
+    /// The successor.
+    pub to: Block<'ir>,
+}
+
+/// A function's control flow with its dominator tree. It holds until an edge changes.
+///
+/// As in LLVM, everything dominates a place that cannot be reached.
+pub struct Dominance<'ir> {
+    cfg: Cfg<'ir>,
+    tree: DominatorTree,
+    /// The blocks that only one edge enters, apart from those that they dominate.
+    entered_once: OnceCell<FixedBitSet>,
+}
+
+impl<'ir> Dominance<'ir> {
+    /// Analyses `function`.
+    pub fn new(function: Function<'ir>) -> Self {
+        let cfg = Cfg::new(function);
+        Self { tree: DominatorTree::new(cfg.graph()), cfg, entered_once: OnceCell::new() }
+    }
+
+    /// The blocks and their nodes.
+    pub fn cfg(&self) -> &Cfg<'ir> {
+        &self.cfg
+    }
+
+    /// The edges.
+    pub fn graph(&self) -> &Digraph {
+        self.cfg.graph()
+    }
+
+    /// The dominator tree.
+    pub fn tree(&self) -> &DominatorTree {
+        &self.tree
+    }
+
+    /// The reachable blocks, each after its dominators.
+    pub fn preorder(&self) -> impl DoubleEndedIterator<Item = Block<'ir>> {
+        self.tree.preorder().map(|(_, node)| self.cfg.block(node))
+    }
+
+    /// Whether a path leads from the entry to `block`.
+    pub fn is_reachable(&self, block: Block<'ir>) -> bool {
+        self.tree.is_reachable(self.cfg.node(block))
+    }
+
+    /// Whether every path to `block` passes `dominator`.
+    pub fn block_dominates(&self, dominator: Block<'ir>, block: Block<'ir>) -> bool {
+        self.tree.dominates(self.cfg.node(dominator), self.cfg.node(block))
+    }
+
+    /// Whether every path to `block` takes `edge`. One of several duplicate edges never does.
+    pub fn edge_dominates(&self, edge: Edge<'ir>, block: Block<'ir>) -> bool {
+        let (from, to) = (self.cfg.node(edge.from), self.cfg.node(edge.to));
+        let entered_once = self.entered_once.get_or_init(|| self.find_entered_once());
+        let only_way_in =
+            entered_once.contains(to.index()) && self.tree.immediate_dominator(to) == Some(from);
+        !self.is_reachable(block) || only_way_in && self.block_dominates(edge.to, block)
+    }
+
+    fn find_entered_once(&self) -> FixedBitSet {
+        let entrances = |node: Node| {
+            let predecessors = self.graph().predecessors(node).iter();
+            predecessors.filter(|&&from| !self.tree.dominates(node, from)).count()
+        };
+        self.graph().nodes().filter(|&node| entrances(node) == 1).map(Node::index).collect()
+    }
+
+    /// Whether every path to a use takes `edge`. The use in a phi lies on its incoming edge.
+    pub fn edge_dominates_use(&self, edge: Edge<'ir>, operand: Use<'ir>) -> bool {
+        match incoming_edge(operand) {
+            Some(incoming) => self.edge_dominates_edge(edge, incoming),
+            None => self.edge_dominates(edge, operand.user().block()),
+        }
+    }
+
+    fn edge_dominates_edge(&self, edge: Edge<'ir>, other: Edge<'ir>) -> bool {
+        edge == other && self.edge_count(edge) == 1 || self.edge_dominates(edge, other.from)
+    }
+
+    /// How many times the terminator of `edge.from` names `edge.to`.
+    pub fn edge_count(&self, edge: Edge<'ir>) -> usize {
+        let from = self.cfg.node(edge.from);
+        let predecessors = self.graph().predecessors(self.cfg.node(edge.to));
+        predecessors.partition_point(|&node| node <= from)
+            - predecessors.partition_point(|&node| node < from)
+    }
+
+    /// Whether `value` exists on entry to `block`, before its phis.
+    pub fn is_available_in(&self, value: Value<'ir>, block: Block<'ir>) -> bool {
+        value.as_instruction().is_none_or(|definition| match result_edge(definition) {
+            Some(edge) => self.edge_dominates(edge, block),
+            None if definition.block() == block => !self.is_reachable(block),
+            None => self.block_dominates(definition.block(), block),
+        })
+    }
+
+    /// Whether `value` exists on `edge`, so that a phi could take it from there.
+    pub fn is_available_on(&self, value: Value<'ir>, edge: Edge<'ir>) -> bool {
+        value.as_instruction().is_none_or(|definition| match result_edge(definition) {
+            Some(normal) => self.edge_dominates_edge(normal, edge),
+            None => self.block_dominates(definition.block(), edge.from),
+        })
+    }
+
+    /// Whether `value` exists just before an instruction that is not a phi.
+    pub fn is_available_before(&self, value: Value<'ir>, place: Instruction<'ir>) -> bool {
+        value.as_instruction().is_some_and(|definition| definition.comes_before(place))
+            || self.is_available_in(value, place.block())
+    }
+
+    /// Whether `value` exists where `operand` is read.
+    pub fn dominates_use(&self, value: Value<'ir>, operand: Use<'ir>) -> bool {
+        match incoming_edge(operand) {
+            Some(edge) => self.is_available_on(value, edge),
+            None => self.is_available_before(value, operand.user()),
+        }
+    }
+
+    /// A use that its value does not dominate. Valid IR has none.
+    pub fn find_undominated_use(&self) -> Option<Use<'ir>> {
+        let instructions = self.preorder().flat_map(Block::instructions);
+        let mut operands = instructions.flat_map(Instruction::operand_uses);
+        operands.find(|&operand| !self.dominates_use(operand.value(), operand))
+    }
+}
+
+/// The edge on which a phi reads this operand.
+fn incoming_edge(operand: Use<'_>) -> Option<Edge<'_>> {
+    let phi = operand.user().as_phi()?;
+    Some(Edge { from: phi.incoming_block(operand.index()), to: phi.block() })
+}
+
+/// The normal edge of an `invoke`, on which alone its result exists. The result of a `callbr`
+/// exists on all its edges.
+fn result_edge(definition: Instruction<'_>) -> Option<Edge<'_>> {
+    let from = (definition.opcode() == Opcode::Invoke).then(|| definition.block())?;
+    Some(Edge { from, to: from.successors().next()? })
+}

@@ -1,0 +1,5 @@
+//! Read-only facts about IR.
+
+mod dominance;
+
+pub use dominance::{Dominance, Edge};

@@ -1,0 +1,57 @@
+//! An immutable directed graph.
+
+use super::{Lists, index_type};
+
+index_type! {
+    /// A node of a [`Digraph`].
+    pub struct Node
+}
+
+/// A directed graph whose entry is node 0. Edges may repeat, and nodes may be unreachable.
+#[derive(Clone, Debug)]
+pub struct Digraph {
+    successors: Lists<Node, Node>,
+    predecessors: Lists<Node, Node>,
+}
+
+impl Digraph {
+    /// The node where every path starts.
+    pub const ENTRY: Node = Node::from_raw_unchecked(0);
+
+    /// The graph with these successors.
+    pub fn new(successors: Lists<Node, Node>) -> Self {
+        let reversed =
+            successors.iter().flat_map(|(from, targets)| targets.iter().map(move |&to| (to, from)));
+        Self { predecessors: Lists::grouped(successors.len(), reversed), successors }
+    }
+
+    /// The graph of `count` nodes with these edges.
+    pub fn from_edges(count: usize, edges: &[(Node, Node)]) -> Self {
+        Self::new(Lists::grouped(count, edges.iter().copied()))
+    }
+
+    /// The number of nodes.
+    pub fn node_count(&self) -> usize {
+        self.successors.len()
+    }
+
+    /// The number of edges.
+    pub fn edge_count(&self) -> usize {
+        self.successors.items().len()
+    }
+
+    /// All nodes, in order.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node> + Clone + use<> {
+        (0..self.node_count()).map(Node::new)
+    }
+
+    /// The target of each edge that leaves `node`.
+    pub fn successors(&self, node: Node) -> &[Node] {
+        &self.successors[node]
+    }
+
+    /// The source of each edge that enters `node`, in ascending order.
+    pub fn predecessors(&self, node: Node) -> &[Node] {
+        &self.predecessors[node]
+    }
+}

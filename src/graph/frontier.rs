@@ -1,0 +1,196 @@
+//! Iterated dominance frontiers on a compressed DJ graph.
+//!
+//! Sreedhar and Gao, "A Linear Time Algorithm for Placing φ-Nodes" (1995), find the frontier of a
+//! node by walking its dominator subtree for join edges that lead no deeper than the node itself.
+//! Here the join edges stand in the preorder of their sources, so a subtree is a range of them, and
+//! a segment tree skips every part of the range that holds no useful edge. A query costs O(log n)
+//! for each node that it is given or finds, whatever the size of the subtrees.
+
+use fixedbitset::FixedBitSet;
+
+use super::{Digraph, DominatorTree, Lists, Rank};
+
+/// Answers frontier queries on one graph, reusing its scratch space.
+pub struct Frontiers<'tree> {
+    tree: &'tree DominatorTree,
+    /// The targets of each node's join edges.
+    targets: Lists<Rank, Rank>,
+    /// A segment tree: slot `i` sums up `2i` and `2i + 1`, and the second half is the edges.
+    summaries: Vec<Summary>,
+    /// What the running query has overwritten, so that it meets each edge once.
+    undo: Vec<(usize, Summary)>,
+    found: Vec<Rank>,
+    is_found: FixedBitSet,
+}
+
+/// The most useful levels among some join edges.
+#[derive(Clone, Copy, PartialEq)]
+struct Summary {
+    /// The least level of a dominator of the source that gets the target through such an edge.
+    shallowest_root: u32,
+    deepest_target: u32,
+}
+
+impl Summary {
+    const EMPTY: Self = Self { shallowest_root: u32::MAX, deepest_target: 0 };
+
+    fn merge(self, other: Self) -> Self {
+        Self {
+            shallowest_root: self.shallowest_root.min(other.shallowest_root),
+            deepest_target: self.deepest_target.max(other.deepest_target),
+        }
+    }
+}
+
+impl<'tree> Frontiers<'tree> {
+    /// Indexes the join edges of `graph`, whose entry must have no predecessor.
+    pub fn new(graph: &Digraph, tree: &'tree DominatorTree) -> Self {
+        let count = tree.preorder().len();
+        let mut targets = Lists::with_capacity(count, graph.edge_count());
+        let mut summaries = Vec::with_capacity(2 * graph.edge_count());
+        let mut last_source: Vec<Option<Rank>> = vec![None; count];
+        let mut dominators = Vec::with_capacity(count);
+        for (source, node) in tree.preorder() {
+            let level = tree.level(source);
+            dominators.truncate(level as usize);
+            dominators.push(source);
+            let successors = graph.successors(node).iter().filter_map(|&to| tree.rank(to));
+            targets.push(successors.filter(|&target| {
+                let deepest_target = tree.level(target);
+                if deepest_target > level {
+                    return false;
+                }
+                // A dominator of an earlier edge to the same target needs only that edge.
+                let shallowest_root = match last_source[target.index()].replace(source) {
+                    Some(earlier) => dominators.partition_point(|&above| above <= earlier) as u32,
+                    None => deepest_target,
+                };
+                let useful = shallowest_root <= level;
+                summaries.extend(useful.then_some(Summary { shallowest_root, deepest_target }));
+                useful
+            }));
+        }
+
+        let edges = summaries.len();
+        summaries.extend_from_within(..);
+        for slot in (1..edges).rev() {
+            summaries[slot] = summaries[2 * slot].merge(summaries[2 * slot + 1]);
+        }
+        let is_found = FixedBitSet::with_capacity(count);
+        Self { tree, targets, summaries, undo: Vec::new(), found: Vec::new(), is_found }
+    }
+
+    /// The part of the iterated frontier of `roots` that lies deeper than level `top`, in no
+    /// particular order. With a `top` of 0 that is all of it.
+    pub fn iterated(&mut self, roots: impl IntoIterator<Item = Rank>, top: u32) -> &[Rank] {
+        self.found.clear();
+        for root in roots {
+            self.add_frontier(root, top);
+        }
+        let mut next = 0;
+        while let Some(&root) = self.found.get(next) {
+            self.add_frontier(root, top);
+            next += 1;
+        }
+
+        while let Some((slot, summary)) = self.undo.pop() {
+            self.summaries[slot] = summary;
+        }
+        for rank in &self.found {
+            self.is_found.remove(rank.index());
+        }
+        &self.found
+    }
+
+    fn add_frontier(&mut self, root: Rank, top: u32) {
+        let level = self.tree.level(root);
+        if level <= top {
+            return;
+        }
+        let edges = self.targets.items().len();
+        let mut low = edges + self.targets.span(root).start;
+        let mut high = edges + self.targets.span(self.tree.subtree(root).end - 1).end;
+        while low < high {
+            if low % 2 == 1 {
+                self.take_edges(low, level, top);
+            }
+            if high % 2 == 1 {
+                self.take_edges(high - 1, level, top);
+            }
+            (low, high) = (low.div_ceil(2), high / 2);
+        }
+    }
+
+    #[inline]
+    fn take_edges(&mut self, slot: usize, level: u32, top: u32) {
+        let summary = self.summaries[slot];
+        if summary.shallowest_root <= level && summary.deepest_target > top {
+            self.descend(slot, level, top);
+        }
+    }
+
+    /// Recurses on the height of the segment tree, which is at most 32.
+    fn descend(&mut self, slot: usize, level: u32, top: u32) {
+        let rest = if let Some(edge) = slot.checked_sub(self.targets.items().len()) {
+            let target = self.targets.items()[edge];
+            if !self.is_found.put(target.index()) {
+                self.found.push(target);
+            }
+            Summary::EMPTY
+        } else {
+            self.take_edges(2 * slot, level, top);
+            self.take_edges(2 * slot + 1, level, top);
+            self.summaries[2 * slot].merge(self.summaries[2 * slot + 1])
+        };
+        self.undo.push((slot, std::mem::replace(&mut self.summaries[slot], rest)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::graph::{Node, random};
+
+    fn is_in_frontier(graph: &Digraph, tree: &DominatorTree, root: Node, node: Node) -> bool {
+        let dominated = |&from: &Node| tree.is_reachable(from) && tree.dominates(root, from);
+        graph.predecessors(node).iter().any(dominated)
+            && (root == node || !tree.dominates(root, node))
+    }
+
+    proptest! {
+        #![proptest_config(random::config())]
+
+        #[test]
+        fn matches_the_definition(
+            graph in random::graph(),
+            queries in vec((vec(0..60usize, 0..5), prop_oneof![Just(0), 0..12u32]), 4),
+        ) {
+            let tree = DominatorTree::new(&graph);
+            let mut frontiers = Frontiers::new(&graph, &tree);
+            for (roots, top) in queries {
+                let roots = roots.iter().map(|root| Rank::new(root % tree.preorder().len()));
+                let mut expected = BTreeSet::new();
+                let mut pending: Vec<_> = roots.clone().collect();
+                while let Some(root) = pending.pop() {
+                    for (rank, node) in tree.preorder() {
+                        if is_in_frontier(&graph, &tree, tree.node(root), node)
+                            && expected.insert(rank)
+                        {
+                            pending.push(rank);
+                        }
+                    }
+                }
+                expected.retain(|&rank| tree.level(rank) > top);
+
+                let mut found = frontiers.iterated(roots, top).to_vec();
+                found.sort();
+                prop_assert_eq!(found, Vec::from_iter(expected));
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! Algorithms on dense index graphs. Nothing here knows of LLVM.
+
+#![forbid(unsafe_code)]
+
+mod digraph;
+mod dominators;
+mod frontier;
+mod lists;
+mod liveness;
+#[cfg(test)]
+mod random;
+pub mod ssa;
+
+pub use digraph::{Digraph, Node};
+pub use dominators::{DominatorTree, Rank};
+pub use frontier::Frontiers;
+pub use lists::Lists;
+pub use liveness::Liveness;
+
+/// Defines a 32-bit index type for one numbering.
+macro_rules! index_type {
+    ($(#[$doc:meta])* $visibility:vis struct $name:ident) => {
+        index_vec::define_index_type! {
+            $(#[$doc])*
+            $visibility struct $name = u32;
+            DISABLE_MAX_INDEX_CHECK = cfg!(not(debug_assertions));
+        }
+    };
+}
+pub(crate) use index_type;

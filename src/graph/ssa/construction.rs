@@ -1,0 +1,166 @@
+//! Places and connects the phis of one variable after another, on demand.
+//!
+//! A phi is live if a read sees it, or a live phi does. So each read asks for its closest dominating
+//! definition among the writes and their iterated frontier, and a phi comes to be when it is first
+//! asked for. No live range is ever walked.
+//!
+//! Only the frontier below some level `top` of the dominator tree is computed. An answer at that
+//! level or deeper is final, since any definition that could hide it is deeper still and so is
+//! known. If a question climbs above `top`, the variable is tried again with a region several times
+//! as tall. A variable thus costs what its own region does.
+
+use super::scopes::{Point, Scopes, Site};
+use super::{AccessId, Accesses, Definition, Form, Join, JoinId, Ssa, Variable};
+use crate::graph::{Digraph, DominatorTree, Frontiers, Lists};
+
+/// A write that dominates all reads from at most this many levels up bounds the first region.
+const NEARBY_LEVELS: u32 = 32;
+/// How much taller each further region is.
+const GROWTH: u32 = 8;
+
+pub struct Construction<'a> {
+    graph: &'a Digraph,
+    tree: &'a DominatorTree,
+    accesses: &'a Accesses,
+    form: Form,
+    ssa: Ssa,
+    /// Built for the first variable that needs it.
+    frontiers: Option<Frontiers<'a>>,
+    /// The variable's last write in each block.
+    writes: Vec<Site>,
+    /// Its reads that no write in their block precedes.
+    exposed: Vec<(Point, AccessId)>,
+    scopes: Scopes,
+    inputs: Vec<Definition>,
+}
+
+impl<'a> Construction<'a> {
+    pub fn new(
+        graph: &'a Digraph,
+        tree: &'a DominatorTree,
+        accesses: &'a Accesses,
+        form: Form,
+    ) -> Self {
+        debug_assert!(accesses.raw.is_sorted_by_key(|access| access.block));
+        let reaching = accesses.indices().map(Definition::Write).collect();
+        Self {
+            graph,
+            tree,
+            accesses,
+            form,
+            ssa: Ssa { reaching, joins: Default::default(), inputs: Lists::default() },
+            frontiers: None,
+            writes: Vec::new(),
+            exposed: Vec::new(),
+            scopes: Scopes::default(),
+            inputs: Vec::new(),
+        }
+    }
+
+    pub fn finish(self) -> Ssa {
+        self.ssa
+    }
+
+    pub fn add_variable(&mut self, variable: Variable, accesses: &[AccessId]) {
+        self.resolve_within_blocks(accesses);
+        match self.form {
+            Form::Pruned | Form::SemiPruned if self.exposed.is_empty() => {}
+            Form::Pruned => self.resolve_in_own_region(variable),
+            Form::SemiPruned | Form::Minimal => {
+                self.resolve_below(variable, 0);
+            }
+        }
+    }
+
+    fn resolve_within_blocks(&mut self, accesses: &[AccessId]) {
+        self.writes.clear();
+        self.exposed.clear();
+        for &id in accesses {
+            let access = self.accesses[id];
+            let point = Point::end_of(access.block);
+            let earlier = self.writes.last_mut().filter(|write| write.point == point);
+            let definition = Some(Definition::Write(id));
+            match (access.is_write, earlier) {
+                (true, Some(write)) => write.definition = definition,
+                (true, None) => self.writes.push(Site { point, definition }),
+                (false, Some(Site { definition: Some(write), .. })) => {
+                    self.ssa.reaching[id] = *write
+                }
+                (false, _) => self.exposed.push((Point::start_of(access.block), id)),
+            }
+        }
+    }
+
+    fn resolve_in_own_region(&mut self, variable: Variable) {
+        let tree = self.tree;
+        let (first, last) = (self.exposed[0].0, self.exposed[self.exposed.len() - 1].0);
+
+        // Nothing from outside gets past a write that dominates all reads.
+        let covers =
+            |write: &&Site| write.point.dominates(first, tree) && write.point.dominates(last, tree);
+        let level = tree.level(first.block());
+        let (mut limit, mut height) = (0, 1);
+        if let Some(&cover) = self.writes.iter().rfind(covers) {
+            self.writes.retain(|write| cover.point.dominates(write.point, tree));
+            if let [Site { definition: Some(only), .. }] = self.writes[..] {
+                self.exposed.iter().for_each(|&(_, read)| self.ssa.reaching[read] = only);
+                return;
+            }
+            limit = tree.level(cover.point.block());
+            if level - limit <= NEARBY_LEVELS {
+                height = NEARBY_LEVELS;
+            }
+        }
+        while self.resolve_below(variable, level.saturating_sub(height).max(limit)).is_none() {
+            height = height.saturating_mul(GROWTH);
+        }
+    }
+
+    /// Connects all exposed reads, unless one of them depends on something above level `top`.
+    fn resolve_below(&mut self, variable: Variable, top: u32) -> Option<()> {
+        let frontiers = self.frontiers.get_or_insert_with(|| Frontiers::new(self.graph, self.tree));
+        let frontier = frontiers.iterated(self.writes.iter().map(|write| write.point.block()), top);
+        let first_join = self.ssa.joins.len();
+        let candidates = frontier.iter().map(|&block| {
+            let join = Join { variable, block: self.tree.node(block) };
+            let unasked = (self.form != Form::Pruned).then(|| self.ssa.joins.push(join));
+            Site { point: Point::start_of(block), definition: unasked.map(Definition::Join) }
+        });
+        self.scopes.reset(self.tree, self.writes.iter().copied().chain(candidates));
+
+        let outcome = self.connect(variable, top);
+        if outcome.is_none() {
+            self.ssa.joins.truncate(first_join);
+            self.ssa.inputs.truncate(first_join);
+        }
+        outcome
+    }
+
+    fn connect(&mut self, variable: Variable, top: u32) -> Option<()> {
+        for index in 0..self.exposed.len() {
+            let (point, read) = self.exposed[index];
+            self.ssa.reaching[read] = self.definition_at(variable, point, top)?;
+        }
+        while let Some(&join) = self.ssa.joins.get(JoinId::new(self.ssa.inputs.len())) {
+            self.inputs.clear();
+            for &predecessor in self.graph.predecessors(join.block) {
+                let input = match self.tree.rank(predecessor) {
+                    Some(block) => self.definition_at(variable, Point::end_of(block), top)?,
+                    None => Definition::Unreachable,
+                };
+                self.inputs.push(input);
+            }
+            self.ssa.inputs.push(self.inputs.iter().copied());
+        }
+        Some(())
+    }
+
+    fn definition_at(&mut self, variable: Variable, point: Point, top: u32) -> Option<Definition> {
+        let site = self.scopes.closest(point);
+        let block = site.point.block();
+        let place_phi = || {
+            Definition::Join(self.ssa.joins.push(Join { variable, block: self.tree.node(block) }))
+        };
+        (self.tree.level(block) >= top).then(|| *site.definition.get_or_insert_with(place_phi))
+    }
+}

@@ -1,0 +1,46 @@
+//! A function's control flow as an index graph.
+
+use index_vec::IndexVec;
+
+use super::{Block, Function};
+use crate::graph::{Digraph, Lists, Node};
+
+/// A snapshot of a function's blocks and edges. Nodes follow the layout.
+pub struct Cfg<'ir> {
+    blocks: IndexVec<Node, Block<'ir>>,
+    /// By LLVM's block number.
+    nodes: Vec<Node>,
+    graph: Digraph,
+}
+
+impl<'ir> Cfg<'ir> {
+    /// Reads the control flow of `function`.
+    pub fn new(function: Function<'ir>) -> Self {
+        let bound = function.block_number_bound();
+        let mut blocks = IndexVec::with_capacity(bound);
+        let mut nodes = vec![Digraph::ENTRY; bound];
+        for block in function.blocks() {
+            nodes[block.number()] = blocks.push(block);
+        }
+        let mut successors = Lists::with_capacity(blocks.len(), 2 * blocks.len());
+        for block in &blocks {
+            successors.push(block.successors().map(|successor| nodes[successor.number()]));
+        }
+        Self { blocks, nodes, graph: Digraph::new(successors) }
+    }
+
+    /// The edges, with successors in the order of their terminator.
+    pub fn graph(&self) -> &Digraph {
+        &self.graph
+    }
+
+    /// The block of a node.
+    pub fn block(&self, node: Node) -> Block<'ir> {
+        self.blocks[node]
+    }
+
+    /// The node of a block.
+    pub fn node(&self, block: Block<'ir>) -> Node {
+        self.nodes[block.number()]
+    }
+}

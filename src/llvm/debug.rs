@@ -1,0 +1,183 @@
+//! Debug records and source locations.
+
+use llvm_sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc};
+use llvm_sys::{LLVMOpaqueDbgRecord, LLVMOpaqueMetadata};
+use smallvec::SmallVec;
+
+use super::ffi::{Sink, Text};
+use super::{Instruction, Value, handle};
+
+unsafe extern "C" {
+    safe fn SsaDebugUsers<'ir>(value: Value<'ir>, sink: Sink<'_, Record<'ir>>);
+    safe fn SsaAssignmentMarkers<'ir>(store: Instruction<'ir>, sink: Sink<'_, Record<'ir>>);
+    safe fn SsaRecordFields<'ir>(record: Record<'ir>) -> RawRecord<'ir>;
+    safe fn SsaRecordAddress<'ir>(record: Record<'ir>) -> Option<Value<'ir>>;
+    safe fn SsaEraseRecord(record: Record<'_>);
+    safe fn SsaAssignToValue(record: Record<'_>);
+    safe fn SsaInsertDebugValue(
+        value: Value<'_>,
+        variable: SourceVariable<'_>,
+        expression: Expression<'_>,
+        location: Location<'_>,
+        before: Instruction<'_>,
+        ahead_of_records: bool,
+    );
+    safe fn SsaVariableName<'ir>(variable: SourceVariable<'ir>) -> Text<'ir>;
+    safe fn SsaDescribedBits(expression: Expression<'_>, variable: SourceVariable<'_>) -> u64;
+    safe fn SsaIsDeref(expression: Expression<'_>) -> bool;
+    safe fn SsaWithoutLeadingDeref<'ir>(expression: Expression<'ir>) -> Option<Expression<'ir>>;
+    safe fn SsaWithoutLine<'ir>(location: Location<'ir>) -> Location<'ir>;
+    safe fn SsaMergeLocations<'ir>(a: Location<'ir>, b: Location<'ir>) -> Option<Location<'ir>>;
+}
+
+handle! {
+    /// A `DILocation`.
+    pub struct Location(LLVMOpaqueMetadata)
+}
+
+handle! {
+    /// A `DILocalVariable`.
+    struct SourceVariable(LLVMOpaqueMetadata)
+}
+
+handle! {
+    /// A `DIExpression`.
+    struct Expression(LLVMOpaqueMetadata)
+}
+
+handle! {
+    /// A `#dbg_declare`, `#dbg_value` or `#dbg_assign`.
+    pub(crate) struct Record(LLVMOpaqueDbgRecord)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RecordKind {
+    Declare,
+    Value,
+    Assign,
+}
+
+/// All that a record says but its operand: which variable, how it is derived, and in which scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub(crate) struct Binding<'ir> {
+    variable: SourceVariable<'ir>,
+    expression: Expression<'ir>,
+    pub location: Location<'ir>,
+}
+
+#[repr(C)]
+struct RawRecord<'ir> {
+    binding: Binding<'ir>,
+    is_declare: bool,
+    is_assign: bool,
+}
+
+pub(crate) type Records<'ir> = SmallVec<[Record<'ir>; 2]>;
+
+impl Location<'_> {
+    /// The most precise location that is true of both.
+    pub(crate) fn merge(self, other: Self) -> Option<Self> {
+        SsaMergeLocations(self, other)
+    }
+}
+
+impl<'ir> Value<'ir> {
+    /// The records that mention this value.
+    pub(crate) fn debug_users(self) -> Records<'ir> {
+        let mut records = Records::new();
+        SsaDebugUsers(self, Sink::new(&mut |record| records.push(record)));
+        records
+    }
+}
+
+impl<'ir> Instruction<'ir> {
+    /// Where in the source it comes from.
+    pub fn location(self) -> Option<Location<'ir>> {
+        // SAFETY: the instruction is live.
+        Location::from_nullable(unsafe { LLVMInstructionGetDebugLoc(self.raw()) })
+    }
+
+    pub(crate) fn set_location(self, location: Option<Location<'ir>>) {
+        let location = location.map_or(std::ptr::null_mut(), Location::raw);
+        // SAFETY: the instruction is live, and null clears its location.
+        unsafe { LLVMInstructionSetDebugLoc(self.raw(), location) }
+    }
+
+    /// The `#dbg_assign` records that are linked to it.
+    pub(crate) fn assignment_markers(self) -> Records<'ir> {
+        let mut records = Records::new();
+        SsaAssignmentMarkers(self, Sink::new(&mut |record| records.push(record)));
+        records
+    }
+}
+
+impl<'ir> Record<'ir> {
+    pub fn kind(self) -> RecordKind {
+        match SsaRecordFields(self) {
+            RawRecord { is_declare: true, .. } => RecordKind::Declare,
+            RawRecord { is_assign: true, .. } => RecordKind::Assign,
+            _ => RecordKind::Value,
+        }
+    }
+
+    pub fn binding(self) -> Binding<'ir> {
+        SsaRecordFields(self).binding
+    }
+
+    /// The address of an assignment, or else the record's one operand.
+    pub fn address(self) -> Option<Value<'ir>> {
+        SsaRecordAddress(self)
+    }
+
+    /// Deletes it. No handle to it may be used again.
+    pub fn erase(self) {
+        SsaEraseRecord(self);
+    }
+
+    /// Replaces a `#dbg_assign` by a `#dbg_value`. No handle to it may be used again.
+    pub fn forget_address(self) {
+        SsaAssignToValue(self);
+    }
+}
+
+impl<'ir> Binding<'ir> {
+    pub fn variable_name(self) -> String {
+        SsaVariableName(self.variable).to_lossy_string()
+    }
+
+    /// Whether both describe the same part of the same variable in the same way.
+    pub fn describes_same(self, other: Self) -> bool {
+        (self.variable, self.expression) == (other.variable, other.expression)
+    }
+
+    /// The size of the variable, or of the fragment that is described.
+    pub fn described_bits(self) -> Option<u64> {
+        Some(SsaDescribedBits(self.expression, self.variable)).filter(|&bits| bits > 0)
+    }
+
+    /// Whether the expression is `DW_OP_deref` and no more.
+    pub fn is_deref(self) -> bool {
+        SsaIsDeref(self.expression)
+    }
+
+    /// The binding for the contents of the operand, if the expression starts by loading them.
+    pub fn without_leading_deref(self) -> Option<Self> {
+        SsaWithoutLeadingDeref(self.expression).map(|expression| Self { expression, ..self })
+    }
+
+    /// The same binding at line 0, for a record that is not where the variable was declared.
+    pub fn without_line(self) -> Self {
+        Self { location: SsaWithoutLine(self.location), ..self }
+    }
+
+    /// Adds a `#dbg_value` just before an instruction.
+    pub fn insert_value(self, value: Value<'ir>, before: Instruction<'ir>) {
+        SsaInsertDebugValue(value, self.variable, self.expression, self.location, before, false);
+    }
+
+    /// Adds a `#dbg_value` before an instruction and the records that it already has.
+    pub fn insert_value_first(self, value: Value<'ir>, before: Instruction<'ir>) {
+        SsaInsertDebugValue(value, self.variable, self.expression, self.location, before, true);
+    }
+}

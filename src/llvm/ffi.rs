@@ -1,0 +1,68 @@
+//! The types that cross to the shim.
+//!
+//! Each module declares the shim's functions that it uses. Where the arguments are handles and any
+//! live handle of that type will do, the function is declared `safe`.
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+/// Borrowed bytes; `SsaText` in the shim.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Text<'a> {
+    data: *const u8,
+    size: usize,
+    bytes: PhantomData<&'a [u8]>,
+}
+
+impl<'a> Text<'a> {
+    /// # Safety
+    /// Unless `size` is zero, `data` points to that many bytes that live for `'a`.
+    pub unsafe fn from_raw(data: *const std::ffi::c_char, size: usize) -> Self {
+        Self { data: data.cast(), size, bytes: PhantomData }
+    }
+
+    pub fn bytes(self) -> &'a [u8] {
+        if self.size == 0 {
+            return &[];
+        }
+        // SAFETY: a text that is not empty points to its bytes for `'a`.
+        unsafe { std::slice::from_raw_parts(self.data, self.size) }
+    }
+
+    pub fn to_lossy_string(self) -> String {
+        String::from_utf8_lossy(self.bytes()).into_owned()
+    }
+}
+
+impl<'a> From<&'a str> for Text<'a> {
+    fn from(text: &'a str) -> Self {
+        Self { data: text.as_ptr(), size: text.len(), bytes: PhantomData }
+    }
+}
+
+/// Takes the items that the shim hands over one at a time; `SsaSink` there.
+#[repr(C)]
+pub struct Sink<'a, T> {
+    state: *mut c_void,
+    accept: unsafe extern "C" fn(*mut c_void, T),
+    closure: PhantomData<&'a mut ()>,
+}
+
+impl<'a, T> Sink<'a, T> {
+    pub fn new<F: FnMut(T)>(closure: &'a mut F) -> Self {
+        unsafe extern "C" fn accept<T, F: FnMut(T)>(state: *mut c_void, item: T) {
+            // SAFETY: `state` is the closure, which the sink still borrows.
+            unsafe { (*state.cast::<F>())(item) }
+        }
+        let state = std::ptr::from_mut(closure).cast();
+        Self { state, accept: accept::<T, F>, closure: PhantomData }
+    }
+}
+
+/// The text that `write` hands to its sink.
+pub fn string<'t>(write: impl FnOnce(Sink<'_, Text<'t>>)) -> String {
+    let mut string = String::new();
+    write(Sink::new(&mut |text: Text<'t>| string = text.to_lossy_string()));
+    string
+}

@@ -1,0 +1,89 @@
+//! Functions and modules.
+
+use std::iter::successors;
+
+use llvm_sys::core::*;
+use llvm_sys::{LLVMModule, LLVMValue};
+
+use super::{Block, Instruction, Type, Value, handle};
+
+unsafe extern "C" {
+    safe fn SsaBlockNumberBound(function: Function<'_>) -> u32;
+    safe fn SsaIgnoresSignedZeros(function: Function<'_>) -> bool;
+    safe fn SsaAllocationBits(function: Function<'_>, ty: Type<'_>) -> u64;
+}
+
+handle! {
+    /// A module.
+    pub struct Module(LLVMModule)
+}
+
+handle! {
+    /// A function with a body.
+    pub struct Function(LLVMValue)
+}
+
+impl<'ir> Module<'ir> {
+    /// Borrows an inkwell module.
+    pub fn new(module: &'ir inkwell::module::Module<'_>) -> Self {
+        Self::from_raw(module.as_mut_ptr())
+    }
+
+    /// The functions that it defines.
+    pub fn functions(self) -> impl Iterator<Item = Function<'ir>> {
+        // SAFETY: the module is live.
+        let first = Function::from_nullable(unsafe { LLVMGetFirstFunction(self.raw()) });
+        // SAFETY: the function is live.
+        successors(first, |this| {
+            Function::from_nullable(unsafe { LLVMGetNextFunction(this.raw()) })
+        })
+        .filter(|function| function.blocks().next().is_some())
+    }
+}
+
+impl<'ir> Function<'ir> {
+    /// Its address.
+    pub fn value(self) -> Value<'ir> {
+        Value::from_raw(self.raw())
+    }
+
+    /// Its arguments.
+    pub fn arguments(self) -> impl Iterator<Item = Value<'ir>> {
+        // SAFETY: the function is live.
+        let count = unsafe { LLVMCountParams(self.raw()) };
+        // SAFETY: the index is in range.
+        (0..count).map(move |index| Value::from_raw(unsafe { LLVMGetParam(self.raw(), index) }))
+    }
+
+    /// Its first block.
+    pub fn entry(self) -> Block<'ir> {
+        // SAFETY: the function is live.
+        Block::from_raw(unsafe { LLVMGetFirstBasicBlock(self.raw()) })
+    }
+
+    /// Its blocks, as they are laid out.
+    pub fn blocks(self) -> impl Iterator<Item = Block<'ir>> {
+        // SAFETY: the function is live.
+        let first = Block::from_nullable(unsafe { LLVMGetFirstBasicBlock(self.raw()) });
+        // SAFETY: the block is live.
+        successors(first, |this| Block::from_nullable(unsafe { LLVMGetNextBasicBlock(this.raw()) }))
+    }
+
+    /// Its instructions, as they are laid out.
+    pub fn instructions(self) -> impl Iterator<Item = Instruction<'ir>> {
+        self.blocks().flat_map(Block::instructions)
+    }
+
+    pub(super) fn block_number_bound(self) -> usize {
+        SsaBlockNumberBound(self) as usize
+    }
+
+    pub(crate) fn ignores_signed_zeros(self) -> bool {
+        SsaIgnoresSignedZeros(self)
+    }
+
+    /// The least number of bits that a value of a sized type takes up in memory.
+    pub(crate) fn allocation_bits(self, ty: Type<'ir>) -> u64 {
+        SsaAllocationBits(self, ty)
+    }
+}

@@ -1,0 +1,193 @@
+//! Instructions.
+
+use std::ops::Deref;
+
+use llvm_sys::LLVMOpcode;
+use llvm_sys::core::*;
+
+use super::{Block, Phi, Type, Use, Value};
+
+unsafe extern "C" {
+    safe fn SsaMarker(instruction: Instruction<'_>) -> u32;
+    safe fn SsaIsDroppable(instruction: Instruction<'_>) -> bool;
+    safe fn SsaHasNoUndefMetadata(instruction: Instruction<'_>) -> bool;
+    safe fn SsaHasNonNullMetadata(instruction: Instruction<'_>) -> bool;
+    safe fn SsaSetNoSignedZeros(instruction: Instruction<'_>);
+    safe fn SsaInsertUndefinedBehaviour(before: Instruction<'_>);
+    fn SsaComesBefore(first: Instruction<'_>, second: Instruction<'_>) -> bool;
+    fn SsaHasAllZeroIndices(address: Instruction<'_>) -> bool;
+}
+
+macro_rules! opcodes {
+    ($($ours:ident = $theirs:ident,)*) => {
+        /// The kinds of instruction that some pass tells apart.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        #[allow(missing_docs, reason = "these are LLVM's names")]
+        pub enum Opcode {
+            $($ours,)*
+            Other,
+        }
+
+        impl Opcode {
+            fn from_llvm(opcode: LLVMOpcode) -> Self {
+                match opcode {
+                    $(LLVMOpcode::$theirs => Self::$ours,)*
+                    _ => Self::Other,
+                }
+            }
+        }
+    };
+}
+
+opcodes! {
+    AddrSpaceCast = LLVMAddrSpaceCast,
+    Alloca = LLVMAlloca,
+    BitCast = LLVMBitCast,
+    Call = LLVMCall,
+    CallBr = LLVMCallBr,
+    GetElementPtr = LLVMGetElementPtr,
+    Invoke = LLVMInvoke,
+    Load = LLVMLoad,
+    Phi = LLVMPHI,
+    Store = LLVMStore,
+}
+
+/// An intrinsic call that only says something about its argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Marker {
+    LifetimeStart,
+    LifetimeEnd,
+    FakeUse,
+}
+
+/// An instruction in a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Instruction<'ir>(pub(super) Value<'ir>);
+
+impl<'ir> Deref for Instruction<'ir> {
+    type Target = Value<'ir>;
+
+    fn deref(&self) -> &Value<'ir> {
+        &self.0
+    }
+}
+
+impl<'ir> Instruction<'ir> {
+    /// Its result.
+    pub fn value(self) -> Value<'ir> {
+        self.0
+    }
+
+    /// What kind it is.
+    pub fn opcode(self) -> Opcode {
+        // SAFETY: the instruction is live.
+        Opcode::from_llvm(unsafe { LLVMGetInstructionOpcode(self.raw()) })
+    }
+
+    /// The phi that it is, if any.
+    pub fn as_phi(self) -> Option<Phi<'ir>> {
+        (self.opcode() == Opcode::Phi).then_some(Phi(self))
+    }
+
+    /// The block that holds it.
+    pub fn block(self) -> Block<'ir> {
+        // SAFETY: the instruction is live.
+        Block::from_raw(unsafe { LLVMGetInstructionParent(self.raw()) })
+    }
+
+    /// The next instruction in its block.
+    pub fn next(self) -> Option<Self> {
+        // SAFETY: the instruction is live.
+        Value::from_nullable(unsafe { LLVMGetNextInstruction(self.raw()) }).map(Self)
+    }
+
+    /// Whether it is in the same block as `other`, and earlier.
+    pub fn comes_before(self, other: Self) -> bool {
+        // SAFETY: both are in one block.
+        self.block() == other.block() && unsafe { SsaComesBefore(self, other) }
+    }
+
+    /// The number of its operands.
+    pub fn operand_count(self) -> usize {
+        // SAFETY: the instruction is live.
+        unsafe { LLVMGetNumOperands(self.raw()) as usize }
+    }
+
+    /// One of its operands.
+    pub fn operand(self, index: usize) -> Value<'ir> {
+        assert!(index < self.operand_count());
+        // SAFETY: the index is in range.
+        Value::from_raw(unsafe { LLVMGetOperand(self.raw(), index as u32) })
+    }
+
+    /// Its operands, as uses.
+    pub fn operand_uses(self) -> impl Iterator<Item = Use<'ir>> {
+        // SAFETY: the index is in range.
+        let operand = move |index| unsafe { LLVMGetOperandUse(self.raw(), index as u32) };
+        (0..self.operand_count()).map(operand).map(Use::from_raw)
+    }
+
+    /// The type that it allocates, if it is an `alloca`.
+    pub fn allocated_type(self) -> Option<Type<'ir>> {
+        // SAFETY: it is an alloca.
+        let ty = || Type::from_raw(unsafe { LLVMGetAllocatedType(self.raw()) });
+        (self.opcode() == Opcode::Alloca).then(ty)
+    }
+
+    /// Whether it is a volatile access.
+    pub fn is_volatile(self) -> bool {
+        // SAFETY: the instruction is live, and any kind may be asked.
+        unsafe { LLVMGetVolatile(self.raw()) != 0 }
+    }
+
+    /// Whether it is a cast or an all-zero GEP, which only renames an address.
+    pub(crate) fn keeps_address(self) -> bool {
+        match self.opcode() {
+            Opcode::BitCast | Opcode::AddrSpaceCast => true,
+            // SAFETY: it is a GEP.
+            Opcode::GetElementPtr => unsafe { SsaHasAllZeroIndices(self) },
+            _ => false,
+        }
+    }
+
+    pub(crate) fn marker(self) -> Option<Marker> {
+        match SsaMarker(self) {
+            1 => Some(Marker::LifetimeStart),
+            2 => Some(Marker::LifetimeEnd),
+            3 => Some(Marker::FakeUse),
+            _ => None,
+        }
+    }
+
+    /// Whether it can forget an operand, as `llvm.assume` can.
+    pub(crate) fn is_droppable(self) -> bool {
+        SsaIsDroppable(self)
+    }
+
+    pub(crate) fn has_noundef_metadata(self) -> bool {
+        SsaHasNoUndefMetadata(self)
+    }
+
+    pub(crate) fn has_nonnull_metadata(self) -> bool {
+        SsaHasNonNullMetadata(self)
+    }
+
+    /// Adds `nsz`, if it can take fast-math flags.
+    pub(crate) fn set_no_signed_zeros(self) {
+        SsaSetNoSignedZeros(self);
+    }
+
+    /// Says that this point is never reached, without changing the CFG.
+    pub(crate) fn precede_with_undefined_behaviour(self) {
+        SsaInsertUndefinedBehaviour(self);
+    }
+
+    /// Deletes it. It must have no uses, and no handle to it may be used again.
+    pub(crate) fn erase(self) {
+        debug_assert!(self.uses().next().is_none());
+        // SAFETY: the instruction is live until now.
+        unsafe { LLVMInstructionEraseFromParent(self.raw()) }
+    }
+}

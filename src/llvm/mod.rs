@@ -1,0 +1,61 @@
+//! The one layer that touches LLVM: typed handles over its C API and over the C++ shim.
+//!
+//! A handle is a pointer that is valid for `'ir`, the time for which the host lends out the IR, or
+//! until what it points to is erased. Every `unsafe` block here rests on that, and on the kind of
+//! object that the handle's type names. Whoever erases an instruction drops its handles.
+
+mod block;
+mod cfg;
+mod debug;
+mod ffi;
+mod function;
+mod host;
+mod instruction;
+mod names;
+mod phi;
+pub(crate) mod registry;
+mod types;
+mod value;
+
+pub use block::Block;
+pub use cfg::Cfg;
+pub use debug::Location;
+pub(crate) use debug::{Binding, Record, RecordKind};
+pub use function::{Function, Module};
+pub use host::{Changed, Host};
+pub(crate) use host::{Remark, print};
+pub(crate) use instruction::Marker;
+pub use instruction::{Instruction, Opcode};
+pub use names::Names;
+pub use phi::Phi;
+pub use types::Type;
+pub use value::{Use, Value};
+
+/// Defines a handle around a pointer of the C API.
+macro_rules! handle {
+    ($(#[$doc:meta])* $visibility:vis struct $name:ident($target:ty)) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(transparent)]
+        $visibility struct $name<'ir>(
+            std::ptr::NonNull<$target>,
+            std::marker::PhantomData<&'ir ()>,
+        );
+
+        #[allow(dead_code, reason = "not every handle needs every conversion")]
+        impl $name<'_> {
+            pub(super) fn from_nullable(raw: *mut $target) -> Option<Self> {
+                std::ptr::NonNull::new(raw).map(|raw| Self(raw, std::marker::PhantomData))
+            }
+
+            pub(super) fn from_raw(raw: *mut $target) -> Self {
+                Self::from_nullable(raw).expect(concat!("LLVM gave no ", stringify!($name)))
+            }
+
+            pub(super) fn raw(self) -> *mut $target {
+                self.0.as_ptr()
+            }
+        }
+    };
+}
+use handle;

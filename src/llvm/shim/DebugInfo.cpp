@@ -1,0 +1,93 @@
+// Debug records and locations.
+
+#include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/IR/Instruction.h"
+
+#include "Text.h"
+
+using namespace llvm;
+
+namespace {
+
+/// `RawRecord` in debug.rs.
+struct RecordFields {
+  DILocalVariable *Variable;
+  DIExpression *Expression;
+  DILocation *Location;
+  bool IsDeclare;
+  bool IsAssign;
+};
+
+} // namespace
+
+extern "C" {
+
+void SsaDebugUsers(Value *V, SsaSink<DbgVariableRecord *> Sink) {
+  if (!V->isUsedByMetadata())
+    return;
+  SmallVector<DbgVariableRecord *, 4> Users;
+  findDbgUsers(V, Users);
+  for_each(Users, Sink);
+}
+
+void SsaAssignmentMarkers(Instruction *I, SsaSink<DbgVariableRecord *> Sink) {
+  for_each(at::getDVRAssignmentMarkers(I), Sink);
+}
+
+RecordFields SsaRecordFields(DbgVariableRecord *R) {
+  return {R->getVariable(), R->getExpression(), R->getDebugLoc().get(),
+          R->isDbgDeclare(), R->isDbgAssign()};
+}
+
+Value *SsaRecordAddress(DbgVariableRecord *R) {
+  return R->hasArgList() && !R->isDbgAssign() ? nullptr : R->getAddress();
+}
+
+void SsaEraseRecord(DbgVariableRecord *R) { R->eraseFromParent(); }
+
+void SsaAssignToValue(DbgVariableRecord *R) {
+  auto *Plain = new DbgVariableRecord(R->getRawLocation(), R->getVariable(),
+                                      R->getExpression(), R->getDebugLoc());
+  Plain->insertBefore(R);
+  R->eraseFromParent();
+}
+
+void SsaInsertDebugValue(Value *V, DILocalVariable *Variable,
+                         DIExpression *Expression, DILocation *Location,
+                         Instruction *Before, bool AheadOfRecords) {
+  auto *R = new DbgVariableRecord(ValueAsMetadata::get(V), Variable, Expression,
+                                  Location);
+  Before->getParent()->createMarker(Before)->insertDbgRecord(R, AheadOfRecords);
+}
+
+SsaText SsaVariableName(DILocalVariable *Variable) {
+  return SsaText::of(Variable->getName());
+}
+
+/// Zero if unknown.
+uint64_t SsaDescribedBits(DIExpression *Expression, DILocalVariable *Variable) {
+  return Expression->getActiveBits(Variable).value_or(0);
+}
+
+bool SsaIsDeref(DIExpression *Expression) { return Expression->isDeref(); }
+
+DIExpression *SsaWithoutLeadingDeref(DIExpression *Expression) {
+  ArrayRef<uint64_t> Elements = Expression->getElements();
+  if (Elements.empty() || Elements.front() != dwarf::DW_OP_deref)
+    return nullptr;
+  return DIExpression::get(Expression->getContext(), Elements.drop_front());
+}
+
+DILocation *SsaWithoutLine(DILocation *Location) {
+  return DILocation::get(Location->getContext(), 0, 0, Location->getScope(),
+                         Location->getInlinedAt());
+}
+
+DILocation *SsaMergeLocations(DILocation *A, DILocation *B) {
+  return DILocation::getMergedLocation(A, B);
+}
+
+} // extern "C"

@@ -1,0 +1,77 @@
+// Adds pipelines to the host's default one, at three points.
+
+#include "Plugin.h"
+
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+using ssa::registry;
+
+namespace {
+
+using Option = cl::opt<std::string>;
+
+/// Made on first use: a static option would be constructed, and crash, in a
+/// host of another version before the versions are compared.
+Option &option(SsaPoint Point) {
+  static const auto Options = [] {
+    std::array<Option *, PointCount> Options;
+    for (size_t I = 0; I < PointCount; ++I) {
+      SsaHook Hook = registry().Hook(I);
+      Options[I] = new Option(Hook.Option.ref(), cl::desc(Hook.Help.ref()),
+                              cl::value_desc("pipeline"));
+    }
+    return Options;
+  }();
+  return *Options[Point];
+}
+
+struct Hooks {
+  PassBuilder &PB;
+  std::shared_ptr<ssa::OptnoneNotice> Notice;
+
+  template <typename Manager>
+  void extend(SsaPoint Point, Manager &PM, OptimizationLevel Level) const {
+    SsaHook Hook = registry().Hook(Point);
+    std::string Source = "-" + Hook.Option.ref().str();
+    std::optional<std::string> Named = option(Point).getValue();
+    if (!option(Point).getNumOccurrences()) {
+      Source = Hook.Variable.ref();
+      Named = sys::Process::GetEnv(Source);
+    }
+
+    bool Optimizing = Level != OptimizationLevel::O0;
+    StringRef Default = Optimizing ? Hook.Default.ref() : "";
+    StringRef Text = Named ? StringRef(*Named) : Default;
+    if (Text.empty())
+      return;
+    Notice->AllRequested |= !Optimizing;
+    SaveAndRestore Listening(Notice->Listening, Named.has_value());
+    if (Error E = PB.parsePassPipeline(PM, Text))
+      report_fatal_error("libssa: " + Twine(Source) + "=" + Text + ": " +
+                             toString(std::move(E)),
+                         /*gen_crash_diag=*/false);
+  }
+
+  auto at(SsaPoint Point) const {
+    return [*this, Point](auto &PM, OptimizationLevel Level, auto...) {
+      extend(Point, PM, Level);
+    };
+  }
+};
+
+} // namespace
+
+void ssa::createHookOptions() { option(Start); }
+
+void ssa::registerHooks(PassBuilder &PB,
+                        std::shared_ptr<OptnoneNotice> Notice) {
+  Hooks H{PB, std::move(Notice)};
+  PB.registerPipelineStartEPCallback(H.at(Start));
+  PB.registerVectorizerStartEPCallback(H.at(BeforeVectorize));
+  PB.registerOptimizerLastEPCallback(H.at(Last));
+  // A full LTO link has a last point of its own in place of the usual one.
+  PB.registerFullLinkTimeOptimizationLastEPCallback(H.at(Last));
+}

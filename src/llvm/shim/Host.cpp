@@ -1,0 +1,60 @@
+// What the host lends to a running pass: analyses, remarks and diagnostics.
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/ErrorHandling.h"
+
+#include "Text.h"
+
+using namespace llvm;
+
+extern "C" {
+
+bool SsaIsNeverPoisonAt(FunctionAnalysisManager *FAM, Value *V,
+                        Instruction *At) {
+  Function &F = *At->getFunction();
+  return isGuaranteedNotToBePoison(V, &FAM->getResult<AssumptionAnalysis>(F),
+                                   At,
+                                   &FAM->getResult<DominatorTreeAnalysis>(F));
+}
+
+void SsaRegisterAssumption(FunctionAnalysisManager *FAM, AssumeInst *Assume) {
+  Function &F = *Assume->getFunction();
+  if (auto *Cache = FAM->getCachedResult<AssumptionAnalysis>(F))
+    Cache->registerAssumption(Assume);
+}
+
+bool SsaRemarksEnabled(Function *F, const char *Pass) {
+  return OptimizationRemarkEmitter::allowExtraAnalysis(*F, Pass);
+}
+
+void SsaEmitRemark(FunctionAnalysisManager *FAM, const char *Pass, bool Missed,
+                   SsaText Name, DILocation *Location, BasicBlock *BB,
+                   SsaText Message) {
+  auto &Emitter =
+      FAM->getResult<OptimizationRemarkEmitterAnalysis>(*BB->getParent());
+  DiagnosticLocation Where{DebugLoc(Location)};
+  auto Emit = [&](auto Remark) { Emitter.emit(Remark << Message.ref()); };
+  if (Missed)
+    Emit(OptimizationRemarkMissed(Pass, Name.ref(), Where, BB));
+  else
+    Emit(OptimizationRemark(Pass, Name.ref(), Where, BB));
+}
+
+void SsaPrint(SsaText Text) { errs() << Text.ref(); }
+
+[[noreturn]] void SsaFatalError(SsaText Message) {
+  report_fatal_error(Message.ref(), /*gen_crash_diag=*/false);
+}
+
+void SsaPrintOperand(Value *V, SsaSink<SsaText> Sink) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  V->printAsOperand(OS, /*PrintType=*/false);
+  Sink(SsaText::of(Text));
+}
+
+} // extern "C"

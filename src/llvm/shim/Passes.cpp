@@ -1,0 +1,136 @@
+// Presents each row of the table to the pass manager as a pass of its own.
+
+#include "Plugin.h"
+
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using ssa::registry;
+
+namespace {
+
+/// `MAX_PASSES` in registry.rs.
+constexpr size_t MaxPasses = 32;
+
+/// One element of a pipeline.
+struct Element {
+  std::shared_ptr<SsaInstance> Instance;
+  std::string Text;
+  size_t Index;
+
+  static std::optional<Element> parse(StringRef Text) {
+    size_t Index;
+    SsaInstance *Instance = registry().Parse(SsaText::of(Text), &Index);
+    if (!Instance)
+      return std::nullopt;
+    return Element{{Instance, registry().Dispose}, Text.str(), Index};
+  }
+
+  void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) {
+    OS << Text;
+  }
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    SsaChanged Changed = registry().RunOnFunction(Instance.get(), &F, &FAM);
+    if (Changed == SsaChanged::Nothing)
+      return PreservedAnalyses::all();
+    if (Changed == SsaChanged::Instructions)
+      return PreservedAnalyses::allInSet<CFGAnalyses>();
+    return PreservedAnalyses::none();
+  }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) {
+    auto &Proxy = MAM.getResult<FunctionAnalysisManagerModuleProxy>(M);
+    SsaChanged Changed =
+        registry().RunOnModule(Instance.get(), &M, &Proxy.getManager());
+    return Changed == SsaChanged::Nothing ? PreservedAnalyses::all()
+                                          : PreservedAnalyses::none();
+  }
+};
+
+/// The pass manager takes a pass's name, and whether it may be skipped, from
+/// its type.
+template <size_t Row> struct Pass : Element {
+  static StringRef name() { return registry().Pass(Row).Name.ref(); }
+  static bool isRequired() { return registry().Pass(Row).IsRequired; }
+};
+
+template <size_t Row = 0, typename Manager> void add(Manager &PM, Element E) {
+  if (E.Index == Row)
+    PM.addPass(Pass<Row>{std::move(E)});
+  else if constexpr (Row + 1 < MaxPasses)
+    add<Row + 1>(PM, std::move(E));
+}
+
+FunctionPassManager onFunctions(Element E) {
+  FunctionPassManager FPM;
+  add(FPM, std::move(E));
+  return FPM;
+}
+
+using Nested = ArrayRef<PassBuilder::PipelineElement>;
+
+std::string toText(StringRef Name, Nested Inner) {
+  if (Inner.empty())
+    return Name.str();
+  auto Texts = map_range(
+      Inner, [](const auto &E) { return toText(E.Name, E.InnerPipeline); });
+  return (Name + "(" + join(to_vector(Texts), ",") + ")").str();
+}
+
+/// A pipeline that opens with one of our passes is taken for a module pipeline.
+/// LLVM accepts its own function passes there, but not `loop(...)`, which has
+/// to work after `ssa-mem2reg` as it does after `mem2reg`.
+bool addLoopPipeline(PassBuilder &PB, ModulePassManager &MPM, StringRef Name,
+                     Nested Inner) {
+  if (Name != "loop" && Name != "loop-mssa")
+    return false;
+  FunctionPassManager FPM;
+  if (Error E = PB.parsePassPipeline(FPM, toText(Name, Inner)))
+    report_fatal_error(std::move(E), /*gen_crash_diag=*/false);
+  MPM.addPass(createModuleToFunctionPassAdaptor(std::move(FPM)));
+  return true;
+}
+
+} // namespace
+
+void ssa::registerPasses(PassBuilder &PB,
+                         std::shared_ptr<OptnoneNotice> Notice) {
+  if (auto *Callbacks = PB.getPassInstrumentationCallbacks())
+    for (size_t Row = 0; Row < registry().PassCount; ++Row) {
+      StringRef Name = registry().Pass(Row).Name.ref();
+      Callbacks->addClassToPassName(Name, Name);
+    }
+
+  auto Parse = [Notice](StringRef Text, Nested Inner) {
+    auto E = Inner.empty() ? Element::parse(Text) : std::nullopt;
+    if (E && Notice->Listening)
+      Notice->Requested.insert(registry().Pass(E->Index).Name.ref());
+    return E;
+  };
+  PB.registerPipelineParsingCallback(
+      [Parse](StringRef Text, FunctionPassManager &FPM, Nested Inner) {
+        auto E = Parse(Text, Inner);
+        if (E)
+          add(FPM, *E);
+        return E.has_value();
+      });
+  PB.registerPipelineParsingCallback(
+      [Parse](StringRef Text, CGSCCPassManager &CGPM, Nested Inner) {
+        auto E = Parse(Text, Inner);
+        if (E)
+          CGPM.addPass(createCGSCCToFunctionPassAdaptor(onFunctions(*E)));
+        return E.has_value();
+      });
+  PB.registerPipelineParsingCallback(
+      [Parse, &PB](StringRef Text, ModulePassManager &MPM, Nested Inner) {
+        auto E = Parse(Text, Inner);
+        if (!E)
+          return !Inner.empty() && addLoopPipeline(PB, MPM, Text, Inner);
+        if (registry().Pass(E->Index).RunsOnModules)
+          add(MPM, *E);
+        else
+          MPM.addPass(createModuleToFunctionPassAdaptor(onFunctions(*E)));
+        return true;
+      });
+}

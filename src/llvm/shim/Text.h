@@ -1,0 +1,25 @@
+// Text as it crosses between C++ and Rust.
+
+#ifndef LIBSSA_SHIM_TEXT_H
+#define LIBSSA_SHIM_TEXT_H
+
+#include "llvm/ADT/StringRef.h"
+
+/// Borrowed bytes; `Text` in ffi.rs.
+struct SsaText {
+  const char *Data;
+  size_t Size;
+
+  static SsaText of(llvm::StringRef S) { return {S.data(), S.size()}; }
+  llvm::StringRef ref() const { return {Data, Size}; }
+};
+
+/// Takes items that C++ hands to Rust one at a time; `Sink` in ffi.rs.
+template <typename T> struct SsaSink {
+  void *State;
+  void (*Accept)(void *State, T Item);
+
+  void operator()(T Item) const { Accept(State, Item); }
+};
+
+#endif

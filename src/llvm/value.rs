@@ -1,0 +1,130 @@
+//! Values and their uses.
+
+use std::iter::successors;
+
+use llvm_sys::core::*;
+use llvm_sys::{LLVMUse, LLVMValue};
+
+use super::ffi::Text;
+use super::{Instruction, Type, handle};
+
+unsafe extern "C" {
+    safe fn SsaHasUseCount(value: Value<'_>, count: u32) -> bool;
+    safe fn SsaIsNeverPoison(value: Value<'_>) -> bool;
+    safe fn SsaIsKnownNonZero(value: Value<'_>, at: Instruction<'_>) -> bool;
+    safe fn SsaOperandNumber(operand: Use<'_>) -> u32;
+    fn SsaDropDroppableUse(operand: Use<'_>);
+}
+
+handle! {
+    /// Any value: an instruction, an argument, a constant, a label.
+    pub struct Value(LLVMValue)
+}
+
+handle! {
+    /// One operand of one user.
+    pub struct Use(LLVMUse)
+}
+
+impl<'ir> Value<'ir> {
+    /// Its type.
+    pub fn ty(self) -> Type<'ir> {
+        // SAFETY: the value is live.
+        Type::from_raw(unsafe { LLVMTypeOf(self.raw()) })
+    }
+
+    /// Its name, which may be empty and need not be UTF-8.
+    pub fn name(self) -> Vec<u8> {
+        self.with_name(<[u8]>::to_vec)
+    }
+
+    /// Whether it has a name.
+    pub fn has_name(self) -> bool {
+        self.with_name(|name| !name.is_empty())
+    }
+
+    fn with_name<T>(self, read: impl FnOnce(&[u8]) -> T) -> T {
+        let mut size = 0;
+        // SAFETY: the name stays in place while `read`, which cannot rename anything, looks at it.
+        read(unsafe { Text::from_raw(LLVMGetValueName2(self.raw(), &mut size), size) }.bytes())
+    }
+
+    pub(crate) fn set_name(self, name: &[u8]) {
+        // SAFETY: the value is live, and LLVM copies the bytes.
+        unsafe { LLVMSetValueName2(self.raw(), name.as_ptr().cast(), name.len()) }
+    }
+
+    /// The instruction that it is, if any.
+    pub fn as_instruction(self) -> Option<Instruction<'ir>> {
+        // SAFETY: the value is live.
+        Self::from_nullable(unsafe { LLVMIsAInstruction(self.raw()) }).map(Instruction)
+    }
+
+    /// Whether it is `undef` or `poison`.
+    pub fn is_undef_or_poison(self) -> bool {
+        // SAFETY: the value is live.
+        unsafe { LLVMIsUndef(self.raw()) != 0 }
+    }
+
+    /// Whether it is `poison`.
+    pub fn is_poison(self) -> bool {
+        // SAFETY: the value is live.
+        unsafe { LLVMIsPoison(self.raw()) != 0 }
+    }
+
+    /// Whether its definition alone shows that it is not poison.
+    pub fn is_never_poison(self) -> bool {
+        SsaIsNeverPoison(self)
+    }
+
+    /// Whether it is known to be neither zero nor null at an instruction.
+    pub(crate) fn is_known_non_zero(self, at: Instruction<'ir>) -> bool {
+        SsaIsKnownNonZero(self, at)
+    }
+
+    /// Its uses. Plain constants record none.
+    pub fn uses(self) -> impl Iterator<Item = Use<'ir>> {
+        // SAFETY: the value is live.
+        let first = Use::from_nullable(unsafe { LLVMGetFirstUse(self.raw()) });
+        // SAFETY: the next use is fetched before this one is handed out and perhaps changed.
+        successors(first, |this| Use::from_nullable(unsafe { LLVMGetNextUse(this.raw()) }))
+    }
+
+    pub(crate) fn has_use_count(self, count: u32) -> bool {
+        SsaHasUseCount(self, count)
+    }
+
+    /// Redirects all uses, those in debug records included, to another value of the same type.
+    pub(crate) fn replace_uses_with(self, replacement: Self) {
+        debug_assert!(self != replacement && self.ty() == replacement.ty());
+        // SAFETY: both values are live.
+        unsafe { LLVMReplaceAllUsesWith(self.raw(), replacement.raw()) }
+    }
+}
+
+impl<'ir> Use<'ir> {
+    /// The instruction whose operand this is. Only a constant has other users.
+    pub fn user(self) -> Instruction<'ir> {
+        // SAFETY: the use is live.
+        let user = Value::from_raw(unsafe { LLVMGetUser(self.raw()) });
+        user.as_instruction().expect("the user is an instruction")
+    }
+
+    /// The value that is used.
+    pub fn value(self) -> Value<'ir> {
+        // SAFETY: the use is live.
+        Value::from_raw(unsafe { LLVMGetUsedValue(self.raw()) })
+    }
+
+    /// Which operand of its user this is.
+    pub fn index(self) -> usize {
+        SsaOperandNumber(self) as usize
+    }
+
+    /// Makes an `llvm.assume` forget this operand.
+    pub(crate) fn drop_from_assume(self) {
+        assert!(self.user().is_droppable());
+        // SAFETY: the user is droppable.
+        unsafe { SsaDropDroppableUse(self) }
+    }
+}

@@ -1,0 +1,132 @@
+//! Moves what debug records say of an alloca over to the values that replace it.
+
+use index_vec::{IndexSlice, index_vec};
+use rustc_hash::FxHashSet;
+
+use super::slots::{Operation, Slot, Slots};
+use crate::graph::Lists;
+use crate::graph::ssa::{Definition, JoinId, Ssa, Variable};
+use crate::llvm::{Binding, Function, Instruction, Location, Phi, Record, RecordKind, Value};
+
+/// One source variable that lives in a slot.
+#[derive(Clone, Copy)]
+struct Tenant<'ir> {
+    /// How it derives from the slot's contents.
+    binding: Binding<'ir>,
+    /// Whether the contents are all of it. If not, a store only makes its old value stale.
+    is_whole: bool,
+    /// Whether stores may come with a `#dbg_assign` for it.
+    is_tracked: bool,
+}
+
+pub struct DebugInfo<'ir> {
+    /// Empty if the function has no debug info.
+    tenants: Lists<Variable, Tenant<'ir>>,
+    /// The `#dbg_assign` records of the slots.
+    assignments: Vec<Record<'ir>>,
+}
+
+impl<'ir> DebugInfo<'ir> {
+    /// Reads the records that place a variable in a slot, and erases them.
+    pub fn take(function: Function<'ir>, slots: &Slots<'ir>) -> Self {
+        let mut tenants = Lists::with_capacity(slots.variables.len(), 0);
+        let mut assignments = Vec::new();
+        let mut own: Vec<Tenant<'ir>> = Vec::new();
+        let mut seen = FxHashSet::default();
+        for slot in &slots.variables {
+            seen.clear();
+            for record in slot.alloca.debug_users() {
+                let Some(tenant) = Tenant::of(function, slot, record) else { continue };
+                if own.is_empty() || seen.insert(tenant.binding) && tenant.binding != own[0].binding
+                {
+                    own.push(tenant);
+                }
+                if tenant.is_tracked {
+                    assignments.push(record);
+                } else {
+                    record.erase();
+                }
+            }
+            if own.iter().any(|tenant| tenant.is_tracked) {
+                // The record linked to the alloca itself only says that nothing is stored yet.
+                for record in slot.alloca.assignment_markers() {
+                    if let Some(index) = assignments.iter().rposition(|&other| other == record) {
+                        assignments.swap_remove(index).erase();
+                    }
+                }
+            }
+            tenants.push(own.drain(..));
+        }
+        Self { tenants, assignments }
+    }
+
+    pub fn describe_store(&self, variable: Variable, store: Instruction<'ir>, value: Value<'ir>) {
+        for tenant in &self.tenants[variable] {
+            let describes = |record: &Record<'ir>| record.binding().describes_same(tenant.binding);
+            if !(tenant.is_tracked && store.assignment_markers().iter().any(describes)) {
+                let shown = if tenant.is_whole { value } else { value.ty().poison() };
+                tenant.binding.insert_value(shown, store);
+            }
+        }
+    }
+
+    /// Describes the phis. The stores must still exist.
+    pub fn finish(self, slots: &Slots<'ir>, ssa: &Ssa, phis: &IndexSlice<JoinId, [Phi<'ir>]>) {
+        self.assignments.iter().for_each(|record| record.forget_address());
+        locate_phis(slots, ssa, phis);
+        if self.tenants.items().is_empty() {
+            return;
+        }
+        // Finding the place after a block's phis takes a walk over them, so it is done once.
+        let mut order: Vec<JoinId> = phis.indices().collect();
+        order.sort_by_key(|&id| ssa.joins[id].block);
+        for together in order.chunk_by(|&a, &b| ssa.joins[a].block == ssa.joins[b].block) {
+            let Some(place) = phis[together[0]].block().first_insertion_point() else { continue };
+            for &id in together.iter().rev() {
+                for tenant in self.tenants[ssa.joins[id].variable].iter().filter(|t| t.is_whole) {
+                    tenant.binding.insert_value_first(phis[id].value(), place);
+                }
+            }
+        }
+    }
+}
+
+impl<'ir> Tenant<'ir> {
+    fn of(function: Function<'ir>, slot: &Slot<'ir>, record: Record<'ir>) -> Option<Self> {
+        if record.address() != Some(slot.alloca.value()) {
+            return None;
+        }
+        let (kind, binding) = (record.kind(), record.binding());
+        let (binding, is_whole) = match (kind, binding.without_leading_deref()) {
+            (RecordKind::Value, contents) => (contents?, true),
+            (_, Some(_)) => (binding, binding.is_deref()),
+            (_, None) => {
+                let fits = |bits| bits <= function.allocation_bits(slot.ty);
+                (binding, binding.described_bits().is_none_or(fits))
+            }
+        };
+        let is_tracked = kind == RecordKind::Assign;
+        Some(Self { binding: binding.without_line(), is_whole, is_tracked })
+    }
+}
+
+/// Gives each phi the merged location of the stores that it joins.
+fn locate_phis<'ir>(slots: &Slots<'ir>, ssa: &Ssa, phis: &IndexSlice<JoinId, [Phi<'ir>]>) {
+    let mut locations = index_vec![None; phis.len()];
+    // A phi is planned after one that asked for it, so going backwards meets most inputs first.
+    for (id, inputs) in ssa.inputs.iter().rev() {
+        let known = inputs.iter().filter_map(|&input| match input {
+            Definition::Write(write) => match slots.operations[write] {
+                (store, Operation::Store) => store.location(),
+                _ => None,
+            },
+            Definition::Join(join) => locations[join],
+            Definition::Unwritten | Definition::Unreachable => None,
+        });
+        let merged: Option<Location<'ir>> = known.reduce(|a, b| a.merge(b).unwrap_or(a));
+        if merged.is_some() {
+            phis[id].set_location(merged);
+        }
+        locations[id] = merged;
+    }
+}

@@ -1,0 +1,86 @@
+//! `ssa-mem2reg`: promotes allocas to SSA values.
+//!
+//! ```text
+//! then:  store i32 1, ptr %x          then:
+//! else:  store i32 2, ptr %x    =>    else:
+//! join:  %v = load i32, ptr %x        join:  %x.0 = phi i32 [ 1, %then ], [ 2, %else ]
+//! ```
+//!
+//! One walk over the function lists the accesses, [`crate::graph::ssa`] plans the phis without
+//! touching the IR, and one pass over the list rewrites it.
+//!
+//! Cytron et al., "Efficiently Computing Static Single Assignment Form and the Control Dependence
+//! Graph" (1991). The semi-pruned form is from Briggs et al., "Practical Improvements to the
+//! Construction and Destruction of Static Single Assignment Form" (1998).
+
+mod check;
+mod debug_info;
+mod print_idf;
+mod remarks;
+mod rewrite;
+mod slots;
+
+pub use print_idf::print_idf;
+use slots::{Slots, find_obstacle};
+
+use super::Outcome;
+use crate::analysis::Dominance;
+use crate::graph::ssa::Form;
+use crate::llvm::{Changed, Function, Host, Opcode};
+use crate::transform::redundant_phis;
+
+/// Each level of pointers to allocas takes another walk over the function. All walks together may
+/// visit this many instructions, or take [`FREE_ROUNDS`] rounds if that is more.
+const WALK_BUDGET: usize = 1 << 24;
+const FREE_ROUNDS: usize = 16;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub form: Form,
+    pub simplify: bool,
+    pub check: bool,
+}
+
+pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> Outcome {
+    let wants_remarks = host.wants_remarks(function);
+    let has_allocas = function.entry().instructions().any(|each| each.opcode() == Opcode::Alloca);
+    if !has_allocas && !wants_remarks {
+        return Ok(Changed::Nothing);
+    }
+
+    let dominance = Dominance::new(function);
+    let mut changed = Changed::Nothing;
+    let mut out_of_budget = false;
+    for round in 1.. {
+        let slots = Slots::collect(function, &dominance);
+        out_of_budget = round > FREE_ROUNDS && round * slots.walked > WALK_BUDGET;
+        if slots.variables.is_empty() || out_of_budget {
+            break;
+        }
+        changed = Changed::Instructions;
+
+        let ssa = slots.plan(&dominance, options.form);
+        if options.check {
+            check::placement(function, &dominance, &slots, &ssa, options.form)?;
+        }
+        if wants_remarks {
+            remarks::promoted(host, function, &slots, &ssa);
+        }
+        let phis = rewrite::apply(host, function, dominance.cfg(), &slots, &ssa);
+        if options.simplify {
+            redundant_phis::remove(host, &dominance, phis);
+        }
+        // An alloca whose address was only stored in a promoted one may be free now.
+        if slots.refused.iter().all(|&alloca| find_obstacle(alloca).is_some()) {
+            break;
+        }
+    }
+
+    if options.check {
+        check::dominance(function, &dominance)?;
+    }
+    if wants_remarks {
+        remarks::kept(host, function, out_of_budget);
+    }
+    Ok(changed)
+}

@@ -1,0 +1,44 @@
+//! `print<ssa-idf>`: shows what `ssa-mem2reg` would place, before it simplifies.
+//!
+//! ```text
+//! IDF for @gcd:
+//!   %a.addr
+//!     defining: %entry %body
+//!     live-in: %head %body %done
+//!     phis: %head
+//! ```
+
+use std::collections::BTreeSet;
+
+use super::slots::Slots;
+use crate::analysis::Dominance;
+use crate::graph::Node;
+use crate::graph::ssa::{Form, textbook};
+use crate::llvm::{self, Changed, Function, Names};
+use crate::passes::Outcome;
+
+pub fn print_idf(function: Function<'_>, form: Form) -> Outcome {
+    let dominance = Dominance::new(function);
+    let slots = Slots::collect(function, &dominance);
+    let ssa = slots.plan(&dominance, form);
+    let names = Names::new(function);
+    let labels = |blocks: BTreeSet<Node>| -> String {
+        let label = |node| format!(" {}", names.of(dominance.cfg().block(node).value()));
+        blocks.into_iter().map(label).collect()
+    };
+
+    llvm::print(&format!("IDF for {}:\n", names.function()));
+    let (graph, tree, count) = (dominance.graph(), dominance.tree(), slots.variables.len());
+    let mut joins = ssa.joins.iter().peekable();
+    for (variable, range) in textbook::live_ranges(graph, tree, count, &slots.accesses) {
+        let own = std::iter::from_fn(|| joins.next_if(|join| join.variable == variable));
+        llvm::print(&format!(
+            "  {}\n    defining:{}\n    live-in:{}\n    phis:{}\n",
+            names.of(slots.variables[variable].alloca.value()),
+            labels(range.defining),
+            labels(range.live_in),
+            labels(own.map(|join| join.block).collect()),
+        ));
+    }
+    Ok(Changed::Nothing)
+}

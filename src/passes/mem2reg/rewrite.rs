@@ -1,0 +1,94 @@
+//! Applies a plan: adds the phis, and removes the allocas with their accesses.
+
+use index_vec::IndexVec;
+
+use super::debug_info::DebugInfo;
+use super::slots::{Operation, Slots};
+use crate::graph::ssa::{AccessId, Ssa};
+use crate::llvm::{Cfg, Function, Host, Instruction, Phi, Value};
+use crate::transform::planned_phis::PlannedPhis;
+
+/// Returns the new phis.
+pub fn apply<'ir>(
+    host: Host<'ir>,
+    function: Function<'ir>,
+    cfg: &Cfg<'ir>,
+    slots: &Slots<'ir>,
+    ssa: &Ssa,
+) -> Vec<Phi<'ir>> {
+    let debug_info = DebugInfo::take(function, slots);
+    let planned = PlannedPhis::create(cfg, ssa, |variable| {
+        let slot = &slots.variables[variable];
+        (slot.ty, slot.alloca.value())
+    });
+
+    // A definition comes before the loads that see it, so by the time a store is met, its operand
+    // is no longer a promoted load. That is all it takes for copies to vanish.
+    let mut values: IndexVec<AccessId, Value<'ir>> = IndexVec::with_capacity(slots.accesses.len());
+    let mut non_null = Vec::new();
+    for (id, &(instruction, operation)) in slots.operations.iter_enumerated() {
+        let variable = slots.accesses[id].variable;
+        let ty = slots.variables[variable].ty;
+        values.push(match operation {
+            Operation::Load => {
+                let value = planned.value(ssa.reaching[id], || ty, |write| values[write]);
+                if instruction.has_noundef_metadata() {
+                    if value.is_undef_or_poison() {
+                        instruction.precede_with_undefined_behaviour();
+                    } else if instruction.has_nonnull_metadata() {
+                        non_null.push((instruction, value));
+                    }
+                }
+                instruction.replace_uses_with(value);
+                value
+            }
+            Operation::Store => {
+                let value = instruction.operand(0);
+                debug_info.describe_store(variable, instruction, value);
+                value
+            }
+            Operation::LifetimeStart => ty.undef(),
+            Operation::LifetimeEnd => ty.poison(),
+        });
+    }
+
+    planned.connect(cfg, ssa, |write| values[write]);
+    debug_info.finish(slots, ssa, &planned.phis);
+    if !planned.phis.is_empty() && function.ignores_signed_zeros() {
+        planned.phis.iter().for_each(|phi| phi.set_no_signed_zeros());
+    }
+    // Only now are the phis whole, so that LLVM can reason about them.
+    for (load, pointer) in non_null {
+        if !pointer.is_known_non_zero(load) {
+            host.assume_non_null(pointer, load);
+        }
+    }
+    erase(slots);
+    planned.phis.raw
+}
+
+/// Goes backwards, since an erased instruction hands its debug records on to the next one.
+fn erase(slots: &Slots<'_>) {
+    slots.operations.iter().rev().for_each(|(instruction, _)| instruction.erase());
+    for &variable in &slots.with_stray_uses {
+        erase_stray_users(slots.variables[variable].alloca);
+    }
+    slots.variables.iter().rev().for_each(|slot| slot.alloca.erase());
+}
+
+/// Recurses once, into a cast of the alloca.
+fn erase_stray_users(address: Instruction<'_>) {
+    while let Some(operand) = address.uses().next() {
+        let user = operand.user();
+        if user.is_droppable() {
+            operand.drop_from_assume();
+            continue;
+        }
+        if user.keeps_address() {
+            erase_stray_users(user);
+        } else if !user.ty().is_void() {
+            user.replace_uses_with(user.ty().poison());
+        }
+        user.erase();
+    }
+}

@@ -1,0 +1,110 @@
+//! The plugin: its entry point, and the table of passes behind it.
+
+mod guard;
+mod help;
+mod parameters;
+mod table;
+
+use std::ffi::CStr;
+
+use parameters::{Arguments, Parameter};
+use table::{HOOKS, PASSES};
+
+use crate::llvm::registry::{self, Hook, PassTraits, PluginInfo, Registry};
+use crate::llvm::{Changed, Function, Host, Module, Names};
+use crate::passes::Outcome;
+
+/// A row of the table.
+struct Pass {
+    name: &'static CStr,
+    summary: &'static str,
+    parameters: &'static [Parameter],
+    body: Body,
+}
+
+type OnFunction = for<'ir> fn(Host<'ir>, Function<'ir>, &Arguments) -> Outcome;
+type OnModule = for<'ir> fn(Host<'ir>, Module<'ir>, &Arguments) -> Outcome;
+
+enum Body {
+    /// Changes functions, and skips those marked `optnone`.
+    Transform(OnFunction),
+    /// Only reads functions, and skips none.
+    Printer(OnFunction),
+    /// A printer that in a module pipeline takes the module whole.
+    ModulePrinter(OnFunction, OnModule),
+}
+
+impl Pass {
+    fn name(&self) -> &'static str {
+        self.name.to_str().expect("names in the table are ASCII")
+    }
+}
+
+struct Plugin;
+
+impl Registry for Plugin {
+    type Instance = (&'static Pass, Arguments);
+
+    const PASS_COUNT: usize = PASSES.len();
+    const HOOKS: &[Hook; 3] = &HOOKS;
+
+    fn traits(index: usize) -> PassTraits {
+        let Pass { name, body, .. } = &PASSES[index];
+        PassTraits {
+            name,
+            is_required: !matches!(body, Body::Transform(_)),
+            runs_on_modules: matches!(body, Body::ModulePrinter(..)),
+        }
+    }
+
+    fn parse(text: &str) -> Result<Option<(usize, Self::Instance)>, String> {
+        let parse = || {
+            for (index, pass) in PASSES.iter().enumerate() {
+                if let Some(list) = parameters::list_after(pass.name(), text) {
+                    return Ok(Some((index, (pass, Arguments::parse(pass.parameters, list)?))));
+                }
+            }
+            Ok(None)
+        };
+        guard::run(|| text.to_owned(), parse)
+    }
+
+    fn run_on_function<'ir>(
+        (pass, arguments): &Self::Instance,
+        host: Host<'ir>,
+        function: Function<'ir>,
+    ) -> Result<Changed, String> {
+        let (Body::Transform(run) | Body::Printer(run) | Body::ModulePrinter(run, _)) = pass.body;
+        let place = || format!("{} on {}", pass.name(), Names::new(function).function());
+        guard::run(place, || run(host, function, arguments))
+    }
+
+    fn run_on_module<'ir>(
+        (pass, arguments): &Self::Instance,
+        host: Host<'ir>,
+        module: Module<'ir>,
+    ) -> Result<Changed, String> {
+        guard::run(
+            || pass.name().to_owned(),
+            || match pass.body {
+                Body::ModulePrinter(_, run) => run(host, module, arguments),
+                _ => unreachable!("the shim runs other passes function by function"),
+            },
+        )
+    }
+}
+
+/// The function that hosts look up. It is exported from here because a cdylib hides C++ symbols.
+#[cfg_attr(not(test), unsafe(export_name = "llvmGetPassPluginInfo"))]
+#[cfg_attr(test, allow(dead_code, reason = "unit tests run without LLVM"))]
+extern "C" fn entry_point() -> PluginInfo {
+    const VERSION: &[u8] = concat!(env!("CARGO_PKG_VERSION"), "\0").as_bytes();
+    let (built, host) = (registry::built_version(), registry::host_version());
+    if built.split('.').next() != host.split('.').next() {
+        // Even the layout of the answer depends on the version, so there is no safe way to return.
+        let host = if host.is_empty() { "of an unknown version" } else { &host };
+        eprintln!("libssa: error: built for LLVM {built}, but loaded into LLVM {host}");
+        std::process::exit(1);
+    }
+    registry::plugin_info::<Plugin>(CStr::from_bytes_with_nul(VERSION).unwrap_or_default())
+}

@@ -1,0 +1,83 @@
+//! Parameters in LLVM's syntax: `name<a;b=1>`.
+
+/// A parameter that a pass accepts.
+pub struct Parameter {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub help: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// `name`.
+    Flag,
+    /// `name`, which excludes the pass's other modes.
+    Mode,
+}
+
+impl Parameter {
+    pub const fn flag(name: &'static str, help: &'static str) -> Self {
+        Self { name, kind: Kind::Flag, help }
+    }
+
+    pub const fn mode(name: &'static str, help: &'static str) -> Self {
+        Self { name, kind: Kind::Mode, help }
+    }
+
+    /// How it is written.
+    pub fn usage(&self) -> String {
+        self.name.to_owned()
+    }
+}
+
+/// The parameter list of `text`, if that names this pass. A name such as `print<x>` takes its
+/// parameters as `print<x><a;b>`, like LLVM's printers, or as `print<x;a;b>`.
+pub fn list_after<'text>(name: &str, text: &'text str) -> Option<&'text str> {
+    let inside = || text.strip_prefix(name.strip_suffix('>')?)?.strip_prefix(';');
+    match text.strip_prefix(name) {
+        Some("") => Some(""),
+        Some(rest) => rest.strip_prefix('<')?.strip_suffix('>'),
+        None => inside()?.strip_suffix('>'),
+    }
+}
+
+/// The parameters that one element of a pipeline gives.
+#[derive(Default)]
+pub struct Arguments {
+    given: Vec<&'static Parameter>,
+}
+
+impl Arguments {
+    pub fn parse(parameters: &'static [Parameter], list: &str) -> Result<Self, String> {
+        let mut arguments = Self::default();
+        for item in list.split(';').filter(|item| !item.is_empty()) {
+            let Some(parameter) = parameters.iter().find(|known| known.name == item) else {
+                return Err(unknown(item, parameters));
+            };
+            if let Some(mode) = arguments.mode()
+                && parameter.kind == Kind::Mode
+                && mode != parameter.name
+            {
+                return Err(format!("'{mode}' and '{item}' exclude each other"));
+            }
+            arguments.given.push(parameter);
+        }
+        Ok(arguments)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.given.iter().any(|parameter| parameter.name == name)
+    }
+
+    pub fn mode(&self) -> Option<&'static str> {
+        self.given.iter().find(|given| given.kind == Kind::Mode).map(|mode| mode.name)
+    }
+}
+
+fn unknown(item: &str, parameters: &[Parameter]) -> String {
+    if parameters.is_empty() {
+        return format!("unknown parameter '{item}'; this pass takes none");
+    }
+    let valid: Vec<_> = parameters.iter().map(Parameter::usage).collect();
+    format!("unknown parameter '{item}'; the valid ones are: {}", valid.join(", "))
+}

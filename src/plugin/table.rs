@@ -1,0 +1,83 @@
+//! The one table of passes, and the points at which they join the host's pipeline.
+
+use super::{Arguments, Body, Parameter, Pass, help};
+use crate::graph::ssa::Form;
+use crate::llvm::registry::Hook;
+use crate::passes::{mem2reg, stats};
+
+const PRUNED: Parameter = Parameter::mode("pruned", "phis where a variable is live (default)");
+const SEMI_PRUNED: Parameter =
+    Parameter::mode("semi-pruned", "also dead phis, for variables that cross a block");
+const MINIMAL: Parameter = Parameter::mode("minimal", "phis wherever two definitions meet");
+
+fn form(arguments: &Arguments) -> Form {
+    match arguments.mode() {
+        Some("semi-pruned") => Form::SemiPruned,
+        Some("minimal") => Form::Minimal,
+        _ => Form::Pruned,
+    }
+}
+
+pub const PASSES: &[Pass] = &[
+    Pass {
+        name: c"ssa-mem2reg",
+        summary: "Promotes allocas to SSA values. Replaces mem2reg.",
+        parameters: &[
+            PRUNED,
+            SEMI_PRUNED,
+            MINIMAL,
+            Parameter::flag("no-simplify", "keep phis that carry only one value"),
+            Parameter::flag("check", "compare with the textbook algorithm, and verify dominance"),
+        ],
+        body: Body::Transform(|host, function, arguments| {
+            let options = mem2reg::Options {
+                form: form(arguments),
+                simplify: !arguments.has("no-simplify"),
+                check: arguments.has("check"),
+            };
+            mem2reg::run(host, function, options)
+        }),
+    },
+    Pass {
+        name: c"print<ssa-idf>",
+        summary: "Prints the defining, live-in and phi blocks of each promotable alloca.",
+        parameters: &[PRUNED, SEMI_PRUNED, MINIMAL],
+        body: Body::Printer(|_, function, arguments| mem2reg::print_idf(function, form(arguments))),
+    },
+    Pass {
+        name: c"print<ssa-stats>",
+        summary: "Counts blocks, instructions, allocas and phis.",
+        parameters: &[],
+        body: Body::ModulePrinter(
+            |_, function, _| stats::print_function(function),
+            |_, module, _| stats::print_module(module),
+        ),
+    },
+    Pass {
+        name: c"print<ssa-help>",
+        summary: "Prints this list.",
+        parameters: &[],
+        body: Body::ModulePrinter(|_, _, _| help::print(), |_, _, _| help::print()),
+    },
+];
+
+pub const HOOKS: [Hook; 3] = [
+    Hook {
+        option: "ssa-start",
+        variable: "SSA_START",
+        default: "ssa-mem2reg",
+        help: "Passes to run before the host's own",
+    },
+    Hook {
+        option: "ssa-before-vectorize",
+        variable: "SSA_BEFORE_VECTORIZE",
+        default: "",
+        help: "Function passes to run before the vectorisers",
+    },
+    Hook {
+        option: "ssa-last",
+        variable: "SSA_LAST",
+        default: "",
+        help: "Passes to run after the host's own",
+    },
+];

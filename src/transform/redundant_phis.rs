@@ -1,0 +1,164 @@
+//! Removes phis that carry only one value.
+//!
+//! Braun et al., "Simple and Efficient Construction of Static Single Assignment Form" (2013), call
+//! a group of phis redundant if only one value flows into it from outside. They find such groups by
+//! nested searches for strongly connected components, which can take quadratic time. Here one
+//! dominator tree finds them all: in the graph of values flowing into phis, a phi is redundant
+//! exactly if some value dominates it.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::Dominance;
+use crate::graph::{Digraph, DominatorTree, Node};
+use crate::llvm::{Host, Phi, Value};
+
+/// Removing a group can expose a `phi(x, undef)`, and the other way round. Past this many turns of
+/// that, the rest stays.
+const MAX_ROUNDS: usize = 32;
+
+/// How many dominators, over all queries, LLVM may search for proof that a value is not poison.
+const POISON_SEARCH_BUDGET: u32 = 1 << 22;
+
+/// Removes the redundant ones among `phis`, which must be reachable, and returns the others.
+pub fn remove<'ir>(
+    host: Host<'ir>,
+    dominance: &Dominance<'ir>,
+    phis: Vec<Phi<'ir>>,
+) -> Vec<Phi<'ir>> {
+    let mut web = Web { host, dominance, phis, search_budget: POISON_SEARCH_BUDGET };
+    for _ in 0..MAX_ROUNDS {
+        if web.phis.is_empty() || !web.remove_groups(Undef::IsAValue) {
+            break;
+        }
+        let before = web.phis.len();
+        web.remove_groups(Undef::IsNoInput);
+        web.remove_partly_undefined();
+        if web.phis.len() == before {
+            break;
+        }
+    }
+    web.phis
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Undef {
+    IsAValue,
+    /// A phi may then stand for an earlier execution of an instruction, so only groups that carry
+    /// a constant or an argument can go.
+    IsNoInput,
+}
+
+struct Web<'a, 'ir> {
+    host: Host<'ir>,
+    dominance: &'a Dominance<'ir>,
+    phis: Vec<Phi<'ir>>,
+    search_budget: u32,
+}
+
+impl<'ir> Web<'_, 'ir> {
+    /// The inputs on edges that can be taken.
+    fn inputs(&self, phi: Phi<'ir>) -> impl Iterator<Item = Value<'ir>> {
+        phi.incoming()
+            .filter(|&(_, from)| self.dominance.is_reachable(from))
+            .map(|(value, _)| value)
+    }
+
+    /// Returns whether some input was `undef` or `poison`.
+    fn remove_groups(&mut self, undef: Undef) -> bool {
+        // Node 0 is a root with an edge to each outside value. The phis come next, then those.
+        let mut values: Vec<_> = self.phis.iter().map(|phi| phi.value()).collect();
+        let mut nodes: FxHashMap<_, _> = values.iter().copied().zip((1..).map(Node::new)).collect();
+        let mut edges = Vec::with_capacity(4 * values.len());
+        let mut has_undefined_input = false;
+        for (&phi, node) in self.phis.iter().zip((1..).map(Node::new)) {
+            for input in self.inputs(phi) {
+                if input.is_undef_or_poison() {
+                    has_undefined_input = true;
+                    if undef == Undef::IsNoInput {
+                        continue;
+                    }
+                }
+                let source = *nodes.entry(input).or_insert_with(|| {
+                    values.push(input);
+                    edges.push((Digraph::ENTRY, Node::new(values.len())));
+                    Node::new(values.len())
+                });
+                edges.push((source, node));
+            }
+        }
+
+        let tree = DominatorTree::new(&Digraph::from_edges(values.len() + 1, &edges));
+        let mut replacements = vec![None; self.phis.len()];
+        let mut carried = None;
+        for (rank, node) in tree.preorder().skip(1) {
+            if tree.level(rank) == 1 {
+                carried = Some(values[node.index() - 1]).filter(|value| {
+                    undef == Undef::IsAValue
+                        || value.as_instruction().is_none() && value.is_never_poison()
+                });
+            } else {
+                replacements[node.index() - 1] = carried;
+            }
+        }
+
+        let mut replacements = replacements.into_iter();
+        self.phis.retain(|&phi| {
+            let replacement = replacements.next().flatten();
+            replacement.inspect(|&value| replace(phi, value)).is_none()
+        });
+        has_undefined_input
+    }
+
+    /// Folds `phi(x, undef)` and the like, one phi at a time.
+    fn remove_partly_undefined(&mut self) {
+        let (cfg, tree) = (self.dominance.cfg(), self.dominance.tree());
+        let mut order = self.phis.clone();
+        order.sort_by_cached_key(|phi| tree.rank(cfg.node(phi.block())));
+        let mut pending = VecDeque::from(order);
+        let mut kept = FxHashSet::default();
+        while let Some(phi) = pending.pop_front() {
+            let Some(value) = self.only_defined_input(phi) else {
+                kept.insert(phi);
+                continue;
+            };
+            let users = phi.uses().filter_map(|operand| operand.user().as_phi());
+            pending.extend(users.filter(|user| kept.remove(user)));
+            replace(phi, value);
+        }
+        self.phis.retain(|phi| kept.contains(phi));
+    }
+
+    fn only_defined_input(&mut self, phi: Phi<'ir>) -> Option<Value<'ir>> {
+        let (mut only, mut has_undef) = (None, false);
+        for input in self.inputs(phi).filter(|&input| input != phi.value()) {
+            if input.is_undef_or_poison() {
+                has_undef |= !input.is_poison();
+            } else if *only.get_or_insert(input) != input {
+                return None;
+            }
+        }
+        let Some(only) = only else {
+            return Some(if has_undef { phi.ty().undef() } else { phi.ty().poison() });
+        };
+        // Undef may become any value but poison.
+        let stands_in = self.dominance.is_available_in(only, phi.block())
+            && (!has_undef || self.is_never_poison(only, phi));
+        stands_in.then_some(only)
+    }
+
+    fn is_never_poison(&mut self, value: Value<'ir>, at: Phi<'ir>) -> bool {
+        value.is_never_poison() || {
+            let (cfg, tree) = (self.dominance.cfg(), self.dominance.tree());
+            let depth = tree.rank(cfg.node(at.block())).map_or(0, |rank| tree.level(rank));
+            self.search_budget = self.search_budget.saturating_sub(depth);
+            self.search_budget > 0 && self.host.is_never_poison_at(value, *at)
+        }
+    }
+}
+
+fn replace<'ir>(phi: Phi<'ir>, value: Value<'ir>) {
+    phi.replace_uses_with(value);
+    phi.erase();
+}
