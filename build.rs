@@ -81,7 +81,8 @@ fn compile_shim(llvm: &Llvm) {
 /// `dlopen` would fail with a mangled name before the plugin could say which versions disagree.
 fn weaken_llvm_symbols(llvm: &Llvm, archive: &Path) {
     let status = Command::new(llvm.bin.join("llvm-objcopy"))
-        .args(["--wildcard", "--weaken-symbol=_Z*4llvm*"])
+        .arg("--wildcard")
+        .args(["N", "NK", "T?N"].map(|kind| format!("--weaken-symbol=_Z{kind}4llvm*")))
         .arg(archive)
         .status()
         .expect("LLVM's llvm-objcopy runs");
