@@ -1,0 +1,82 @@
+//! Finds and runs the plugin, LLVM's tools and the Python harness.
+
+#![allow(dead_code, reason = "each test crate uses its own share of these")]
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use assert_cmd::assert::Assert;
+
+/// The plugin under test: the one that cargo built beside this test.
+pub fn plugin() -> PathBuf {
+    env::current_exe().unwrap().with_file_name("libssa.so")
+}
+
+/// A host's flag with the plugin as its value.
+pub fn plugin_flag(flag: &str) -> String {
+    format!("{flag}={}", plugin().display())
+}
+
+pub fn project_path(relative: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
+}
+
+pub fn llvm_path(name: &str) -> PathBuf {
+    Path::new(env!("SSA_LLVM_BINDIR")).join(name)
+}
+
+/// A command that does not inherit the user's pipelines for the plugin.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.env_remove("SSA_START").env_remove("SSA_BEFORE_VECTORIZE").env_remove("SSA_LAST");
+    command
+}
+
+/// A tool of the LLVM that the plugin was built for.
+pub fn llvm_tool(name: &str) -> Command {
+    command(llvm_path(name))
+}
+
+/// `opt` with the plugin, verifying after each pass of `pipeline`.
+pub fn opt(pipeline: &str) -> Command {
+    let mut opt = llvm_tool("opt");
+    opt.args([&plugin_flag("-load-pass-plugin"), "-verify-each", &format!("-passes={pipeline}")]);
+    opt
+}
+
+/// Python, set up to import `scripts/harness` and to aim it at the plugin under test.
+pub fn python() -> Command {
+    let mut python = command("python3");
+    python
+        .env("PYTHONPATH", project_path("scripts"))
+        .env("LLVM_CONFIG", llvm_path("llvm-config"))
+        .env("SSA_PLUGIN", plugin())
+        .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
+    python
+}
+
+/// The standard output of a command that must succeed.
+pub fn stdout(assert: Assert) -> String {
+    String::from_utf8_lossy(&assert.success().get_output().stdout).into_owned()
+}
+
+/// The standard error of a command that must succeed.
+pub fn stderr(assert: Assert) -> String {
+    String::from_utf8_lossy(&assert.success().get_output().stderr).into_owned()
+}
+
+/// What `print<ssa-stats>` printed, as in `stats["@main"]["phis"]` and `stats["total"]["allocas"]`.
+pub fn parse_stats(report: &str) -> BTreeMap<&str, BTreeMap<&str, usize>> {
+    fn counts(text: &str) -> BTreeMap<&str, usize> {
+        let pairs = text.split(' ').map(|pair| pair.split_once('=').unwrap());
+        pairs.map(|(kind, count)| (kind, count.parse().unwrap())).collect()
+    }
+    let lines = report.lines().filter(|line| line.starts_with('@') || line.starts_with("total:"));
+    lines
+        .map(|line| line.rsplit_once(": ").unwrap())
+        .map(|(name, rest)| (name, counts(rest)))
+        .collect()
+}

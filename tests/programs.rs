@@ -1,0 +1,85 @@
+//! Real programs print the same after our passes as a plain build does.
+
+mod common;
+
+use assert_cmd::assert::Assert;
+use common::{opt, parse_stats, python, stderr, stdout};
+use predicates::str::contains;
+
+/// Every program goes through each of these, in each flavour.
+const PIPELINES: &[&str] = &["ssa-mem2reg<check>"];
+
+const FLAVOURS: [&str; 2] = ["O0", "O2-g"];
+
+fn harness(arguments: &[&str]) -> Assert {
+    python().args(["-m", "harness"]).args(arguments).assert()
+}
+
+fn keeps_its_output(program: &str) {
+    for pipeline in PIPELINES {
+        for flavour in FLAVOURS {
+            harness(&["opt", program, flavour, pipeline]).success();
+        }
+    }
+}
+
+fn has_no_more_left_than_after_mem2reg(program: &str) {
+    for flavour in FLAVOURS {
+        let module = stdout(harness(&["module", program, flavour]));
+        let [ours, llvms] = ["ssa-mem2reg", "mem2reg"].map(|pass| {
+            let pipeline = format!("function({pass}),print<ssa-stats>");
+            stderr(opt(&pipeline).args([module.trim_end(), "-disable-output"]).assert())
+        });
+        let (ours, llvms) = (parse_stats(&ours), parse_stats(&llvms));
+        assert!(llvms["total"]["phis"] > 0, "{flavour}: there was nothing to promote");
+        for (function, limits) in &llvms {
+            for kind in ["phis", "allocas"] {
+                let (left, limit) = (ours[function][kind], limits[kind]);
+                assert!(left <= limit, "{flavour} {function}: {left} {kind}, mem2reg has {limit}");
+            }
+        }
+    }
+}
+
+macro_rules! through_opt {
+    ($($program:ident),*) => {$(
+        mod $program {
+            #[test]
+            fn keeps_its_output() {
+                super::keeps_its_output(stringify!($program));
+            }
+
+            #[test]
+            fn has_no_more_left_than_after_mem2reg() {
+                super::has_no_more_left_than_after_mem2reg(stringify!($program));
+            }
+        }
+    )*};
+}
+
+through_opt!(sqlite, lua, zstd, calculator);
+
+/// The remarks from the library's own `source` show that the pass ran on it.
+fn through_clang(program: &str, source: &str) {
+    let flags = ["clang", program, "-Rpass=ssa-mem2reg", "-fno-caret-diagnostics"];
+    let remarks = stderr(harness(&flags));
+    let ran = |line: &str| line.contains(source) && line.ends_with("[-Rpass=ssa-mem2reg]");
+    assert!(remarks.lines().any(ran), "ssa-mem2reg promoted nothing in {source}");
+}
+
+#[test]
+fn clang_builds_sqlite() {
+    through_clang("sqlite", "sqlite3.c");
+}
+
+#[test]
+fn clang_builds_lua() {
+    through_clang("lua", "lvm.c");
+}
+
+#[test]
+fn a_change_of_output_is_noticed() {
+    // Without its strongest strategy, zstd still works but packs differently.
+    let run = harness(&["clang", "zstd", "-O0", "-g0", "-DZSTD_EXCLUDE_BTULTRA_BLOCK_COMPRESSOR"]);
+    run.code(1).stderr(contains("+one call, level 19"));
+}

@@ -1,0 +1,91 @@
+//! Generated control-flow shapes compute the same after our passes, and depth needs no stack.
+
+mod common;
+
+use common::{command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag};
+use common::{project_path, python, stderr, stdout};
+
+/// Every shape goes through each of these.
+const PIPELINES: &[&str] = &[
+    "ssa-mem2reg<pruned;check>",
+    "ssa-mem2reg<pruned;no-simplify;check>",
+    "ssa-mem2reg<semi-pruned;check>",
+    "ssa-mem2reg<semi-pruned;no-simplify;check>",
+    "ssa-mem2reg<minimal;check>",
+    "ssa-mem2reg<minimal;no-simplify;check>",
+];
+
+/// Enough for `invokes` to have a second landing pad.
+const SIZE: usize = 70;
+
+const DEEP_BLOCKS: usize = 100_000;
+
+fn families() -> Vec<String> {
+    let script = "from harness.shapes import FAMILIES; print(*FAMILIES)";
+    stdout(python().args(["-c", script]).assert()).split_whitespace().map(String::from).collect()
+}
+
+fn shape(family: &str, size: usize) -> String {
+    let generator = project_path("scripts/harness/shapes.py");
+    stdout(python().arg(generator).arg(family).arg(size.to_string()).assert())
+}
+
+fn checksum(module: &str) -> u32 {
+    stdout(llvm_tool("lli").arg("-O0").write_stdin(module).assert()).trim().parse().unwrap()
+}
+
+#[test]
+fn every_shape_keeps_its_checksum() {
+    let families = families();
+    assert!(!families.is_empty());
+    for family in families {
+        let before = shape(&family, SIZE);
+        let expected = checksum(&before);
+        for pipeline in PIPELINES {
+            let run = opt(pipeline).arg("-S").write_stdin(&*before).assert();
+            let after = stdout(run.append_context("shape", family.clone()));
+            assert_eq!(checksum(&after), expected, "{family} after {pipeline}");
+            if pipeline.starts_with("ssa-mem2reg") {
+                assert!(!after.contains(" = alloca "), "{pipeline} left an alloca in {family}");
+            }
+        }
+    }
+}
+
+fn is_promoted_on_a_small_stack(family: &str, blocks_per_step: usize) {
+    let mut opt = command("sh");
+    opt.args(["-c", r#"ulimit -s 1024 && exec "$@""#, "sh"])
+        .arg(llvm_path("opt"))
+        .arg(plugin_flag("-load-pass-plugin"))
+        .args(["-passes=ssa-mem2reg,print<ssa-stats>", "-disable-output"])
+        .write_stdin(shape(family, DEEP_BLOCKS.div_ceil(blocks_per_step)));
+    let report = stderr(opt.assert());
+    let kernel = &parse_stats(&report)["@kernel"];
+    assert!(kernel["blocks"] >= DEEP_BLOCKS, "{report}");
+    assert_eq!(kernel["allocas"], 0);
+}
+
+#[test]
+fn deep_chain() {
+    is_promoted_on_a_small_stack("diamond-chain", 3);
+}
+
+#[test]
+fn deep_if_nest() {
+    is_promoted_on_a_small_stack("if-nest", 2);
+}
+
+#[test]
+fn deep_loop_nest() {
+    is_promoted_on_a_small_stack("loop-nest", 3);
+}
+
+#[test]
+fn deep_irreducible_cycles() {
+    is_promoted_on_a_small_stack("lexer", 2);
+}
+
+#[test]
+fn deep_quadratic_frontiers() {
+    is_promoted_on_a_small_stack("repeat-until", 3);
+}
