@@ -77,7 +77,8 @@ impl<'tree> Frontiers<'tree> {
             summaries[slot] = summaries[2 * slot].merge(summaries[2 * slot + 1]);
         }
         let is_found = FixedBitSet::with_capacity(count);
-        Self { tree, targets, summaries, undo: Vec::new(), found: Vec::new(), is_found }
+        let (undo, found) = (Vec::with_capacity(2 * edges), Vec::with_capacity(edges));
+        Self { tree, targets, summaries, undo, found, is_found }
     }
 
     /// The part of the iterated frontier of `roots` that lies deeper than level `top`, in no

@@ -4,11 +4,14 @@ use std::iter::successors;
 
 use llvm_sys::LLVMBasicBlock;
 use llvm_sys::core::*;
+use smallvec::SmallVec;
 
 use super::{Function, Instruction, Phi, Value, handle};
 
 unsafe extern "C" {
     safe fn SsaBlockNumber(block: Block<'_>) -> u32;
+    fn SsaSuccessorNumbers(block: Block<'_>, numbers: *mut u32, room: usize) -> usize;
+    safe fn SsaPrefetchTerminator(block: Block<'_>);
     safe fn SsaFirstInsertionPoint<'ir>(block: Block<'ir>) -> Option<Instruction<'ir>>;
 }
 
@@ -35,6 +38,24 @@ impl<'ir> Block<'ir> {
         SsaBlockNumber(self) as usize
     }
 
+    pub(super) fn prefetch_terminator(self) {
+        SsaPrefetchTerminator(self);
+    }
+
+    /// Replaces the contents of `numbers` by those of its successors.
+    pub(super) fn read_successor_numbers(self, numbers: &mut SmallVec<[u32; 16]>) {
+        numbers.clear();
+        // SAFETY: the shim writes as many numbers as there is room for, and says how many it has.
+        unsafe {
+            let count = SsaSuccessorNumbers(self, numbers.as_mut_ptr(), numbers.capacity());
+            if count > numbers.capacity() {
+                numbers.reserve(count);
+                SsaSuccessorNumbers(self, numbers.as_mut_ptr(), count);
+            }
+            numbers.set_len(count);
+        }
+    }
+
     /// Its instructions. The one just handed out may be erased.
     pub fn instructions(self) -> impl Iterator<Item = Instruction<'ir>> {
         // SAFETY: the block is live.
@@ -44,7 +65,7 @@ impl<'ir> Block<'ir> {
 
     /// Its phis.
     pub fn phis(self) -> impl Iterator<Item = Phi<'ir>> {
-        self.instructions().map_while(Instruction::as_phi)
+        self.instructions().map_while(|instruction| instruction.as_phi())
     }
 
     /// Its last instruction.

@@ -20,11 +20,14 @@ impl<'ir> Cfg<'ir> {
         let mut blocks = IndexVec::with_capacity(bound);
         let mut nodes = vec![Digraph::ENTRY; bound];
         for block in function.blocks() {
+            block.prefetch_terminator();
             nodes[block.number()] = blocks.push(block);
         }
         let mut successors = Lists::with_capacity(blocks.len(), 2 * blocks.len());
+        let mut numbers = Default::default();
         for block in &blocks {
-            successors.push(block.successors().map(|successor| nodes[successor.number()]));
+            block.read_successor_numbers(&mut numbers);
+            successors.push(numbers.iter().map(|&number| nodes[number as usize]));
         }
         Self { blocks, nodes, graph: Digraph::new(successors) }
     }

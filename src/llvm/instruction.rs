@@ -5,10 +5,10 @@ use std::ops::Deref;
 use llvm_sys::LLVMOpcode;
 use llvm_sys::core::*;
 
-use super::{Block, Phi, Type, Use, Value};
+use super::{Block, Type, Use, Value};
 
 unsafe extern "C" {
-    safe fn SsaMarker(instruction: Instruction<'_>) -> u32;
+    safe fn SsaIsFakeUse(instruction: Instruction<'_>) -> bool;
     safe fn SsaIsDroppable(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasNoUndefMetadata(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasNonNullMetadata(instruction: Instruction<'_>) -> bool;
@@ -53,14 +53,6 @@ opcodes! {
     Store = LLVMStore,
 }
 
-/// An intrinsic call that only says something about its argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Marker {
-    LifetimeStart,
-    LifetimeEnd,
-    FakeUse,
-}
-
 /// An instruction in a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -84,11 +76,6 @@ impl<'ir> Instruction<'ir> {
     pub fn opcode(self) -> Opcode {
         // SAFETY: the instruction is live.
         Opcode::from_llvm(unsafe { LLVMGetInstructionOpcode(self.raw()) })
-    }
-
-    /// The phi that it is, if any.
-    pub fn as_phi(self) -> Option<Phi<'ir>> {
-        (self.opcode() == Opcode::Phi).then_some(Phi(self))
     }
 
     /// The block that holds it.
@@ -136,12 +123,6 @@ impl<'ir> Instruction<'ir> {
         (self.opcode() == Opcode::Alloca).then(ty)
     }
 
-    /// Whether it is a volatile access.
-    pub fn is_volatile(self) -> bool {
-        // SAFETY: the instruction is live, and any kind may be asked.
-        unsafe { LLVMGetVolatile(self.raw()) != 0 }
-    }
-
     /// Whether it is a cast or an all-zero GEP, which only renames an address.
     pub(crate) fn keeps_address(self) -> bool {
         match self.opcode() {
@@ -152,13 +133,8 @@ impl<'ir> Instruction<'ir> {
         }
     }
 
-    pub(crate) fn marker(self) -> Option<Marker> {
-        match SsaMarker(self) {
-            1 => Some(Marker::LifetimeStart),
-            2 => Some(Marker::LifetimeEnd),
-            3 => Some(Marker::FakeUse),
-            _ => None,
-        }
+    pub(crate) fn is_fake_use(self) -> bool {
+        SsaIsFakeUse(self)
     }
 
     /// Whether it can forget an operand, as `llvm.assume` can.

@@ -14,6 +14,7 @@ mod instruction;
 mod names;
 mod phi;
 pub(crate) mod registry;
+mod stack;
 mod types;
 mod value;
 
@@ -24,10 +25,10 @@ pub(crate) use debug::{Binding, Record, RecordKind};
 pub use function::{Function, Module};
 pub use host::{Changed, Host};
 pub(crate) use host::{Remark, print};
-pub(crate) use instruction::Marker;
 pub use instruction::{Instruction, Opcode};
 pub use names::Names;
 pub use phi::Phi;
+pub(crate) use stack::{Operation, StackAccess};
 pub use types::Type;
 pub use value::{Use, Value};
 

@@ -6,7 +6,7 @@ use llvm_sys::core::*;
 use llvm_sys::{LLVMUse, LLVMValue};
 
 use super::ffi::Text;
-use super::{Instruction, Type, handle};
+use super::{Instruction, Phi, Type, handle};
 
 unsafe extern "C" {
     safe fn SsaHasUseCount(value: Value<'_>, count: u32) -> bool;
@@ -58,6 +58,12 @@ impl<'ir> Value<'ir> {
     pub fn as_instruction(self) -> Option<Instruction<'ir>> {
         // SAFETY: the value is live.
         Self::from_nullable(unsafe { LLVMIsAInstruction(self.raw()) }).map(Instruction)
+    }
+
+    /// The phi that it is, if any.
+    pub fn as_phi(self) -> Option<Phi<'ir>> {
+        // SAFETY: the value is live.
+        Self::from_nullable(unsafe { LLVMIsAPHINode(self.raw()) }).map(Instruction).map(Phi)
     }
 
     /// Whether it is `undef` or `poison`.

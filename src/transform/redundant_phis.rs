@@ -8,7 +8,7 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::analysis::Dominance;
 use crate::graph::{Digraph, DominatorTree, Node};
@@ -21,13 +21,12 @@ const MAX_ROUNDS: usize = 32;
 /// How many dominators, over all queries, LLVM may search for proof that a value is not poison.
 const POISON_SEARCH_BUDGET: u32 = 1 << 22;
 
-/// Removes the redundant ones among `phis`, which must be reachable, and returns the others.
-pub fn remove<'ir>(
-    host: Host<'ir>,
-    dominance: &Dominance<'ir>,
-    phis: Vec<Phi<'ir>>,
-) -> Vec<Phi<'ir>> {
-    let mut web = Web { host, dominance, phis, search_budget: POISON_SEARCH_BUDGET };
+/// Removes the redundant ones among `phis`, which must be reachable. Returns whether there were any.
+pub fn remove<'ir>(host: Host<'ir>, dominance: &Dominance<'ir>, mut phis: Vec<Phi<'ir>>) -> bool {
+    let mut web = Web { host, dominance, phis: Vec::new(), search_budget: POISON_SEARCH_BUDGET };
+    phis.retain(|&phi| !web.plainly_merges(phi));
+    let candidates = phis.len();
+    web.phis = phis;
     for _ in 0..MAX_ROUNDS {
         if web.phis.is_empty() || !web.remove_groups(Undef::IsAValue) {
             break;
@@ -39,7 +38,7 @@ pub fn remove<'ir>(
             break;
         }
     }
-    web.phis
+    web.phis.len() < candidates
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,16 +59,30 @@ struct Web<'a, 'ir> {
 impl<'ir> Web<'_, 'ir> {
     /// The inputs on edges that can be taken.
     fn inputs(&self, phi: Phi<'ir>) -> impl Iterator<Item = Value<'ir>> {
+        let all_reachable =
+            self.dominance.tree().preorder().len() == self.dominance.graph().node_count();
         phi.incoming()
-            .filter(|&(_, from)| self.dominance.is_reachable(from))
+            .filter(move |&(_, from)| all_reachable || self.dominance.is_reachable(from))
             .map(|(value, _)| value)
+    }
+
+    /// A quick test that clears most phis. If an input is no phi, or is a phi with such an input of
+    /// its own, then that value reaches `phi` whatever else is removed. Two of them settle it.
+    fn plainly_merges(&self, phi: Phi<'ir>) -> bool {
+        let is_plain = |value: &Value<'ir>| value.as_phi().is_none() && !value.is_undef_or_poison();
+        let mut sources = self.inputs(phi).filter_map(|input| match input.as_phi() {
+            Some(inner) => self.inputs(inner).take(2).find(is_plain),
+            None => Some(input).filter(|value| !value.is_undef_or_poison()),
+        });
+        sources.next().is_some_and(|first| sources.any(|other| other != first))
     }
 
     /// Returns whether some input was `undef` or `poison`.
     fn remove_groups(&mut self, undef: Undef) -> bool {
         // Node 0 is a root with an edge to each outside value. The phis come next, then those.
         let mut values: Vec<_> = self.phis.iter().map(|phi| phi.value()).collect();
-        let mut nodes: FxHashMap<_, _> = values.iter().copied().zip((1..).map(Node::new)).collect();
+        let mut nodes = FxHashMap::with_capacity_and_hasher(3 * values.len(), FxBuildHasher);
+        nodes.extend(values.iter().copied().zip((1..).map(Node::new)));
         let mut edges = Vec::with_capacity(4 * values.len());
         let mut has_undefined_input = false;
         for (&phi, node) in self.phis.iter().zip((1..).map(Node::new)) {

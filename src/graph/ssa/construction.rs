@@ -9,6 +9,9 @@
 //! known. If a question climbs above `top`, the variable is tried again with a region several times
 //! as tall. A variable thus costs what its own region does.
 
+use index_vec::IndexVec;
+use smallvec::SmallVec;
+
 use super::scopes::{Point, Scopes, Site};
 use super::{AccessId, Accesses, Definition, Form, Join, JoinId, Ssa, Variable};
 use crate::graph::{Digraph, DominatorTree, Frontiers, Lists};
@@ -17,6 +20,8 @@ use crate::graph::{Digraph, DominatorTree, Frontiers, Lists};
 const NEARBY_LEVELS: u32 = 32;
 /// How much taller each further region is.
 const GROWTH: u32 = 8;
+/// Lists start with room for this many items: growing them costs more than the work on most.
+const ROOM: usize = 32;
 
 pub struct Construction<'a> {
     graph: &'a Digraph,
@@ -31,7 +36,7 @@ pub struct Construction<'a> {
     /// Its reads that no write in their block precedes.
     exposed: Vec<(Point, AccessId)>,
     scopes: Scopes,
-    inputs: Vec<Definition>,
+    inputs: SmallVec<[Definition; 8]>,
 }
 
 impl<'a> Construction<'a> {
@@ -50,10 +55,10 @@ impl<'a> Construction<'a> {
             form,
             ssa: Ssa { reaching, joins: Default::default(), inputs: Lists::default() },
             frontiers: None,
-            writes: Vec::new(),
-            exposed: Vec::new(),
+            writes: Vec::with_capacity(ROOM),
+            exposed: Vec::with_capacity(ROOM),
             scopes: Scopes::default(),
-            inputs: Vec::new(),
+            inputs: SmallVec::new(),
         }
     }
 
@@ -118,7 +123,12 @@ impl<'a> Construction<'a> {
 
     /// Connects all exposed reads, unless one of them depends on something above level `top`.
     fn resolve_below(&mut self, variable: Variable, top: u32) -> Option<()> {
-        let frontiers = self.frontiers.get_or_insert_with(|| Frontiers::new(self.graph, self.tree));
+        let frontiers = self.frontiers.get_or_insert_with(|| {
+            self.scopes = Scopes::with_capacity(ROOM);
+            self.ssa.joins = IndexVec::with_capacity(ROOM);
+            self.ssa.inputs = Lists::with_capacity(ROOM, 2 * ROOM);
+            Frontiers::new(self.graph, self.tree)
+        });
         let frontier = frontiers.iterated(self.writes.iter().map(|write| write.point.block()), top);
         let first_join = self.ssa.joins.len();
         let candidates = frontier.iter().map(|&block| {

@@ -47,6 +47,14 @@ pub struct Scopes {
 }
 
 impl Scopes {
+    pub fn with_capacity(sites: usize) -> Self {
+        Self {
+            sites: Vec::with_capacity(sites),
+            steps: Vec::with_capacity(2 * sites),
+            open: Vec::with_capacity(sites),
+        }
+    }
+
     /// Starts over with these sites. Outside them all, the variable is unwritten.
     pub fn reset(&mut self, tree: &DominatorTree, sites: impl Iterator<Item = Site>) {
         let entry = Point::start_of(Rank::new(0));

@@ -13,6 +13,25 @@ extern "C" {
 
 unsigned SsaBlockNumber(BasicBlock *BB) { return BB->getNumber(); }
 
+void SsaPrefetchTerminator(BasicBlock *BB) {
+  // Its operands lie just before it.
+  auto Terminator = reinterpret_cast<uintptr_t>(&BB->back());
+  __builtin_prefetch(reinterpret_cast<void *>(Terminator));
+  __builtin_prefetch(reinterpret_cast<void *>(Terminator - 2 * sizeof(Use)));
+}
+
+size_t SsaSuccessorNumbers(BasicBlock *BB, unsigned *Numbers, size_t Room) {
+  Instruction *Terminator = &BB->back();
+  auto Write = [&](auto *T) {
+    size_t Count = T->getNumSuccessors();
+    for (size_t I = 0; I < std::min(Count, Room); ++I)
+      Numbers[I] = T->getSuccessor(I)->getNumber();
+    return Count;
+  };
+  auto *Branch = dyn_cast<BranchInst>(Terminator);
+  return Branch ? Write(Branch) : Write(Terminator);
+}
+
 unsigned SsaBlockNumberBound(Function *F) { return F->getMaxBlockNumber(); }
 
 Instruction *SsaFirstInsertionPoint(BasicBlock *BB) {
@@ -36,19 +55,9 @@ bool SsaHasAllZeroIndices(GetElementPtrInst *GEP) {
   return GEP->hasAllZeroIndices();
 }
 
-/// The values of `Marker` in instruction.rs.
-unsigned SsaMarker(Instruction *I) {
+bool SsaIsFakeUse(Instruction *I) {
   auto *Call = dyn_cast<IntrinsicInst>(I);
-  switch (Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic) {
-  case Intrinsic::lifetime_start:
-    return 1;
-  case Intrinsic::lifetime_end:
-    return 2;
-  case Intrinsic::fake_use:
-    return 3;
-  default:
-    return 0;
-  }
+  return Call && Call->getIntrinsicID() == Intrinsic::fake_use;
 }
 
 bool SsaHasNoUndefMetadata(Instruction *I) {

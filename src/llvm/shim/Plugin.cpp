@@ -50,9 +50,9 @@ void SsaHostVersion(SsaSink<SsaText> Sink) {
     reinterpret_cast<GetVersion *>(Get)(&Major, &Minor, &Patch);
     Sink(SsaText::of(std::to_string(Major) + '.' + std::to_string(Minor) + '.' +
                      std::to_string(Patch)));
-  } else if (void *Get = dlsym(
-                 RTLD_DEFAULT,
-                 "_ZN4llvm16LTOCodeGenerator16getVersionStringEv")) {
+  } else if (void *Get =
+                 dlsym(RTLD_DEFAULT,
+                       "_ZN4llvm16LTOCodeGenerator16getVersionStringEv")) {
     // Before LLVM 16 there is only this: "LLVM version 14.0.6".
     const char *Banner = reinterpret_cast<GetBanner *>(Get)();
     Sink(SsaText::of(Banner + strcspn(Banner, "0123456789")));

@@ -3,10 +3,12 @@
 use index_vec::{IndexSlice, index_vec};
 use rustc_hash::FxHashSet;
 
-use super::slots::{Operation, Slot, Slots};
+use super::slots::{Slot, Slots};
 use crate::graph::Lists;
 use crate::graph::ssa::{Definition, JoinId, Ssa, Variable};
-use crate::llvm::{Binding, Function, Instruction, Location, Phi, Record, RecordKind, Value};
+use crate::llvm::{
+    Binding, Function, Instruction, Location, Operation, Phi, Record, RecordKind, Value,
+};
 
 /// One source variable that lives in a slot.
 #[derive(Clone, Copy)]

@@ -53,7 +53,8 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
     let mut out_of_budget = false;
     for round in 1.. {
         let slots = Slots::collect(function, &dominance);
-        out_of_budget = round > FREE_ROUNDS && round * slots.walked > WALK_BUDGET;
+        out_of_budget =
+            round > FREE_ROUNDS && round * function.instructions().count() > WALK_BUDGET;
         if slots.variables.is_empty() || out_of_budget {
             break;
         }

@@ -3,9 +3,9 @@
 use index_vec::IndexVec;
 
 use super::debug_info::DebugInfo;
-use super::slots::{Operation, Slots};
+use super::slots::Slots;
 use crate::graph::ssa::{AccessId, Ssa};
-use crate::llvm::{Cfg, Function, Host, Instruction, Phi, Value};
+use crate::llvm::{Cfg, Function, Host, Instruction, Operation, Phi, Value};
 use crate::transform::planned_phis::PlannedPhis;
 
 /// Returns the new phis.
@@ -22,6 +22,11 @@ pub fn apply<'ir>(
         (slot.ty, slot.alloca.value())
     });
 
+    // Metadata lives in one table for the whole context, which erasing searches too. Asking for all
+    // accesses in a tight loop lets those cache misses overlap.
+    let is_noundef: IndexVec<AccessId, bool> =
+        slots.operations.iter().map(|(access, _)| access.has_noundef_metadata()).collect();
+
     // A definition comes before the loads that see it, so by the time a store is met, its operand
     // is no longer a promoted load. That is all it takes for copies to vanish.
     let mut values: IndexVec<AccessId, Value<'ir>> = IndexVec::with_capacity(slots.accesses.len());
@@ -32,7 +37,7 @@ pub fn apply<'ir>(
         values.push(match operation {
             Operation::Load => {
                 let value = planned.value(ssa.reaching[id], || ty, |write| values[write]);
-                if instruction.has_noundef_metadata() {
+                if is_noundef[id] {
                     if value.is_undef_or_poison() {
                         instruction.precede_with_undefined_behaviour();
                     } else if instruction.has_nonnull_metadata() {

@@ -4,9 +4,8 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Dominance;
-use crate::graph::Rank;
 use crate::graph::ssa::{Access, AccessId, Form, Ssa, Variable};
-use crate::llvm::{Block, Function, Instruction, Marker, Opcode, Type, Use, Value};
+use crate::llvm::{Function, Instruction, Opcode, Operation, StackAccess, Type, Use};
 
 /// An alloca of the entry block.
 #[derive(Clone, Copy)]
@@ -15,16 +14,6 @@ pub struct Slot<'ir> {
     pub ty: Type<'ir>,
     /// How many of its uses are listed as accesses.
     access_count: u32,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Operation {
-    Load,
-    Store,
-    /// Leaves `undef` in the slot.
-    LifetimeStart,
-    /// Leaves `poison` in the slot.
-    LifetimeEnd,
 }
 
 /// The promotable allocas of a function.
@@ -37,8 +26,6 @@ pub struct Slots<'ir> {
     pub with_stray_uses: Vec<Variable>,
     /// The other allocas of the entry block.
     pub refused: Vec<Instruction<'ir>>,
-    /// How many instructions were visited.
-    pub walked: usize,
 }
 
 /// Why a use keeps an alloca in memory.
@@ -54,18 +41,27 @@ pub enum Obstacle {
 impl<'ir> Slots<'ir> {
     pub fn collect(function: Function<'ir>, dominance: &Dominance<'ir>) -> Self {
         let mut slots = Self::default();
-        let allocas = function.entry().instructions().filter_map(|alloca| {
+        slots.variables.reserve(16);
+        slots.variables.extend(function.entry().instructions().filter_map(|alloca| {
             Some(Slot { alloca, ty: alloca.allocated_type()?, access_count: 0 })
-        });
-        slots.variables.extend(allocas);
-        let by_address: FxHashMap<Value<'ir>, Variable> =
-            slots.variables.iter_enumerated().map(|(id, slot)| (slot.alloca.value(), id)).collect();
+        }));
+        let by_alloca: FxHashMap<Instruction<'ir>, Variable> =
+            slots.variables.iter_enumerated().map(|(id, slot)| (slot.alloca, id)).collect();
 
         let expected = 4 * (slots.variables.len() + dominance.graph().node_count());
         slots.accesses.reserve(expected);
         slots.operations.reserve(expected);
-        for (rank, node) in dominance.tree().preorder() {
-            slots.add_accesses(dominance.cfg().block(node), rank, &by_address);
+        for (block, node) in dominance.tree().preorder() {
+            for access in dominance.cfg().block(node).stack_accesses() {
+                if let Some(&variable) = by_alloca.get(&access.alloca)
+                    && access_obstacle(access).is_none()
+                {
+                    slots.variables[variable].access_count += 1;
+                    let is_write = access.operation != Operation::Load;
+                    slots.accesses.push(Access { variable, block, is_write });
+                    slots.operations.push((access.instruction, access.operation));
+                }
+            }
         }
         slots.drop_unpromotable();
         slots
@@ -73,26 +69,6 @@ impl<'ir> Slots<'ir> {
 
     pub fn plan(&self, dominance: &Dominance<'ir>, form: Form) -> Ssa {
         Ssa::new(dominance.graph(), dominance.tree(), self.variables.len(), &self.accesses, form)
-    }
-
-    fn add_accesses(
-        &mut self,
-        block: Block<'ir>,
-        rank: Rank,
-        by_address: &FxHashMap<Value<'ir>, Variable>,
-    ) {
-        for instruction in block.instructions() {
-            self.walked += 1;
-            let Some((operation, address)) = operation_of(instruction) else { continue };
-            let Some(&variable) = by_address.get(&instruction.operand(address)) else { continue };
-            let slot = &mut self.variables[variable];
-            if operation.obstacle(instruction, slot.ty).is_none() {
-                slot.access_count += 1;
-                let is_write = operation != Operation::Load;
-                self.accesses.push(Access { variable, block: rank, is_write });
-                self.operations.push((instruction, operation));
-            }
-        }
     }
 
     fn drop_unpromotable(&mut self) {
@@ -128,31 +104,11 @@ impl<'ir> Slots<'ir> {
     }
 }
 
-/// What an instruction does to a slot, and which operand is the slot.
-pub fn operation_of(instruction: Instruction<'_>) -> Option<(Operation, usize)> {
-    match instruction.opcode() {
-        Opcode::Load => Some((Operation::Load, 0)),
-        Opcode::Store => Some((Operation::Store, 1)),
-        Opcode::Call => match instruction.marker()? {
-            Marker::LifetimeStart => Some((Operation::LifetimeStart, 0)),
-            Marker::LifetimeEnd => Some((Operation::LifetimeEnd, 0)),
-            Marker::FakeUse => None,
-        },
+fn access_obstacle(access: StackAccess<'_>) -> Option<Obstacle> {
+    match access {
+        StackAccess { is_volatile: true, .. } => Some(Obstacle::Volatile),
+        StackAccess { has_allocated_type: false, .. } => Some(Obstacle::OtherType),
         _ => None,
-    }
-}
-
-impl Operation {
-    fn obstacle<'ir>(self, instruction: Instruction<'ir>, ty: Type<'ir>) -> Option<Obstacle> {
-        let moved = match self {
-            Self::Load => instruction.value(),
-            Self::Store => instruction.operand(0),
-            Self::LifetimeStart | Self::LifetimeEnd => return None,
-        };
-        if instruction.is_volatile() {
-            return Some(Obstacle::Volatile);
-        }
-        (moved.ty() != ty).then_some(Obstacle::OtherType)
     }
 }
 
@@ -164,21 +120,19 @@ pub fn find_obstacle(alloca: Instruction<'_>) -> Option<(Instruction<'_>, Obstac
 /// `operand` is a use of an alloca.
 fn obstacle(operand: Use<'_>) -> Option<Obstacle> {
     let user = operand.user();
-    match operation_of(user) {
-        Some((operation, address)) if address == operand.index() => {
-            operation.obstacle(user, operand.value().as_instruction()?.allocated_type()?)
-        }
-        Some((Operation::Store, _)) => Some(Obstacle::AddressStored),
+    let opcode = user.opcode();
+    let address_operand = usize::from(opcode == Opcode::Store);
+    match (user.as_stack_access(), opcode) {
+        (Some(access), _) if operand.index() == address_operand => access_obstacle(access),
+        (_, Opcode::Store) => Some(Obstacle::AddressStored),
         _ if is_hint(user) => None,
         _ if user.keeps_address() && user.uses().all(|further| is_hint(further.user())) => None,
-        _ if matches!(user.opcode(), Opcode::Call | Opcode::Invoke | Opcode::CallBr) => {
-            Some(Obstacle::AddressPassed)
-        }
+        (_, Opcode::Call | Opcode::Invoke | Opcode::CallBr) => Some(Obstacle::AddressPassed),
         _ => Some(Obstacle::AddressUsed),
     }
 }
 
 /// Whether an instruction can do without an address that it mentions.
 fn is_hint(user: Instruction<'_>) -> bool {
-    user.is_droppable() || user.marker() == Some(Marker::FakeUse)
+    user.is_droppable() || user.is_fake_use()
 }
