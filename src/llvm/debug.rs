@@ -1,6 +1,8 @@
 //! Debug records and source locations.
 
-use llvm_sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc};
+use std::iter::successors;
+
+use llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 use llvm_sys::{LLVMOpaqueDbgRecord, LLVMOpaqueMetadata};
 use smallvec::SmallVec;
 
@@ -8,6 +10,8 @@ use super::ffi::{Sink, Text};
 use super::{Instruction, Value, handle};
 
 unsafe extern "C" {
+    safe fn SsaLocation<'ir>(instruction: Instruction<'ir>) -> Option<Location<'ir>>;
+    safe fn SsaHasDebugRecords(instruction: Instruction<'_>) -> bool;
     safe fn SsaDebugUsers<'ir>(value: Value<'ir>, sink: Sink<'_, Record<'ir>>);
     safe fn SsaAssignmentMarkers<'ir>(store: Instruction<'ir>, sink: Sink<'_, Record<'ir>>);
     safe fn SsaRecordFields<'ir>(record: Record<'ir>) -> RawRecord<'ir>;
@@ -26,7 +30,11 @@ unsafe extern "C" {
     safe fn SsaDescribedBits(expression: Expression<'_>, variable: SourceVariable<'_>) -> u64;
     safe fn SsaIsDeref(expression: Expression<'_>) -> bool;
     safe fn SsaWithoutLeadingDeref<'ir>(expression: Expression<'ir>) -> Option<Expression<'ir>>;
-    safe fn SsaWithoutLine<'ir>(location: Location<'ir>) -> Location<'ir>;
+    safe fn SsaAtLine<'ir>(location: Location<'ir>, line: u32) -> Location<'ir>;
+    safe fn SsaLocationFields<'ir>(location: Location<'ir>) -> RawLocation<'ir>;
+    safe fn SsaParentScope<'ir>(scope: Scope<'ir>) -> Option<Scope<'ir>>;
+    safe fn SsaLineZeroIn<'ir>(scope: Scope<'ir>) -> Location<'ir>;
+    safe fn SsaVariableLine(variable: SourceVariable<'_>) -> u32;
     safe fn SsaMergeLocations<'ir>(a: Location<'ir>, b: Location<'ir>) -> Option<Location<'ir>>;
 }
 
@@ -38,6 +46,11 @@ handle! {
 handle! {
     /// A `DILocalVariable`.
     struct SourceVariable(LLVMOpaqueMetadata)
+}
+
+handle! {
+    /// A `DILocalScope`.
+    struct Scope(LLVMOpaqueMetadata)
 }
 
 handle! {
@@ -63,7 +76,14 @@ pub(crate) enum RecordKind {
 pub(crate) struct Binding<'ir> {
     variable: SourceVariable<'ir>,
     expression: Expression<'ir>,
-    pub location: Location<'ir>,
+    location: Location<'ir>,
+}
+
+#[repr(C)]
+struct RawLocation<'ir> {
+    scope: Scope<'ir>,
+    line: u32,
+    is_inlined: bool,
 }
 
 #[repr(C)]
@@ -75,10 +95,20 @@ struct RawRecord<'ir> {
 
 pub(crate) type Records<'ir> = SmallVec<[Record<'ir>; 2]>;
 
-impl Location<'_> {
+impl<'ir> Location<'ir> {
     /// The most precise location that is true of both.
     pub(crate) fn merge(self, other: Self) -> Option<Self> {
-        SsaMergeLocations(self, other)
+        // LLVM's routine is slow, and the usual case is simple: line 0 of the scope around both.
+        let (ours, theirs) = (SsaLocationFields(self), SsaLocationFields(other));
+        if ours.is_inlined || theirs.is_inlined || ours.line == theirs.line {
+            return SsaMergeLocations(self, other);
+        }
+        let path = |scope| successors(Some(scope), |&inner| SsaParentScope(inner));
+        let [ours_up, theirs_up] =
+            [ours.scope, theirs.scope].map(|scope| SmallVec::<[_; 16]>::from_iter(path(scope)));
+        let shared = ours_up.iter().rev().zip(theirs_up.iter().rev()).take_while(|(a, b)| a == b);
+        let (&scope, _) = shared.last()?;
+        Some(if ours.line == 0 && ours.scope == scope { self } else { SsaLineZeroIn(scope) })
     }
 }
 
@@ -94,8 +124,12 @@ impl<'ir> Value<'ir> {
 impl<'ir> Instruction<'ir> {
     /// Where in the source it comes from.
     pub fn location(self) -> Option<Location<'ir>> {
-        // SAFETY: the instruction is live.
-        Location::from_nullable(unsafe { LLVMInstructionGetDebugLoc(self.raw()) })
+        SsaLocation(self)
+    }
+
+    /// Whether debug records stand just before it.
+    pub(crate) fn has_debug_records(self) -> bool {
+        SsaHasDebugRecords(self)
     }
 
     pub(crate) fn set_location(self, location: Option<Location<'ir>>) {
@@ -146,6 +180,14 @@ impl<'ir> Binding<'ir> {
         SsaVariableName(self.variable).to_lossy_string()
     }
 
+    /// Where the variable is declared. A `#dbg_assign` has no line of its own.
+    pub fn declaration(self) -> Location<'ir> {
+        match SsaLocationFields(self.location).line {
+            0 => SsaAtLine(self.location, SsaVariableLine(self.variable)),
+            _ => self.location,
+        }
+    }
+
     /// Whether both describe the same part of the same variable in the same way.
     pub fn describes_same(self, other: Self) -> bool {
         (self.variable, self.expression) == (other.variable, other.expression)
@@ -168,7 +210,7 @@ impl<'ir> Binding<'ir> {
 
     /// The same binding at line 0, for a record that is not where the variable was declared.
     pub fn without_line(self) -> Self {
-        Self { location: SsaWithoutLine(self.location), ..self }
+        Self { location: SsaAtLine(self.location, 0), ..self }
     }
 
     /// Adds a `#dbg_value` just before an instruction.

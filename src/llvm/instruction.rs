@@ -8,6 +8,8 @@ use llvm_sys::core::*;
 use super::{Block, Type, Use, Value};
 
 unsafe extern "C" {
+    safe fn SsaOperand<'ir>(instruction: Instruction<'ir>, index: usize) -> Option<Value<'ir>>;
+    safe fn SsaOperandCount(instruction: Instruction<'_>) -> usize;
     safe fn SsaIsFakeUse(instruction: Instruction<'_>) -> bool;
     safe fn SsaIsDroppable(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasNoUndefMetadata(instruction: Instruction<'_>) -> bool;
@@ -98,15 +100,17 @@ impl<'ir> Instruction<'ir> {
 
     /// The number of its operands.
     pub fn operand_count(self) -> usize {
-        // SAFETY: the instruction is live.
-        unsafe { LLVMGetNumOperands(self.raw()) as usize }
+        SsaOperandCount(self)
     }
 
     /// One of its operands.
     pub fn operand(self, index: usize) -> Value<'ir> {
-        assert!(index < self.operand_count());
-        // SAFETY: the index is in range.
-        Value::from_raw(unsafe { LLVMGetOperand(self.raw(), index as u32) })
+        SsaOperand(self, index).expect("the operand exists")
+    }
+
+    /// Its operands. Those of a phi are its inputs.
+    pub fn operands(self) -> impl Iterator<Item = Value<'ir>> + Clone {
+        (0..).map_while(move |index| SsaOperand(self, index))
     }
 
     /// Its operands, as uses.

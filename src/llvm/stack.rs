@@ -36,6 +36,8 @@ pub(crate) struct StackAccess<'ir> {
     pub is_volatile: bool,
     /// False if a load or store moves a type other than the alloca's.
     pub has_allocated_type: bool,
+    /// Whether it has any besides a location.
+    pub has_metadata: bool,
 }
 
 impl<'ir> Instruction<'ir> {

@@ -9,6 +9,8 @@ use super::ffi::Text;
 use super::{Instruction, Phi, Type, handle};
 
 unsafe extern "C" {
+    safe fn SsaAsPhi<'ir>(value: Value<'ir>) -> Option<Phi<'ir>>;
+    safe fn SsaIsUndefOrPoison(value: Value<'_>) -> bool;
     safe fn SsaHasUseCount(value: Value<'_>, count: u32) -> bool;
     safe fn SsaIsNeverPoison(value: Value<'_>) -> bool;
     safe fn SsaIsKnownNonZero(value: Value<'_>, at: Instruction<'_>) -> bool;
@@ -62,14 +64,12 @@ impl<'ir> Value<'ir> {
 
     /// The phi that it is, if any.
     pub fn as_phi(self) -> Option<Phi<'ir>> {
-        // SAFETY: the value is live.
-        Self::from_nullable(unsafe { LLVMIsAPHINode(self.raw()) }).map(Instruction).map(Phi)
+        SsaAsPhi(self)
     }
 
     /// Whether it is `undef` or `poison`.
     pub fn is_undef_or_poison(self) -> bool {
-        // SAFETY: the value is live.
-        unsafe { LLVMIsUndef(self.raw()) != 0 }
+        SsaIsUndefOrPoison(self)
     }
 
     /// Whether it is `poison`.

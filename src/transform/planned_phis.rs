@@ -2,9 +2,10 @@
 
 use std::io::Write;
 
-use index_vec::{IndexVec, index_vec};
+use index_vec::IndexVec;
+use smallvec::SmallVec;
 
-use crate::graph::ssa::{AccessId, Definition, JoinId, Ssa, Variable};
+use crate::graph::ssa::{AccessId, Definition, Join, JoinId, Ssa, Variable};
 use crate::llvm::{Cfg, Phi, Type, Value};
 
 /// The instructions for the joins of an [`Ssa`].
@@ -13,35 +14,36 @@ pub struct PlannedPhis<'ir> {
 }
 
 impl<'ir> PlannedPhis<'ir> {
-    /// Creates the phis, still without inputs. `model` gives each variable's type, and the value
-    /// after which its phis are named: `name.0`, `name.1` and so on, down the function.
-    pub fn create(
-        cfg: &Cfg<'ir>,
-        ssa: &Ssa,
-        model: impl Fn(Variable) -> (Type<'ir>, Value<'ir>),
-    ) -> Self {
-        let mut phis = index_vec![None; ssa.joins.len()];
-        let mut order: Vec<JoinId> = ssa.joins.indices().collect();
+    /// Creates the phis, still without inputs and names.
+    pub fn create(cfg: &Cfg<'ir>, ssa: &Ssa, ty: impl Fn(Variable) -> Type<'ir>) -> Self {
         // Each phi goes to the top of its block, so the last variable comes first.
-        for own in order.chunk_by_mut(|&a, &b| ssa.joins[a].variable == ssa.joins[b].variable).rev()
-        {
-            let (ty, namesake) = model(ssa.joins[own[0]].variable);
-            let mut name = namesake.name();
+        let create = |(id, join): (JoinId, &Join)| {
+            Phi::prepend(cfg.block(join.block), ty(join.variable), ssa.inputs[id].len())
+        };
+        let mut phis: IndexVec<_, _> = ssa.joins.iter_enumerated().rev().map(create).collect();
+        phis.reverse();
+        Self { phis }
+    }
+
+    /// Names each variable's phis after a value: `name.0`, `name.1` and so on, down the function.
+    pub fn name(&self, ssa: &Ssa, namesake: impl Fn(Variable) -> Value<'ir>) {
+        let mut phis = self.phis.iter();
+        for own in ssa.joins.raw.chunk_by(|a, b| a.variable == b.variable) {
+            let own_phis = own.iter().map(|join| join.block).zip(&mut phis);
+            let mut name = namesake(own[0].variable).name();
             let stem = name.len();
-            if stem > 0 {
-                own.sort_unstable_by_key(|&id| ssa.joins[id].block);
+            if stem == 0 {
+                own_phis.for_each(drop);
+                continue;
             }
-            for (version, &id) in own.iter().enumerate() {
-                let phi = Phi::prepend(cfg.block(ssa.joins[id].block), ty, ssa.inputs[id].len());
-                if stem > 0 {
-                    name.truncate(stem);
-                    write!(name, ".{version}").expect("a vector takes any write");
-                    phi.set_name(&name);
-                }
-                phis[id] = Some(phi);
+            let mut in_order: SmallVec<[_; 8]> = own_phis.collect();
+            in_order.sort_unstable_by_key(|&(block, _)| block);
+            for (version, (_, phi)) in in_order.into_iter().enumerate() {
+                name.truncate(stem);
+                write!(name, ".{version}").expect("a vector takes any write");
+                phi.set_name(&name);
             }
         }
-        Self { phis: phis.into_iter().flatten().collect() }
     }
 
     /// The value of a definition, given those of the writes. `ty` is the variable's type.

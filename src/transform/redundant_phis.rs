@@ -61,9 +61,9 @@ impl<'ir> Web<'_, 'ir> {
     fn inputs(&self, phi: Phi<'ir>) -> impl Iterator<Item = Value<'ir>> {
         let all_reachable =
             self.dominance.tree().preorder().len() == self.dominance.graph().node_count();
-        phi.incoming()
-            .filter(move |&(_, from)| all_reachable || self.dominance.is_reachable(from))
-            .map(|(value, _)| value)
+        let is_taken = move |index| self.dominance.is_reachable(phi.incoming_block(index));
+        let inputs = phi.operands().enumerate();
+        inputs.filter(move |&(index, _)| all_reachable || is_taken(index)).map(|(_, input)| input)
     }
 
     /// A quick test that clears most phis. If an input is no phi, or is a phi with such an input of

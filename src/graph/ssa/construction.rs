@@ -29,8 +29,7 @@ pub struct Construction<'a> {
     accesses: &'a Accesses,
     form: Form,
     ssa: Ssa,
-    /// Built for the first variable that needs it.
-    frontiers: Option<Frontiers<'a>>,
+    frontiers: Frontiers<'a>,
     /// The variable's last write in each block.
     writes: Vec<Site>,
     /// Its reads that no write in their block precedes.
@@ -45,19 +44,19 @@ impl<'a> Construction<'a> {
         tree: &'a DominatorTree,
         accesses: &'a Accesses,
         form: Form,
+        reaching: IndexVec<AccessId, Definition>,
     ) -> Self {
-        debug_assert!(accesses.raw.is_sorted_by_key(|access| access.block));
-        let reaching = accesses.indices().map(Definition::Write).collect();
+        let (joins, inputs) = (IndexVec::with_capacity(ROOM), Lists::with_capacity(ROOM, 2 * ROOM));
         Self {
             graph,
             tree,
             accesses,
             form,
-            ssa: Ssa { reaching, joins: Default::default(), inputs: Lists::default() },
-            frontiers: None,
+            ssa: Ssa { reaching, joins, inputs },
+            frontiers: Frontiers::new(graph, tree),
             writes: Vec::with_capacity(ROOM),
             exposed: Vec::with_capacity(ROOM),
-            scopes: Scopes::default(),
+            scopes: Scopes::with_capacity(ROOM),
             inputs: SmallVec::new(),
         }
     }
@@ -67,9 +66,8 @@ impl<'a> Construction<'a> {
     }
 
     pub fn add_variable(&mut self, variable: Variable, accesses: &[AccessId]) {
-        self.resolve_within_blocks(accesses);
+        self.summarize(accesses);
         match self.form {
-            Form::Pruned | Form::SemiPruned if self.exposed.is_empty() => {}
             Form::Pruned => self.resolve_in_own_region(variable),
             Form::SemiPruned | Form::Minimal => {
                 self.resolve_below(variable, 0);
@@ -77,7 +75,8 @@ impl<'a> Construction<'a> {
         }
     }
 
-    fn resolve_within_blocks(&mut self, accesses: &[AccessId]) {
+    /// A read that follows a write in its block is already resolved.
+    fn summarize(&mut self, accesses: &[AccessId]) {
         self.writes.clear();
         self.exposed.clear();
         for &id in accesses {
@@ -88,10 +87,8 @@ impl<'a> Construction<'a> {
             match (access.is_write, earlier) {
                 (true, Some(write)) => write.definition = definition,
                 (true, None) => self.writes.push(Site { point, definition }),
-                (false, Some(Site { definition: Some(write), .. })) => {
-                    self.ssa.reaching[id] = *write
-                }
-                (false, _) => self.exposed.push((Point::start_of(access.block), id)),
+                (false, Some(_)) => {}
+                (false, None) => self.exposed.push((Point::start_of(access.block), id)),
             }
         }
     }
@@ -123,13 +120,8 @@ impl<'a> Construction<'a> {
 
     /// Connects all exposed reads, unless one of them depends on something above level `top`.
     fn resolve_below(&mut self, variable: Variable, top: u32) -> Option<()> {
-        let frontiers = self.frontiers.get_or_insert_with(|| {
-            self.scopes = Scopes::with_capacity(ROOM);
-            self.ssa.joins = IndexVec::with_capacity(ROOM);
-            self.ssa.inputs = Lists::with_capacity(ROOM, 2 * ROOM);
-            Frontiers::new(self.graph, self.tree)
-        });
-        let frontier = frontiers.iterated(self.writes.iter().map(|write| write.point.block()), top);
+        let roots = self.writes.iter().map(|write| write.point.block());
+        let frontier = self.frontiers.iterated(roots, top);
         let first_join = self.ssa.joins.len();
         let candidates = frontier.iter().map(|&block| {
             let join = Join { variable, block: self.tree.node(block) };

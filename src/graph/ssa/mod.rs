@@ -1,6 +1,7 @@
 //! SSA construction: where phis go, and which definition each read sees.
 
 mod construction;
+mod fast_paths;
 mod scopes;
 #[cfg(test)]
 mod tests;
@@ -93,15 +94,25 @@ impl Ssa {
         accesses: &Accesses,
         form: Form,
     ) -> Self {
-        let mut construction = construction::Construction::new(graph, tree, accesses, form);
-        for (variable, own) in by_variable(variable_count, accesses).iter() {
+        debug_assert!(accesses.raw.is_sorted_by_key(|access| access.block));
+        let (reaching, unsettled) = fast_paths::resolve(tree, variable_count, accesses, form);
+        if unsettled.is_empty() {
+            return Self { reaching, joins: IndexVec::new(), inputs: Lists::default() };
+        }
+        let mut construction =
+            construction::Construction::new(graph, tree, accesses, form, reaching);
+        let own_accesses = by_variable(variable_count, accesses, unsettled.iter().copied());
+        for (variable, own) in own_accesses.iter().filter(|(_, own)| !own.is_empty()) {
             construction.add_variable(variable, own);
         }
         construction.finish()
     }
 }
 
-fn by_variable(variable_count: usize, accesses: &Accesses) -> Lists<Variable, AccessId> {
-    let ids = accesses.raw.iter().enumerate();
-    Lists::grouped(variable_count, ids.map(|(id, access)| (access.variable, AccessId::new(id))))
+fn by_variable(
+    variable_count: usize,
+    accesses: &Accesses,
+    ids: impl Iterator<Item = AccessId> + Clone,
+) -> Lists<Variable, AccessId> {
+    Lists::grouped(variable_count, ids.map(|id| (accesses[id].variable, id)))
 }

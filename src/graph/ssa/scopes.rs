@@ -37,7 +37,6 @@ pub struct Site {
     pub definition: Option<Definition>,
 }
 
-#[derive(Default)]
 pub struct Scopes {
     sites: Vec<Site>,
     /// From each point on, up to the next, this site is the closest.

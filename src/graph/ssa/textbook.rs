@@ -26,7 +26,7 @@ pub fn live_ranges<'a>(
     variable_count: usize,
     accesses: &'a Accesses,
 ) -> impl Iterator<Item = (Variable, LiveRange)> + 'a {
-    let own_accesses = by_variable(variable_count, accesses);
+    let own_accesses = by_variable(variable_count, accesses, accesses.indices());
     let mut liveness = Liveness::new(graph, tree);
     (0..variable_count).map(Variable::new).map(move |variable| {
         let mut defining = BTreeSet::new();

@@ -21,6 +21,13 @@ struct RecordFields {
   bool IsAssign;
 };
 
+/// `RawLocation` in debug.rs.
+struct LocationFields {
+  DILocalScope *Scope;
+  unsigned Line;
+  bool IsInlined;
+};
+
 } // namespace
 
 extern "C" {
@@ -81,9 +88,24 @@ DIExpression *SsaWithoutLeadingDeref(DIExpression *Expression) {
   return DIExpression::get(Expression->getContext(), Elements.drop_front());
 }
 
-DILocation *SsaWithoutLine(DILocation *Location) {
-  return DILocation::get(Location->getContext(), 0, 0, Location->getScope(),
-                         Location->getInlinedAt());
+LocationFields SsaLocationFields(DILocation *L) {
+  return {L->getScope(), L->getLine(), L->getInlinedAt() != nullptr};
+}
+
+DILocalScope *SsaParentScope(DILocalScope *Scope) {
+  auto *Block = dyn_cast<DILexicalBlockBase>(Scope);
+  return Block ? Block->getScope() : nullptr;
+}
+
+DILocation *SsaLineZeroIn(DILocalScope *Scope) {
+  return DILocation::get(Scope->getContext(), 0, 0, Scope);
+}
+
+unsigned SsaVariableLine(DILocalVariable *V) { return V->getLine(); }
+
+DILocation *SsaAtLine(DILocation *Location, unsigned Line) {
+  return DILocation::get(Location->getContext(), Line, Line ? 1 : 0,
+                         Location->getScope(), Location->getInlinedAt());
 }
 
 DILocation *SsaMergeLocations(DILocation *A, DILocation *B) {

@@ -1,4 +1,4 @@
-// Calls on instructions, blocks and values that LLVM's C API lacks.
+// Calls on instructions, blocks and values.
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
@@ -10,6 +10,27 @@
 using namespace llvm;
 
 extern "C" {
+
+// The C API has these too, but passes call them so often that the jump into
+// libLLVM and its checks are a tenth of their time.
+
+Value *SsaOperand(Instruction *I, size_t Index) {
+  return Index < I->getNumOperands() ? I->getOperand(Index) : nullptr;
+}
+
+size_t SsaOperandCount(Instruction *I) { return I->getNumOperands(); }
+
+PHINode *SsaAsPhi(Value *V) { return dyn_cast<PHINode>(V); }
+
+bool SsaIsUndefOrPoison(Value *V) { return isa<UndefValue>(V); }
+
+bool SsaHasDebugRecords(Instruction *I) {
+  return I->DebugMarker && I->hasDbgRecords();
+}
+
+DILocation *SsaLocation(Instruction *I) { return I->getDebugLoc().get(); }
+
+// These it lacks.
 
 unsigned SsaBlockNumber(BasicBlock *BB) { return BB->getNumber(); }
 

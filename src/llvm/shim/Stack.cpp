@@ -17,6 +17,7 @@ struct StackAccess {
   Operation Op;
   bool IsVolatile;
   bool HasAllocatedType;
+  bool HasMetadata;
 };
 
 inline bool describe(Instruction &I, StackAccess &Access) {
@@ -24,7 +25,8 @@ inline bool describe(Instruction &I, StackAccess &Access) {
     auto *Alloca = dyn_cast<AllocaInst>(Address);
     if (Alloca)
       Access = {&I, Alloca, Op, IsVolatile,
-                !Moved || Moved->getType() == Alloca->getAllocatedType()};
+                !Moved || Moved->getType() == Alloca->getAllocatedType(),
+ I.hasMetadataOtherThanDebugLoc()};
     return Alloca != nullptr;
   };
   if (auto *Load = dyn_cast<LoadInst>(&I))

@@ -1,14 +1,12 @@
 //! Moves what debug records say of an alloca over to the values that replace it.
 
-use index_vec::{IndexSlice, index_vec};
+use index_vec::{IndexSlice, IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
 use super::slots::{Slot, Slots};
 use crate::graph::Lists;
-use crate::graph::ssa::{Definition, JoinId, Ssa, Variable};
-use crate::llvm::{
-    Binding, Function, Instruction, Location, Operation, Phi, Record, RecordKind, Value,
-};
+use crate::graph::ssa::{AccessId, Definition, JoinId, Ssa, Variable};
+use crate::llvm::{Binding, Function, Location, Phi, Record, RecordKind, Value};
 
 /// One source variable that lives in a slot.
 #[derive(Clone, Copy)]
@@ -26,6 +24,8 @@ pub struct DebugInfo<'ir> {
     tenants: Lists<Variable, Tenant<'ir>>,
     /// The `#dbg_assign` records of the slots.
     assignments: Vec<Record<'ir>>,
+    /// Those of the stores so far. Empty until one has a location.
+    locations: IndexVec<AccessId, Option<Location<'ir>>>,
 }
 
 impl<'ir> DebugInfo<'ir> {
@@ -59,11 +59,16 @@ impl<'ir> DebugInfo<'ir> {
             }
             tenants.push(own.drain(..));
         }
-        Self { tenants, assignments }
+        Self { tenants, assignments, locations: IndexVec::new() }
     }
 
-    pub fn describe_store(&self, variable: Variable, store: Instruction<'ir>, value: Value<'ir>) {
-        for tenant in &self.tenants[variable] {
+    pub fn describe_store(&mut self, slots: &Slots<'ir>, id: AccessId, value: Value<'ir>) {
+        let store = slots.instructions[id];
+        if let Some(location) = store.location() {
+            self.locations.resize(slots.accesses.len(), None);
+            self.locations[id] = Some(location);
+        }
+        for tenant in &self.tenants[slots.accesses[id].variable] {
             let describes = |record: &Record<'ir>| record.binding().describes_same(tenant.binding);
             if !(tenant.is_tracked && store.assignment_markers().iter().any(describes)) {
                 let shown = if tenant.is_whole { value } else { value.ty().poison() };
@@ -72,10 +77,12 @@ impl<'ir> DebugInfo<'ir> {
         }
     }
 
-    /// Describes the phis. The stores must still exist.
-    pub fn finish(self, slots: &Slots<'ir>, ssa: &Ssa, phis: &IndexSlice<JoinId, [Phi<'ir>]>) {
+    /// Describes the phis.
+    pub fn finish(self, ssa: &Ssa, phis: &IndexSlice<JoinId, [Phi<'ir>]>) {
         self.assignments.iter().for_each(|record| record.forget_address());
-        locate_phis(slots, ssa, phis);
+        if !self.locations.is_empty() {
+            locate_phis(&self.locations, ssa, phis);
+        }
         if self.tenants.items().is_empty() {
             return;
         }
@@ -113,15 +120,16 @@ impl<'ir> Tenant<'ir> {
 }
 
 /// Gives each phi the merged location of the stores that it joins.
-fn locate_phis<'ir>(slots: &Slots<'ir>, ssa: &Ssa, phis: &IndexSlice<JoinId, [Phi<'ir>]>) {
+fn locate_phis<'ir>(
+    stores: &IndexSlice<AccessId, [Option<Location<'ir>>]>,
+    ssa: &Ssa,
+    phis: &IndexSlice<JoinId, [Phi<'ir>]>,
+) {
     let mut locations = index_vec![None; phis.len()];
     // A phi is planned after one that asked for it, so going backwards meets most inputs first.
     for (id, inputs) in ssa.inputs.iter().rev() {
         let known = inputs.iter().filter_map(|&input| match input {
-            Definition::Write(write) => match slots.operations[write] {
-                (store, Operation::Store) => store.location(),
-                _ => None,
-            },
+            Definition::Write(write) => stores[write],
             Definition::Join(join) => locations[join],
             Definition::Unwritten | Definition::Unreachable => None,
         });

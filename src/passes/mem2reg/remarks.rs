@@ -48,7 +48,7 @@ fn identify<'ir>(names: &Names<'ir>, alloca: Instruction<'ir>) -> (String, Optio
     let declaration =
         alloca.debug_users().into_iter().find(|each| each.kind() != RecordKind::Value);
     match declaration.map(|record| record.binding()) {
-        Some(binding) => (format!("'{}'", binding.variable_name()), Some(binding.location)),
+        Some(binding) => (format!("'{}'", binding.variable_name()), Some(binding.declaration())),
         None => (names.of(alloca.value()), None),
     }
 }

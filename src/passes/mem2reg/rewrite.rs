@@ -1,5 +1,6 @@
 //! Applies a plan: adds the phis, and removes the allocas with their accesses.
 
+use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
 
 use super::debug_info::DebugInfo;
@@ -16,32 +17,28 @@ pub fn apply<'ir>(
     slots: &Slots<'ir>,
     ssa: &Ssa,
 ) -> Vec<Phi<'ir>> {
-    let debug_info = DebugInfo::take(function, slots);
-    let planned = PlannedPhis::create(cfg, ssa, |variable| {
-        let slot = &slots.variables[variable];
-        (slot.ty, slot.alloca.value())
-    });
-
-    // Metadata lives in one table for the whole context, which erasing searches too. Asking for all
-    // accesses in a tight loop lets those cache misses overlap.
-    let is_noundef: IndexVec<AccessId, bool> =
-        slots.operations.iter().map(|(access, _)| access.has_noundef_metadata()).collect();
+    let mut debug_info = DebugInfo::take(function, slots);
+    let planned = PlannedPhis::create(cfg, ssa, |variable| slots.variables[variable].ty);
+    let noundef = find_noundef(slots);
 
     // A definition comes before the loads that see it, so by the time a store is met, its operand
     // is no longer a promoted load. That is all it takes for copies to vanish.
     let mut values: IndexVec<AccessId, Value<'ir>> = IndexVec::with_capacity(slots.accesses.len());
     let mut non_null = Vec::new();
-    for (id, &(instruction, operation)) in slots.operations.iter_enumerated() {
+    let mut erase_later = Vec::new();
+    for (id, &instruction) in slots.instructions.iter_enumerated() {
         let variable = slots.accesses[id].variable;
         let ty = slots.variables[variable].ty;
-        values.push(match operation {
+        let mut is_needed = false;
+        values.push(match slots.operations[id] {
             Operation::Load => {
                 let value = planned.value(ssa.reaching[id], || ty, |write| values[write]);
-                if is_noundef[id] {
+                if noundef.contains(id.index()) {
                     if value.is_undef_or_poison() {
                         instruction.precede_with_undefined_behaviour();
                     } else if instruction.has_nonnull_metadata() {
                         non_null.push((instruction, value));
+                        is_needed = true;
                     }
                 }
                 instruction.replace_uses_with(value);
@@ -49,16 +46,23 @@ pub fn apply<'ir>(
             }
             Operation::Store => {
                 let value = instruction.operand(0);
-                debug_info.describe_store(variable, instruction, value);
+                debug_info.describe_store(slots, id, value);
                 value
             }
             Operation::LifetimeStart => ty.undef(),
             Operation::LifetimeEnd => ty.poison(),
         });
+        // Erasing hands debug records on to the next instruction. Along a run of accesses they would
+        // pile up and move again and again, so those that have any are erased backwards.
+        if is_needed || instruction.has_debug_records() {
+            erase_later.push(instruction);
+        } else {
+            instruction.erase();
+        }
     }
 
     planned.connect(cfg, ssa, |write| values[write]);
-    debug_info.finish(slots, ssa, &planned.phis);
+    debug_info.finish(ssa, &planned.phis);
     if !planned.phis.is_empty() && function.ignores_signed_zeros() {
         planned.phis.iter().for_each(|phi| phi.set_no_signed_zeros());
     }
@@ -68,17 +72,22 @@ pub fn apply<'ir>(
             host.assume_non_null(pointer, load);
         }
     }
-    erase(slots);
-    planned.phis.raw
-}
 
-/// Goes backwards, since an erased instruction hands its debug records on to the next one.
-fn erase(slots: &Slots<'_>) {
-    slots.operations.iter().rev().for_each(|(instruction, _)| instruction.erase());
+    erase_later.into_iter().rev().for_each(Instruction::erase);
+    // By now the symbol table has room for more names without growing.
+    planned.name(ssa, |variable| slots.variables[variable].alloca.value());
     for &variable in &slots.with_stray_uses {
         erase_stray_users(slots.variables[variable].alloca);
     }
     slots.variables.iter().rev().for_each(|slot| slot.alloca.erase());
+    planned.phis.raw
+}
+
+/// Metadata lives in one table for the whole context, which erasing searches too. Asking for all
+/// accesses in a tight loop lets those cache misses overlap.
+fn find_noundef(slots: &Slots<'_>) -> FixedBitSet {
+    let accesses = if slots.has_metadata { &slots.instructions.raw[..] } else { &[] };
+    (0..accesses.len()).filter(|&id| accesses[id].has_noundef_metadata()).collect()
 }
 
 /// Recurses once, into a cast of the alloca.

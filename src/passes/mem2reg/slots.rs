@@ -21,7 +21,10 @@ pub struct Slot<'ir> {
 pub struct Slots<'ir> {
     pub variables: IndexVec<Variable, Slot<'ir>>,
     pub accesses: IndexVec<AccessId, Access>,
-    pub operations: IndexVec<AccessId, (Instruction<'ir>, Operation)>,
+    pub instructions: IndexVec<AccessId, Instruction<'ir>>,
+    pub operations: IndexVec<AccessId, Operation>,
+    /// Whether some access has metadata besides a location.
+    pub has_metadata: bool,
     /// The variables that have other uses too: hints, and accesses that cannot be reached.
     pub with_stray_uses: Vec<Variable>,
     /// The other allocas of the entry block.
@@ -50,6 +53,7 @@ impl<'ir> Slots<'ir> {
 
         let expected = 4 * (slots.variables.len() + dominance.graph().node_count());
         slots.accesses.reserve(expected);
+        slots.instructions.reserve(expected);
         slots.operations.reserve(expected);
         for (block, node) in dominance.tree().preorder() {
             for access in dominance.cfg().block(node).stack_accesses() {
@@ -59,7 +63,9 @@ impl<'ir> Slots<'ir> {
                     slots.variables[variable].access_count += 1;
                     let is_write = access.operation != Operation::Load;
                     slots.accesses.push(Access { variable, block, is_write });
-                    slots.operations.push((access.instruction, access.operation));
+                    slots.instructions.push(access.instruction);
+                    slots.operations.push(access.operation);
+                    slots.has_metadata |= access.has_metadata;
                 }
             }
         }
@@ -95,11 +101,13 @@ impl<'ir> Slots<'ir> {
         for id in self.accesses.indices() {
             if let Some(variable) = renumbered[self.accesses[id].variable] {
                 self.accesses[kept] = Access { variable, ..self.accesses[id] };
+                self.instructions[kept] = self.instructions[id];
                 self.operations[kept] = self.operations[id];
                 kept += 1;
             }
         }
         self.accesses.truncate(kept.index());
+        self.instructions.truncate(kept.index());
         self.operations.truncate(kept.index());
     }
 }

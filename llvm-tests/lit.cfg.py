@@ -1,0 +1,27 @@
+"""Configures lit. `cargo test --test lit` passes the parameters."""
+
+import os
+import sys
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+parameters = globals()["lit_config"].params
+root = Path(__file__).resolve().parent
+
+config.name = "libssa"
+config.suffixes = [".ll", ".c", ".cpp", ".test"]
+config.excludes = ["Inputs"]
+config.test_format = lit.formats.ShTest()
+config.test_source_root = str(root)
+config.test_exec_root = parameters["output"]
+config.environment["PATH"] = parameters["tools"] + os.pathsep + os.environ["PATH"]
+
+plugin = parameters["plugin"]
+config.substitutions += [
+    ("%opt", f"opt '-load-pass-plugin={plugin}' -verify-each"),
+    ("%clang", f"clang '-fpass-plugin={plugin}'"),
+    ("%shapes", f"'{sys.executable}' '{root.parent}/scripts/harness/shapes.py'"),
+    ("%python", f"'{sys.executable}'"),
+]
