@@ -68,6 +68,12 @@ want_harness_tools() {
   want_llvm "clang-$llvm_version" clang
 }
 
+want_fuzz_tools() {
+  want csmith have csmith
+  want libcsmith-dev test -f /usr/include/csmith/csmith.h
+  want_llvm "llvm-$llvm_version-runtime" lli
+}
+
 install_missing() {
   ((${#missing[@]})) || return 0
   local sudo=()

@@ -1,0 +1,107 @@
+"""Decides whether a pipeline treats a module correctly."""
+
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from ..toolchain import Argument, llvm_tool, opt
+from .poison import expose
+
+# Some Csmith programs run for hours, and reduction makes endless loops.
+INPUT_SECONDS = 2
+# Far more, so that a busy machine does not pass for a hang.
+RESULT_SECONDS = 30
+
+
+class Fault(Enum):
+    PIPELINE = "the pipeline fails"
+    OUTPUT = "the output differs"
+    SECOND_RUN = "a second run changes the IR"
+
+
+@dataclass(frozen=True)
+class Failure:
+    fault: Fault
+    expected: str
+    actual: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    succeeded: bool
+    # The standard output of a success, or else what went wrong.
+    text: str
+
+
+def attempt(command: Sequence[Argument], stdin: str, seconds: float) -> Outcome:
+    try:
+        process = subprocess.run(
+            command,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            errors="backslashreplace",
+            timeout=seconds,
+        )
+    except subprocess.TimeoutExpired:
+        return Outcome(False, f"no end after {seconds} s\n")
+    if process.returncode:
+        return Outcome(False, f"{process.stderr}status {process.returncode}\n")
+    return Outcome(True, process.stdout)
+
+
+def execute(module: str, seconds: float = INPUT_SECONDS) -> Outcome:
+    # -O0 is quick, and leaves no later pass to hide a fault.
+    return attempt([llvm_tool("lli"), "-O0", "-disable-symbolication"], module, seconds)
+
+
+def baseline(module: str) -> Outcome | None:
+    """What a program does before the pipeline. A module without `main` is never run."""
+    return execute(module) if re.search(r"^define .*@main\(", module, re.MULTILINE) else None
+
+
+def seems_defined(module: str, before: Outcome) -> bool:
+    """Whether a program does the same with junk for its undefined values, and when optimized."""
+    if execute(expose(module)) != before:
+        return False
+    optimized = attempt([llvm_tool("opt"), "-S", "-O2"], module, RESULT_SECONDS)
+    return optimized.succeeded and execute(optimized.text) == before
+
+
+def without_comments(module: str) -> str:
+    """Comments list predecessors in use-list order, which text does not keep."""
+    return re.sub(r" *; preds = .*", "", module)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A pipeline, and how it is run and judged."""
+
+    pipeline: str
+    opt_command: Sequence[str]
+    idempotent: bool
+
+    def command(self, module: Path) -> list[Argument]:
+        _, *arguments = opt(self.pipeline, module)
+        return [*self.opt_command, *arguments, "-verify-each", "-S"]
+
+    def transform(self, module: str) -> Outcome:
+        return attempt(self.command(Path("-")), module, RESULT_SECONDS)
+
+    def check(self, module: str, before: Outcome | None) -> Failure | None:
+        once = self.transform(module)
+        if not once.succeeded:
+            return Failure(Fault.PIPELINE, "", once.text)
+        if before is not None:
+            after = execute(expose(once.text), RESULT_SECONDS)
+            if after != before:
+                return Failure(Fault.OUTPUT, before.text, after.text)
+        if self.idempotent:
+            first = without_comments(once.text)
+            second = without_comments(self.transform(once.text).text)
+            if first != second:
+                return Failure(Fault.SECOND_RUN, first, second)
+        return None

@@ -1,0 +1,37 @@
+"""The states in which a program reaches the pipeline under test."""
+
+from dataclasses import dataclass
+
+from ..toolchain import llvm_tool, run
+
+
+@dataclass(frozen=True)
+class State:
+    passes: str = "verify"
+    debug_info: bool = False
+    lifetimes: bool = False
+
+    def __str__(self) -> str:
+        stage = "as generated" if self.passes == "verify" else f"after {self.passes}"
+        return stage + ", -g" * self.debug_info + ", lifetime markers" * self.lifetimes
+
+
+STATES = (
+    State(),
+    State("mem2reg"),
+    State(debug_info=True, lifetimes=True),
+    State("sroa,lcssa"),
+    State("default<O1>", lifetimes=True),
+    State(debug_info=True),
+    State("mem2reg", debug_info=True),
+    State(lifetimes=True),
+)
+
+
+def state_of(seed: int) -> State:
+    return STATES[seed % len(STATES)]
+
+
+def after_llvm(passes: str, module: str) -> str:
+    """The module after some of LLVM's own passes."""
+    return run(llvm_tool("opt"), "-S", f"-passes={passes}", stdin=module)
