@@ -1,0 +1,146 @@
+//! The passes survive a short fixed range of `scripts/fuzz`, which catches planted faults.
+
+mod common;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use common::{command, llvm_path, llvm_tool, plugin, project_path, stdout};
+use predicates::prelude::*;
+use predicates::str::contains;
+use tempfile::tempdir;
+
+const PIPELINES: &[&str] = &[
+    "ssa-mem2reg<check>",
+    "ssa-mem2reg<check;semi-pruned>",
+    "ssa-mem2reg<check;minimal>",
+    "ssa-mem2reg<check;no-simplify>",
+];
+
+/// Swaps the inputs of phis of two constants, which leaves the IR valid.
+const SWAP_PHI_INPUTS: &str =
+    r"s/(phi i[0-9]+) \[ (-?[0-9]+), ([^ ]+) \], \[ (-?[0-9]+), /\1 [ \4, \3 ], [ \2, /";
+
+/// Small enough that its reduction ends by itself, whatever the speed of the machine.
+const SMALL_PROGRAM: &str = "
+declare i32 @putchar(i32)
+
+define void @unrelated() {
+  ret void
+}
+
+define i32 @main() {
+entry:
+  br i1 true, label %side, label %join
+side:
+  br label %join
+join:
+  %letter = phi i32 [ 65, %entry ], [ 66, %side ]
+  call i32 @putchar(i32 %letter)
+  ret i32 0
+}
+";
+
+fn fuzz(out: &Path) -> Command {
+    let mut fuzz = command(project_path("scripts/fuzz"));
+    fuzz.env("LLVM_CONFIG", llvm_path("llvm-config")).env("SSA_PLUGIN", plugin());
+    fuzz.arg("--out").arg(out);
+    fuzz
+}
+
+/// Fuzzes with an `opt` whose output passes through a `sed` script.
+fn fuzz_with_fault(directory: &Path, edit: &str) -> Command {
+    let wrapper = directory.join("faulty-opt");
+    let opt = llvm_path("opt");
+    fs::write(&wrapper, format!("'{}' \"$@\" | sed -E '{edit}'\n", opt.display())).unwrap();
+    let mut fuzz = fuzz(&directory.join("out"));
+    fuzz.arg(format!("--opt=sh '{}'", wrapper.display()));
+    fuzz.args(["ssa-mem2reg", "--generator=cfg", "--count=4"]);
+    fuzz
+}
+
+fn reproducer(directory: &Path) -> PathBuf {
+    fs::read_dir(directory.join("out")).unwrap().next().unwrap().unwrap().path()
+}
+
+/// Eight seeds reach every state. The inputs are made once for all pipelines.
+fn assert_pipelines_survive(generator: &str) {
+    // Not a temporary folder, so that a reproducer outlives the test.
+    let mut fuzz = fuzz(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("fuzz"));
+    fuzz.args(PIPELINES).args(["--generator", generator, "--count=8", "--reduce-seconds=20"]);
+    fuzz.assert().success().stdout(contains("passed"));
+}
+
+#[test]
+fn pipelines_keep_the_output_of_random_cfgs() {
+    assert_pipelines_survive("cfg");
+}
+
+#[test]
+fn pipelines_keep_the_output_of_csmith_programs() {
+    assert_pipelines_survive("csmith");
+}
+
+#[test]
+fn pipelines_keep_stress_modules_valid() {
+    assert_pipelines_survive("stress");
+}
+
+#[test]
+fn random_cfgs_are_defined_well_enough_for_llvms_optimizer() {
+    let out = tempdir().unwrap();
+    let run = fuzz(out.path()).args(["default<O2>", "--generator=cfg", "--count=2"]).assert();
+    run.success().stdout("2 passed, 0 skipped\n");
+}
+
+#[test]
+fn swapped_phi_inputs_are_caught() {
+    let directory = tempdir().unwrap();
+    let run = fuzz_with_fault(directory.path(), SWAP_PHI_INPUTS).arg("--reduce-seconds=0").assert();
+    let folder = reproducer(directory.path());
+    run.code(1).stderr(contains("the output differs").and(contains(folder.to_str().unwrap())));
+    command(folder.join("replay.sh")).assert().code(1).stderr(contains("the output differs"));
+}
+
+#[test]
+fn a_failure_is_reduced_to_a_sound_program() {
+    let directory = tempdir().unwrap();
+    let input = directory.path().join("small.ll");
+    fs::write(&input, SMALL_PROGRAM).unwrap();
+    let mut faulty = fuzz_with_fault(directory.path(), SWAP_PHI_INPUTS);
+    faulty.args(["--reduce-seconds=3600", "--replay"]).arg(input).assert().code(1);
+    let folder = reproducer(directory.path());
+    let text = fs::read_to_string(folder.join("reduced.ll")).unwrap();
+    assert!(text.contains("phi") && !text.contains("unrelated"), "{text}");
+    command(folder.join("replay.sh")).assert().code(1).stderr(contains("the output differs"));
+
+    // The fault lies in the wrapper, not in what reduction left of the program.
+    let reduced = folder.join("reduced.ll");
+    assert_ne!(stdout(llvm_tool("lli").arg(&reduced).assert()), "");
+    let run = fuzz(&folder).args(["ssa-mem2reg", "--replay"]).arg(reduced).assert();
+    run.success().stdout("passed\n");
+}
+
+#[test]
+fn a_flag_that_does_not_hold_is_caught() {
+    let directory = tempdir().unwrap();
+    let mut fuzz = fuzz_with_fault(directory.path(), "s/= shl i/= shl nsw i/");
+    fuzz.arg("--reduce-seconds=0").assert().code(1).stderr(contains("the output differs"));
+}
+
+#[test]
+fn a_change_in_a_second_run_fails_only_on_request() {
+    let directory = tempdir().unwrap();
+    let renaming = || fuzz_with_fault(directory.path(), "s/@checksum/@checksum_/");
+    renaming().arg("--count=1").assert().success();
+    let run = renaming().args(["--idempotent", "--reduce-seconds=0"]).assert();
+    run.code(1).stderr(contains("a second run changes the IR"));
+}
+
+#[test]
+fn a_misspelt_pipeline_is_refused() {
+    let out = tempdir().unwrap();
+    let run = fuzz(out.path()).arg("ssa-mem2reg<prunde>").assert();
+    run.code(1).stderr(contains("prunde").and(contains("reducing").not()));
+}
