@@ -2,6 +2,7 @@
 ; RUN:   | FileCheck %s --implicit-check-not='#dbg_'
 
 ; CHECK-LABEL: @expressions(
+; CHECK-NEXT:    #dbg_value(ptr poison, {{.*}}, !DIExpression(DW_OP_deref),
 ; CHECK-NEXT:    #dbg_value(i32 poison, [[WIDE:![0-9]+]], !DIExpression(),
 ; CHECK-NEXT:    #dbg_value(i32 %x, [[WIDE]], !DIExpression(DW_OP_LLVM_fragment, 32, 32),
 ; CHECK-NEXT:    #dbg_value(ptr %p, [[WIDE]], !DIExpression(DW_OP_deref),
@@ -11,6 +12,8 @@ define void @expressions(i32 %x, ptr %p) !dbg !3 {
   %fragment = alloca i32
   %indirect = alloca ptr
   %loaded = alloca i64
+  %twice = alloca i64
+    #dbg_value(ptr %twice, !5, !DIExpression(DW_OP_deref), !7)
     #dbg_declare(ptr %part, !5, !DIExpression(), !7)
     #dbg_declare(ptr %fragment, !5, !DIExpression(DW_OP_LLVM_fragment, 32, 32), !7)
     #dbg_declare(ptr %indirect, !5, !DIExpression(DW_OP_deref), !7)
@@ -19,6 +22,8 @@ define void @expressions(i32 %x, ptr %p) !dbg !3 {
   store i32 %x, ptr %fragment
   store ptr %p, ptr %indirect
   store i64 7, ptr %loaded
+  store i64 8, ptr %twice
+  store i64 9, ptr %twice
   ret void
 }
 
@@ -45,7 +50,7 @@ untracked:
 join:
   %v = load i64, ptr %slot
   store i64 3, ptr %slot, !dbg !13, !DIAssignID !16
-    #dbg_assign(i64 3, !11, !DIExpression(), !16, ptr %slot, !DIExpression(), !13)
+    #dbg_assign(i64 3, !11, !DIExpression(), !16, ptr poison, !DIExpression(), !13)
   ret i64 %v
 }
 

@@ -1,6 +1,6 @@
-; RUN: %opt -passes='ssa-mem2reg<minimal;check>,globaldce,cgscc(ssa-mem2reg),loop-mssa(licm)' \
+; RUN: %opt -passes='ssa-mem2reg<minimal;check>,globaldce,cgscc(ssa-mem2reg),require<domtree>,loop-mssa(licm)' \
 ; RUN:   -verify-each=false -print-pipeline-passes -disable-output %s | FileCheck %s --check-prefix=PIPELINE
-; PIPELINE: function(ssa-mem2reg<minimal;check>),globaldce,cgscc(function(ssa-mem2reg)),function(loop-mssa(licm
+; PIPELINE: function(ssa-mem2reg<minimal;check>),globaldce,cgscc(function(ssa-mem2reg)),function(require<domtree>),function(loop-mssa(licm
 
 ; RUN: %opt -passes='ssa-mem2reg,instcombine' -print-after=ssa-mem2reg -disable-output %s 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=AFTER --implicit-check-not='IR Dump'
@@ -28,6 +28,14 @@
 ; OPTNONE-LABEL: @untouched(
 ; OPTNONE-NEXT:    alloca
 ; NOTICE: libssa: warning: ssa-mem2reg skips 'untouched' {{.*}} -Xclang -disable-O0-optnone
+
+; A pipeline at a point may have that point inside it.
+; RUN: %opt -passes='default<O2>' -ssa-last='default<O1>' -disable-output %s
+
+; A mistake in a pipeline is not presented as a crash of clang.
+; RUN: not %clang -O2 -mllvm -ssa-start=bogus -c %s -o %t.o 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=MISTAKE --implicit-check-not='bug report'
+; MISTAKE: libssa: error: -ssa-start=bogus: unknown pass name 'bogus'
 
 ; Nobody asked for the default pipeline by name, so it skips in silence.
 ; RUN: %opt -passes='default<O2>' -disable-output %s 2>&1 | count 0

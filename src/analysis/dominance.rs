@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 
 use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
 
-use crate::graph::{Digraph, DominatorTree, Node};
+use crate::graph::{Digraph, DominatorTree, Node, Rank};
 use crate::llvm::{Block, Cfg, Function, Instruction, Opcode, Use, Value};
 
 /// The way from one block to another. A `switch` or a branch may take it by several edges.
@@ -14,6 +15,21 @@ pub struct Edge<'ir> {
     pub from: Block<'ir>,
     /// The successor.
     pub to: Block<'ir>,
+}
+
+impl<'ir> Edge<'ir> {
+    /// The edge on which an operand is read, if its user is a phi.
+    pub fn of_use(operand: Use<'ir>) -> Option<Self> {
+        let phi = operand.user().as_phi()?;
+        Some(Self { from: phi.incoming_block(operand.index()), to: phi.block() })
+    }
+
+    /// The edge on which alone the result of an instruction exists, if it is an `invoke`. The result
+    /// of a `callbr` exists on all its edges.
+    pub fn of_result(definition: Instruction<'ir>) -> Option<Self> {
+        let from = (definition.opcode() == Opcode::Invoke).then(|| definition.block())?;
+        Some(Self { from, to: from.successors().next()? })
+    }
 }
 
 /// A function's control flow with its dominator tree. It holds until an edge changes.
@@ -53,6 +69,25 @@ impl<'ir> Dominance<'ir> {
         self.tree.preorder().map(|(_, node)| self.cfg.block(node))
     }
 
+    /// The edges that leave `from`, with duplicates taken once.
+    pub fn edges_from(&self, from: Block<'ir>) -> impl Iterator<Item = Edge<'ir>> {
+        let mut targets = SmallVec::<[Node; 4]>::from(self.graph().successors(self.cfg.node(from)));
+        targets.sort_unstable();
+        targets.dedup();
+        targets.into_iter().map(move |to| Edge { from, to: self.cfg.block(to) })
+    }
+
+    /// The edges that enter `to`, with duplicates taken once.
+    pub fn edges_into(&self, to: Block<'ir>) -> impl Iterator<Item = Edge<'ir>> {
+        let sources = self.graph().predecessors(self.cfg.node(to)).chunk_by(|a, b| a == b);
+        sources.map(move |same| Edge { from: self.cfg.block(same[0]), to })
+    }
+
+    /// The rank of `block` in the dominator tree, if it is reachable.
+    pub fn rank(&self, block: Block<'ir>) -> Option<Rank> {
+        self.tree.rank(self.cfg.node(block))
+    }
+
     /// Whether a path leads from the entry to `block`.
     pub fn is_reachable(&self, block: Block<'ir>) -> bool {
         self.tree.is_reachable(self.cfg.node(block))
@@ -82,7 +117,7 @@ impl<'ir> Dominance<'ir> {
 
     /// Whether every path to a use takes `edge`. The use in a phi lies on its incoming edge.
     pub fn edge_dominates_use(&self, edge: Edge<'ir>, operand: Use<'ir>) -> bool {
-        match incoming_edge(operand) {
+        match Edge::of_use(operand) {
             Some(incoming) => self.edge_dominates_edge(edge, incoming),
             None => self.edge_dominates(edge, operand.user().block()),
         }
@@ -102,7 +137,7 @@ impl<'ir> Dominance<'ir> {
 
     /// Whether `value` exists on entry to `block`, before its phis.
     pub fn is_available_in(&self, value: Value<'ir>, block: Block<'ir>) -> bool {
-        value.as_instruction().is_none_or(|definition| match result_edge(definition) {
+        value.as_instruction().is_none_or(|definition| match Edge::of_result(definition) {
             Some(edge) => self.edge_dominates(edge, block),
             None if definition.block() == block => !self.is_reachable(block),
             None => self.block_dominates(definition.block(), block),
@@ -111,7 +146,7 @@ impl<'ir> Dominance<'ir> {
 
     /// Whether `value` exists on `edge`, so that a phi could take it from there.
     pub fn is_available_on(&self, value: Value<'ir>, edge: Edge<'ir>) -> bool {
-        value.as_instruction().is_none_or(|definition| match result_edge(definition) {
+        value.as_instruction().is_none_or(|definition| match Edge::of_result(definition) {
             Some(normal) => self.edge_dominates_edge(normal, edge),
             None => self.block_dominates(definition.block(), edge.from),
         })
@@ -125,7 +160,7 @@ impl<'ir> Dominance<'ir> {
 
     /// Whether `value` exists where `operand` is read.
     pub fn dominates_use(&self, value: Value<'ir>, operand: Use<'ir>) -> bool {
-        match incoming_edge(operand) {
+        match Edge::of_use(operand) {
             Some(edge) => self.is_available_on(value, edge),
             None => self.is_available_before(value, operand.user()),
         }
@@ -137,17 +172,4 @@ impl<'ir> Dominance<'ir> {
         let mut operands = instructions.flat_map(Instruction::operand_uses);
         operands.find(|&operand| !self.dominates_use(operand.value(), operand))
     }
-}
-
-/// The edge on which a phi reads this operand.
-fn incoming_edge(operand: Use<'_>) -> Option<Edge<'_>> {
-    let phi = operand.user().as_phi()?;
-    Some(Edge { from: phi.incoming_block(operand.index()), to: phi.block() })
-}
-
-/// The normal edge of an `invoke`, on which alone its result exists. The result of a `callbr`
-/// exists on all its edges.
-fn result_edge(definition: Instruction<'_>) -> Option<Edge<'_>> {
-    let from = (definition.opcode() == Opcode::Invoke).then(|| definition.block())?;
-    Some(Edge { from, to: from.successors().next()? })
 }

@@ -67,8 +67,10 @@ impl DominatorTree {
     }
 
     /// The reachable nodes, each after its dominators.
-    pub fn preorder(&self) -> impl DoubleEndedIterator<Item = (Rank, Node)> + ExactSizeIterator {
-        self.entries.iter_enumerated().map(|(rank, entry)| (rank, entry.node))
+    pub fn preorder(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (Rank, Node)> + ExactSizeIterator + Clone {
+        self.entries.raw.iter().enumerate().map(|(rank, entry)| (Rank::new(rank), entry.node))
     }
 
     /// Whether a path leads from the entry to `node`.

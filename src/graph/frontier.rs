@@ -7,6 +7,7 @@
 //! for each node that it is given or finds, whatever the size of the subtrees.
 
 use fixedbitset::FixedBitSet;
+use index_vec::{IndexVec, index_vec};
 
 use super::{Digraph, DominatorTree, Lists, Rank};
 
@@ -17,10 +18,26 @@ pub struct Frontiers<'tree> {
     targets: Lists<Rank, Rank>,
     /// A segment tree: slot `i` sums up `2i` and `2i + 1`, and the second half is the edges.
     summaries: Vec<Summary>,
+    /// For each rank, the last from which a path could lead back to it.
+    horizons: IndexVec<Rank, Rank>,
     /// What the running query has overwritten, so that it meets each edge once.
     undo: Vec<(usize, Summary)>,
     found: Vec<Rank>,
     is_found: FixedBitSet,
+}
+
+/// The part of a graph that a query looks at.
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    /// Its nodes lie deeper than this level.
+    pub top: u32,
+    /// Its nodes have at most this rank, and no edge leads back to them from a higher one.
+    last: Rank,
+}
+
+impl Region {
+    /// All of the graph.
+    pub const ALL: Self = Self { top: 0, last: Rank::from_raw_unchecked(u32::MAX) };
 }
 
 /// The most useful levels among some join edges.
@@ -29,15 +46,18 @@ struct Summary {
     /// The least level of a dominator of the source that gets the target through such an edge.
     shallowest_root: u32,
     deepest_target: u32,
+    first_target: Rank,
 }
 
 impl Summary {
-    const EMPTY: Self = Self { shallowest_root: u32::MAX, deepest_target: 0 };
+    const EMPTY: Self =
+        Self { shallowest_root: u32::MAX, deepest_target: 0, first_target: Region::ALL.last };
 
     fn merge(self, other: Self) -> Self {
         Self {
             shallowest_root: self.shallowest_root.min(other.shallowest_root),
             deepest_target: self.deepest_target.max(other.deepest_target),
+            first_target: self.first_target.min(other.first_target),
         }
     }
 }
@@ -66,9 +86,21 @@ impl<'tree> Frontiers<'tree> {
                     None => deepest_target,
                 };
                 let useful = shallowest_root <= level;
-                summaries.extend(useful.then_some(Summary { shallowest_root, deepest_target }));
+                summaries.extend(useful.then_some(Summary {
+                    shallowest_root,
+                    deepest_target,
+                    first_target: target,
+                }));
                 useful
             }));
+        }
+
+        let mut horizons = index_vec![Rank::new(count - 1); count];
+        let mut lowest_target = Region::ALL.last;
+        for (source, own) in targets.iter().skip(1).rev() {
+            lowest_target = own.iter().fold(lowest_target, |lowest, &target| lowest.min(target));
+            horizons[source - 1] =
+                if lowest_target < source { horizons[source] } else { source - 1 };
         }
 
         let edges = summaries.len();
@@ -78,19 +110,23 @@ impl<'tree> Frontiers<'tree> {
         }
         let is_found = FixedBitSet::with_capacity(count);
         let (undo, found) = (Vec::with_capacity(2 * edges), Vec::with_capacity(edges));
-        Self { tree, targets, summaries, undo, found, is_found }
+        Self { tree, targets, summaries, horizons, undo, found, is_found }
     }
 
-    /// The part of the iterated frontier of `roots` that lies deeper than level `top`, in no
-    /// particular order. With a `top` of 0 that is all of it.
-    pub fn iterated(&mut self, roots: impl IntoIterator<Item = Rank>, top: u32) -> &[Rank] {
+    /// A region below level `top` that leaves out no node with a path to `rank` or a lower one.
+    pub fn region(&self, top: u32, rank: Rank) -> Region {
+        Region { top, last: self.horizons[rank] }
+    }
+
+    /// The part of the iterated frontier of `roots` that lies in `region`, in no particular order.
+    pub fn iterated(&mut self, roots: impl IntoIterator<Item = Rank>, region: Region) -> &[Rank] {
         self.found.clear();
         for root in roots {
-            self.add_frontier(root, top);
+            self.add_frontier(root, region);
         }
         let mut next = 0;
         while let Some(&root) = self.found.get(next) {
-            self.add_frontier(root, top);
+            self.add_frontier(root, region);
             next += 1;
         }
 
@@ -103,9 +139,9 @@ impl<'tree> Frontiers<'tree> {
         &self.found
     }
 
-    fn add_frontier(&mut self, root: Rank, top: u32) {
+    fn add_frontier(&mut self, root: Rank, region: Region) {
         let level = self.tree.level(root);
-        if level <= top {
+        if level <= region.top || root > region.last {
             return;
         }
         let edges = self.targets.items().len();
@@ -113,25 +149,28 @@ impl<'tree> Frontiers<'tree> {
         let mut high = edges + self.targets.span(self.tree.subtree(root).end - 1).end;
         while low < high {
             if low % 2 == 1 {
-                self.take_edges(low, level, top);
+                self.take_edges(low, level, region);
             }
             if high % 2 == 1 {
-                self.take_edges(high - 1, level, top);
+                self.take_edges(high - 1, level, region);
             }
             (low, high) = (low.div_ceil(2), high / 2);
         }
     }
 
     #[inline]
-    fn take_edges(&mut self, slot: usize, level: u32, top: u32) {
+    fn take_edges(&mut self, slot: usize, level: u32, region: Region) {
         let summary = self.summaries[slot];
-        if summary.shallowest_root <= level && summary.deepest_target > top {
-            self.descend(slot, level, top);
+        if summary.shallowest_root <= level
+            && summary.deepest_target > region.top
+            && summary.first_target <= region.last
+        {
+            self.descend(slot, level, region);
         }
     }
 
     /// Recurses on the height of the segment tree, which is at most 32.
-    fn descend(&mut self, slot: usize, level: u32, top: u32) {
+    fn descend(&mut self, slot: usize, level: u32, region: Region) {
         let rest = if let Some(edge) = slot.checked_sub(self.targets.items().len()) {
             let target = self.targets.items()[edge];
             if !self.is_found.put(target.index()) {
@@ -139,8 +178,8 @@ impl<'tree> Frontiers<'tree> {
             }
             Summary::EMPTY
         } else {
-            self.take_edges(2 * slot, level, top);
-            self.take_edges(2 * slot + 1, level, top);
+            self.take_edges(2 * slot, level, region);
+            self.take_edges(2 * slot + 1, level, region);
             self.summaries[2 * slot].merge(self.summaries[2 * slot + 1])
         };
         self.undo.push((slot, std::mem::replace(&mut self.summaries[slot], rest)));
@@ -169,11 +208,11 @@ mod tests {
         #[test]
         fn matches_the_definition(
             graph in random::graph(),
-            queries in vec((vec(0..60usize, 0..5), prop_oneof![Just(0), 0..12u32]), 4),
+            queries in vec((vec(0..60usize, 0..5), prop_oneof![Just(0), 0..12u32], 0..60usize), 4),
         ) {
             let tree = DominatorTree::new(&graph);
             let mut frontiers = Frontiers::new(&graph, &tree);
-            for (roots, top) in queries {
+            for (roots, top, goal) in queries {
                 let roots = roots.iter().map(|root| Rank::new(root % tree.preorder().len()));
                 let mut expected = BTreeSet::new();
                 let mut pending: Vec<_> = roots.clone().collect();
@@ -186,9 +225,15 @@ mod tests {
                         }
                     }
                 }
-                expected.retain(|&rank| tree.level(rank) > top);
+                let goal = Rank::new(goal % tree.preorder().len());
+                let region = frontiers.region(top, goal);
+                for (_, node) in tree.preorder().skip(region.last.index() + 1).take(4) {
+                    let reached = random::reached(&graph, node, |_| true);
+                    prop_assert!(reached.iter().all(|&it| tree.rank(it) > Some(goal)));
+                }
+                expected.retain(|&rank| tree.level(rank) > top && rank <= region.last);
 
-                let mut found = frontiers.iterated(roots, top).to_vec();
+                let mut found = frontiers.iterated(roots, region).to_vec();
                 found.sort();
                 prop_assert_eq!(found, Vec::from_iter(expected));
             }

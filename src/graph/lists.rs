@@ -77,7 +77,7 @@ impl<I: Idx, T> Lists<I, T> {
     }
 
     /// Each list with its index.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (I, &[T])> + Clone {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (I, &[T])> + ExactSizeIterator + Clone {
         (0..self.len()).map(I::from_usize).map(|index| (index, &self[index]))
     }
 }

@@ -2,20 +2,26 @@
 
 #![forbid(unsafe_code)]
 
+mod congruence;
 mod digraph;
 mod dominators;
 mod frontier;
 mod lists;
 mod liveness;
+mod loops;
 #[cfg(test)]
 mod random;
 pub mod ssa;
+mod union_find;
 
+pub use congruence::{Class, congruence_classes};
 pub use digraph::{Digraph, Node};
 pub use dominators::{DominatorTree, Rank};
-pub use frontier::Frontiers;
+pub use frontier::{Frontiers, Region};
 pub use lists::Lists;
 pub use liveness::Liveness;
+pub use loops::{Loop, Loops};
+pub use union_find::UnionFind;
 
 /// Defines a 32-bit index type for one numbering.
 macro_rules! index_type {

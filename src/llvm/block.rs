@@ -12,6 +12,9 @@ unsafe extern "C" {
     safe fn SsaBlockNumber(block: Block<'_>) -> u32;
     fn SsaSuccessorNumbers(block: Block<'_>, numbers: *mut u32, room: usize) -> usize;
     safe fn SsaPrefetchTerminator(block: Block<'_>);
+    safe fn SsaIsExceptionPad(block: Block<'_>) -> bool;
+    safe fn SsaCreateForwarder<'ir>(from: Block<'ir>, to: Block<'ir>, back: bool) -> Block<'ir>;
+    fn SsaSuccessorFor<'ir>(block: Block<'ir>, condition: Value<'ir>) -> Option<Block<'ir>>;
     safe fn SsaFirstInsertionPoint<'ir>(block: Block<'ir>) -> Option<Instruction<'ir>>;
 }
 
@@ -81,6 +84,31 @@ impl<'ir> Block<'ir> {
         let count = unsafe { LLVMGetNumSuccessors(terminator) };
         // SAFETY: the index is in range.
         (0..count).map(move |index| Self::from_raw(unsafe { LLVMGetSuccessor(terminator, index) }))
+    }
+
+    /// Where its branch or switch goes if what it tests is `condition`, and that is a number.
+    pub fn successor_for(self, condition: Value<'ir>) -> Option<Self> {
+        assert!(self.terminator().condition().map(Value::ty) == Some(condition.ty()));
+        // SAFETY: the terminator tests a value of that type.
+        unsafe { SsaSuccessorFor(self, condition) }
+    }
+
+    /// Changes one edge, and no phi.
+    pub(crate) fn set_successor(self, index: usize, to: Self) {
+        assert!(index < self.successors().len());
+        // SAFETY: the index is in range.
+        unsafe { LLVMSetSuccessor(self.terminator().raw(), index as u32, to.raw()) }
+    }
+
+    /// Adds a block after this one that only branches to `to`. If that is to be a back edge, the
+    /// new branch takes this block's loop metadata.
+    pub(crate) fn create_forwarder(self, to: Self, is_back_edge: bool) -> Self {
+        SsaCreateForwarder(self, to, is_back_edge)
+    }
+
+    /// Whether only unwinding can enter it.
+    pub fn is_exception_pad(self) -> bool {
+        SsaIsExceptionPad(self)
     }
 
     /// The first instruction after its phis and its exception pad. A `catchswitch` block has none.

@@ -1,6 +1,6 @@
 //! A function's control flow as an index graph.
 
-use index_vec::IndexVec;
+use index_vec::{IndexVec, index_vec};
 
 use super::{Block, Function};
 use crate::graph::{Digraph, Lists, Node};
@@ -30,6 +30,25 @@ impl<'ir> Cfg<'ir> {
             successors.push(numbers.iter().map(|&number| nodes[number as usize]));
         }
         Self { blocks, nodes, graph: Digraph::new(successors) }
+    }
+
+    /// A copy in which the first edge out of each of these blocks runs through a new node. Those
+    /// are numbered in order after the old ones, and their block is the one that they follow.
+    pub(crate) fn with_nodes_on_first_edges(&self, sources: &[Node]) -> Self {
+        let mut blocks = self.blocks.clone();
+        let mut detours = index_vec![None; blocks.len()];
+        for &source in sources {
+            detours[source] = Some(blocks.push(self.blocks[source]));
+        }
+        let mut successors = Lists::with_capacity(blocks.len(), self.graph.edge_count());
+        for (node, &detour) in detours.iter_enumerated() {
+            let kept = &self.graph.successors(node)[usize::from(detour.is_some())..];
+            successors.push(detour.into_iter().chain(kept.iter().copied()));
+        }
+        for &source in sources {
+            successors.push([self.graph.successors(source)[0]]);
+        }
+        Self { blocks, nodes: self.nodes.clone(), graph: Digraph::new(successors) }
     }
 
     /// The edges, with successors in the order of their terminator.

@@ -16,6 +16,9 @@ unsafe extern "C" {
     safe fn SsaAssignmentMarkers<'ir>(store: Instruction<'ir>, sink: Sink<'_, Record<'ir>>);
     safe fn SsaRecordFields<'ir>(record: Record<'ir>) -> RawRecord<'ir>;
     safe fn SsaRecordAddress<'ir>(record: Record<'ir>) -> Option<Value<'ir>>;
+    safe fn SsaRecordPlace<'ir>(record: Record<'ir>) -> Instruction<'ir>;
+    safe fn SsaRecordOperand<'ir>(record: Record<'ir>, index: u32) -> Option<Value<'ir>>;
+    fn SsaSetRecordOperand(record: Record<'_>, index: u32, value: Value<'_>);
     safe fn SsaEraseRecord(record: Record<'_>);
     safe fn SsaAssignToValue(record: Record<'_>);
     safe fn SsaInsertDebugValue(
@@ -162,6 +165,23 @@ impl<'ir> Record<'ir> {
     /// The address of an assignment, or else the record's one operand.
     pub fn address(self) -> Option<Value<'ir>> {
         SsaRecordAddress(self)
+    }
+
+    /// The instruction just before which it stands.
+    pub fn place(self) -> Instruction<'ir> {
+        SsaRecordPlace(self)
+    }
+
+    /// The indices of its operands that are `value`.
+    pub fn indices_of(self, value: Value<'ir>) -> impl Iterator<Item = u32> {
+        let operands = (0..).map_while(move |index| Some((index, SsaRecordOperand(self, index)?)));
+        operands.filter(move |&(_, operand)| operand == value).map(|(index, _)| index)
+    }
+
+    pub fn set_operand(self, index: u32, value: Value<'ir>) {
+        assert!(SsaRecordOperand(self, index).is_some());
+        // SAFETY: the operand exists.
+        unsafe { SsaSetRecordOperand(self, index, value) }
     }
 
     /// Deletes it. No handle to it may be used again.

@@ -33,8 +33,8 @@ impl<'ir> Module<'ir> {
     pub fn functions(self) -> impl Iterator<Item = Function<'ir>> {
         // SAFETY: the module is live.
         let first = Function::from_nullable(unsafe { LLVMGetFirstFunction(self.raw()) });
-        // SAFETY: the function is live.
         successors(first, |this| {
+            // SAFETY: the function is live.
             Function::from_nullable(unsafe { LLVMGetNextFunction(this.raw()) })
         })
         .filter(|function| function.blocks().next().is_some())

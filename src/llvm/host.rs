@@ -7,6 +7,8 @@ use super::{Block, Function, Instruction, Location, Value, handle};
 
 unsafe extern "C" {
     safe fn SsaIsNeverPoisonAt(fam: Analyses<'_>, value: Value<'_>, at: Instruction<'_>) -> bool;
+    safe fn SsaConstantTripCount(analyses: Analyses<'_>, header: Block<'_>) -> u32;
+    safe fn SsaCost(analyses: Analyses<'_>, instruction: Instruction<'_>) -> u32;
     safe fn SsaPrint(text: Text<'_>);
     fn SsaInsertAssumeNonNull<'ir>(pointer: Value<'ir>, at: Instruction<'ir>) -> Instruction<'ir>;
     fn SsaRegisterAssumption(analyses: Analyses<'_>, assume: Instruction<'_>);
@@ -55,6 +57,13 @@ pub(crate) struct Remark<'ir> {
     message: String,
 }
 
+impl Changed {
+    /// `Instructions` if `changed`, or else `Nothing`.
+    pub fn instructions_if(changed: bool) -> Self {
+        if changed { Self::Instructions } else { Self::Nothing }
+    }
+}
+
 impl<'ir> Remark<'ir> {
     /// Says what was done to an instruction. `name` identifies the kind of remark for tools.
     pub fn passed(name: &'static str, at: Instruction<'ir>, message: String) -> Self {
@@ -90,6 +99,16 @@ impl<'ir> Host<'ir> {
     /// above `at`. That takes LLVM's dominator tree, and time in proportion to the depth of `at`.
     pub(crate) fn is_never_poison_at(self, value: Value<'ir>, at: Instruction<'ir>) -> bool {
         SsaIsNeverPoisonAt(self.analyses, value, at)
+    }
+
+    /// How often a loop's header runs, if ScalarEvolution finds that to be constant.
+    pub(crate) fn constant_trip_count(self, header: Block<'ir>) -> Option<u32> {
+        Some(SsaConstantTripCount(self.analyses, header)).filter(|&trips| trips > 0)
+    }
+
+    /// The target's cost of an instruction, by size and latency.
+    pub(crate) fn cost(self, instruction: Instruction<'ir>) -> u32 {
+        SsaCost(self.analyses, instruction)
     }
 
     /// Adds an `llvm.assume` that a pointer is not null, and tells the assumption cache.

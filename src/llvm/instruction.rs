@@ -10,6 +10,7 @@ use super::{Block, Type, Use, Value};
 unsafe extern "C" {
     safe fn SsaOperand<'ir>(instruction: Instruction<'ir>, index: usize) -> Option<Value<'ir>>;
     safe fn SsaOperandCount(instruction: Instruction<'_>) -> usize;
+    safe fn SsaCondition<'ir>(instruction: Instruction<'ir>) -> Option<Value<'ir>>;
     safe fn SsaIsFakeUse(instruction: Instruction<'_>) -> bool;
     safe fn SsaIsDroppable(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasNoUndefMetadata(instruction: Instruction<'_>) -> bool;
@@ -43,16 +44,59 @@ macro_rules! opcodes {
 }
 
 opcodes! {
+    AShr = LLVMAShr,
+    Add = LLVMAdd,
     AddrSpaceCast = LLVMAddrSpaceCast,
     Alloca = LLVMAlloca,
+    And = LLVMAnd,
+    AtomicCmpXchg = LLVMAtomicCmpXchg,
+    AtomicRmw = LLVMAtomicRMW,
     BitCast = LLVMBitCast,
     Call = LLVMCall,
     CallBr = LLVMCallBr,
+    CatchSwitch = LLVMCatchSwitch,
+    ExtractElement = LLVMExtractElement,
+    ExtractValue = LLVMExtractValue,
+    FAdd = LLVMFAdd,
+    FCmp = LLVMFCmp,
+    FDiv = LLVMFDiv,
+    FMul = LLVMFMul,
+    FNeg = LLVMFNeg,
+    FPExt = LLVMFPExt,
+    FPToSI = LLVMFPToSI,
+    FPToUI = LLVMFPToUI,
+    FPTrunc = LLVMFPTrunc,
+    FRem = LLVMFRem,
+    FSub = LLVMFSub,
+    Freeze = LLVMFreeze,
     GetElementPtr = LLVMGetElementPtr,
+    ICmp = LLVMICmp,
+    IndirectBr = LLVMIndirectBr,
+    InsertElement = LLVMInsertElement,
+    InsertValue = LLVMInsertValue,
+    IntToPtr = LLVMIntToPtr,
     Invoke = LLVMInvoke,
+    LShr = LLVMLShr,
     Load = LLVMLoad,
+    Mul = LLVMMul,
+    Or = LLVMOr,
     Phi = LLVMPHI,
+    PtrToInt = LLVMPtrToInt,
+    SDiv = LLVMSDiv,
+    SExt = LLVMSExt,
+    SIToFP = LLVMSIToFP,
+    SRem = LLVMSRem,
+    Select = LLVMSelect,
+    Shl = LLVMShl,
+    ShuffleVector = LLVMShuffleVector,
     Store = LLVMStore,
+    Sub = LLVMSub,
+    Trunc = LLVMTrunc,
+    UDiv = LLVMUDiv,
+    UIToFP = LLVMUIToFP,
+    URem = LLVMURem,
+    Xor = LLVMXor,
+    ZExt = LLVMZExt,
 }
 
 /// An instruction in a block.
@@ -118,6 +162,32 @@ impl<'ir> Instruction<'ir> {
         // SAFETY: the index is in range.
         let operand = move |index| unsafe { LLVMGetOperandUse(self.raw(), index as u32) };
         (0..self.operand_count()).map(operand).map(Use::from_raw)
+    }
+
+    /// What it tests, if it is a conditional branch, a `switch` or a `select`.
+    pub fn condition(self) -> Option<Value<'ir>> {
+        SsaCondition(self)
+    }
+
+    /// What it accesses, if it is a load, a store or an atomic update.
+    pub fn address(self) -> Option<Value<'ir>> {
+        match self.opcode() {
+            Opcode::Load | Opcode::AtomicCmpXchg | Opcode::AtomicRmw => Some(self.operand(0)),
+            Opcode::Store => Some(self.operand(1)),
+            _ => None,
+        }
+    }
+
+    /// Removes its metadata of one kind. The result only tells one node from another.
+    pub(crate) fn take_metadata(self, kind: &str) -> Option<Value<'ir>> {
+        // SAFETY: the instruction is live, and null removes an attachment.
+        unsafe {
+            let context = LLVMGetTypeContext(self.ty().raw());
+            let kind = LLVMGetMDKindIDInContext(context, kind.as_ptr().cast(), kind.len() as u32);
+            let node = Value::from_nullable(LLVMGetMetadata(self.raw(), kind))?;
+            LLVMSetMetadata(self.raw(), kind, std::ptr::null_mut());
+            Some(node)
+        }
     }
 
     /// The type that it allocates, if it is an `alloca`.

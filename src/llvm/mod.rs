@@ -12,6 +12,7 @@ mod function;
 mod host;
 mod instruction;
 mod names;
+mod operation;
 mod phi;
 pub(crate) mod registry;
 mod stack;

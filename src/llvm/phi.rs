@@ -8,6 +8,8 @@ use super::{Block, Instruction, Type, Value};
 
 unsafe extern "C" {
     safe fn SsaPrependPhi<'ir>(block: Block<'ir>, ty: Type<'ir>, inputs: u32) -> Phi<'ir>;
+    fn SsaSetIncomingBlock(phi: Phi<'_>, index: u32, from: Block<'_>);
+    fn SsaRemoveIncoming(phi: Phi<'_>, index: u32);
     safe fn SsaAddIncoming(phi: Phi<'_>, value: Value<'_>, from: Block<'_>);
 }
 
@@ -32,6 +34,19 @@ impl<'ir> Phi<'ir> {
 
     pub(crate) fn add_incoming(self, value: Value<'ir>, from: Block<'ir>) {
         SsaAddIncoming(self, value, from);
+    }
+
+    pub(crate) fn set_incoming_block(self, index: usize, from: Block<'ir>) {
+        assert!(index < self.incoming_count());
+        // SAFETY: the index is in range.
+        unsafe { SsaSetIncomingBlock(self, index as u32, from) }
+    }
+
+    /// Entries before `index` keep their places.
+    pub(crate) fn remove_incoming(self, index: usize) {
+        assert!(index < self.incoming_count());
+        // SAFETY: the index is in range.
+        unsafe { SsaRemoveIncoming(self, index as u32) }
     }
 
     /// The number of its inputs, which is that of the edges into its block.

@@ -13,6 +13,7 @@ pub const MAX_PASSES: usize = 32;
 unsafe extern "C" {
     safe fn SsaBuiltVersion() -> Text<'static>;
     safe fn SsaHostVersion(sink: Sink<'_, Text<'_>>);
+    safe fn SsaUsageError(message: Text<'_>) -> !;
     safe fn SsaFatalError(message: Text<'_>) -> !;
     fn SsaPluginInfo(registry: &RawRegistry, version: *const c_char, info: *mut PluginInfo);
 }
@@ -137,10 +138,14 @@ extern "C" fn hook<R: Registry>(point: usize) -> RawHook {
 }
 
 extern "C" fn parse<R: Registry>(text: Text<'_>, row: &mut MaybeUninit<usize>) -> RawInstance {
-    or_exit(R::parse(&text.to_lossy_string())).map_or(std::ptr::null_mut(), |(index, instance)| {
-        row.write(index);
-        Box::into_raw(Box::new(Named::<R> { name: R::traits(index).name, instance })).cast()
-    })
+    let parsed = R::parse(&text.to_lossy_string());
+    parsed.unwrap_or_else(|message| SsaUsageError(message.as_str().into())).map_or(
+        std::ptr::null_mut(),
+        |(index, instance)| {
+            row.write(index);
+            Box::into_raw(Box::new(Named::<R> { name: R::traits(index).name, instance })).cast()
+        },
+    )
 }
 
 unsafe extern "C" fn dispose<R: Registry>(raw: RawInstance) {

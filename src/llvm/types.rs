@@ -21,6 +21,11 @@ impl<'ir> Type<'ir> {
         self.kind() == LLVMTypeKind::LLVMVoidTypeKind
     }
 
+    /// Whether this is `token`, which no phi or memory can hold.
+    pub fn is_token(self) -> bool {
+        self.kind() == LLVMTypeKind::LLVMTokenTypeKind
+    }
+
     /// Whether this is a pointer, in any address space.
     pub fn is_pointer(self) -> bool {
         self.kind() == LLVMTypeKind::LLVMPointerTypeKind

@@ -1,5 +1,6 @@
 //! Values and their uses.
 
+use std::ffi::CStr;
 use std::iter::successors;
 
 use llvm_sys::core::*;
@@ -40,6 +41,17 @@ impl<'ir> Value<'ir> {
         self.with_name(<[u8]>::to_vec)
     }
 
+    /// Its definition as LLVM prints it, for messages. This numbers the whole function each time.
+    pub fn spell(self) -> String {
+        // SAFETY: the value is live, and the message is read before it is freed.
+        unsafe {
+            let message = LLVMPrintValueToString(self.raw());
+            let text = CStr::from_ptr(message).to_string_lossy().trim().to_owned();
+            LLVMDisposeMessage(message);
+            text
+        }
+    }
+
     /// Whether it has a name.
     pub fn has_name(self) -> bool {
         self.with_name(|name| !name.is_empty())
@@ -56,10 +68,23 @@ impl<'ir> Value<'ir> {
         unsafe { LLVMSetValueName2(self.raw(), name.as_ptr().cast(), name.len()) }
     }
 
+    /// Gives it the name of `model` with a suffix, if that has one.
+    pub(crate) fn name_after(self, model: Self, suffix: &str) {
+        if model.has_name() {
+            self.set_name(&[&model.name(), suffix.as_bytes()].concat());
+        }
+    }
+
     /// The instruction that it is, if any.
     pub fn as_instruction(self) -> Option<Instruction<'ir>> {
         // SAFETY: the value is live.
         Self::from_nullable(unsafe { LLVMIsAInstruction(self.raw()) }).map(Instruction)
+    }
+
+    /// Whether it is an instruction or an argument, and so belongs to one function.
+    pub fn is_local(self) -> bool {
+        // SAFETY: the value is live.
+        self.as_instruction().is_some() || !unsafe { LLVMIsAArgument(self.raw()) }.is_null()
     }
 
     /// The phi that it is, if any.
@@ -125,6 +150,13 @@ impl<'ir> Use<'ir> {
     /// Which operand of its user this is.
     pub fn index(self) -> usize {
         SsaOperandNumber(self) as usize
+    }
+
+    /// Makes its user read another value of the same type.
+    pub(crate) fn set(self, value: Value<'ir>) {
+        assert!(value.ty() == self.value().ty());
+        // SAFETY: the index is that of an operand.
+        unsafe { LLVMSetOperand(self.user().raw(), self.index() as u32, value.raw()) }
     }
 
     /// Makes an `llvm.assume` forget this operand.

@@ -1,7 +1,14 @@
 //! The passes. None imports another.
 
+pub mod edge_dominance;
 pub mod mem2reg;
+pub mod phi_fold;
+pub mod phi_simplify;
+pub mod phi_translate;
+pub mod repair;
+pub mod split_edges;
 pub mod stats;
+pub mod unroll_cost;
 
 /// What a pass changed, or the error with which the host is to stop.
 pub type Outcome = Result<crate::llvm::Changed, String>;

@@ -13,6 +13,8 @@ pub enum Kind {
     Flag,
     /// `name`, which excludes the pass's other modes.
     Mode,
+    /// `name=N`.
+    Number,
 }
 
 impl Parameter {
@@ -24,9 +26,23 @@ impl Parameter {
         Self { name, kind: Kind::Mode, help }
     }
 
+    pub const fn number(name: &'static str, help: &'static str) -> Self {
+        Self { name, kind: Kind::Number, help }
+    }
+
     /// How it is written.
     pub fn usage(&self) -> String {
-        self.name.to_owned()
+        match self.kind {
+            Kind::Flag | Kind::Mode => self.name.to_owned(),
+            Kind::Number => format!("{}=N", self.name),
+        }
+    }
+
+    fn accepts(&self, value: Option<&str>) -> bool {
+        match self.kind {
+            Kind::Flag | Kind::Mode => value.is_none(),
+            Kind::Number => value.is_some_and(|text| text.parse::<u32>().is_ok()),
+        }
     }
 }
 
@@ -44,33 +60,46 @@ pub fn list_after<'text>(name: &str, text: &'text str) -> Option<&'text str> {
 /// The parameters that one element of a pipeline gives.
 #[derive(Default)]
 pub struct Arguments {
-    given: Vec<&'static Parameter>,
+    given: Vec<(&'static Parameter, String)>,
 }
 
 impl Arguments {
     pub fn parse(parameters: &'static [Parameter], list: &str) -> Result<Self, String> {
         let mut arguments = Self::default();
         for item in list.split(';').filter(|item| !item.is_empty()) {
-            let Some(parameter) = parameters.iter().find(|known| known.name == item) else {
+            let (name, value) = item.split_once('=').map_or((item, None), |(a, b)| (a, Some(b)));
+            let Some(parameter) = parameters.iter().find(|known| known.name == name) else {
                 return Err(unknown(item, parameters));
             };
+            if !parameter.accepts(value) {
+                return Err(format!("'{item}' is malformed; write {}", parameter.usage()));
+            }
             if let Some(mode) = arguments.mode()
                 && parameter.kind == Kind::Mode
                 && mode != parameter.name
             {
                 return Err(format!("'{mode}' and '{item}' exclude each other"));
             }
-            arguments.given.push(parameter);
+            arguments.given.push((parameter, value.unwrap_or_default().to_owned()));
         }
         Ok(arguments)
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.given.iter().any(|parameter| parameter.name == name)
+        self.value(name).is_some()
+    }
+
+    /// The last one given.
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.given.iter().rfind(|(given, _)| given.name == name).map(|(_, value)| &**value)
+    }
+
+    pub fn number(&self, name: &str) -> Option<u32> {
+        self.value(name)?.parse().ok()
     }
 
     pub fn mode(&self) -> Option<&'static str> {
-        self.given.iter().find(|given| given.kind == Kind::Mode).map(|mode| mode.name)
+        self.given.iter().find(|(given, _)| given.kind == Kind::Mode).map(|(mode, _)| mode.name)
     }
 }
 

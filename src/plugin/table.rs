@@ -3,7 +3,10 @@
 use super::{Arguments, Body, Parameter, Pass, help};
 use crate::graph::ssa::Form;
 use crate::llvm::registry::Hook;
-use crate::passes::{mem2reg, stats};
+use crate::passes::{
+    edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, repair, split_edges, stats,
+    unroll_cost,
+};
 
 const PRUNED: Parameter = Parameter::mode("pruned", "phis where a variable is live (default)");
 const SEMI_PRUNED: Parameter =
@@ -36,6 +39,54 @@ pub const PASSES: &[Pass] = &[
                 check: arguments.has("check"),
             };
             mem2reg::run(host, function, options)
+        }),
+    },
+    Pass {
+        name: c"ssa-phi-simplify",
+        summary: "Removes trivial, redundant, duplicate and dead phis, cycles included.",
+        parameters: &[Parameter::flag("keep-lcssa", "keep the phis at loop exits")],
+        body: Body::Transform(|host, function, arguments| {
+            phi_simplify::run(host, function, arguments.has("keep-lcssa"))
+        }),
+    },
+    Pass {
+        name: c"ssa-phi-fold",
+        summary: "Replaces an operation on phis by a phi of values that already exist.",
+        parameters: &[],
+        body: Body::Transform(|host, function, _| phi_fold::run(host, function)),
+    },
+    Pass {
+        name: c"ssa-repair",
+        summary: "Makes instructions with the same !ssa.variable the definitions of one variable.",
+        parameters: &[],
+        body: Body::Transform(|_, function, _| repair::run(function)),
+    },
+    Pass {
+        name: c"ssa-split-edges",
+        summary: "Splits critical edges.",
+        parameters: &[Parameter::flag("all", "split the other edges too")],
+        body: Body::Transform(|host, function, arguments| {
+            split_edges::run(host, function, arguments.has("all"))
+        }),
+    },
+    Pass {
+        name: c"print<ssa-phi-translate>",
+        summary: "Prints the translation of each address and condition on each edge.",
+        parameters: &[],
+        body: Body::Printer(|_, function, _| phi_translate::print(function)),
+    },
+    Pass {
+        name: c"print<ssa-edge-dominance>",
+        summary: "Prints the blocks and phi inputs that each edge of a branch dominates.",
+        parameters: &[],
+        body: Body::Printer(|_, function, _| edge_dominance::print(function)),
+    },
+    Pass {
+        name: c"print<ssa-unroll-cost>",
+        summary: "Prints what unrolling each loop with a constant trip count would fold and cost.",
+        parameters: &[Parameter::number("max-trips", "simulate no longer loop (default: 1024)")],
+        body: Body::Printer(|host, function, arguments| {
+            unroll_cost::print(host, function, arguments.number("max-trips").unwrap_or(1024))
         }),
     },
     Pass {

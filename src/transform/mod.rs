@@ -1,4 +1,12 @@
 //! Edits that passes share.
 
+pub(crate) mod dead_code;
+mod edge_splitting;
+mod materialize;
 pub(crate) mod planned_phis;
 pub(crate) mod redundant_phis;
+mod repair;
+
+pub use edge_splitting::{Unsplittable, check_splittable, split_edges};
+pub use materialize::materialize;
+pub use repair::Repair;

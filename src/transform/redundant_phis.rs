@@ -12,14 +12,14 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::analysis::Dominance;
 use crate::graph::{Digraph, DominatorTree, Node};
-use crate::llvm::{Host, Phi, Value};
+use crate::llvm::{Host, Phi, Remark, Value};
 
 /// Removing a group can expose a `phi(x, undef)`, and the other way round. Past this many turns of
 /// that, the rest stays.
 const MAX_ROUNDS: usize = 32;
 
 /// How many dominators, over all queries, LLVM may search for proof that a value is not poison.
-const POISON_SEARCH_BUDGET: u32 = 1 << 22;
+const POISON_SEARCH_BUDGET: u32 = 1 << 25;
 
 /// Removes the redundant ones among `phis`, which must be reachable. Returns whether there were any.
 pub fn remove<'ir>(host: Host<'ir>, dominance: &Dominance<'ir>, mut phis: Vec<Phi<'ir>>) -> bool {
@@ -27,7 +27,8 @@ pub fn remove<'ir>(host: Host<'ir>, dominance: &Dominance<'ir>, mut phis: Vec<Ph
     phis.retain(|&phi| !web.plainly_merges(phi));
     let candidates = phis.len();
     web.phis = phis;
-    for _ in 0..MAX_ROUNDS {
+    let mut rounds = 0..MAX_ROUNDS;
+    while rounds.next().is_some() {
         if web.phis.is_empty() || !web.remove_groups(Undef::IsAValue) {
             break;
         }
@@ -37,6 +38,12 @@ pub fn remove<'ir>(host: Host<'ir>, dominance: &Dominance<'ir>, mut phis: Vec<Ph
         if web.phis.len() == before {
             break;
         }
+    }
+    if let Some(left) = web.phis.first()
+        && (rounds.is_empty() || web.search_budget == 0)
+    {
+        let message = "some phis with undefined inputs may be left: the budget is spent".to_owned();
+        host.remark(Remark::missed("Budget", **left, message));
     }
     web.phis.len() < candidates
 }
@@ -126,9 +133,8 @@ impl<'ir> Web<'_, 'ir> {
 
     /// Folds `phi(x, undef)` and the like, one phi at a time.
     fn remove_partly_undefined(&mut self) {
-        let (cfg, tree) = (self.dominance.cfg(), self.dominance.tree());
         let mut order = self.phis.clone();
-        order.sort_by_cached_key(|phi| tree.rank(cfg.node(phi.block())));
+        order.sort_by_cached_key(|phi| self.dominance.rank(phi.block()));
         let mut pending = VecDeque::from(order);
         let mut kept = FxHashSet::default();
         while let Some(phi) = pending.pop_front() {
@@ -163,8 +169,8 @@ impl<'ir> Web<'_, 'ir> {
 
     fn is_never_poison(&mut self, value: Value<'ir>, at: Phi<'ir>) -> bool {
         value.is_never_poison() || {
-            let (cfg, tree) = (self.dominance.cfg(), self.dominance.tree());
-            let depth = tree.rank(cfg.node(at.block())).map_or(0, |rank| tree.level(rank));
+            let tree = self.dominance.tree();
+            let depth = self.dominance.rank(at.block()).map_or(0, |rank| tree.level(rank));
             self.search_budget = self.search_budget.saturating_sub(depth);
             self.search_budget > 0 && self.host.is_never_poison_at(value, *at)
         }

@@ -7,14 +7,15 @@
 //! Only the frontier below some level `top` of the dominator tree is computed. An answer at that
 //! level or deeper is final, since any definition that could hide it is deeper still and so is
 //! known. If a question climbs above `top`, the variable is tried again with a region several times
-//! as tall. A variable thus costs what its own region does.
+//! as tall. Blocks that lie past the last read with no way back are left out too. A variable thus
+//! costs what its own region does.
 
 use index_vec::IndexVec;
 use smallvec::SmallVec;
 
 use super::scopes::{Point, Scopes, Site};
 use super::{AccessId, Accesses, Definition, Form, Join, JoinId, Ssa, Variable};
-use crate::graph::{Digraph, DominatorTree, Frontiers, Lists};
+use crate::graph::{Digraph, DominatorTree, Frontiers, Lists, Region};
 
 /// A write that dominates all reads from at most this many levels up bounds the first region.
 const NEARBY_LEVELS: u32 = 32;
@@ -70,7 +71,7 @@ impl<'a> Construction<'a> {
         match self.form {
             Form::Pruned => self.resolve_in_own_region(variable),
             Form::SemiPruned | Form::Minimal => {
-                self.resolve_below(variable, 0);
+                self.resolve_in(variable, Region::ALL);
             }
         }
     }
@@ -113,15 +114,19 @@ impl<'a> Construction<'a> {
                 height = NEARBY_LEVELS;
             }
         }
-        while self.resolve_below(variable, level.saturating_sub(height).max(limit)).is_none() {
+        loop {
+            let top = level.saturating_sub(height).max(limit);
+            if self.resolve_in(variable, self.frontiers.region(top, last.block())).is_some() {
+                return;
+            }
             height = height.saturating_mul(GROWTH);
         }
     }
 
-    /// Connects all exposed reads, unless one of them depends on something above level `top`.
-    fn resolve_below(&mut self, variable: Variable, top: u32) -> Option<()> {
+    /// Connects all exposed reads, unless one of them depends on something above the region.
+    fn resolve_in(&mut self, variable: Variable, region: Region) -> Option<()> {
         let roots = self.writes.iter().map(|write| write.point.block());
-        let frontier = self.frontiers.iterated(roots, top);
+        let frontier = self.frontiers.iterated(roots, region);
         let first_join = self.ssa.joins.len();
         let candidates = frontier.iter().map(|&block| {
             let join = Join { variable, block: self.tree.node(block) };
@@ -130,7 +135,7 @@ impl<'a> Construction<'a> {
         });
         self.scopes.reset(self.tree, self.writes.iter().copied().chain(candidates));
 
-        let outcome = self.connect(variable, top);
+        let outcome = self.connect(variable, region.top);
         if outcome.is_none() {
             self.ssa.joins.truncate(first_join);
             self.ssa.inputs.truncate(first_join);

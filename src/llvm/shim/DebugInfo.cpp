@@ -53,6 +53,25 @@ Value *SsaRecordAddress(DbgVariableRecord *R) {
   return R->hasArgList() && !R->isDbgAssign() ? nullptr : R->getAddress();
 }
 
+Instruction *SsaRecordPlace(DbgVariableRecord *R) {
+  return R->getMarker()->MarkedInstr;
+}
+
+/// The address of an assignment counts as its last operand.
+Value *SsaRecordOperand(DbgVariableRecord *R, unsigned Index) {
+  if (Index < R->getNumVariableLocationOps())
+    return R->getVariableLocationOp(Index);
+  bool IsAddress = R->isDbgAssign() && Index == R->getNumVariableLocationOps();
+  return IsAddress ? R->getAddress() : nullptr;
+}
+
+void SsaSetRecordOperand(DbgVariableRecord *R, unsigned Index, Value *V) {
+  if (Index < R->getNumVariableLocationOps())
+    R->replaceVariableLocationOp(Index, V);
+  else
+    R->setAddress(V);
+}
+
 void SsaEraseRecord(DbgVariableRecord *R) { R->eraseFromParent(); }
 
 void SsaAssignToValue(DbgVariableRecord *R) {

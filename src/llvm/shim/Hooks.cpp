@@ -31,6 +31,8 @@ Option &option(SsaPoint Point) {
 struct Hooks {
   PassBuilder &PB;
   std::shared_ptr<ssa::OptnoneNotice> Notice;
+  /// A pipeline such as `default<O1>` has the same points inside it.
+  std::shared_ptr<bool> Extending = std::make_shared<bool>(false);
 
   template <typename Manager>
   void extend(SsaPoint Point, Manager &PM, OptimizationLevel Level) const {
@@ -45,14 +47,14 @@ struct Hooks {
     bool Optimizing = Level != OptimizationLevel::O0;
     StringRef Default = Optimizing ? Hook.Default.ref() : "";
     StringRef Text = Named ? StringRef(*Named) : Default;
-    if (Text.empty())
+    if (Text.empty() || *Extending)
       return;
     Notice->AllRequested |= !Optimizing;
+    SaveAndRestore Inside(*Extending, true);
     SaveAndRestore Listening(Notice->Listening, Named.has_value());
     if (Error E = PB.parsePassPipeline(PM, Text))
-      report_fatal_error("libssa: " + Twine(Source) + "=" + Text + ": " +
-                             toString(std::move(E)),
-                         /*gen_crash_diag=*/false);
+      ssa::exitWithUsageError(Twine(Source) + "=" + Text + ": " +
+                              toString(std::move(E)));
   }
 
   auto at(SsaPoint Point) const {

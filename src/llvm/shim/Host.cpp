@@ -1,7 +1,10 @@
 // What the host lends to a running pass: analyses, remarks and diagnostics.
 
 #include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -25,6 +28,22 @@ void SsaRegisterAssumption(FunctionAnalysisManager *FAM, AssumeInst *Assume) {
   Function &F = *Assume->getFunction();
   if (auto *Cache = FAM->getCachedResult<AssumptionAnalysis>(F))
     Cache->registerAssumption(Assume);
+}
+
+/// Zero if unknown.
+unsigned SsaConstantTripCount(FunctionAnalysisManager *FAM,
+                              BasicBlock *Header) {
+  Function &F = *Header->getParent();
+  Loop *L = FAM->getResult<LoopAnalysis>(F).getLoopFor(Header);
+  auto &Evolution = FAM->getResult<ScalarEvolutionAnalysis>(F);
+  return L ? Evolution.getSmallConstantTripCount(L) : 0;
+}
+
+uint32_t SsaCost(FunctionAnalysisManager *FAM, Instruction *I) {
+  InstructionCost Cost =
+      FAM->getResult<TargetIRAnalysis>(*I->getFunction())
+          .getInstructionCost(I, TargetTransformInfo::TCK_SizeAndLatency);
+  return Cost.isValid() ? std::max<int64_t>(Cost.getValue(), 0) : 1;
 }
 
 bool SsaRemarksEnabled(Function *F, const char *Pass) {

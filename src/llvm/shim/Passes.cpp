@@ -79,15 +79,13 @@ std::string toText(StringRef Name, Nested Inner) {
 }
 
 /// A pipeline that opens with one of our passes is taken for a module pipeline.
-/// LLVM accepts its own function passes there, but not `loop(...)`, which has
-/// to work after `ssa-mem2reg` as it does after `mem2reg`.
-bool addLoopPipeline(PassBuilder &PB, ModulePassManager &MPM, StringRef Name,
-                     Nested Inner) {
-  if (Name != "loop" && Name != "loop-mssa")
-    return false;
+/// LLVM accepts most function passes there, but not `loop(...)` and the like,
+/// which have to work after `ssa-mem2reg` as they do after `mem2reg`.
+bool addFunctionPipeline(PassBuilder &PB, ModulePassManager &MPM,
+                         StringRef Name, Nested Inner) {
   FunctionPassManager FPM;
-  if (Error E = PB.parsePassPipeline(FPM, toText(Name, Inner)))
-    report_fatal_error(std::move(E), /*gen_crash_diag=*/false);
+  if (errorToBool(PB.parsePassPipeline(FPM, toText(Name, Inner))))
+    return false;
   MPM.addPass(createModuleToFunctionPassAdaptor(std::move(FPM)));
   return true;
 }
@@ -123,10 +121,13 @@ void ssa::registerPasses(PassBuilder &PB,
         return E.has_value();
       });
   PB.registerPipelineParsingCallback(
-      [Parse, &PB](StringRef Text, ModulePassManager &MPM, Nested Inner) {
+      [Parse, &PB, Ours = static_cast<ModulePassManager *>(nullptr)](
+          StringRef Text, ModulePassManager &MPM, Nested Inner) mutable {
         auto E = Parse(Text, Inner);
         if (!E)
-          return !Inner.empty() && addLoopPipeline(PB, MPM, Text, Inner);
+          return Ours == &MPM && !MPM.isEmpty() &&
+                 addFunctionPipeline(PB, MPM, Text, Inner);
+        Ours = &MPM;
         if (registry().Pass(E->Index).RunsOnModules)
           add(MPM, *E);
         else

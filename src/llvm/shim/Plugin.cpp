@@ -4,6 +4,7 @@
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/Signals.h"
 
 #include <dlfcn.h>
 
@@ -15,6 +16,12 @@ static const SsaRegistry &registryOnce(const SsaRegistry *First) {
 }
 
 const SsaRegistry &ssa::registry() { return registryOnce(nullptr); }
+
+void ssa::exitWithUsageError(const Twine &Message) {
+  errs() << "libssa: error: " << Message << '\n';
+  sys::RunInterruptHandlers(); // Removes unfinished output files.
+  std::_Exit(1);
+}
 
 static void giveNotice(ssa::OptnoneNotice &Notice, StringRef Pass,
                        const Any &IR) {
@@ -34,10 +41,17 @@ static void registerCallbacks(PassBuilder &PB) {
   ssa::registerHooks(PB, Notice);
   if (auto *Callbacks = PB.getPassInstrumentationCallbacks())
     Callbacks->registerBeforeSkippedPassCallback(
-        [Notice](StringRef Pass, Any IR) { giveNotice(*Notice, Pass, IR); });
+        [Notice, Callbacks](StringRef Class, Any IR) {
+          StringRef Pass = Callbacks->getPassNameForClassName(Class);
+          giveNotice(*Notice, Pass.empty() ? Class : Pass, IR);
+        });
 }
 
 extern "C" {
+
+[[noreturn]] void SsaUsageError(SsaText Message) {
+  ssa::exitWithUsageError(Message.ref());
+}
 
 SsaText SsaBuiltVersion() { return SsaText::of(LLVM_VERSION_STRING); }
 

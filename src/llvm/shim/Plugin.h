@@ -61,6 +61,10 @@ struct OptnoneNotice {
   bool Given = false;
 };
 
+/// Ends the host over a mistake in a pipeline. clang would present a fatal
+/// error as a crash of its own.
+[[noreturn]] void exitWithUsageError(const llvm::Twine &Message);
+
 void registerPasses(llvm::PassBuilder &PB,
                     std::shared_ptr<OptnoneNotice> Notice);
 void createHookOptions();

@@ -24,9 +24,12 @@ inline bool describe(Instruction &I, StackAccess &Access) {
   auto Fill = [&](Value *Address, Operation Op, bool IsVolatile, Value *Moved) {
     auto *Alloca = dyn_cast<AllocaInst>(Address);
     if (Alloca)
-      Access = {&I, Alloca, Op, IsVolatile,
+      Access = {&I,
+                Alloca,
+                Op,
+                IsVolatile,
                 !Moved || Moved->getType() == Alloca->getAllocatedType(),
- I.hasMetadataOtherThanDebugLoc()};
+                I.hasMetadataOtherThanDebugLoc()};
     return Alloca != nullptr;
   };
   if (auto *Load = dyn_cast<LoadInst>(&I))

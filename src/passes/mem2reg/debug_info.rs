@@ -1,12 +1,14 @@
 //! Moves what debug records say of an alloca over to the values that replace it.
 
+use std::cell::LazyCell;
+
 use index_vec::{IndexSlice, IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
 use super::slots::{Slot, Slots};
 use crate::graph::Lists;
 use crate::graph::ssa::{AccessId, Definition, JoinId, Ssa, Variable};
-use crate::llvm::{Binding, Function, Location, Phi, Record, RecordKind, Value};
+use crate::llvm::{Binding, Function, Location, Operation, Phi, Record, RecordKind, Value};
 
 /// One source variable that lives in a slot.
 #[derive(Clone, Copy)]
@@ -15,8 +17,8 @@ struct Tenant<'ir> {
     binding: Binding<'ir>,
     /// Whether the contents are all of it. If not, a store only makes its old value stale.
     is_whole: bool,
-    /// Whether stores may come with a `#dbg_assign` for it.
-    is_tracked: bool,
+    /// The kind of record that placed it in the slot.
+    kind: RecordKind,
 }
 
 pub struct DebugInfo<'ir> {
@@ -35,21 +37,26 @@ impl<'ir> DebugInfo<'ir> {
         let mut assignments = Vec::new();
         let mut own: Vec<Tenant<'ir>> = Vec::new();
         let mut seen = FxHashSet::default();
-        for slot in &slots.variables {
+        let store_counts = LazyCell::new(|| count_stores(slots));
+        for (variable, slot) in slots.variables.iter_enumerated() {
             seen.clear();
             for record in slot.alloca.debug_users() {
                 let Some(tenant) = Tenant::of(function, slot, record) else { continue };
+                // A `#dbg_value` holds from its own place on, and says nothing of other stores.
+                if tenant.kind == RecordKind::Value && store_counts[variable] != 1 {
+                    continue;
+                }
                 if own.is_empty() || seen.insert(tenant.binding) && tenant.binding != own[0].binding
                 {
                     own.push(tenant);
                 }
-                if tenant.is_tracked {
+                if tenant.is_tracked() {
                     assignments.push(record);
                 } else {
                     record.erase();
                 }
             }
-            if own.iter().any(|tenant| tenant.is_tracked) {
+            if own.iter().any(|tenant| tenant.is_tracked()) {
                 // The record linked to the alloca itself only says that nothing is stored yet.
                 for record in slot.alloca.assignment_markers() {
                     if let Some(index) = assignments.iter().rposition(|&other| other == record) {
@@ -70,10 +77,20 @@ impl<'ir> DebugInfo<'ir> {
         }
         for tenant in &self.tenants[slots.accesses[id].variable] {
             let describes = |record: &Record<'ir>| record.binding().describes_same(tenant.binding);
-            if !(tenant.is_tracked && store.assignment_markers().iter().any(describes)) {
+            if !(tenant.is_tracked() && store.assignment_markers().iter().any(describes)) {
                 let shown = if tenant.is_whole { value } else { value.ty().poison() };
                 tenant.binding.insert_value(shown, store);
             }
+        }
+        if !self.assignments.is_empty() {
+            // One that had lost its address was not found through the slot.
+            let has_no_address =
+                |it: &Record<'ir>| it.address().is_none_or(Value::is_undef_or_poison);
+            store
+                .assignment_markers()
+                .into_iter()
+                .filter(has_no_address)
+                .for_each(Record::forget_address);
         }
     }
 
@@ -100,7 +117,20 @@ impl<'ir> DebugInfo<'ir> {
     }
 }
 
+fn count_stores(slots: &Slots<'_>) -> IndexVec<Variable, u32> {
+    let mut counts = index_vec![0; slots.variables.len()];
+    for (access, &operation) in slots.accesses.iter().zip(&slots.operations) {
+        counts[access.variable] += u32::from(operation == Operation::Store);
+    }
+    counts
+}
+
 impl<'ir> Tenant<'ir> {
+    /// Whether stores may come with a `#dbg_assign` for it.
+    fn is_tracked(&self) -> bool {
+        self.kind == RecordKind::Assign
+    }
+
     fn of(function: Function<'ir>, slot: &Slot<'ir>, record: Record<'ir>) -> Option<Self> {
         if record.address() != Some(slot.alloca.value()) {
             return None;
@@ -114,8 +144,7 @@ impl<'ir> Tenant<'ir> {
                 (binding, binding.described_bits().is_none_or(fits))
             }
         };
-        let is_tracked = kind == RecordKind::Assign;
-        Some(Self { binding: binding.without_line(), is_whole, is_tracked })
+        Some(Self { binding: binding.without_line(), is_whole, kind })
     }
 }
 

@@ -1,0 +1,73 @@
+//! `ssa-phi-simplify`: removes the phis that a program does not need.
+//!
+//! ```text
+//! loop:  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]         %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+//!        %j = phi i32 [ 0, %entry ], [ %j.next, %loop ]    =>   %i.next = add i32 %i, 1
+//!        %k = phi i32 [ %n, %entry ], [ %k, %loop ]             call void @use(i32 %i, i32 %n)
+//!        %i.next = add i32 %i, 1
+//!        %j.next = add i32 %j, 1
+//!        call void @use(i32 %j, i32 %k)
+//! ```
+//!
+//! Three steps take turns: [`redundant_phis`] for phis that carry one value, [`congruent`] for phis
+//! that carry the same values as another, and [`dead`] for those whose value nothing needs.
+
+mod congruent;
+mod dead;
+
+use super::Outcome;
+use crate::analysis::Dominance;
+use crate::graph::Loops;
+use crate::llvm::{Block, Changed, Function, Host, Phi, Remark};
+use crate::transform::{dead_code, redundant_phis};
+
+/// Each step is near-linear and can give the others more to do. Real programs need few rounds.
+const MAX_ROUNDS: usize = 64;
+
+pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, keep_lcssa: bool) -> Outcome {
+    let mut blocks: Vec<_> = function.blocks().filter(|it| it.phis().next().is_some()).collect();
+    if blocks.is_empty() {
+        return Ok(Changed::Nothing);
+    }
+    let dominance = Dominance::new(function);
+    let unreachable = blocks.extract_if(.., |&mut block| !dominance.is_reachable(block));
+    let mut changed = erase_phis(unreachable);
+    if keep_lcssa {
+        drop_loop_exits(&dominance, &mut blocks);
+    }
+
+    let phis = || -> Vec<Phi<'ir>> { blocks.iter().flat_map(|block| block.phis()).collect() };
+    let before = phis().len();
+    let is_finished = (0..MAX_ROUNDS).any(|_| {
+        let progress = redundant_phis::remove(host, &dominance, phis())
+            | dead::remove(&phis())
+            | congruent::remove(&dominance, &phis());
+        changed |= progress;
+        !progress
+    });
+
+    if changed && host.wants_remarks(function) {
+        let at = function.entry().terminator();
+        let message = format!("removed {} of {before} phis", before - phis().len());
+        host.remark(Remark::passed("Removed", at, message));
+        if !is_finished {
+            host.remark(Remark::missed("Budget", at, format!("stopped after {MAX_ROUNDS} rounds")));
+        }
+    }
+    Ok(Changed::instructions_if(changed))
+}
+
+fn erase_phis<'ir>(blocks: impl Iterator<Item = Block<'ir>>) -> bool {
+    let phis: Vec<_> = blocks.flat_map(Block::phis).map(|phi| *phi).collect();
+    phis.iter().for_each(|phi| phi.replace_uses_with(phi.ty().poison()));
+    dead_code::erase(&phis);
+    !phis.is_empty()
+}
+
+fn drop_loop_exits<'ir>(dominance: &Dominance<'ir>, blocks: &mut Vec<Block<'ir>>) {
+    let loops = Loops::new(dominance.graph(), dominance.tree());
+    blocks.retain(|&block| {
+        let to = dominance.cfg().node(block);
+        !dominance.graph().predecessors(to).iter().any(|&from| loops.is_exit(from, to))
+    });
+}

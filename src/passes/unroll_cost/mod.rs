@@ -1,0 +1,67 @@
+//! `print<ssa-unroll-cost>`: what would fold if a loop with a constant trip count were unrolled.
+//!
+//! ```text
+//! Unroll cost for @dot:
+//!   loop %head: trips=4 rolled=28 unrolled=8
+//!     %weight folds in 4 of 4 trips
+//!     the branch in %head folds in 4 of 4 trips
+//! ```
+
+mod simulation;
+
+use simulation::{Simulation, Stop};
+
+use super::Outcome;
+use crate::analysis::Dominance;
+use crate::graph::{Loop, Loops};
+use crate::llvm::{self, Changed, Function, Host, Names};
+
+/// How many instructions may be simulated in one function.
+const BUDGET: usize = 1 << 22;
+/// ScalarEvolution recurses into nests and searches above each loop, so it is asked only about this
+/// many loops of a function, and only if none is nested deeper than that.
+const EVOLUTION_LIMIT: u32 = 128;
+
+pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>, max_trips: u32) -> Outcome {
+    let (dominance, names) = (Dominance::new(function), Names::new(function));
+    let loops = Loops::new(dominance.graph(), dominance.tree());
+    let is_shallow = loops.iter().all(|id| loops.depth(id) <= EVOLUTION_LIMIT);
+    let mut questions = 0..if is_shallow { EVOLUTION_LIMIT } else { 0 };
+    let mut budget = BUDGET;
+
+    // Inner loops are the ones that get unrolled, so they have first call on the budget.
+    let mut report = |id: Loop| {
+        let header = dominance.cfg().block(loops.header(id));
+        let mut simulate =
+            |trips| Simulation::run(host, &dominance, &loops, id, trips, max_trips, &mut budget);
+        let outcome = simulate(None).or_else(|stop| {
+            let may_ask = stop == Stop::UnknownTripCount && questions.next().is_some();
+            simulate(Some(may_ask.then(|| host.constant_trip_count(header)).flatten().ok_or(stop)?))
+        });
+        let verdict = match outcome {
+            Ok(simulation) => describe(&simulation, &names),
+            Err(Stop::UnknownTripCount) => "no constant trip count\n".to_owned(),
+            Err(Stop::TooManyTrips) => format!("more trips than max-trips={max_trips}\n"),
+            Err(Stop::OutOfBudget) => "not simulated: the function's budget is spent\n".to_owned(),
+        };
+        format!("  loop {}: {verdict}", names.of(header.value()))
+    };
+    let mut reports: Vec<_> = loops.iter().rev().map(&mut report).collect();
+    reports.reverse();
+    llvm::print(&format!("Unroll cost for {}:\n{}", names.function(), reports.concat()));
+    Ok(Changed::Nothing)
+}
+
+fn describe<'ir>(simulation: &Simulation<'_, 'ir>, names: &Names<'ir>) -> String {
+    let Simulation { trips, rolled_cost, unrolled_cost, .. } = simulation;
+    let mut text = format!("trips={trips} rolled={rolled_cost} unrolled={unrolled_cost}\n");
+    for (instruction, count) in simulation.folded() {
+        let subject = if instruction.ty().is_void() {
+            format!("the branch in {}", names.of(instruction.block().value()))
+        } else {
+            names.of(instruction.value())
+        };
+        text += &format!("    {subject} folds in {count} of {trips} trips\n");
+    }
+    text
+}
