@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable
 
 from ..shapes import positive_integer
 from ..toolchain import run_main
-from . import mem2reg
+from . import demote, mem2reg, phis
 from .measure import Settings
 from .table import Row, markdown
 
 SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "mem2reg": mem2reg.rows,
+    "phis": phis.rows,
+    "demote": demote.rows,
 }
 
 

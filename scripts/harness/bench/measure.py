@@ -3,14 +3,19 @@
 import os
 import re
 import subprocess
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from ..toolchain import Argument, opt
+from ..toolchain import Argument, llvm_tool, opt, run
 
 # The last figures of a line of -time-passes are the wall time and its share of the total.
 TIMER = re.compile(r"([\d.]+) \( *([\d.]+)%\)  ([^\d\s].*)")
+
+STACK_TRAFFIC = re.compile(rb'  (?:%(?:"[^"]*"|\S+) = )?(alloca|load|store) ')
+FRAME_SIZE = re.compile(r"NumStackBytes: +'(\d+)'")
 
 
 @dataclass(frozen=True)
@@ -31,11 +36,18 @@ class Settings:
 
 
 def race(module: Path, ours: str, peer: str, runs: int) -> tuple[Cost, Cost]:
-    """The least costs of two pipelines. They take turns, so that noise falls on both alike."""
-    commands = opt(ours, module), opt(peer, module, plugin=False)
-    rounds = [[cost(command) for command in commands] for _ in range(runs)]
-    our_costs, peer_costs = zip(*rounds, strict=True)
-    return least(our_costs), least(peer_costs)
+    """The least costs of our pipeline and of LLVM's on one module."""
+    return take_turns(opt(ours, module), opt(peer, module, plugin=False), runs)
+
+
+def take_turns(
+    first: Sequence[Argument], second: Sequence[Argument], runs: int
+) -> tuple[Cost, Cost]:
+    """The least costs of two commands. They take turns, so that noise falls on both alike."""
+    first_costs, second_costs = zip(
+        *((cost(first), cost(second)) for _ in range(runs)), strict=True
+    )
+    return least(first_costs), least(second_costs)
 
 
 def least(costs: Sequence[Cost]) -> Cost:
@@ -70,6 +82,33 @@ def counts(module: Path, pipeline: str) -> dict[str, int]:
     report, _ = run_opt(opt(f"function({pipeline}),print<ssa-stats>", module))
     totals = report.splitlines()[-1]
     return {name: int(count) for name, count in re.findall(r"(\w+)=(\d+)", totals)}
+
+
+def remark_count(module: Path, name: str) -> int:
+    """How many times a pass remarks that it changed something."""
+    report, _ = run_opt([*opt(name, module), f"-pass-remarks={name}"])
+    return sum(line.startswith("remark: ") for line in report.splitlines())
+
+
+@dataclass(frozen=True)
+class StackUse:
+    slots: int
+    accesses: int
+    frame_bytes: int
+
+
+def stack_use(module: Path, pipeline: str) -> StackUse:
+    """The allocas, the loads and stores, and the frames from `llc -O0`, after a pipeline."""
+    with TemporaryDirectory() as directory:
+        text, frames = Path(directory, "module.ll"), Path(directory, "frames.yaml")
+        run(*opt(pipeline, module), "-S", "-o", text)
+        # Line by line: a child's peak memory is never reported as less than that of this process.
+        with text.open("rb") as lines:
+            found = Counter(match[1] for match in map(STACK_TRAFFIC.match, lines) if match)
+        remarks = "-pass-remarks-filter=prologepilog", f"-pass-remarks-output={frames}"
+        run(llvm_tool("llc"), "-O0", "-filetype=null", *remarks, text)
+        frame_bytes = sum(map(int, FRAME_SIZE.findall(frames.read_text())))
+    return StackUse(found[b"alloca"], found[b"load"] + found[b"store"], frame_bytes)
 
 
 def run_opt(command: Sequence[Argument]) -> tuple[str, int]:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from ..shapes import FAMILIES
 from ..toolchain import progress
+from .figures import growth, speed
 from .inputs import LARGE, REAL_PROGRAMS, SMALL, shape_module
 from .measure import Cost, Settings, counts, race
-from .table import Row, at_least, at_most, megabytes, milliseconds
+from .table import Row, at_most, megabytes
 
 OURS, PEER = "ssa-mem2reg", "mem2reg"
 
@@ -25,31 +26,21 @@ def rows(settings: Settings) -> Iterator[Row]:
             if settings.wants(label := f"{program.name} {flavour}"):
                 module = program.module(flavour)
                 costs = measure(label, module)
-                yield speed(label, *costs, speedup)
+                yield speed(label, (OURS, PEER), costs, speedup)
                 yield memory(label, *costs)
                 yield leftovers(label, module)
 
     for name in filter(settings.wants, FAMILIES):
         label = f"{name} {SMALL}"
         small = measure(label, shape_module(name, SMALL))
-        yield speed(label, *small, 1)
+        yield speed(label, (OURS, PEER), small, 1)
 
         label, module = f"{name} {LARGE}", shape_module(name, LARGE)
         large = measure(label, module)
-        yield speed(label, *large, 20 if name in QUADRATIC_IN_LLVM else 1)
+        yield speed(label, (OURS, PEER), large, 20 if name in QUADRATIC_IN_LLVM else 1)
         yield memory(label, *large)
         yield leftovers(label, module)
-        yield growth(name, small[0], large[0])
-
-
-def speed(label: str, ours: Cost, peer: Cost, speedup: int) -> Row:
-    cells = {OURS: milliseconds(ours.seconds), PEER: milliseconds(peer.seconds)}
-    return at_least("Pass time", label, cells, peer.seconds / ours.seconds, speedup)
-
-
-def growth(label: str, small: Cost, large: Cost) -> Row:
-    cells = {f"N={SMALL}": milliseconds(small.seconds), f"N={LARGE}": milliseconds(large.seconds)}
-    return at_most("Growth of the pass time", label, cells, large.seconds / small.seconds, 6)
+        yield growth(OURS, name, small[0], large[0])
 
 
 def memory(label: str, ours: Cost, peer: Cost) -> Row:

@@ -7,12 +7,19 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Row:
-    """A line of the table called `table`. The keys of `cells` are its column headings."""
+    """A line of the table called `table`. The keys of `cells` are its column headings.
+
+    In a table without a target, `met` is None.
+    """
 
     table: str
     label: str
     cells: dict[str, str]
-    met: bool
+    met: bool | None = None
+
+    def columns(self) -> dict[str, str]:
+        verdict = {} if self.met is None else {"Verdict": "met" if self.met else "missed"}
+        return {"Input": self.label} | self.cells | verdict
 
 
 def at_least(table: str, label: str, cells: dict[str, str], ratio: float, bound: float) -> Row:
@@ -43,8 +50,8 @@ def markdown(rows: Iterable[Row]) -> str:
 
 
 def grid(rows: Sequence[Row]) -> str:
-    heading = ["Input", *rows[0].cells, "Verdict"]
-    body = [[row.label, *row.cells.values(), "met" if row.met else "missed"] for row in rows]
+    heading = list(rows[0].columns())
+    body = [list(row.columns().values()) for row in rows]
     widths = [max(map(len, column)) for column in zip(heading, *body, strict=True)]
     lines = [heading, ["-" * width for width in widths], *body]
     return "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in lines)

@@ -1,0 +1,52 @@
+"""`ssa-demote` beside LLVM's `reg2mem`, which is quadratic on shapes and so is not run on them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..shapes import FAMILIES
+from ..toolchain import progress
+from .figures import costs_in_ssa_form, growth, speed
+from .inputs import LARGE, REAL_PROGRAMS, prepared
+from .measure import Cost, Settings, race, stack_use
+from .table import Row, megabytes
+
+OURS, PEER = "ssa-demote", "reg2mem"
+
+MAX_BYTES = 200_000_000
+
+
+def rows(settings: Settings) -> Iterator[Row]:
+    for program in REAL_PROGRAMS:
+        if settings.wants(label := f"{program.name} O0"):
+            module = prepared(program.module("O0"), "mem2reg")
+            progress(f"timing {label}")
+            yield speed(label, (OURS, PEER), race(module, OURS, PEER, settings.runs), 2)
+            yield from stack(label, module)
+
+    for shape in filter(settings.wants, FAMILIES):
+        small, large = costs_in_ssa_form(OURS, shape, settings.runs)
+        yield growth(OURS, shape, small, large)
+        yield memory(f"{shape} {LARGE}", large)
+
+
+def stack(label: str, module: Path) -> Iterator[Row]:
+    progress(f"counting slots and frames of {label}")
+    before, ours, peer = (stack_use(module, name) for name in ("no-op-function", OURS, PEER))
+    yield share("New slots", label, ours.slots - before.slots, peer.slots - before.slots, 30)
+    added = ours.accesses - before.accesses, peer.accesses - before.accesses
+    yield share("New loads and stores", label, *added, 65)
+    frames = {"Before": before, OURS: ours, PEER: peer}
+    cells = {name: f"{use.frame_bytes:,}" for name, use in frames.items()}
+    yield Row("Bytes in all stack frames, from `llc -O0`", label, cells)
+
+
+def share(table: str, label: str, ours: int, peer: int, percent: int) -> Row:
+    cells = {OURS: f"{ours:,}", PEER: f"{peer:,}", "Share": f"{ours / peer:.1%}"}
+    return Row(
+        table, label, cells | {"Target": f"at most {percent}%"}, 100 * ours <= percent * peer
+    )
+
+
+def memory(label: str, cost: Cost) -> Row:
+    cells = {OURS: megabytes(cost.peak_bytes), "Target": f"under {megabytes(MAX_BYTES)}"}
+    return Row("Peak memory of opt", label, cells, cost.peak_bytes < MAX_BYTES)
