@@ -16,7 +16,14 @@ const PIPELINES: &[&str] = &[
     "ssa-mem2reg<check;semi-pruned>",
     "ssa-mem2reg<check;minimal>",
     "ssa-mem2reg<check;no-simplify>",
+    "mem2reg,lcssa,ssa-phi-simplify",
+    "mem2reg,lcssa,ssa-phi-simplify<keep-lcssa>",
+    "mem2reg,lcssa,ssa-phi-fold",
+    "mem2reg,lcssa,ssa-split-edges<all>",
 ];
+
+/// A second run of these changes nothing.
+const IDEMPOTENT: &[&str] = &["ssa-phi-simplify", "ssa-phi-simplify<keep-lcssa>"];
 
 /// Swaps the inputs of phis of two constants, which leaves the IR valid.
 const SWAP_PHI_INPUTS: &str =
@@ -65,26 +72,31 @@ fn reproducer(directory: &Path) -> PathBuf {
 }
 
 /// Eight seeds reach every state. The inputs are made once for all pipelines.
-fn assert_pipelines_survive(generator: &str) {
+fn assert_survive(pipelines: &[&str], options: &[&str]) {
     // Not a temporary folder, so that a reproducer outlives the test.
     let mut fuzz = fuzz(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("fuzz"));
-    fuzz.args(PIPELINES).args(["--generator", generator, "--count=8", "--reduce-seconds=20"]);
+    fuzz.args(pipelines).args(options).args(["--count=8", "--reduce-seconds=20"]);
     fuzz.assert().success().stdout(contains("passed"));
 }
 
 #[test]
 fn pipelines_keep_the_output_of_random_cfgs() {
-    assert_pipelines_survive("cfg");
+    assert_survive(PIPELINES, &["--generator=cfg"]);
 }
 
 #[test]
 fn pipelines_keep_the_output_of_csmith_programs() {
-    assert_pipelines_survive("csmith");
+    assert_survive(PIPELINES, &["--generator=csmith"]);
 }
 
 #[test]
 fn pipelines_keep_stress_modules_valid() {
-    assert_pipelines_survive("stress");
+    assert_survive(PIPELINES, &["--generator=stress"]);
+}
+
+#[test]
+fn a_second_run_changes_nothing() {
+    assert_survive(IDEMPOTENT, &["--generator=cfg", "--idempotent"]);
 }
 
 #[test]

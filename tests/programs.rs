@@ -6,39 +6,55 @@ use assert_cmd::assert::Assert;
 use common::{opt, parse_stats, python, stderr, stdout};
 use predicates::str::contains;
 
-/// Every program goes through each of these, in each flavour.
-const PIPELINES: &[&str] = &["ssa-mem2reg<check>"];
+const FLAVOURS: &[&str] = &["O0", "O2-g"];
 
-const FLAVOURS: [&str; 2] = ["O0", "O2-g"];
+/// Every program goes through each pipeline, in the flavours beside it. A run is costly, so passes
+/// share a pipeline where they can.
+const PIPELINES: &[(&str, &[&str])] = &[
+    ("ssa-mem2reg<check>", FLAVOURS),
+    (
+        "sroa,lcssa,ssa-phi-simplify<keep-lcssa>,ssa-phi-fold,ssa-phi-simplify,ssa-split-edges<all>",
+        &["O2-g"],
+    ),
+];
 
 fn harness(arguments: &[&str]) -> Assert {
     python().args(["-m", "harness"]).args(arguments).assert()
 }
 
 fn keeps_its_output(program: &str) {
-    for pipeline in PIPELINES {
-        for flavour in FLAVOURS {
+    for &(pipeline, flavours) in PIPELINES {
+        for flavour in flavours {
             harness(&["opt", program, flavour, pipeline]).success();
+        }
+    }
+}
+
+/// No function has more of any of `kinds` after our pipeline than after LLVM's.
+fn assert_no_more_left(program: &str, flavour: &str, ours: &str, peer: &str, kinds: &[&str]) {
+    let module = stdout(harness(&["module", program, flavour]));
+    let [ours, llvms] = [ours, peer].map(|passes| {
+        let pipeline = format!("function({passes}),print<ssa-stats>");
+        stderr(opt(&pipeline).args([module.trim_end(), "-disable-output"]).assert())
+    });
+    let (ours, llvms) = (parse_stats(&ours), parse_stats(&llvms));
+    assert!(llvms["total"]["phis"] > 0, "{flavour}: there was nothing to promote");
+    for (function, limits) in &llvms {
+        for kind in kinds {
+            let (left, limit) = (ours[function][kind], limits[kind]);
+            assert!(left <= limit, "{flavour} {function}: {left} {kind}, {peer} has {limit}");
         }
     }
 }
 
 fn has_no_more_left_than_after_mem2reg(program: &str) {
     for flavour in FLAVOURS {
-        let module = stdout(harness(&["module", program, flavour]));
-        let [ours, llvms] = ["ssa-mem2reg", "mem2reg"].map(|pass| {
-            let pipeline = format!("function({pass}),print<ssa-stats>");
-            stderr(opt(&pipeline).args([module.trim_end(), "-disable-output"]).assert())
-        });
-        let (ours, llvms) = (parse_stats(&ours), parse_stats(&llvms));
-        assert!(llvms["total"]["phis"] > 0, "{flavour}: there was nothing to promote");
-        for (function, limits) in &llvms {
-            for kind in ["phis", "allocas"] {
-                let (left, limit) = (ours[function][kind], limits[kind]);
-                assert!(left <= limit, "{flavour} {function}: {left} {kind}, mem2reg has {limit}");
-            }
-        }
+        assert_no_more_left(program, flavour, "ssa-mem2reg", "mem2reg", &["phis", "allocas"]);
     }
+}
+
+fn has_no_more_phis_than_after_sroa(program: &str) {
+    assert_no_more_left(program, "O0", "sroa,lcssa,ssa-phi-simplify", "sroa", &["phis"]);
 }
 
 macro_rules! through_opt {
@@ -52,6 +68,11 @@ macro_rules! through_opt {
             #[test]
             fn has_no_more_left_than_after_mem2reg() {
                 super::has_no_more_left_than_after_mem2reg(stringify!($program));
+            }
+
+            #[test]
+            fn has_no_more_phis_than_after_sroa() {
+                super::has_no_more_phis_than_after_sroa(stringify!($program));
             }
         }
     )*};

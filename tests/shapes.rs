@@ -13,6 +13,22 @@ const PIPELINES: &[&str] = &[
     "ssa-mem2reg<semi-pruned;no-simplify;check>",
     "ssa-mem2reg<minimal;check>",
     "ssa-mem2reg<minimal;no-simplify;check>",
+    "mem2reg,lcssa,ssa-phi-simplify",
+    "mem2reg,lcssa,ssa-phi-simplify<keep-lcssa>",
+    "mem2reg,lcssa,ssa-phi-fold",
+    "mem2reg,lcssa,ssa-split-edges<all>",
+];
+
+/// The deep shapes go through these in turn. LLVM's passes stay out: some are quadratic there.
+const DEEP_PASSES: &[&str] = &[
+    "ssa-mem2reg",
+    "print<ssa-phi-translate>",
+    "print<ssa-edge-dominance>",
+    "print<ssa-unroll-cost>",
+    "ssa-phi-simplify<keep-lcssa>",
+    "ssa-phi-simplify",
+    "ssa-phi-fold",
+    "ssa-split-edges<all>",
 ];
 
 /// Enough for `invokes` to have a second landing pad.
@@ -52,40 +68,42 @@ fn every_shape_keeps_its_checksum() {
     }
 }
 
-fn is_promoted_on_a_small_stack(family: &str, blocks_per_step: usize) {
+fn passes_run_on_a_small_stack(family: &str, blocks_per_step: usize) {
     let mut opt = command("sh");
     opt.args(["-c", r#"ulimit -s 1024 && exec "$@""#, "sh"])
         .arg(llvm_path("opt"))
         .arg(plugin_flag("-load-pass-plugin"))
-        .args(["-passes=ssa-mem2reg,print<ssa-stats>", "-disable-output"])
+        .arg(format!("-passes={},print<ssa-stats>", DEEP_PASSES.join(",")))
+        .arg("-disable-output")
         .write_stdin(shape(family, DEEP_BLOCKS.div_ceil(blocks_per_step)));
     let report = stderr(opt.assert());
     let kernel = &parse_stats(&report)["@kernel"];
-    assert!(kernel["blocks"] >= DEEP_BLOCKS, "{report}");
+    // Splitting every edge at least doubles the blocks.
+    assert!(kernel["blocks"] >= 2 * DEEP_BLOCKS, "{kernel:?}");
     assert_eq!(kernel["allocas"], 0);
 }
 
 #[test]
 fn deep_chain() {
-    is_promoted_on_a_small_stack("diamond-chain", 3);
+    passes_run_on_a_small_stack("diamond-chain", 3);
 }
 
 #[test]
 fn deep_if_nest() {
-    is_promoted_on_a_small_stack("if-nest", 2);
+    passes_run_on_a_small_stack("if-nest", 2);
 }
 
 #[test]
 fn deep_loop_nest() {
-    is_promoted_on_a_small_stack("loop-nest", 3);
+    passes_run_on_a_small_stack("loop-nest", 3);
 }
 
 #[test]
 fn deep_irreducible_cycles() {
-    is_promoted_on_a_small_stack("lexer", 2);
+    passes_run_on_a_small_stack("lexer", 2);
 }
 
 #[test]
 fn deep_quadratic_frontiers() {
-    is_promoted_on_a_small_stack("repeat-until", 3);
+    passes_run_on_a_small_stack("repeat-until", 3);
 }
