@@ -74,3 +74,23 @@ loop:
   call void (...) @use(i32 %old, i32 %new)
   br label %loop
 }
+
+@table = global [4 x i8] zeroinitializer
+
+; The target decides how fmuladd rounds, and the address would be computed on both edges.
+; CHECK-LABEL: @not_for_the_compiler(
+; CHECK:         %sum = call double @llvm.fmuladd
+; CHECK-NEXT:    %address = getelementptr
+define void @not_for_the_compiler(i1 %c) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  br label %join
+join:
+  %x = phi double [ 0.1, %entry ], [ 0.3, %then ]
+  %i = phi i64 [ ptrtoint (ptr @use to i64), %entry ], [ 1, %then ]
+  %sum = call double @llvm.fmuladd.f64(double %x, double 10.0, double -1.0)
+  %address = getelementptr i8, ptr @table, i64 %i
+  call void (...) @use(double %sum, ptr %address)
+  ret void
+}

@@ -32,3 +32,21 @@ exit:
   %lcssa = phi i32 [ %made, %loop ]
   ret i32 %lcssa
 }
+
+@local = thread_local global i32 0
+
+; A coroutine may wake up on another thread.
+define void @threads(i1 %c) presplitcoroutine {
+entry:
+  %before = call ptr @llvm.threadlocal.address.p0(ptr @local)
+  call i8 @llvm.coro.suspend(token none, i1 false)
+  %after = call ptr @llvm.threadlocal.address.p0(ptr @local)
+  br i1 %c, label %then, label %join
+then:
+  br label %join
+join:
+  %p = phi ptr [ %before, %entry ], [ null, %then ]
+  %q = phi ptr [ %after, %entry ], [ null, %then ]
+  call void (...) @use(ptr %p, ptr %q)
+  ret void
+}

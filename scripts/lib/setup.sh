@@ -56,7 +56,8 @@ find_llvm() {
 
 want_build_tools() {
   have cargo || die "Rust is needed; install it with rustup"
-  want g++ have "${CXX:-c++}"
+  local compiler=${CXX:-c++}
+  want g++ have "${compiler%% *}"
   want_llvm "llvm-$llvm_version" opt
   if [[ -z $llvm_picked ]]; then
     want "llvm-$llvm_version-dev" test -f "$llvm_includedir/llvm/IR/Function.h"

@@ -165,14 +165,6 @@ impl<'a, 'ir> Translator<'a, 'ir> {
         };
         let is_searchable = |it: &&Value<'ir>| it.is_local() && it.uses().nth(MAX_USES).is_none();
         let users = operands.iter().find(is_searchable)?.uses().map(|operand| operand.user());
-        // The order of uses must not decide.
-        users.filter(is_equal).reduce(|best, other| {
-            let key = |it: Instruction<'ir>| {
-                (!it.promises_no_more_than(model), self.dominance.rank(it.block()))
-            };
-            let is_better =
-                key(other) < key(best) || key(other) == key(best) && other.comes_before(best);
-            if is_better { other } else { best }
-        })
+        users.filter(is_equal).min_by_key(|equal| !equal.promises_no_more_than(model))
     }
 }

@@ -9,6 +9,7 @@ mod frontier;
 mod lists;
 mod liveness;
 mod loops;
+mod occupancy;
 #[cfg(test)]
 mod random;
 pub mod ssa;
@@ -21,6 +22,7 @@ pub use frontier::{Frontiers, Region};
 pub use lists::Lists;
 pub use liveness::Liveness;
 pub use loops::{Loop, Loops};
+pub use occupancy::{Occupancy, Segment};
 pub use union_find::UnionFind;
 
 /// Defines a 32-bit index type for one numbering.

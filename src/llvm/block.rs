@@ -6,7 +6,7 @@ use llvm_sys::LLVMBasicBlock;
 use llvm_sys::core::*;
 use smallvec::SmallVec;
 
-use super::{Function, Instruction, Phi, Value, handle};
+use super::{Function, Instruction, Opcode, Phi, Value, handle};
 
 unsafe extern "C" {
     safe fn SsaBlockNumber(block: Block<'_>) -> u32;
@@ -104,6 +104,16 @@ impl<'ir> Block<'ir> {
     /// new branch takes this block's loop metadata.
     pub(crate) fn create_forwarder(self, to: Self, is_back_edge: bool) -> Self {
         SsaCreateForwarder(self, to, is_back_edge)
+    }
+
+    /// The pad with which it opens, if only unwinding can enter it.
+    pub fn exception_pad(self) -> Option<Instruction<'ir>> {
+        self.is_exception_pad().then(|| self.instructions().find(|it| it.as_phi().is_none()))?
+    }
+
+    /// Whether it is a `catchswitch`, and so can hold nothing but phis.
+    pub fn is_catchswitch(self) -> bool {
+        self.terminator().opcode() == Opcode::CatchSwitch
     }
 
     /// Whether only unwinding can enter it.

@@ -3,11 +3,12 @@
 use std::ffi::{CStr, c_char, c_void};
 
 use super::ffi::Text;
-use super::{Block, Function, Instruction, Location, Value, handle};
+use super::{Block, Function, Instruction, Location, Phi, Value, handle};
 
 unsafe extern "C" {
     safe fn SsaIsNeverPoisonAt(fam: Analyses<'_>, value: Value<'_>, at: Instruction<'_>) -> bool;
     safe fn SsaConstantTripCount(analyses: Analyses<'_>, header: Block<'_>) -> u32;
+    safe fn SsaHasEvolution(analyses: Analyses<'_>, phi: Phi<'_>) -> bool;
     safe fn SsaCost(analyses: Analyses<'_>, instruction: Instruction<'_>) -> u32;
     safe fn SsaPrint(text: Text<'_>);
     fn SsaInsertAssumeNonNull<'ir>(pointer: Value<'ir>, at: Instruction<'ir>) -> Instruction<'ir>;
@@ -104,6 +105,11 @@ impl<'ir> Host<'ir> {
     /// How often a loop's header runs, if ScalarEvolution finds that to be constant.
     pub(crate) fn constant_trip_count(self, header: Block<'ir>) -> Option<u32> {
         Some(SsaConstantTripCount(self.analyses, header)).filter(|&trips| trips > 0)
+    }
+
+    /// Whether ScalarEvolution can describe a phi.
+    pub(crate) fn has_evolution(self, phi: Phi<'ir>) -> bool {
+        SsaHasEvolution(self.analyses, phi)
     }
 
     /// The target's cost of an instruction, by size and latency.

@@ -76,7 +76,7 @@ impl<'ir> Instruction<'ir> {
     }
 
     /// An existing value that this pure operation would give on other operands, just before `at`.
-    /// A NaN is never the answer, since its bits could differ from those that the machine makes.
+    /// Where the machine could give other bits, as for a NaN or `llvm.fmuladd`, there is none.
     pub fn simplify_with(self, operands: &[Value<'ir>], at: Self) -> Option<Value<'ir>> {
         self.check_operands(operands);
         // SAFETY: the operands fit the operation.

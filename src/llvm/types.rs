@@ -5,6 +5,10 @@ use llvm_sys::{LLVMType, LLVMTypeKind};
 
 use super::{Value, handle};
 
+unsafe extern "C" {
+    safe fn SsaIsTokenLike(ty: Type<'_>) -> bool;
+}
+
 handle! {
     /// The type of a value.
     pub struct Type(LLVMType)
@@ -21,9 +25,9 @@ impl<'ir> Type<'ir> {
         self.kind() == LLVMTypeKind::LLVMVoidTypeKind
     }
 
-    /// Whether this is `token`, which no phi or memory can hold.
+    /// Whether this is `token` or a target type like it, which no phi can hold.
     pub fn is_token(self) -> bool {
-        self.kind() == LLVMTypeKind::LLVMTokenTypeKind
+        SsaIsTokenLike(self)
     }
 
     /// Whether this is a pointer, in any address space.

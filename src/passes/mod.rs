@@ -1,5 +1,6 @@
 //! The passes. None imports another.
 
+pub mod demote;
 pub mod edge_dominance;
 pub mod mem2reg;
 pub mod phi_fold;

@@ -88,7 +88,9 @@ impl<'ir> Folder<'_, 'ir> {
             operand.as_phi().is_some_and(|phi| phi.block() == block)
                 || self.dominance.is_available_in(operand, block)
         };
-        (operation.uses().next().is_some() && operation.operands().all(is_known)).then_some(block)
+        // No constant can have a type such as `x86_amx`.
+        let is_wanted = operation.uses().next().is_some() && operation.ty().fits_in_memory();
+        (is_wanted && operation.operands().all(is_known)).then_some(block)
     }
 
     fn translate(
@@ -101,17 +103,27 @@ impl<'ir> Folder<'_, 'ir> {
     }
 
     fn input(&mut self, operation: Instruction<'ir>, edge: Edge<'ir>) -> Option<Input<'ir>> {
-        self.budget = self.budget.checked_sub(1)?;
+        self.spend(1)?;
         if !self.dominance.is_reachable(edge.from) {
             return Some(Input::Simplified(operation.ty().poison()));
         }
         let translate = |operand| self.translator.translate(operand, edge)?.as_value();
         let operands: SmallVec<[_; 4]> =
             operation.operands().map(translate).collect::<Option<_>>()?;
+        // Simplifying looks at all inputs of an operand that is a phi.
+        self.spend(
+            operands.iter().filter_map(|it| it.as_phi()).map(Phi::incoming_count).sum::<usize>()
+                / 8,
+        )?;
         match self.translator.simplify(operation, &operands, edge) {
             Some(value) if !value.is_computed_constant() => Some(Input::Simplified(value)),
             _ => self.translator.find_equal(operation, &operands, edge).map(Input::StandIn),
         }
+    }
+
+    fn spend(&mut self, amount: usize) -> Option<()> {
+        self.budget = self.budget.saturating_sub(amount);
+        (self.budget > 0).then_some(())
     }
 
     fn replace(

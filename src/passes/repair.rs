@@ -22,8 +22,8 @@ pub fn run(function: Function<'_>) -> Outcome {
         let Some(mark) = definition.take_metadata("ssa.variable") else { continue };
         let ty = definition.ty();
         let name = || Names::new(function).of(definition.value());
-        if ty.is_void() || ty.is_token() {
-            return Err(format!("no phi can hold the result of {}", definition.spell()));
+        if ty.is_void() || ty.is_token() || definition.must_be_named_directly() {
+            return Err(format!("no phi can stand in for {}", definition.spell()));
         }
         match variables.get(&mark) {
             Some(&(variable, first_type)) if first_type == ty => {

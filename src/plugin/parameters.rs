@@ -15,6 +15,8 @@ pub enum Kind {
     Mode,
     /// `name=N`.
     Number,
+    /// `name=a`, with one of these words.
+    Choice(&'static [&'static str]),
 }
 
 impl Parameter {
@@ -30,11 +32,20 @@ impl Parameter {
         Self { name, kind: Kind::Number, help }
     }
 
+    pub const fn choice(
+        name: &'static str,
+        words: &'static [&'static str],
+        help: &'static str,
+    ) -> Self {
+        Self { name, kind: Kind::Choice(words), help }
+    }
+
     /// How it is written.
     pub fn usage(&self) -> String {
         match self.kind {
             Kind::Flag | Kind::Mode => self.name.to_owned(),
             Kind::Number => format!("{}=N", self.name),
+            Kind::Choice(words) => format!("{}={}", self.name, words.join("|")),
         }
     }
 
@@ -42,6 +53,7 @@ impl Parameter {
         match self.kind {
             Kind::Flag | Kind::Mode => value.is_none(),
             Kind::Number => value.is_some_and(|text| text.parse::<u32>().is_ok()),
+            Kind::Choice(words) => value.is_some_and(|word| words.contains(&word)),
         }
     }
 }

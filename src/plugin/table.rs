@@ -4,8 +4,8 @@ use super::{Arguments, Body, Parameter, Pass, help};
 use crate::graph::ssa::Form;
 use crate::llvm::registry::Hook;
 use crate::passes::{
-    edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, repair, split_edges, stats,
-    unroll_cost,
+    demote, edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, repair, split_edges,
+    stats, unroll_cost,
 };
 
 const PRUNED: Parameter = Parameter::mode("pruned", "phis where a variable is live (default)");
@@ -19,6 +19,27 @@ fn form(arguments: &Arguments) -> Form {
         Some("minimal") => Form::Minimal,
         _ => Form::Pruned,
     }
+}
+
+fn demote_options(arguments: &Arguments) -> demote::Options {
+    use demote::{Keep, Scope, Share};
+    let scope = match arguments.mode() {
+        Some("phis") => Scope::Phis,
+        Some("eh-pads") => Scope::ExceptionPads,
+        _ => Scope::All,
+    };
+    let keep = match (arguments.has("keep-ivs"), arguments.has("keep-canonical-ivs")) {
+        (true, _) => Keep::InductionVariables,
+        (false, true) => Keep::CanonicalInductionVariables,
+        (false, false) => Keep::Nothing,
+    };
+    let share = match arguments.value("share") {
+        Some("none") => Share::None,
+        Some("trivial") => Share::Trivial,
+        Some("webs") => Share::Webs,
+        _ => Share::All,
+    };
+    demote::Options { scope, keep, share, check: arguments.has("check") }
 }
 
 pub const PASSES: &[Pass] = &[
@@ -54,6 +75,26 @@ pub const PASSES: &[Pass] = &[
         summary: "Replaces an operation on phis by a phi of values that already exist.",
         parameters: &[],
         body: Body::Transform(|host, function, _| phi_fold::run(host, function)),
+    },
+    Pass {
+        name: c"ssa-demote",
+        summary: "Leaves SSA form, with stack slots that values share. Replaces reg2mem.",
+        parameters: &[
+            Parameter::mode("all", "phis, and values that cross a block (default)"),
+            Parameter::mode("phis", "only phis"),
+            Parameter::mode("eh-pads", "only phis on exception pads"),
+            Parameter::flag("keep-ivs", "keep the phis that ScalarEvolution can describe"),
+            Parameter::flag("keep-canonical-ivs", "keep the phis that count up from 0 by 1"),
+            Parameter::choice(
+                "share",
+                &["none", "trivial", "webs", "all"],
+                "which values share a slot (default: all)",
+            ),
+            Parameter::flag("check", "prove that each load reads the value that it replaced"),
+        ],
+        body: Body::Transform(|host, function, arguments| {
+            demote::run(host, function, demote_options(arguments))
+        }),
     },
     Pass {
         name: c"ssa-repair",

@@ -1,7 +1,7 @@
 //! Adds the instructions that a phi translation found missing.
 
 use crate::analysis::{Dominance, Term};
-use crate::llvm::{Block, Instruction, Opcode, Value};
+use crate::llvm::{Block, Instruction, Value};
 
 /// Computes `term` at the end of `block`, the predecessor into which it was translated.
 ///
@@ -13,7 +13,7 @@ pub fn materialize<'ir>(
     block: Block<'ir>,
 ) -> Option<Value<'ir>> {
     let end = block.terminator();
-    let has_room = end.opcode() != Opcode::CatchSwitch;
+    let has_room = !block.is_catchswitch();
     term.as_value().or_else(|| (has_room && is_safe(dominance, term, end)).then(|| add(term, end)))
 }
 

@@ -3,7 +3,7 @@
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
-#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -37,6 +37,13 @@ unsigned SsaConstantTripCount(FunctionAnalysisManager *FAM,
   Loop *L = FAM->getResult<LoopAnalysis>(F).getLoopFor(Header);
   auto &Evolution = FAM->getResult<ScalarEvolutionAnalysis>(F);
   return L ? Evolution.getSmallConstantTripCount(L) : 0;
+}
+
+bool SsaHasEvolution(FunctionAnalysisManager *FAM, PHINode *Phi) {
+  auto &Evolution =
+      FAM->getResult<ScalarEvolutionAnalysis>(*Phi->getFunction());
+  return Evolution.isSCEVable(Phi->getType()) &&
+         !isa<SCEVUnknown>(Evolution.getSCEV(Phi));
 }
 
 uint32_t SsaCost(FunctionAnalysisManager *FAM, Instruction *I) {

@@ -9,16 +9,40 @@
 
 using namespace llvm;
 
+/// Whether an intrinsic's answer depends on where the call stands.
+static bool dependsOnPlace(IntrinsicInst *Call) {
+  switch (Call->getIntrinsicID()) {
+  case Intrinsic::objectsize:
+  case Intrinsic::is_constant:
+    return true;
+  case Intrinsic::threadlocal_address:
+    return Call->getFunction()->isPresplitCoroutine();
+  default:
+    return false;
+  }
+}
+
+/// Whether the target may round a call otherwise than the compiler would.
+static bool hasLooseRounding(Instruction *I) {
+  auto *Call = dyn_cast<IntrinsicInst>(I);
+  auto IsFloat = [](Value *V) { return V->getType()->isFPOrFPVectorTy(); };
+  return Call && any_of(Call->args(), IsFloat) &&
+         !is_contained({Intrinsic::fabs, Intrinsic::copysign, Intrinsic::fma,
+                        Intrinsic::sqrt, Intrinsic::floor, Intrinsic::ceil,
+                        Intrinsic::trunc, Intrinsic::round, Intrinsic::minimum,
+                        Intrinsic::maximum, Intrinsic::is_fpclass,
+                        Intrinsic::fptosi_sat, Intrinsic::fptoui_sat},
+                       Call->getIntrinsicID());
+}
+
 extern "C" {
 
 bool SsaIsPure(Instruction *I) {
   if (auto *Call = dyn_cast<IntrinsicInst>(I))
     return Call->doesNotAccessMemory() && !Call->mayHaveSideEffects() &&
            Call->hasFnAttr(Attribute::Speculatable) && !Call->isConvergent() &&
-           !Call->hasOperandBundles() && !Call->getType()->isTokenTy() &&
-           // These two answer by what the optimiser knows where they stand.
-           Call->getIntrinsicID() != Intrinsic::objectsize &&
-           Call->getIntrinsicID() != Intrinsic::is_constant;
+           !Call->hasOperandBundles() && !Call->getType()->isTokenLikeTy() &&
+           !dependsOnPlace(Call);
   return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst,
              GetElementPtrInst, ExtractElementInst, InsertElementInst,
              ShuffleVectorInst, ExtractValueInst, InsertValueInst>(I);
@@ -58,7 +82,11 @@ const char *SsaPredicateName(Instruction *I, size_t *Size) {
   return Name.data();
 }
 
+bool SsaIsTokenLike(Type *Ty) { return Ty->isTokenLikeTy(); }
+
 Value *SsaSimplify(Instruction *I, Value *const *Operands, Instruction *At) {
+  if (hasLooseRounding(I))
+    return nullptr;
   return simplifyInstructionWithOperands(
       I, {Operands, I->getNumOperands()},
       SimplifyQuery(I->getDataLayout(), At).getWithoutUndef());
@@ -84,9 +112,13 @@ bool SsaHasNaNLane(Value *V) {
 }
 
 bool SsaIsComputedConstant(Value *V) {
+  auto *Offset = dyn_cast<GEPOperator>(V);
+  if (isa<ConstantExpr>(V) && Offset && Offset->hasAllConstantIndices()) {
+    auto *Base = dyn_cast<GlobalValue>(Offset->getPointerOperand());
+    return !Base || Base->isThreadLocal();
+  }
   auto *C = dyn_cast<Constant>(V);
-  return C && (C->containsConstantExpression() ||
-               (isa<ConstantExpr>(C) && !isa<GEPOperator>(C)));
+  return C && (isa<ConstantExpr>(C) || C->containsConstantExpression());
 }
 
 /// Null operands are unknown.

@@ -3,10 +3,10 @@
 //! ```text
 //! loop:  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]         %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
 //!        %j = phi i32 [ 0, %entry ], [ %j.next, %loop ]    =>   %i.next = add i32 %i, 1
-//!        %k = phi i32 [ %n, %entry ], [ %k, %loop ]             call void @use(i32 %i, i32 %n)
+//!        %k = phi i32 [ %n, %entry ], [ %k, %loop ]             call void @use(i32 %i, i32 %i, i32 %n)
 //!        %i.next = add i32 %i, 1
 //!        %j.next = add i32 %j, 1
-//!        call void @use(i32 %j, i32 %k)
+//!        call void @use(i32 %i, i32 %j, i32 %k)
 //! ```
 //!
 //! Three steps take turns: [`redundant_phis`] for phis that carry one value, [`congruent`] for phis
@@ -22,7 +22,9 @@ use crate::llvm::{Block, Changed, Function, Host, Phi, Remark};
 use crate::transform::{dead_code, redundant_phis};
 
 /// Each step is near-linear and can give the others more to do. Real programs need few rounds.
-const MAX_ROUNDS: usize = 64;
+/// A function gets these, and as many more as visit [`SPARE_VISITS`] phis.
+const FREE_ROUNDS: usize = 64;
+const SPARE_VISITS: usize = 1 << 23;
 
 pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, keep_lcssa: bool) -> Outcome {
     let mut blocks: Vec<_> = function.blocks().filter(|it| it.phis().next().is_some()).collect();
@@ -38,7 +40,8 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, keep_lcssa: bool) -> O
 
     let phis = || -> Vec<Phi<'ir>> { blocks.iter().flat_map(|block| block.phis()).collect() };
     let before = phis().len();
-    let is_finished = (0..MAX_ROUNDS).any(|_| {
+    let rounds = FREE_ROUNDS + SPARE_VISITS / before.max(1);
+    let is_finished = (0..rounds).any(|_| {
         let progress = redundant_phis::remove(host, &dominance, phis())
             | dead::remove(&phis())
             | congruent::remove(&dominance, &phis());
@@ -51,7 +54,7 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, keep_lcssa: bool) -> O
         let message = format!("removed {} of {before} phis", before - phis().len());
         host.remark(Remark::passed("Removed", at, message));
         if !is_finished {
-            host.remark(Remark::missed("Budget", at, format!("stopped after {MAX_ROUNDS} rounds")));
+            host.remark(Remark::missed("Budget", at, format!("stopped after {rounds} rounds")));
         }
     }
     Ok(Changed::instructions_if(changed))

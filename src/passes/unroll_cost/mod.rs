@@ -12,21 +12,17 @@ mod simulation;
 use simulation::{Simulation, Stop};
 
 use super::Outcome;
-use crate::analysis::Dominance;
+use crate::analysis::{Dominance, evolution_can_handle};
 use crate::graph::{Loop, Loops};
 use crate::llvm::{self, Changed, Function, Host, Names};
 
 /// How many instructions may be simulated in one function.
 const BUDGET: usize = 1 << 22;
-/// ScalarEvolution recurses into nests and searches above each loop, so it is asked only about this
-/// many loops of a function, and only if none is nested deeper than that.
-const EVOLUTION_LIMIT: u32 = 128;
 
 pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>, max_trips: u32) -> Outcome {
     let (dominance, names) = (Dominance::new(function), Names::new(function));
     let loops = Loops::new(dominance.graph(), dominance.tree());
-    let is_shallow = loops.iter().all(|id| loops.depth(id) <= EVOLUTION_LIMIT);
-    let mut questions = 0..if is_shallow { EVOLUTION_LIMIT } else { 0 };
+    let asks_evolution = evolution_can_handle(&dominance, &loops);
     let mut budget = BUDGET;
 
     // Inner loops are the ones that get unrolled, so they have first call on the budget.
@@ -35,7 +31,7 @@ pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>, max_trips: u32) -> O
         let mut simulate =
             |trips| Simulation::run(host, &dominance, &loops, id, trips, max_trips, &mut budget);
         let outcome = simulate(None).or_else(|stop| {
-            let may_ask = stop == Stop::UnknownTripCount && questions.next().is_some();
+            let may_ask = stop == Stop::UnknownTripCount && asks_evolution;
             simulate(Some(may_ask.then(|| host.constant_trip_count(header)).flatten().ok_or(stop)?))
         });
         let verdict = match outcome {

@@ -166,6 +166,7 @@ impl<'a, 'ir> Simulation<'a, 'ir> {
         } else {
             None
         };
+        let result = result.filter(|value| !value.is_computed_constant());
         if let Some(known) = result.and_then(|value| self.lookup(value)) {
             self.known.insert(instruction.value(), known);
         }

@@ -1,0 +1,49 @@
+// New stack slots, their accesses, and what may live in one.
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+extern "C" {
+
+bool SsaFitsInMemory(Type *Ty) {
+  return Ty->isSized() && !Ty->isX86_AMXTy() && !Ty->isTokenLikeTy() &&
+         !Ty->containsNonLocalTargetExtType();
+}
+
+bool SsaMustBeNamedDirectly(Instruction *I) {
+  auto *Alloca = dyn_cast<AllocaInst>(I);
+  return Alloca && (Alloca->isSwiftError() || Alloca->isUsedWithInAlloca() ||
+                    any_of(Alloca->users(), [](User *U) {
+                      return isa<IntrinsicInst>(U) && !isa<MemIntrinsic>(U);
+                    }));
+}
+
+bool SsaCallsReturnsTwice(Function *F) {
+  return F->callsFunctionThatReturnsTwice();
+}
+
+AllocaInst *SsaPrependAlloca(Function *F, Type *Ty) {
+  const DataLayout &DL = F->getDataLayout();
+  return new AllocaInst(Ty, DL.getAllocaAddrSpace(), nullptr,
+                        DL.getPrefTypeAlign(Ty), "", F->front().begin());
+}
+
+LoadInst *SsaInsertLoad(AllocaInst *Slot, Instruction *Before,
+                        bool AheadOfRecords) {
+  auto At = Before->getIterator();
+  At.setHeadBit(AheadOfRecords);
+  auto *Load = new LoadInst(Slot->getAllocatedType(), Slot, "", false,
+                            Slot->getAlign(), At);
+  Load->setDebugLoc(Before->getDebugLoc());
+  return Load;
+}
+
+void SsaInsertStore(AllocaInst *Slot, Value *V, Instruction *Before) {
+  auto *Store =
+      new StoreInst(V, Slot, false, Slot->getAlign(), Before->getIterator());
+  Store->setDebugLoc(Before->getDebugLoc());
+}
+
+} // extern "C"

@@ -1,0 +1,114 @@
+//! Refuses what cannot be demoted, and clears away two special cases: unreachable code, and the
+//! results of terminators, which cannot be stored in their own block.
+
+use super::selection::Selection;
+use crate::analysis::{Dominance, Edge};
+use crate::llvm::{Block, Changed, Function, Instruction, Phi, Use, Value};
+use crate::transform::split_edges;
+
+pub fn find_obstacle<'ir>(
+    dominance: &Dominance<'ir>,
+    selection: &Selection<'ir>,
+) -> Option<(Instruction<'ir>, &'static str)> {
+    dominance.preorder().filter_map(Block::exception_pad).find_map(|pad| {
+        let block = pad.block();
+        let has_no_load_above = |phi: Phi<'ir>| {
+            selection.demotes(phi) && (phi.block() == block || phi.block().is_catchswitch())
+        };
+        if pad.operands().filter_map(Value::as_phi).any(has_no_load_above) {
+            return Some((pad, "an exception pad reads a phi that cannot be loaded before it"));
+        }
+        let has_phis = block.is_catchswitch() && block.phis().any(|phi| selection.demotes(phi));
+        (has_phis && heads_a_loop(dominance, block))
+            .then_some((pad, "a catchswitch with phis heads a loop, and has no room for a copy"))
+    })
+}
+
+/// Whether a store for a phi of `dispatch` could run while the phi's old value is needed.
+fn heads_a_loop<'ir>(dominance: &Dominance<'ir>, dispatch: Block<'ir>) -> bool {
+    let mut pending = vec![dispatch];
+    while let Some(block) = pending.pop() {
+        for Edge { from, .. } in
+            dominance.edges_into(block).filter(|it| dominance.is_reachable(it.from))
+        {
+            if dominance.block_dominates(dispatch, from) {
+                return true;
+            }
+            pending.extend(from.is_catchswitch().then_some(from));
+        }
+    }
+    false
+}
+
+pub fn run<'ir>(
+    function: Function<'ir>,
+    dominance: &Dominance<'ir>,
+    selection: &Selection<'ir>,
+) -> Result<Changed, String> {
+    let mut changed = false;
+    let mut edges = Vec::new();
+    for block in function.blocks() {
+        if !dominance.is_reachable(block) {
+            changed |= cut_off(block, selection);
+        } else if !block.terminator().ty().is_void() && !block.is_catchswitch() {
+            changed |= land_result(dominance, selection, block.terminator(), &mut edges);
+        }
+    }
+    split_edges(dominance, &edges).map_err(|(_, reason)| reason.to_string())?;
+    Ok(if edges.is_empty() { Changed::instructions_if(changed) } else { Changed::ControlFlow })
+}
+
+/// Code that never runs needs no slots: it gets poison in place of demoted values.
+fn cut_off<'ir>(block: Block<'ir>, selection: &Selection<'ir>) -> bool {
+    let mut changed = false;
+    for instruction in block.instructions() {
+        if instruction.as_phi().is_some_and(|phi| selection.demotes(phi)) {
+            instruction.replace_uses_with(instruction.ty().poison());
+            instruction.erase();
+            changed = true;
+            continue;
+        }
+        for operand in instruction.operand_uses() {
+            let value = operand.value();
+            if value
+                .as_instruction()
+                .is_some_and(|it| it.block() != block && selection.is_reloaded(it))
+            {
+                operand.set(value.ty().poison());
+                changed = true;
+            }
+        }
+    }
+    changed
+}
+
+/// Sees to it that wherever the result of an `invoke` or `callbr` must be stored, the edge leads to
+/// a block of its own in which no demoted phi reads the result. Lists the edges to split for that.
+fn land_result<'ir>(
+    dominance: &Dominance<'ir>,
+    selection: &Selection<'ir>,
+    result: Instruction<'ir>,
+    edges: &mut Vec<Edge<'ir>>,
+) -> bool {
+    let from = result.block();
+    let is_on_own_edge =
+        |operand: &Use<'ir>| Edge::of_use(*operand).is_some_and(|it| it.from == from);
+    let is_private = |to| dominance.edges_into(to).nth(1).is_none();
+    let readers = result.uses().filter(is_on_own_edge).filter_map(|it| it.user().as_phi());
+    let mut readers: Vec<_> = readers.filter(|&phi| selection.demotes(phi)).collect();
+    let mut seen = rustc_hash::FxHashSet::default();
+    readers.retain(|&phi| seen.insert(phi));
+
+    let folded: Vec<_> = readers.extract_if(.., |phi| is_private(phi.block())).collect();
+    for phi in &folded {
+        phi.replace_uses_with(result.value());
+        phi.erase();
+    }
+    let is_stored = selection.is_reloaded(result) && !result.uses().all(|it| is_on_own_edge(&it));
+    edges.extend(dominance.edges_from(from).filter(|edge| {
+        !is_private(edge.to)
+            && (readers.iter().any(|phi| phi.block() == edge.to)
+                || is_stored && dominance.is_available_in(result.value(), edge.to))
+    }));
+    !folded.is_empty()
+}
