@@ -26,17 +26,6 @@ impl<'graph> Liveness<'graph> {
         exposed: impl IntoIterator<Item = Node>,
         writes: impl Fn(Node) -> bool,
     ) -> &[Node] {
-        self.live_in_within(exposed, writes, &mut { usize::MAX }).expect("the budget is unlimited")
-    }
-
-    /// Like [`live_in`](Self::live_in), but spends a unit of `budget` on each edge that it follows,
-    /// and gives up when there is none left.
-    pub fn live_in_within(
-        &mut self,
-        exposed: impl IntoIterator<Item = Node>,
-        writes: impl Fn(Node) -> bool,
-        budget: &mut usize,
-    ) -> Option<&[Node]> {
         for node in self.live_in.drain(..) {
             self.is_live_in.remove(node.index());
         }
@@ -46,14 +35,13 @@ impl<'graph> Liveness<'graph> {
         let mut next = 0;
         while let Some(&node) = self.live_in.get(next) {
             for &predecessor in self.graph.predecessors(node) {
-                *budget = budget.checked_sub(1)?;
                 if !writes(predecessor) {
                     self.add(predecessor);
                 }
             }
             next += 1;
         }
-        Some(&self.live_in)
+        &self.live_in
     }
 
     fn add(&mut self, node: Node) {

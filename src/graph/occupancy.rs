@@ -26,6 +26,13 @@ impl<V> Default for Occupancy<V> {
 }
 
 impl<V: Copy + Eq> Occupancy<V> {
+    /// Takes segments that do not overlap, in any order.
+    pub fn from_disjoint(segments: impl IntoIterator<Item = Segment<V>>) -> Self {
+        let mut by_start = BTreeMap::new();
+        by_start.extend(segments.into_iter().map(|segment| (segment.start, segment)));
+        Self { by_start }
+    }
+
     /// The segment that covers `point`.
     pub fn at(&self, point: u32) -> Option<Segment<V>> {
         self.overlapping(point, point + 1).next()
@@ -46,11 +53,15 @@ impl<V: Copy + Eq> Occupancy<V> {
         self.overlapping(segment.start, segment.end).all(|other| other.value == segment.value)
     }
 
-    /// Adds a segment that it [admits](Self::admits).
+    /// Adds a segment that it [admits](Self::admits), and joins it to its neighbours if they hold
+    /// the same value.
     pub fn insert(&mut self, mut segment: Segment<V>) {
         debug_assert!(self.admits(segment));
         loop {
-            let Some(other) = self.overlapping(segment.start, segment.end).next() else { break };
+            let touching = self.overlapping(segment.start.saturating_sub(1), segment.end + 1);
+            let Some(other) = { touching }.find(|other| other.value == segment.value) else {
+                break;
+            };
             self.by_start.remove(&other.start);
             (segment.start, segment.end) =
                 (segment.start.min(other.start), segment.end.max(other.end));

@@ -20,6 +20,7 @@ pub struct Demoted<'ir> {
     pub block: Rank,
     /// Whether other blocks load it. If not, it is a phi that is loaded once, for all its uses.
     pub is_reloaded: bool,
+    pub is_terminator: bool,
     /// What it is a mere copy of, through phis of one input, or else itself.
     pub origin: Value<'ir>,
 }
@@ -98,7 +99,13 @@ impl<'ir> Plan<'ir> {
         let copied = instruction.as_phi().filter(|&phi| has_one_predecessor(dominance, phi));
         let source = copied.map(|phi| phi.operand(0)).filter(|source| !source.is_undef_or_poison());
         let origin = source.map_or(instruction.value(), |source| self.origin(source));
-        let id = self.values.push(Demoted { instruction, block, is_reloaded, origin });
+        let id = self.values.push(Demoted {
+            instruction,
+            block,
+            is_reloaded,
+            is_terminator: instruction.next().is_none(),
+            origin,
+        });
         self.ids.insert(instruction.value(), id);
     }
 
@@ -147,11 +154,12 @@ fn has_one_predecessor<'ir>(dominance: &Dominance<'ir>, phi: Phi<'ir>) -> bool {
 impl<'ir> Demoted<'ir> {
     /// Whether `block` has the value in a register without loading it from its own slot. The result
     /// of a terminator first appears in the blocks that only its edges enter.
+    #[inline]
     pub fn is_defined_in(&self, dominance: &Dominance<'ir>, block: Rank) -> bool {
-        let (tree, node) = (dominance.tree(), dominance.tree().node(self.block));
-        if self.instruction.next().is_some() {
+        if !self.is_terminator {
             return block == self.block;
         }
+        let (tree, node) = (dominance.tree(), dominance.tree().node(self.block));
         let predecessors = dominance.graph().predecessors(tree.node(block));
         predecessors.first() == Some(&node) && predecessors.last() == Some(&node)
     }

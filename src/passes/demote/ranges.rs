@@ -8,7 +8,7 @@ use index_vec::IndexVec;
 
 use super::plan::{Demoted, Plan, ValueId};
 use crate::analysis::Dominance;
-use crate::graph::{Lists, Liveness, Occupancy, Rank, Segment, index_type};
+use crate::graph::{Lists, Occupancy, Rank, Segment, index_type};
 use crate::llvm::Value;
 
 /// Live ranges can add up to the square of a function's size. Finding them may take this many steps
@@ -50,14 +50,7 @@ impl<'ir> Ranges<'ir> {
         let copied_in =
             transfers.filter_map(|transfer| Some((transfer.source_id?, transfer.block)));
         let copied_in = Lists::<ValueId, Rank>::grouped(plan.values.len(), copied_in);
-        let graph = dominance.graph();
-        let mut finder = StayFinder {
-            dominance,
-            liveness: Liveness::new(graph, dominance.tree()),
-            budget: STEPS_PER_ITEM * (graph.node_count() + graph.edge_count()),
-            points: Vec::new(),
-            is_approximate: false,
-        };
+        let mut finder = StayFinder::new(dominance);
 
         let mut tenancies = IndexVec::with_capacity(plan.values.len());
         let of_value = plan.values.iter_enumerated().map(|(id, value)| {
@@ -82,63 +75,91 @@ impl<'ir> Ranges<'ir> {
 fn arrival<'ir>(plan: &Plan<'ir>, id: ValueId) -> Option<Occupancy<Value<'ir>>> {
     let Demoted { instruction, block, origin, .. } = plan.values[id];
     instruction.as_phi()?.uses().next()?;
-    let mut occupancy = Occupancy::default();
-    occupancy.insert(Segment { start: start_of(block), end: end_of(block), value: origin });
-    for transfer in &plan.transfers[id] {
+    let transfers = plan.transfers[id].iter().map(|transfer| {
         let start = end_of(transfer.block) - u32::from(transfer.is_passed_through);
-        occupancy.insert(Segment {
-            start,
-            end: end_of(transfer.block) + 1,
-            value: plan.moved(transfer),
-        });
-    }
-    Some(occupancy)
+        Segment { start, end: end_of(transfer.block) + 1, value: plan.moved(transfer) }
+    });
+    let arrived = Segment { start: start_of(block), end: end_of(block), value: origin };
+    Some(Occupancy::from_disjoint(transfers.chain([arrived])))
 }
 
+/// Walks back from the readers of a value, marking points as it goes.
 struct StayFinder<'a, 'ir> {
     dominance: &'a Dominance<'ir>,
-    liveness: Liveness<'a>,
+    /// The reachable predecessors of each block.
+    predecessors: Lists<Rank, Rank>,
     budget: usize,
-    points: Vec<u32>,
     is_approximate: bool,
+    points: Vec<u32>,
+    is_marked: Vec<bool>,
 }
 
-impl<'ir> StayFinder<'_, 'ir> {
+impl<'a, 'ir> StayFinder<'a, 'ir> {
+    fn new(dominance: &'a Dominance<'ir>) -> Self {
+        let (graph, tree) = (dominance.graph(), dominance.tree());
+        let mut predecessors = Lists::with_capacity(graph.node_count(), graph.edge_count());
+        for (_, node) in tree.preorder() {
+            predecessors.push(graph.predecessors(node).iter().filter_map(|&from| tree.rank(from)));
+        }
+        Self {
+            dominance,
+            predecessors,
+            budget: STEPS_PER_ITEM * (graph.node_count() + graph.edge_count()),
+            is_approximate: false,
+            points: Vec::new(),
+            is_marked: vec![false; 2 * graph.node_count() + 1],
+        }
+    }
+
     fn find(
         &mut self,
         value: &Demoted<'ir>,
         readers: impl Iterator<Item = Rank>,
     ) -> Option<Occupancy<Value<'ir>>> {
-        let (dominance, tree) = (self.dominance, self.dominance.tree());
-        let exposed = readers.filter(|&block| !value.is_defined_in(dominance, block));
-        let defines =
-            |node| tree.rank(node).is_some_and(|block| value.is_defined_in(dominance, block));
         self.budget += STEPS_PER_ITEM;
-        let exposed = exposed.map(|block| tree.node(block));
-        let live_in = self.liveness.live_in_within(exposed, defines, &mut self.budget);
-
-        let mut occupancy = Occupancy::default();
-        let Some(live_in) = live_in else {
+        let occupancy = if self.walk(value, readers).is_some() {
+            (!self.points.is_empty()).then(|| self.marked_runs(value.origin))
+        } else {
             self.is_approximate = true;
-            let end = start_of(tree.subtree(value.block).end);
-            let start = end_of(value.block) + u32::from(value.instruction.next().is_none());
-            occupancy.insert(Segment { start, end, value: value.origin });
-            return Some(occupancy);
+            let start = end_of(value.block) + u32::from(value.is_terminator);
+            let end = start_of(self.dominance.tree().subtree(value.block).end);
+            Some(Occupancy::from_disjoint([Segment { start, end, value: value.origin }]))
         };
-        self.points.clear();
-        for &node in live_in {
-            let predecessors = dominance.graph().predecessors(node).iter();
-            self.points.extend(predecessors.filter_map(|&from| tree.rank(from)).map(end_of));
-            self.points.extend(tree.rank(node).map(start_of));
+        self.points.drain(..).for_each(|point| self.is_marked[point as usize] = false);
+        occupancy
+    }
+
+    /// Gives up when the budget is spent.
+    fn walk(&mut self, value: &Demoted<'ir>, readers: impl Iterator<Item = Rank>) -> Option<()> {
+        let Self { dominance, predecessors, budget, points, is_marked, .. } = self;
+        let mut mark = |point: u32, points: &mut Vec<u32>| {
+            if !std::mem::replace(&mut is_marked[point as usize], true) {
+                points.push(point);
+            }
+        };
+        for block in readers.filter(|&block| !value.is_defined_in(dominance, block)) {
+            mark(start_of(block), points);
         }
-        self.points.sort_unstable();
-        for run in self.points.chunk_by(|a, b| b - a <= 1) {
-            occupancy.insert(Segment {
-                start: run[0],
-                end: run[run.len() - 1] + 1,
-                value: value.origin,
-            });
+        let mut next = 0;
+        while let Some(&point) = points.get(next) {
+            next += 1;
+            let block = Rank::from_raw(point / 2);
+            if point == start_of(block) {
+                *budget = budget.checked_sub(predecessors[block].len())?;
+                predecessors[block].iter().for_each(|&from| mark(end_of(from), points));
+            } else if !value.is_defined_in(dominance, block) {
+                mark(start_of(block), points);
+            }
         }
-        (!live_in.is_empty()).then_some(occupancy)
+        Some(())
+    }
+
+    fn marked_runs(&self, value: Value<'ir>) -> Occupancy<Value<'ir>> {
+        let is_marked = |point: u32| self.is_marked.get(point as usize) == Some(&true);
+        let starts = self.points.iter().filter(|point| !is_marked(point.wrapping_sub(1)));
+        Occupancy::from_disjoint(starts.map(|&start| {
+            let length = self.is_marked[start as usize..].iter().take_while(|&&is| is).count();
+            Segment { start, end: start + length as u32, value }
+        }))
     }
 }

@@ -110,9 +110,9 @@ fn needed_stores<'ir>(
         }
         let Some(slot) = slots.stay(id) else { continue };
         let node = dominance.tree().node(value.block);
-        let homes = match value.instruction.next() {
-            Some(_) => std::slice::from_ref(&node),
-            None => dominance.graph().successors(node),
+        let homes = match value.is_terminator {
+            false => std::slice::from_ref(&node),
+            true => dominance.graph().successors(node),
         };
         for &home in homes {
             if let Some(block) = dominance.tree().rank(home)
