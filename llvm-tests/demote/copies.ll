@@ -80,3 +80,36 @@ dead:
   call void (...) @use(i32 %result, i32 %never)
   br label %dead
 }
+
+; What the slot held before may be poison, which undef must not become.
+; CHECK-LABEL: @undef_over_poison(
+; CHECK:       skip:
+; CHECK-NEXT:    %x.reload = load
+; CHECK-NEXT:    @use(i32 %x.reload)
+; CHECK-NEXT:    store i32 undef,
+define i32 @undef_over_poison(i32 %a, i1 %c) {
+entry:
+  %x = add nsw i32 %a, 1
+  br i1 %c, label %skip, label %join
+skip:
+  call void (...) @use(i32 %x)
+  br label %join
+join:
+  %result = phi i32 [ %x, %entry ], [ undef, %skip ]
+  ret i32 %result
+}
+
+; CHECK-LABEL: @builtin_setjmp(
+; CHECK-COUNT-2: alloca
+define void @builtin_setjmp(ptr %buffer) {
+entry:
+  %kept = call i32 @make()
+  call i32 @llvm.eh.sjlj.setjmp(ptr %buffer)
+  br label %next
+next:
+  %scratch = add i32 %kept, 1
+  br label %last
+last:
+  call void (...) @use(i32 %scratch)
+  ret void
+}

@@ -35,3 +35,12 @@ cleanup:
 done:
   ret void
 }
+
+; CHECK: function not demoted: it is a coroutine
+define i8 @coroutine() presplitcoroutine {
+entry:
+  %state = call i8 @llvm.coro.suspend(token none, i1 false)
+  br label %next
+next:
+  ret i8 %state
+}

@@ -9,6 +9,8 @@ use super::{Block, Instruction, Type, Value, handle};
 
 unsafe extern "C" {
     safe fn SsaBlockNumberBound(function: Function<'_>) -> u32;
+    safe fn SsaOptimizesForSize(function: Function<'_>) -> bool;
+    safe fn SsaIsUnsplitCoroutine(function: Function<'_>) -> bool;
     safe fn SsaIgnoresSignedZeros(function: Function<'_>) -> bool;
     safe fn SsaAllocationBits(function: Function<'_>, ty: Type<'_>) -> u64;
 }
@@ -76,6 +78,15 @@ impl<'ir> Function<'ir> {
 
     pub(super) fn block_number_bound(self) -> usize {
         SsaBlockNumberBound(self) as usize
+    }
+
+    /// Whether it is marked `optsize` or `minsize`.
+    pub fn optimizes_for_size(self) -> bool {
+        SsaOptimizesForSize(self)
+    }
+
+    pub(crate) fn is_unsplit_coroutine(self) -> bool {
+        SsaIsUnsplitCoroutine(self)
     }
 
     pub(crate) fn ignores_signed_zeros(self) -> bool {

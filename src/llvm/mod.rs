@@ -5,8 +5,10 @@
 //! object that the handle's type names. Whoever erases an instruction drops its handles.
 
 mod block;
+mod builder;
 mod cfg;
 mod debug;
+mod evolution;
 mod ffi;
 mod function;
 mod host;
@@ -18,13 +20,16 @@ mod records;
 pub(crate) mod registry;
 mod slot;
 mod stack;
+mod target;
 mod types;
 mod value;
 
 pub use block::Block;
+pub(crate) use builder::{Binary, Builder};
 pub use cfg::Cfg;
 pub use debug::Location;
 pub(crate) use debug::{Binding, Record, RecordKind};
+pub(crate) use evolution::{Effects, Evolution, Formula, Progression};
 pub use function::{Function, Module};
 pub use host::{Changed, Host};
 pub(crate) use host::{Remark, print};
@@ -34,6 +39,7 @@ pub use phi::Phi;
 pub(crate) use records::Subject;
 pub(crate) use slot::StackSlot;
 pub(crate) use stack::{Operation, StackAccess};
+pub(crate) use target::Target;
 pub use types::Type;
 pub use value::{Use, Value};
 

@@ -13,6 +13,7 @@ unsafe extern "C" {
     safe fn SsaIntersectPromises(instruction: Instruction<'_>, with: Instruction<'_>);
     safe fn SsaOpcodeName(instruction: Instruction<'_>) -> *const c_char;
     safe fn SsaPredicateName(instruction: Instruction<'_>, size: &mut usize) -> *const c_char;
+    safe fn SsaAllowsReassociation(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasNaNLane(value: Value<'_>) -> bool;
     safe fn SsaIsComputedConstant(value: Value<'_>) -> bool;
     safe fn SsaSalvageDebugInfo(instruction: Instruction<'_>);
@@ -40,6 +41,10 @@ impl<'ir> Instruction<'ir> {
     /// Whether its first two operands may be swapped.
     pub fn is_commutative(self) -> bool {
         SsaIsCommutative(self)
+    }
+
+    pub(crate) fn allows_reassociation(self) -> bool {
+        SsaAllowsReassociation(self)
     }
 
     /// Whether the two differ at most in their operands' values, their flags and their metadata.
@@ -72,12 +77,13 @@ impl<'ir> Instruction<'ir> {
 
     fn check_operands(self, operands: &[Value<'ir>]) {
         let types = operands.iter().map(|operand| operand.ty());
-        assert!(self.is_pure() && types.eq(self.operands().map(Value::ty)));
+        assert!(types.eq(self.operands().map(Value::ty)));
     }
 
     /// An existing value that this pure operation would give on other operands, just before `at`.
     /// Where the machine could give other bits, as for a NaN or `llvm.fmuladd`, there is none.
     pub fn simplify_with(self, operands: &[Value<'ir>], at: Self) -> Option<Value<'ir>> {
+        assert!(self.is_pure());
         self.check_operands(operands);
         // SAFETY: the operands fit the operation.
         let simpler = unsafe { SsaSimplify(self, operands.as_ptr(), at) };
@@ -98,7 +104,7 @@ impl<'ir> Instruction<'ir> {
         unsafe { SsaIsSpeculatable(self, operands.as_ptr()) }
     }
 
-    /// Copies this pure operation, with other operands, to a place where it may not have run.
+    /// Copies this operation or load, with other operands, to a place where it may not have run.
     pub(crate) fn speculate_with(self, operands: &[Value<'ir>], before: Self) -> Self {
         self.check_operands(operands);
         // SAFETY: the operands fit the operation.

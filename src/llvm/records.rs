@@ -13,10 +13,10 @@ unsafe extern "C" {
     fn SsaPointRecordAt(record: Record<'_>, address: Value<'_>);
 }
 
-/// Identifies a source variable in one inlined copy of its function.
+/// Identifies a source variable, or a fragment of one, in one inlined copy of its function.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[repr(C)]
-pub(crate) struct Subject([usize; 2]);
+pub(crate) struct Subject([u64; 4]);
 
 impl Function<'_> {
     pub(crate) fn has_debug_info(self) -> bool {

@@ -30,6 +30,32 @@ impl<'ir> Type<'ir> {
         SsaIsTokenLike(self)
     }
 
+    /// Whether this is a scalar integer.
+    pub fn is_integer(self) -> bool {
+        self.kind() == LLVMTypeKind::LLVMIntegerTypeKind
+    }
+
+    /// Whether this is a scalar floating-point type.
+    pub fn is_float(self) -> bool {
+        use LLVMTypeKind::*;
+        matches!(
+            self.kind(),
+            LLVMHalfTypeKind
+                | LLVMBFloatTypeKind
+                | LLVMFloatTypeKind
+                | LLVMDoubleTypeKind
+                | LLVMX86_FP80TypeKind
+                | LLVMFP128TypeKind
+                | LLVMPPC_FP128TypeKind
+        )
+    }
+
+    /// Whether this is a vector, fixed or scalable.
+    pub fn is_vector(self) -> bool {
+        use LLVMTypeKind::*;
+        matches!(self.kind(), LLVMVectorTypeKind | LLVMScalableVectorTypeKind)
+    }
+
     /// Whether this is a pointer, in any address space.
     pub fn is_pointer(self) -> bool {
         self.kind() == LLVMTypeKind::LLVMPointerTypeKind

@@ -7,6 +7,7 @@ pub mod phi_fold;
 pub mod phi_simplify;
 pub mod phi_translate;
 pub mod repair;
+pub mod reuse;
 pub mod split_edges;
 pub mod stats;
 pub mod unroll_cost;

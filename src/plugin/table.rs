@@ -4,8 +4,8 @@ use super::{Arguments, Body, Parameter, Pass, help};
 use crate::graph::ssa::Form;
 use crate::llvm::registry::Hook;
 use crate::passes::{
-    demote, edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, repair, split_edges,
-    stats, unroll_cost,
+    demote, edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, repair, reuse,
+    split_edges, stats, unroll_cost,
 };
 
 const PRUNED: Parameter = Parameter::mode("pruned", "phis where a variable is live (default)");
@@ -40,6 +40,20 @@ fn demote_options(arguments: &Arguments) -> demote::Options {
         _ => Share::All,
     };
     demote::Options { scope, keep, share, check: arguments.has("check") }
+}
+
+const REUSE_PARAMETERS: &[Parameter] = &[
+    Parameter::number("max-distance", "carry nothing for more trips (default: 8, at most 64)"),
+    Parameter::flag("force", "carry all that can be, whatever it costs"),
+    Parameter::flag("no-versioning", "never copy a loop behind a run-time check"),
+];
+
+fn reuse_options(arguments: &Arguments) -> reuse::Options {
+    reuse::Options {
+        max_distance: arguments.number("max-distance").unwrap_or(8).min(64),
+        force: arguments.has("force"),
+        versioning: !arguments.has("no-versioning"),
+    }
 }
 
 pub const PASSES: &[Pass] = &[
@@ -94,6 +108,22 @@ pub const PASSES: &[Pass] = &[
         ],
         body: Body::Transform(|host, function, arguments| {
             demote::run(host, function, demote_options(arguments))
+        }),
+    },
+    Pass {
+        name: c"ssa-reuse",
+        summary: "Carries values round a loop, rather than computing them again on a later trip.",
+        parameters: REUSE_PARAMETERS,
+        body: Body::Transform(|host, function, arguments| {
+            reuse::run(host, function, reuse_options(arguments))
+        }),
+    },
+    Pass {
+        name: c"print<ssa-reuse-chains>",
+        summary: "Prints what repeats in each innermost loop, and what ssa-reuse would do about it.",
+        parameters: REUSE_PARAMETERS,
+        body: Body::Printer(|host, function, arguments| {
+            reuse::print(host, function, reuse_options(arguments))
         }),
     },
     Pass {
@@ -163,7 +193,7 @@ pub const HOOKS: [Hook; 3] = [
     Hook {
         option: "ssa-before-vectorize",
         variable: "SSA_BEFORE_VECTORIZE",
-        default: "",
+        default: "ssa-reuse",
         help: "Function passes to run before the vectorisers",
     },
     Hook {

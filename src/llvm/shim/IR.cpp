@@ -89,6 +89,14 @@ bool SsaHasNonNullMetadata(Instruction *I) {
   return I->hasMetadata(LLVMContext::MD_nonnull);
 }
 
+bool SsaOptimizesForSize(Function *F) { return F->hasOptSize(); }
+
+bool SsaIsUnsplitCoroutine(Function *F) { return F->isPresplitCoroutine(); }
+
+bool SsaAllowsReassociation(Instruction *I) {
+  return isa<FPMathOperator>(I) && I->hasAllowReassoc();
+}
+
 bool SsaIgnoresSignedZeros(Function *F) {
   return F->getFnAttribute("no-signed-zeros-fp-math").getValueAsBool();
 }

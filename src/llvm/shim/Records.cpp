@@ -18,9 +18,12 @@ void SsaBlockRecords(BasicBlock *BB, SsaSink<DbgVariableRecord *> Sink) {
       Sink(&R);
 }
 
-void SsaRecordSubject(DbgVariableRecord *R, const void *Subject[2]) {
-  Subject[0] = R->getVariable();
-  Subject[1] = R->getDebugLoc().getInlinedAt();
+void SsaRecordSubject(DbgVariableRecord *R, uint64_t Subject[4]) {
+  auto Part = R->getFragment().value_or(DIExpression::FragmentInfo(0, 0));
+  Subject[0] = reinterpret_cast<uintptr_t>(R->getVariable());
+  Subject[1] = reinterpret_cast<uintptr_t>(R->getDebugLoc().getInlinedAt());
+  Subject[2] = Part.OffsetInBits;
+  Subject[3] = Part.SizeInBits;
 }
 
 Value *SsaPlainOperand(DbgVariableRecord *R) {

@@ -1,6 +1,7 @@
 // New stack slots, their accesses, and what may live in one.
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -21,7 +22,11 @@ bool SsaMustBeNamedDirectly(Instruction *I) {
 }
 
 bool SsaCallsReturnsTwice(Function *F) {
-  return F->callsFunctionThatReturnsTwice();
+  return any_of(instructions(F), [](Instruction &I) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    return Call && (Call->hasFnAttr(Attribute::ReturnsTwice) ||
+                    Call->getIntrinsicID() == Intrinsic::eh_sjlj_setjmp);
+  });
 }
 
 AllocaInst *SsaPrependAlloca(Function *F, Type *Ty) {

@@ -6,8 +6,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::Dominance;
-use crate::llvm::{Block, Function, Instruction, Names, Opcode, Use, Value};
+use crate::analysis::{Dominance, Edge};
+use crate::llvm::{Block, Function, Instruction, Names, Opcode, Phi, Use, Value};
 
 pub struct Snapshot<'ir> {
     instructions: FxHashSet<Instruction<'ir>>,
@@ -32,8 +32,27 @@ impl<'ir> Snapshot<'ir> {
         }
     }
 
-    /// The demoted phis must still be there.
-    pub fn verify(self, function: Function<'ir>, dominance: &Dominance<'ir>) -> Result<(), String> {
+    /// The phis that are about to be erased must still be there.
+    pub fn verify(
+        self,
+        function: Function<'ir>,
+        dominance: &Dominance<'ir>,
+        doomed: &FxHashSet<Phi<'ir>>,
+    ) -> Result<(), String> {
+        let is_doomed = |value: Value<'ir>| value.as_phi().is_some_and(|phi| doomed.contains(&phi));
+        let survivors =
+            dominance.preorder().flat_map(Block::instructions).filter(|it| !is_doomed(it.value()));
+        let is_reached = |operand: &Use<'ir>| {
+            Edge::of_use(*operand).is_none_or(|it| dominance.is_reachable(it.from))
+        };
+        if let Some(operand) = survivors
+            .flat_map(Instruction::operand_uses)
+            .filter(is_reached)
+            .find(|it| is_doomed(it.value()))
+        {
+            return Err(format!("{} still reads a demoted phi", operand.user().spell()));
+        }
+
         let mut prover = Prover {
             dominance,
             old: &self.instructions,
@@ -79,10 +98,7 @@ impl<'ir> Prover<'_, 'ir> {
         holds
     }
 
-    fn old_inputs(
-        &self,
-        phi: crate::llvm::Phi<'ir>,
-    ) -> impl Iterator<Item = (Value<'ir>, Block<'ir>)> {
+    fn old_inputs(&self, phi: Phi<'ir>) -> impl Iterator<Item = (Value<'ir>, Block<'ir>)> {
         phi.operand_uses()
             .map(move |it| (self.original_operands[&it], phi.incoming_block(it.index())))
     }

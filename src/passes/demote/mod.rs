@@ -71,7 +71,7 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
     }
     let mut dominance = Dominance::new(function);
     let selection = Selection::new(host, function, &dominance, options);
-    if let Some((place, reason)) = prepare::find_obstacle(&dominance, &selection) {
+    if let Some((place, reason)) = prepare::find_obstacle(function, &dominance, &selection) {
         host.remark(Remark::missed("NotDemoted", place, format!("function not demoted: {reason}")));
         return Ok(Changed::Nothing);
     }
@@ -97,7 +97,8 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
     let snapshot = options.check.then(|| check::Snapshot::take(&dominance));
     let rewritten = rewrite::apply(function, &dominance, &plan, &slots);
     if let Some(snapshot) = snapshot {
-        snapshot.verify(function, &dominance)?;
+        let phis = plan.values.iter().filter_map(|value| value.instruction.as_phi());
+        snapshot.verify(function, &dominance, &phis.collect())?;
     }
     debug_info::update(function, &dominance, &plan, &slots, &rewritten);
     rewritten.erase_phis(&plan);

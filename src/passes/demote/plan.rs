@@ -127,7 +127,7 @@ impl<'ir> Plan<'ir> {
     ) {
         let mut pending: smallvec::SmallVec<[_; 8]> = phi.incoming().collect();
         while let Some((source, from)) = pending.pop() {
-            let Some(block) = dominance.rank(from).filter(|_| !source.is_undef_or_poison()) else {
+            let Some(block) = dominance.rank(from).filter(|_| !source.is_poison()) else {
                 continue;
             };
             let is_passed_through = from.is_catchswitch();

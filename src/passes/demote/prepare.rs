@@ -6,10 +6,20 @@ use crate::analysis::{Dominance, Edge};
 use crate::llvm::{Block, Changed, Function, Instruction, Phi, Use, Value};
 use crate::transform::split_edges;
 
+/// Each phi after a `catchswitch` is stored in all blocks that unwind to it, however indirectly. For
+/// a function, that may visit this many.
+const UNWIND_BUDGET: usize = 1 << 20;
+
 pub fn find_obstacle<'ir>(
+    function: Function<'ir>,
     dominance: &Dominance<'ir>,
     selection: &Selection<'ir>,
 ) -> Option<(Instruction<'ir>, &'static str)> {
+    if function.is_unsplit_coroutine() {
+        // Its frame may be gone by the end of a block that suspends.
+        return Some((function.entry().terminator(), "it is a coroutine that is not split yet"));
+    }
+    let mut visits = 0;
     dominance.preorder().filter_map(Block::exception_pad).find_map(|pad| {
         let block = pad.block();
         let has_no_load_above = |phi: Phi<'ir>| {
@@ -18,26 +28,31 @@ pub fn find_obstacle<'ir>(
         if pad.operands().filter_map(Value::as_phi).any(has_no_load_above) {
             return Some((pad, "an exception pad reads a phi that cannot be loaded before it"));
         }
-        let has_phis = block.is_catchswitch() && block.phis().any(|phi| selection.demotes(phi));
-        (has_phis && heads_a_loop(dominance, block))
-            .then_some((pad, "a catchswitch with phis heads a loop, and has no room for a copy"))
+        let phis = block.phis().filter(|&phi| selection.demotes(phi)).count();
+        let sources = if phis > 0 { unwind_sources(dominance, block) } else { Vec::new() };
+        visits += phis * sources.iter().filter(|(_, is_indirect)| *is_indirect).count();
+        if visits > UNWIND_BUDGET {
+            return Some((pad, "too many phis follow long chains of catchswitch blocks"));
+        }
+        // A store for such a phi could run while its old value is needed.
+        (block.is_catchswitch()
+            && sources.iter().any(|&(from, _)| dominance.block_dominates(block, from)))
+        .then_some((pad, "a catchswitch with phis heads a loop, and has no room for a copy"))
     })
 }
 
-/// Whether a store for a phi of `dispatch` could run while the phi's old value is needed.
-fn heads_a_loop<'ir>(dominance: &Dominance<'ir>, dispatch: Block<'ir>) -> bool {
-    let mut pending = vec![dispatch];
+/// The blocks that unwind to `pad`, and whether they do so through a `catchswitch`.
+fn unwind_sources<'ir>(dominance: &Dominance<'ir>, pad: Block<'ir>) -> Vec<(Block<'ir>, bool)> {
+    let (mut sources, mut pending) = (Vec::new(), vec![pad]);
     while let Some(block) = pending.pop() {
-        for Edge { from, .. } in
-            dominance.edges_into(block).filter(|it| dominance.is_reachable(it.from))
+        for from in
+            dominance.edges_into(block).map(|it| it.from).filter(|&it| dominance.is_reachable(it))
         {
-            if dominance.block_dominates(dispatch, from) {
-                return true;
-            }
+            sources.push((from, block != pad));
             pending.extend(from.is_catchswitch().then_some(from));
         }
     }
-    false
+    sources
 }
 
 pub fn run<'ir>(

@@ -1,7 +1,7 @@
 //! Adds the slots with their loads and stores.
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::{Plan, ValueId};
 use super::ranges::{end_of, start_of};
@@ -9,6 +9,9 @@ use super::sharing::{SlotId, Slots};
 use crate::analysis::Dominance;
 use crate::graph::Rank;
 use crate::llvm::{Block, Function, Instruction, StackSlot, Value};
+
+/// How far back to look for what a slot holds, before storing `undef` to be safe.
+const MAX_SEARCHED_BLOCKS: usize = 256;
 
 /// What was added. The demoted phis still exist, but only each other uses them.
 pub struct Rewritten<'ir> {
@@ -131,7 +134,43 @@ fn needed_stores<'ir>(
     }
     stores.sort_by_key(|store| (store.block, store.slot));
     stores.dedup_by_key(|store| (store.block, store.slot));
+
+    let defined: Vec<_> =
+        stores.iter().filter(|it| !it.source.is_undef_or_poison()).copied().collect();
+    stores.retain(|store| {
+        !store.source.is_undef_or_poison() || may_hold_poison(dominance, &defined, store)
+    });
     stores
+}
+
+/// An `undef` input takes whatever the slot holds and needs no store, unless that may be poison.
+fn may_hold_poison<'ir>(
+    dominance: &Dominance<'ir>,
+    stores: &[Store<'ir>],
+    at: &Store<'ir>,
+) -> bool {
+    let (graph, tree) = (dominance.graph(), dominance.tree());
+    let predecessors =
+        |block| graph.predecessors(tree.node(block)).iter().filter_map(|&it| tree.rank(it));
+    let mut pending = vec![at.block];
+    let mut seen = FxHashSet::default();
+    while let Some(block) = pending.pop() {
+        match stores.binary_search_by_key(&(block, at.slot), |store| (store.block, store.slot)) {
+            Ok(index)
+                if stores[index].source.is_local() || !stores[index].source.is_never_poison() =>
+            {
+                return true;
+            }
+            Ok(_) => {}
+            Err(_) => pending.extend(
+                predecessors(block).take(MAX_SEARCHED_BLOCKS + 1).filter(|&it| seen.insert(it)),
+            ),
+        }
+        if seen.len() > MAX_SEARCHED_BLOCKS {
+            return true;
+        }
+    }
+    false
 }
 
 fn create_allocas<'ir>(

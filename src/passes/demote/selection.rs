@@ -37,7 +37,13 @@ impl<'ir> Selection<'ir> {
         }
         // No load can precede an exception pad.
         let pads = function.blocks().filter_map(Block::exception_pad);
-        pinned.extend(pads.flat_map(Instruction::operands).filter_map(Value::as_instruction));
+        for operand in pads.flat_map(Instruction::operands).filter_map(Value::as_instruction) {
+            // A phi of a terminator's result is replaced by that result.
+            let inputs = operand.as_phi().into_iter().flat_map(|phi| phi.operands());
+            pinned
+                .extend(inputs.filter_map(Value::as_instruction).filter(|it| it.next().is_none()));
+            pinned.insert(operand);
+        }
         let kept_phis = kept.into_iter().collect();
         Self { scope: options.scope, entry: function.entry(), kept_phis, pinned }
     }

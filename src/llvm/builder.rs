@@ -1,0 +1,138 @@
+//! New instructions, copies of blocks, and tags on loops.
+
+use super::ffi::{Sink, Text};
+use super::{Block, Instruction, Type, Value};
+
+unsafe extern "C" {
+    fn SsaBuildBinary<'ir>(
+        at: Instruction<'ir>,
+        op: Binary,
+        a: Value<'ir>,
+        b: Value<'ir>,
+    ) -> Value<'ir>;
+    fn SsaBuildSelect<'ir>(
+        at: Instruction<'ir>,
+        test: Value<'ir>,
+        a: Value<'ir>,
+        b: Value<'ir>,
+    ) -> Value<'ir>;
+    fn SsaBuildIsNegative<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
+    fn SsaBuildResize<'ir>(at: Instruction<'ir>, value: Value<'ir>, to: Type<'ir>) -> Value<'ir>;
+    fn SsaInteger<'ir>(ty: Type<'ir>, number: u64) -> Value<'ir>;
+    fn SsaCopyBlocks<'ir>(blocks: *const Block<'ir>, count: usize, sink: Sink<'_, Block<'ir>>);
+    safe fn SsaBuildFreeze<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
+    safe fn SsaIntegerType<'ir>(in_context: Value<'ir>, bits: u32) -> Type<'ir>;
+    safe fn SsaMoveBefore(instruction: Instruction<'_>, before: Instruction<'_>);
+    safe fn SsaSetBranch(block: Block<'_>, test: Value<'_>, then: Block<'_>, otherwise: Block<'_>);
+    safe fn SsaHasAddressTaken(block: Block<'_>) -> bool;
+    safe fn SsaLoopTag(latch: Block<'_>, name: Text<'_>) -> i64;
+    safe fn SsaAddLoopTag(latch: Block<'_>, name: Text<'_>);
+}
+
+/// Operations on two integers of one type, all wrapping and unsigned.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub(crate) enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    And,
+    AtLeast,
+    /// Adds bytes to a pointer.
+    Offset,
+}
+
+/// Adds instructions before one place, unless they simplify.
+#[derive(Clone, Copy)]
+pub(crate) struct Builder<'ir> {
+    pub before: Instruction<'ir>,
+}
+
+impl<'ir> Builder<'ir> {
+    pub fn binary(self, operation: Binary, a: Value<'ir>, b: Value<'ir>) -> Value<'ir> {
+        let fits = if operation == Binary::Offset { a.ty().is_pointer() } else { a.ty() == b.ty() };
+        assert!(fits && b.ty().is_integer());
+        // SAFETY: the types fit the operation.
+        unsafe { SsaBuildBinary(self.before, operation, a, b) }
+    }
+
+    /// An operation whose second operand is a number.
+    pub fn with_number(self, operation: Binary, a: Value<'ir>, number: u64) -> Value<'ir> {
+        self.binary(operation, a, a.ty().integer(number))
+    }
+
+    pub fn select(self, test: Value<'ir>, then: Value<'ir>, otherwise: Value<'ir>) -> Value<'ir> {
+        assert!(test.ty() == self.integer_type(1) && then.ty() == otherwise.ty());
+        // SAFETY: the types fit a select.
+        unsafe { SsaBuildSelect(self.before, test, then, otherwise) }
+    }
+
+    pub fn is_negative(self, value: Value<'ir>) -> Value<'ir> {
+        assert!(value.ty().is_integer());
+        // SAFETY: it is an integer.
+        unsafe { SsaBuildIsNegative(self.before, value) }
+    }
+
+    pub fn freeze(self, value: Value<'ir>) -> Value<'ir> {
+        SsaBuildFreeze(self.before, value)
+    }
+
+    /// A pointer or an unsigned integer, as an integer of some width.
+    pub fn resize(self, value: Value<'ir>, to: Type<'ir>) -> Value<'ir> {
+        assert!(to.is_integer() && (value.ty().is_integer() || value.ty().is_pointer()));
+        // SAFETY: the types fit the cast.
+        unsafe { SsaBuildResize(self.before, value, to) }
+    }
+
+    pub fn integer_type(self, bits: u32) -> Type<'ir> {
+        SsaIntegerType(self.before.value(), bits)
+    }
+}
+
+impl<'ir> Type<'ir> {
+    /// A constant of this integer type, truncated to fit.
+    pub(crate) fn integer(self, number: u64) -> Value<'ir> {
+        assert!(self.is_integer());
+        // SAFETY: it is an integer type.
+        unsafe { SsaInteger(self, number) }
+    }
+}
+
+impl Instruction<'_> {
+    /// Its debug records stay where they are.
+    pub(crate) fn move_before(self, place: Self) {
+        SsaMoveBefore(self, place);
+    }
+}
+
+impl<'ir> Block<'ir> {
+    /// Copies blocks to the end of their function. The copies refer to each other as the originals
+    /// do; nothing else changes, not even the phis of the blocks that they lead to.
+    pub(crate) fn copy_all(blocks: &[Self]) -> Vec<Self> {
+        let mut copies = Vec::new();
+        // SAFETY: the pointer and the count are those of a slice.
+        unsafe {
+            SsaCopyBlocks(blocks.as_ptr(), blocks.len(), Sink::new(&mut |it| copies.push(it)))
+        };
+        copies
+    }
+
+    /// Replaces its terminator by a conditional branch, and changes no phi.
+    pub(crate) fn set_branch(self, test: Value<'ir>, then: Self, otherwise: Self) {
+        SsaSetBranch(self, test, then, otherwise);
+    }
+
+    /// Whether a `blockaddress` names it.
+    pub fn has_address_taken(self) -> bool {
+        SsaHasAddressTaken(self)
+    }
+
+    /// The number of a tag in the metadata of the loop whose latch this is, or 1 if it has none.
+    pub(crate) fn loop_tag(self, name: &str) -> Option<u32> {
+        SsaLoopTag(self, name.into()).try_into().ok()
+    }
+
+    pub(crate) fn add_loop_tag(self, name: &str) {
+        SsaAddLoopTag(self, name.into());
+    }
+}

@@ -1,0 +1,125 @@
+// New instructions, copies of blocks, and tags on loops.
+
+#include "llvm/Analysis/InstSimplifyFolder.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+#include "Text.h"
+
+using namespace llvm;
+
+namespace {
+
+struct Builder : IRBuilder<InstSimplifyFolder> {
+  explicit Builder(Instruction *Before)
+      : IRBuilder(Before->getContext(),
+                  InstSimplifyFolder(Before->getDataLayout())) {
+    SetInsertPoint(Before);
+  }
+};
+
+/// `Binary` in builder.rs.
+enum class Binary : uint8_t { Add, Subtract, Multiply, And, AtLeast, Offset };
+
+} // namespace
+
+extern "C" {
+
+Value *SsaBuildBinary(Instruction *Before, Binary Op, Value *L, Value *R) {
+  Builder B(Before);
+  switch (Op) {
+  case Binary::Add:
+    return B.CreateAdd(L, R);
+  case Binary::Subtract:
+    return B.CreateSub(L, R);
+  case Binary::Multiply:
+    return B.CreateMul(L, R);
+  case Binary::And:
+    return B.CreateAnd(L, R);
+  case Binary::AtLeast:
+    return B.CreateICmpUGE(L, R);
+  case Binary::Offset:
+    return B.CreatePtrAdd(L, R);
+  }
+  llvm_unreachable("no such operation");
+}
+
+Value *SsaBuildSelect(Instruction *Before, Value *If, Value *Then,
+                      Value *Else) {
+  return Builder(Before).CreateSelect(If, Then, Else);
+}
+
+Value *SsaBuildIsNegative(Instruction *Before, Value *V) {
+  return Builder(Before).CreateIsNeg(V);
+}
+
+Value *SsaBuildFreeze(Instruction *Before, Value *V) {
+  return Builder(Before).CreateFreeze(V);
+}
+
+Value *SsaBuildResize(Instruction *Before, Value *V, Type *To) {
+  Builder B(Before);
+  return V->getType()->isPointerTy() ? B.CreatePtrToInt(V, To)
+                                     : B.CreateZExtOrTrunc(V, To);
+}
+
+Type *SsaIntegerType(Value *InContext, unsigned Bits) {
+  return IntegerType::get(InContext->getContext(), Bits);
+}
+
+Value *SsaInteger(Type *Ty, uint64_t Number) {
+  return ConstantInt::get(Ty, Number, /*IsSigned=*/false,
+                          /*ImplicitTrunc=*/true);
+}
+
+void SsaMoveBefore(Instruction *I, Instruction *Before) {
+  I->moveBefore(Before->getIterator());
+}
+
+void SsaSetBranch(BasicBlock *BB, Value *If, BasicBlock *Then,
+                  BasicBlock *Else) {
+  Instruction *Old = BB->getTerminator();
+  Builder(Old).CreateCondBr(If, Then, Else);
+  Old->eraseFromParent();
+}
+
+void SsaCopyBlocks(BasicBlock *const *Blocks, size_t Count,
+                   SsaSink<BasicBlock *> Sink) {
+  ValueToValueMapTy Map;
+  SmallVector<BasicBlock *> Copies;
+  for (BasicBlock *BB : ArrayRef(Blocks, Count)) {
+    Copies.push_back(CloneBasicBlock(BB, Map, ".copy", BB->getParent()));
+    Map[BB] = Copies.back();
+  }
+  remapInstructionsInBlocks(Copies, Map);
+  for_each(Copies, Sink);
+}
+
+bool SsaHasAddressTaken(BasicBlock *BB) { return BB->hasAddressTaken(); }
+
+/// The tag's number, 1 if it has none, or -1 if the loop lacks the tag.
+int64_t SsaLoopTag(BasicBlock *Latch, SsaText Name) {
+  MDNode *ID = Latch->getTerminator()->getMetadata(LLVMContext::MD_loop);
+  MDNode *Tag = findOptionMDForLoopID(ID, Name.ref());
+  if (!Tag)
+    return -1;
+  auto *Number =
+      Tag->getNumOperands() > 1
+          ? mdconst::dyn_extract_or_null<ConstantInt>(Tag->getOperand(1))
+          : nullptr;
+  return Number ? Number->getLimitedValue(INT32_MAX) : 1;
+}
+
+/// Gives the loop an identity of its own, with one more tag.
+void SsaAddLoopTag(BasicBlock *Latch, SsaText Name) {
+  LLVMContext &C = Latch->getContext();
+  Instruction *Branch = Latch->getTerminator();
+  MDNode *Tag = MDNode::get(C, MDString::get(C, Name.ref()));
+  Branch->setMetadata(
+      LLVMContext::MD_loop,
+      makePostTransformationMetadata(
+          C, Branch->getMetadata(LLVMContext::MD_loop), {}, {Tag}));
+}
+
+} // extern "C"

@@ -1,0 +1,138 @@
+//! The instructions of an innermost loop, in an order that every trip follows.
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Dominance, Edge};
+use crate::graph::{Loop, Loops, index_type};
+use crate::llvm::{Block, Effects, Instruction, Opcode, Value};
+use crate::transform::versioning;
+
+/// The analysis is quadratic in the size of a loop, and recurses on its expressions.
+const MAX_INSTRUCTIONS: usize = 768;
+
+index_type! {
+    /// An instruction's place in the body.
+    pub struct Id
+}
+
+/// On which trips an instruction surely runs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Runs {
+    Sometimes,
+    /// On those that take the back edge.
+    OnFullTrips,
+    /// On all that start.
+    Always,
+}
+
+pub struct Node<'ir> {
+    pub instruction: Instruction<'ir>,
+    pub effects: Effects,
+    pub runs: Runs,
+    /// For a phi of the header, its first value and the value that it takes round the back edge.
+    pub carried: Option<(Value<'ir>, Value<'ir>)>,
+}
+
+pub struct Body<'ir> {
+    pub entry: Edge<'ir>,
+    pub latch: Block<'ir>,
+    pub blocks: Vec<Block<'ir>>,
+    pub nodes: IndexVec<Id, Node<'ir>>,
+    ids: FxHashMap<Value<'ir>, Id>,
+    /// Whether a trip can end other than by a branch.
+    pub may_stop: bool,
+    pub can_copy: bool,
+}
+
+pub fn is_preheader(block: Block<'_>) -> bool {
+    block.successors().len() == 1 && block.terminator().operand_count() == 1
+}
+
+impl<'ir> Body<'ir> {
+    pub fn new(dominance: &Dominance<'ir>, loops: &Loops, id: Loop) -> Result<Self, &'static str> {
+        let cfg = dominance.cfg();
+        let blocks: Vec<_> = loops.nodes(id).iter().map(|&node| cfg.block(node)).collect();
+        let header = blocks[0];
+        let is_inside = |block| loops.contains(id, cfg.node(block));
+        let (back, entries): (Vec<_>, Vec<_>) =
+            dominance.edges_into(header).partition(|it| is_inside(it.from));
+        let (&[back], &[entry]) = (&back[..], &entries[..]) else {
+            return Err("it has several entries or back edges");
+        };
+        if blocks.iter().flat_map(|block| block.instructions()).nth(MAX_INSTRUCTIONS).is_some() {
+            return Err("it is too large");
+        }
+        let mut edges = blocks.iter().flat_map(|&block| dominance.edges_from(block));
+        let retreats = |edge: Edge<'ir>| {
+            is_inside(edge.to) && dominance.rank(edge.to) <= dominance.rank(edge.from)
+        };
+        if edges.any(|edge| edge != back && retreats(edge))
+            || back.from.terminator().opcode() == Opcode::Invoke
+        {
+            return Err("it holds an irreducible cycle, or ends in an invoke");
+        }
+
+        let mut nodes = IndexVec::new();
+        let (mut may_have_left, mut may_stop) = (false, false);
+        for &block in &blocks {
+            let dominates_latch = dominance.block_dominates(block, back.from);
+            for instruction in block.instructions() {
+                let runs = match (dominates_latch, may_have_left || may_stop) {
+                    (false, _) => Runs::Sometimes,
+                    (true, true) => Runs::OnFullTrips,
+                    (true, false) => Runs::Always,
+                };
+                let phi = instruction.as_phi().filter(|_| block == header);
+                let input = |from| Some(phi?.incoming().find(|&(_, block)| block == from)?.0);
+                let effects = instruction.effects();
+                may_stop |= effects.may_stop
+                    || matches!(instruction.opcode(), Opcode::Invoke | Opcode::CallBr);
+                nodes.push(Node {
+                    instruction,
+                    effects,
+                    runs,
+                    carried: input(entry.from).zip(input(back.from)),
+                });
+            }
+            may_have_left |= !block.successors().all(is_inside);
+        }
+        let ids =
+            nodes.iter_enumerated().map(|(id, node)| (node.instruction.value(), id)).collect();
+        let can_copy = versioning::can_copy(&blocks);
+        Ok(Self { entry, latch: back.from, blocks, nodes, ids, may_stop, can_copy })
+    }
+
+    /// Nothing for a value from outside the loop.
+    pub fn id(&self, value: Value<'ir>) -> Option<Id> {
+        self.ids.get(&value).copied()
+    }
+
+    pub fn value(&self, id: Id) -> Value<'ir> {
+        self.nodes[id].instruction.value()
+    }
+
+    /// The operands that the loop computes.
+    pub fn operands(&self, id: Id) -> impl Iterator<Item = Id> {
+        self.nodes[id].instruction.operands().filter_map(|operand| self.id(operand))
+    }
+}
+
+impl Node<'_> {
+    /// Whether equal operands give an equal result.
+    pub fn is_operation(&self) -> bool {
+        (self.instruction.is_pure() || self.effects.is_const_call)
+            && self.instruction.ty().fits_in_memory()
+    }
+
+    /// Whether it may be run where the loop would not have run it.
+    pub fn is_speculatable(&self) -> bool {
+        let constants = self.instruction.operands().map(|it| Some(it).filter(|it| !it.is_local()));
+        self.instruction.is_pure()
+            && self.instruction.is_speculatable_with(&Vec::from_iter(constants))
+    }
+
+    pub fn is_plain_load(&self) -> bool {
+        self.effects.plain_bytes > 0 && !self.effects.may_write
+    }
+}

@@ -1,0 +1,160 @@
+//! Which addresses a loop visits again, and whether they are written in between.
+
+use std::cell::RefCell;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use super::Options;
+use super::body::{Body, Id};
+use crate::llvm::{Evolution, Formula, Host, Progression};
+
+/// With a stride that is known only at run time, each distance has to be tried.
+const MAX_TRIED_DISTANCE: u32 = 32;
+
+/// A plain load or store whose address moves by a fixed step.
+#[derive(Clone, Copy)]
+pub struct Access<'ir> {
+    pub address: Progression<'ir>,
+    pub bytes: u32,
+    /// The first access that goes over the same addresses, and by how many trips this one leads it.
+    pub stream: Id,
+    pub lead: i64,
+}
+
+/// Something to test before the loop.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Check {
+    /// The store writes nothing of a stream.
+    Apart { stream: Id, store: Id },
+    /// The store's step is at least this many bytes, either way.
+    WideStep { store: Id, bytes: u32 },
+}
+
+pub struct Memory<'ir> {
+    host: Host<'ir>,
+    pub evolution: Evolution<'ir>,
+    pub accesses: IndexVec<Id, Option<Access<'ir>>>,
+    /// How often the back edge is taken, if that is known and nothing else ends the loop.
+    pub back_edges: Option<Formula<'ir>>,
+    pub may_version: bool,
+    writers: Vec<Id>,
+    trusts_scopes: bool,
+    may_clobber: RefCell<FxHashMap<(Id, Id), bool>>,
+}
+
+impl<'ir> Memory<'ir> {
+    pub fn new(host: Host<'ir>, body: &Body<'ir>, options: Options) -> Self {
+        let evolution = host.evolution(body.entry.to);
+        let limit = options.max_distance.min(MAX_TRIED_DISTANCE).into();
+        let mut streams: Vec<(Id, Progression<'ir>)> = Vec::new();
+        let accesses = body.nodes.iter_enumerated().map(|(id, node)| {
+            let bytes = Some(node.effects.plain_bytes).filter(|&bytes| bytes > 0)?;
+            let address = evolution.progression(node.instruction.address()?)?;
+            let mut known = streams.iter().filter_map(|&(first, other)| {
+                Some((first, lead(evolution, address, other, limit)?))
+            });
+            let (stream, lead) = known.next().unwrap_or((id, 0));
+            streams.extend((stream == id).then_some((id, address)));
+            Some(Access { address, bytes, stream, lead })
+        });
+        let accesses = accesses.collect();
+        let back_edges = (!body.may_stop).then(|| evolution.back_edge_count()).flatten();
+        Self {
+            host,
+            evolution,
+            accesses,
+            back_edges,
+            may_version: options.versioning && body.can_copy && back_edges.is_some(),
+            writers: body.nodes.indices().filter(|&id| body.nodes[id].effects.may_write).collect(),
+            trusts_scopes: body.nodes.iter().all(|node| !node.effects.declares_scope),
+            may_clobber: RefCell::default(),
+        }
+    }
+
+    /// How many trips after `earlier` visits an address, `later` does.
+    pub fn distance(&self, earlier: Id, later: Id) -> Option<i64> {
+        let (earlier, later) = (self.accesses[earlier]?, self.accesses[later]?);
+        (earlier.stream == later.stream).then_some(earlier.lead - later.lead)
+    }
+
+    /// The plain stores whose addresses a load reads on later trips, with the distances.
+    pub fn stores_read_by(&self, load: Id) -> impl Iterator<Item = (Id, i64)> {
+        let distances =
+            self.writers.iter().filter_map(move |&it| Some((it, self.distance(it, load)?)));
+        distances.filter(|&(_, distance)| distance > 0)
+    }
+
+    /// What must be checked for the address of `load` to stay unwritten since `earlier` visited it,
+    /// `distance` trips ago. Nothing if no check can show that.
+    pub fn checks_between(
+        &self,
+        body: &Body<'ir>,
+        earlier: Id,
+        load: Id,
+        distance: i64,
+    ) -> Option<Vec<Check>> {
+        let mut checks = Vec::new();
+        let read = self.accesses[load]?;
+        for &writer in self.writers.iter().filter(|&&writer| self.may_clobber(body, writer, load)) {
+            let write = self.accesses[writer]?;
+            // How many trips before the load the writer runs, if it runs between the two.
+            let mut ages = i64::from(writer > load)..=distance - i64::from(writer <= earlier);
+            let same_step = write.address.step == read.address.step;
+            let gap = same_step.then(|| self.evolution.gap(write.address, read.address)).flatten();
+            if let (Some(gap), Some(step)) =
+                (gap.and_then(Formula::as_constant), read.address.step.as_constant())
+            {
+                let overlap = 1 - i64::from(write.bytes)..i64::from(read.bytes);
+                if ages.any(|age| overlap.contains(&(gap - age * step))) {
+                    return None;
+                }
+            } else if let Some(age) = self.distance(writer, load) {
+                let bytes = write.bytes.max(read.bytes);
+                checks.push(
+                    (!ages.contains(&age)).then_some(Check::WideStep { store: writer, bytes })?,
+                );
+            } else {
+                let space = |id: Id| body.nodes[id].instruction.address().map(|it| it.ty());
+                let check = Check::Apart { stream: read.stream, store: writer };
+                checks.push((space(writer) == space(load)).then_some(check)?);
+            }
+        }
+        (checks.is_empty() || self.may_version).then_some(checks)
+    }
+
+    /// Answers without alias analysis, which cannot be asked once the function has changed.
+    pub fn is_known_apart(&self, writer: Id, load: Id) -> bool {
+        self.may_clobber.borrow().get(&(writer, load)) == Some(&false)
+    }
+
+    /// Asks alias analysis now about every pair that `is_known_apart` may be asked about.
+    pub fn learn_aliases(&self, body: &Body<'ir>) {
+        for load in body.nodes.indices().filter(|&id| body.nodes[id].is_plain_load()) {
+            self.writers.iter().for_each(|&writer| _ = self.may_clobber(body, writer, load));
+        }
+    }
+
+    fn may_clobber(&self, body: &Body<'ir>, writer: Id, load: Id) -> bool {
+        *self.may_clobber.borrow_mut().entry((writer, load)).or_insert_with(|| {
+            let [writer, load] = [writer, load].map(|id| body.nodes[id].instruction);
+            self.host.may_clobber(writer, load, self.trusts_scopes)
+        })
+    }
+}
+
+/// By how many trips `address` leads `other`, if by a whole number.
+fn lead<'ir>(
+    evolution: Evolution<'ir>,
+    address: Progression<'ir>,
+    other: Progression<'ir>,
+    limit: i64,
+) -> Option<i64> {
+    let gap = (address.step == other.step).then(|| evolution.gap(address, other))??;
+    match address.step.as_constant() {
+        Some(step) => {
+            gap.as_constant().filter(|gap| gap.checked_rem(step) == Some(0)).map(|gap| gap / step)
+        }
+        None => (-limit..=limit).find(|&trips| evolution.advance(address, trips) == gap),
+    }
+}

@@ -1,0 +1,145 @@
+//! Value numbering across trips: finds the values that seem to be one sequence, shifted in time.
+//!
+//! It ignores writes to memory and the first values of phis, so what it finds is only a guess.
+
+use fixedbitset::FixedBitSet;
+use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::body::{Body, Id, Runs};
+use super::memory::{Check, Memory};
+use crate::llvm::{Opcode, Type, Value};
+
+/// A value that is what `source` was some trips ago: a header phi, or a load of what was stored.
+#[derive(Clone)]
+pub struct Delay {
+    pub source: Id,
+    pub trips: u32,
+    pub checks: Vec<Check>,
+}
+
+pub type Delays = IndexVec<Id, Option<Delay>>;
+
+pub fn delays<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, forwards_stores: bool) -> Delays {
+    let delay = |id: Id| {
+        let node = &body.nodes[id];
+        if let Some((_, next)) = node.carried {
+            return Some(Delay { source: body.id(next)?, trips: 1, checks: Vec::new() });
+        }
+        (forwards_stores && node.is_plain_load()).then_some(())?;
+        let (store, trips) =
+            memory.stores_read_by(id).min_by_key(|&(store, trips)| (trips, !store.raw()))?;
+        let stored = body.nodes[store].instruction.operand(0);
+        let is_exact =
+            body.nodes[store].runs != Runs::Sometimes && stored.ty() == node.instruction.ty();
+        let trips = u16::try_from(trips).ok().filter(|_| is_exact)?;
+        let checks = memory.checks_between(body, store, id, trips.into())?;
+        Some(Delay { source: body.id(stored)?, trips: trips.into(), checks })
+    };
+    body.nodes.indices().map(delay).collect()
+}
+
+/// On trip `i`, a value is element `i + lead` of a sequence, which one of its values names.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Number {
+    pub sequence: Id,
+    pub lead: i64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Operand<'ir> {
+    Invariant(Value<'ir>),
+    Varying(Number),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key<'ir> {
+    Load(Id, Type<'ir>),
+    /// The newest operand has a lead of 0.
+    Operation(Opcode, Type<'ir>, SmallVec<[Operand<'ir>; 4]>),
+}
+
+pub fn number<'ir>(
+    body: &Body<'ir>,
+    memory: &Memory<'ir>,
+    delays: &Delays,
+) -> IndexVec<Id, Number> {
+    let mut numbering = Numbering {
+        body,
+        memory,
+        delays,
+        numbers: index_vec![None; body.nodes.len()],
+        sequences: FxHashMap::default(),
+    };
+    // A value that depends on its own past is a sequence of its own, which cuts the cycle.
+    for (id, delay) in delays.iter_enumerated() {
+        if let Some(Delay { source, .. }) = *delay
+            && depends_on(body, delays, source, id)
+        {
+            numbering.numbers[source] = Some(Number { sequence: source, lead: 0 });
+        }
+    }
+    body.nodes.indices().map(|id| numbering.of(id)).collect()
+}
+
+/// Whether `value` is computed from `on`, on this trip or an earlier one.
+pub fn depends_on(body: &Body<'_>, delays: &Delays, value: Id, on: Id) -> bool {
+    let mut seen = FixedBitSet::with_capacity(body.nodes.len());
+    let mut pending = vec![value];
+    while let Some(id) = pending.pop() {
+        if !seen.put(id.index()) {
+            pending.extend(body.operands(id).chain(delays[id].as_ref().map(|delay| delay.source)));
+        }
+    }
+    seen.contains(on.index())
+}
+
+struct Numbering<'a, 'ir> {
+    body: &'a Body<'ir>,
+    memory: &'a Memory<'ir>,
+    delays: &'a Delays,
+    numbers: IndexVec<Id, Option<Number>>,
+    sequences: FxHashMap<Key<'ir>, Id>,
+}
+
+impl<'ir> Numbering<'_, 'ir> {
+    fn of(&mut self, id: Id) -> Number {
+        if let Some(number) = self.numbers[id] {
+            return number;
+        }
+        let number = if let Some(delay) = &self.delays[id] {
+            let source = self.of(delay.source);
+            Number { lead: source.lead - i64::from(delay.trips), ..source }
+        } else if let Some((key, lead)) = self.key(id) {
+            Number { sequence: *self.sequences.entry(key).or_insert(id), lead }
+        } else {
+            Number { sequence: id, lead: 0 }
+        };
+        *self.numbers[id].insert(number)
+    }
+
+    fn key(&mut self, id: Id) -> Option<(Key<'ir>, i64)> {
+        let (body, node) = (self.body, &self.body.nodes[id]);
+        let instruction = node.instruction;
+        if node.is_plain_load() {
+            let access = self.memory.accesses[id]?;
+            return Some((Key::Load(access.stream, instruction.ty()), access.lead));
+        }
+        node.is_operation().then_some(())?;
+        let lead = body.operands(id).map(|operand| self.of(operand).lead).max()?;
+        let operands =
+            instruction.operands().map(|value| match body.id(value).map(|it| self.of(it)) {
+                Some(number) => Operand::Varying(Number { lead: number.lead - lead, ..number }),
+                None => Operand::Invariant(value),
+            });
+        let mut operands: SmallVec<[_; 4]> = operands.collect();
+        if instruction.is_commutative() {
+            operands[..2].sort_by_key(|operand| match *operand {
+                Operand::Varying(number) => Some(number),
+                Operand::Invariant(_) => None,
+            });
+        }
+        Some((Key::Operation(instruction.opcode(), instruction.ty(), operands), lead))
+    }
+}
