@@ -17,7 +17,8 @@ const CONTIGUOUS_VECTOR_LOAD: u32 = UNIT / 2;
 const SCALAR_PHI: u32 = UNIT / 2;
 /// Shuffles for a distance above one form a chain, which each later link lengthens.
 const LONG_SHUFFLE: u32 = 3 * UNIT;
-/// A value that goes through memory into the next trips holds them up.
+/// A value that goes through memory into a later trip holds that up. For the very next trip, LLVM
+/// forwards the store itself where that pays.
 const STORE_TO_LOAD: u32 = 4 * UNIT;
 /// A call that the target knows nothing about.
 const CALL: u32 = 10 * UNIT;
@@ -147,7 +148,9 @@ impl<'a, 'ir> Model<'a, 'ir> {
                     CONTIGUOUS_VECTOR_LOAD
                 }
                 Opcode::Load if lanes > 1 => UNIT * lanes.min(4),
-                Opcode::Load if memory.stores_read_by(id).any(|(_, it)| it < 4) => STORE_TO_LOAD,
+                Opcode::Load if memory.stores_read_by(id).any(|(_, it)| (2..4).contains(&it)) => {
+                    STORE_TO_LOAD
+                }
                 _ if node.effects.is_const_call => CALL * lanes,
                 _ => UNIT * target.throughput_cost(node.instruction, lanes),
             };

@@ -103,7 +103,7 @@ fn hoist_source<'ir>(study: &Study<'ir>, phis: &[Phi<'ir>]) -> Option<()> {
         let is_harmless = |other: Id| {
             let effects = body.nodes[other].effects;
             let is_load = body.nodes[id].is_plain_load();
-            !effects.may_stop && !(is_load && effects.may_write && !study.is_apart(other, id))
+            !effects.may_stop && (!is_load || !effects.may_write || study.is_apart(other, id))
         };
         (body.nodes[id].is_operation() || body.nodes[id].is_plain_load())
             && !is_user(instruction)
