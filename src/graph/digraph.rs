@@ -20,9 +20,7 @@ impl Digraph {
 
     /// The graph with these successors.
     pub fn new(successors: Lists<Node, Node>) -> Self {
-        let reversed =
-            successors.iter().flat_map(|(from, targets)| targets.iter().map(move |&to| (to, from)));
-        Self { predecessors: Lists::grouped(successors.len(), reversed), successors }
+        Self { predecessors: successors.transposed(), successors }
     }
 
     /// The graph of `count` nodes with these edges.

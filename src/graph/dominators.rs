@@ -1,10 +1,10 @@
 //! The dominator tree, by the simple form of Lengauer and Tarjan, "A Fast Algorithm for Finding
 //! Dominators in a Flowgraph" (1979). Unlike Semi-NCA it is O(m log n) on every graph.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use index_vec::{IndexVec, index_vec};
-use smallvec::SmallVec;
 
 use super::{Digraph, Node, index_type};
 
@@ -93,21 +93,51 @@ impl DominatorTree {
     }
 }
 
+/// A vertex with its semidominator.
+#[derive(Clone, Copy)]
+struct Label {
+    semidominator: Visit,
+    vertex: Visit,
+}
+
+impl Label {
+    fn min(self, other: Self) -> Self {
+        select_unpredictable(other.semidominator < self.semidominator, other, self)
+    }
+}
+
 struct Vertex {
     node: Node,
     /// The parent in the search tree; once the vertex is linked, some ancestor.
     ancestor: Visit,
-    /// The vertex of least semidominator between this one and `ancestor`.
-    least: Visit,
-    semidominator: Visit,
+    /// The least label from this vertex up to, but without, `ancestor`.
+    least: Label,
+    /// The immediate dominator, or at first a vertex that has the same one.
     dominator: Visit,
+    is_dominator_final: bool,
     /// The vertices that this one semidominates form a list through `next_in_bucket`.
     bucket: Visit,
     next_in_bucket: Visit,
     /// The vertex that the search finished before this one, which is next in reverse postorder.
     finished_before: Visit,
-    subtree_size: u32,
-    next_child_rank: Rank,
+    /// During the search, the successors that are left. Afterwards, the size of its subtree.
+    count: u32,
+}
+
+impl Vertex {
+    fn new(node: Node, parent: Visit) -> Self {
+        Self {
+            node,
+            ancestor: parent,
+            least: Label { semidominator: parent, vertex: NO_VISIT },
+            dominator: parent,
+            is_dominator_final: true,
+            bucket: NO_VISIT,
+            next_in_bucket: NO_VISIT,
+            finished_before: NO_VISIT,
+            count: 0,
+        }
+    }
 }
 
 struct Search {
@@ -119,123 +149,107 @@ impl Search {
     const ROOT: Visit = Visit::from_raw_unchecked(0);
 
     fn run(graph: &Digraph) -> Self {
-        let mut search = Self {
-            visits: index_vec![NO_VISIT; graph.node_count()],
-            vertices: IndexVec::with_capacity(graph.node_count()),
-        };
-        let mut stack = SmallVec::<[_; 32]>::new();
-        let mut last_finished = NO_VISIT;
-        stack.push((search.visit(Digraph::ENTRY, Self::ROOT), graph.successors(Digraph::ENTRY)));
-        // Taking successors from the back puts the first one first in reverse postorder.
-        while let Some((visit, successors)) = stack.last_mut() {
-            let visit = *visit;
-            if let Some(&next) = successors.split_off_last() {
-                if search.visits[next] == NO_VISIT {
-                    stack.push((search.visit(next, visit), graph.successors(next)));
+        let mut visits = index_vec![NO_VISIT; graph.node_count()];
+        let mut vertices = IndexVec::with_capacity(graph.node_count());
+        let (mut node, mut current, mut last_finished) = (Digraph::ENTRY, Self::ROOT, NO_VISIT);
+        loop {
+            let mut successors = graph.successors(node);
+            current = vertices.push(Vertex::new(node, current));
+            visits[node] = current;
+            node = loop {
+                // Taking successors from the back puts the first one first in reverse postorder.
+                if let Some(left) = successors.iter().rposition(|&to| visits[to] == NO_VISIT) {
+                    vertices[current].count = left as u32;
+                    break successors[left];
                 }
-            } else {
-                search.vertices[visit].finished_before = last_finished;
-                last_finished = visit;
-                stack.pop();
-            }
+                let finished = &mut vertices[current];
+                finished.finished_before = std::mem::replace(&mut last_finished, current);
+                finished.count = 1;
+                if current == Self::ROOT {
+                    return Self { visits, vertices };
+                }
+                current = finished.ancestor;
+                let parent = &vertices[current];
+                successors = &graph.successors(parent.node)[..parent.count as usize];
+            };
         }
-        search
-    }
-
-    fn visit(&mut self, node: Node, parent: Visit) -> Visit {
-        let visit = self.vertices.next_idx();
-        self.visits[node] = visit;
-        self.vertices.push(Vertex {
-            node,
-            ancestor: parent,
-            least: visit,
-            semidominator: visit,
-            dominator: parent,
-            bucket: NO_VISIT,
-            next_in_bucket: NO_VISIT,
-            finished_before: NO_VISIT,
-            subtree_size: 1,
-            next_child_rank: Rank::new(1),
-        })
     }
 
     fn find_dominators(&mut self, graph: &Digraph) {
-        let mut path = Vec::new();
         for current in self.vertices.indices().rev() {
-            let mut member = self.vertices[current].bucket;
+            let Vertex { node, ancestor: parent, bucket: mut member, .. } = self.vertices[current];
             while member != NO_VISIT {
-                let least = self.least_on_path(member, current, &mut path);
-                let bypassed = self.vertices[least].semidominator < current;
-                self.vertices[member].dominator = if bypassed { least } else { current };
-                member = self.vertices[member].next_in_bucket;
+                let least = self.least_on_path(member, current);
+                let vertex = &mut self.vertices[member];
+                vertex.is_dominator_final = least.semidominator >= current;
+                vertex.dominator = if vertex.is_dominator_final { current } else { least.vertex };
+                member = vertex.next_in_bucket;
             }
 
-            let parent = self.vertices[current].ancestor;
             let mut semidominator = parent;
-            for &predecessor in graph.predecessors(self.vertices[current].node) {
+            for &predecessor in graph.predecessors(node) {
                 let from = self.visits[predecessor];
                 if from <= current {
                     semidominator = semidominator.min(from);
                 } else if from != NO_VISIT {
-                    let least = self.least_on_path(from, current, &mut path);
-                    semidominator = semidominator.min(self.vertices[least].semidominator);
+                    let least = self.least_on_path(from, current);
+                    semidominator = semidominator.min(least.semidominator);
                 }
             }
-            self.vertices[current].semidominator = semidominator;
+            self.vertices[current].least = Label { semidominator, vertex: current };
             if semidominator != parent {
                 let head = std::mem::replace(&mut self.vertices[semidominator].bucket, current);
                 self.vertices[current].next_in_bucket = head;
             }
         }
         for current in self.vertices.indices() {
-            let Vertex { dominator, semidominator, .. } = self.vertices[current];
-            if dominator != semidominator {
+            let Vertex { dominator, is_dominator_final, .. } = self.vertices[current];
+            if !is_dominator_final {
                 self.vertices[current].dominator = self.vertices[dominator].dominator;
             }
         }
     }
 
-    /// The paper's EVAL, with path compression. The vertices after `current` are the linked ones.
-    fn least_on_path(&mut self, start: Visit, current: Visit, path: &mut Vec<Visit>) -> Visit {
-        let mut above = start;
-        while self.vertices[above].ancestor > current {
-            path.push(above);
-            above = self.vertices[above].ancestor;
-        }
-        while let Some(below) = path.pop() {
-            let (theirs, ours) = (self.vertices[above].least, self.vertices[below].least);
-            if self.vertices[theirs].semidominator < self.vertices[ours].semidominator {
-                self.vertices[below].least = theirs;
+    /// The paper's EVAL. The vertices after `current` are the linked ones. Halving the path has the
+    /// same bound as compressing it, and needs no stack.
+    #[inline]
+    fn least_on_path(&mut self, mut below: Visit, current: Visit) -> Label {
+        let mut least = self.vertices[below].least;
+        while below > current {
+            let Vertex { ancestor: above, least: ours, .. } = self.vertices[below];
+            if above <= current {
+                return least.min(ours);
             }
-            self.vertices[below].ancestor = self.vertices[above].ancestor;
-            above = below;
+            let Vertex { ancestor, least: theirs, .. } = self.vertices[above];
+            let vertex = &mut self.vertices[below];
+            (vertex.ancestor, vertex.least) = (ancestor, ours.min(theirs));
+            (below, least) = (ancestor, least.min(vertex.least));
         }
-        self.vertices[start].least
+        least
     }
 
     fn into_tree(self) -> DominatorTree {
         let Self { visits, mut vertices } = self;
         for current in (1..vertices.len()).rev().map(Visit::new) {
-            let Vertex { dominator, subtree_size, .. } = vertices[current];
-            vertices[dominator].subtree_size += subtree_size;
+            let Vertex { dominator, count, .. } = vertices[current];
+            vertices[dominator].count += count;
         }
 
-        let subtree_end = Rank::new(vertices.len());
-        let root = Entry { node: Digraph::ENTRY, parent: Rank::new(0), subtree_end, level: 0 };
+        // A subtree ends where its next child will go, until it has all of them.
+        let (parent, subtree_end) = (Rank::new(0), Rank::new(1));
+        let root = Entry { node: Digraph::ENTRY, parent, subtree_end, level: 0 };
         let mut entries = index_vec![root; vertices.len()];
         let mut ranks: IndexVec<Node, Rank> = visits.into_iter().map(|_| UNRANKED).collect();
         ranks[Digraph::ENTRY] = Rank::new(0);
 
         let mut current = vertices[Self::ROOT].finished_before;
         while current != NO_VISIT {
-            let Vertex { node, dominator, subtree_size, finished_before, .. } = vertices[current];
+            let Vertex { node, dominator, count, finished_before, .. } = vertices[current];
             let parent = ranks[vertices[dominator].node];
-            let rank = vertices[dominator].next_child_rank;
-            let subtree_end = rank + subtree_size as usize;
-            vertices[dominator].next_child_rank = subtree_end;
-            vertices[current].next_child_rank = rank + 1;
+            let Entry { subtree_end: rank, level, .. } = entries[parent];
+            entries[parent].subtree_end = rank + count as usize;
+            entries[rank] = Entry { node, parent, subtree_end: rank + 1, level: level + 1 };
             ranks[node] = rank;
-            entries[rank] = Entry { node, parent, subtree_end, level: entries[parent].level + 1 };
             current = finished_before;
         }
         DominatorTree { ranks, entries }

@@ -6,24 +6,34 @@
 //! a segment tree skips every part of the range that holds no useful edge. A query costs O(log n)
 //! for each node that it is given or finds, whatever the size of the subtrees.
 
-use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 
-use super::{Digraph, DominatorTree, Lists, Rank};
+use super::{Digraph, DominatorTree, Rank};
+
+/// A range of at most this many edges is read straight through, which beats searching it.
+const SHORT_RANGE: usize = if cfg!(test) { 2 } else { 24 };
 
 /// Answers frontier queries on one graph, reusing its scratch space.
 pub struct Frontiers<'tree> {
     tree: &'tree DominatorTree,
-    /// The targets of each node's join edges.
-    targets: Lists<Rank, Rank>,
+    /// One for each rank, and one more that ends the last range of edges.
+    nodes: IndexVec<Rank, Entry>,
     /// A segment tree: slot `i` sums up `2i` and `2i + 1`, and the second half is the edges.
     summaries: Vec<Summary>,
-    /// For each rank, the last from which a path could lead back to it.
-    horizons: IndexVec<Rank, Rank>,
-    /// What the running query has overwritten, so that it meets each edge once.
-    undo: Vec<(usize, Summary)>,
+    /// What the running query has overwritten, so that it searches for each edge once.
+    undo: Vec<(u32, Summary)>,
     found: Vec<Rank>,
-    is_found: FixedBitSet,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// The number of join edges that leave lower ranks.
+    edges_before: u32,
+    /// The last rank from which a path could lead back to this one.
+    horizon: Rank,
+    /// While edges are indexed, the last source of a join edge to here; until then the entry.
+    last_source: Rank,
+    is_found: bool,
 }
 
 /// The part of a graph that a query looks at.
@@ -53,6 +63,12 @@ impl Summary {
     const EMPTY: Self =
         Self { shallowest_root: u32::MAX, deepest_target: 0, first_target: Region::ALL.last };
 
+    fn is_useful(self, root_level: u32, region: Region) -> bool {
+        (self.shallowest_root <= root_level)
+            & (self.deepest_target > region.top)
+            & (self.first_target <= region.last)
+    }
+
     fn merge(self, other: Self) -> Self {
         Self {
             shallowest_root: self.shallowest_root.min(other.shallowest_root),
@@ -66,56 +82,61 @@ impl<'tree> Frontiers<'tree> {
     /// Indexes the join edges of `graph`, whose entry must have no predecessor.
     pub fn new(graph: &Digraph, tree: &'tree DominatorTree) -> Self {
         let count = tree.preorder().len();
-        let mut targets = Lists::with_capacity(count, graph.edge_count());
-        let mut summaries = Vec::with_capacity(2 * graph.edge_count());
-        let mut last_source: Vec<Option<Rank>> = vec![None; count];
+        let entry = Rank::new(0);
+        let blank = Entry { edges_before: 0, horizon: entry, last_source: entry, is_found: false };
+        let mut nodes = index_vec![blank; count + 1];
+        let mut summaries = Vec::with_capacity(2 * (graph.edge_count() + 1 - count));
         let mut dominators = Vec::with_capacity(count);
         for (source, node) in tree.preorder() {
             let level = tree.level(source);
             dominators.truncate(level as usize);
             dominators.push(source);
-            let successors = graph.successors(node).iter().filter_map(|&to| tree.rank(to));
-            targets.push(successors.filter(|&target| {
+            let mut lowest_target = Region::ALL.last;
+            for target in graph.successors(node).iter().filter_map(|&to| tree.rank(to)) {
                 let deepest_target = tree.level(target);
                 if deepest_target > level {
-                    return false;
+                    continue;
                 }
                 // A dominator of an earlier edge to the same target needs only that edge.
-                let shallowest_root = match last_source[target.index()].replace(source) {
-                    Some(earlier) => dominators.partition_point(|&above| above <= earlier) as u32,
-                    None => deepest_target,
-                };
-                let useful = shallowest_root <= level;
-                summaries.extend(useful.then_some(Summary {
-                    shallowest_root,
-                    deepest_target,
-                    first_target: target,
-                }));
-                useful
-            }));
+                let earlier = std::mem::replace(&mut nodes[target].last_source, source);
+                let mut shallowest_root = deepest_target;
+                let candidates = &dominators[deepest_target as usize..];
+                if candidates[0] <= earlier {
+                    shallowest_root += candidates.partition_point(|&it| it <= earlier) as u32;
+                }
+                if shallowest_root <= level {
+                    summaries.push(Summary {
+                        shallowest_root,
+                        deepest_target,
+                        first_target: target,
+                    });
+                    lowest_target = lowest_target.min(target);
+                }
+            }
+            nodes[source].horizon = lowest_target;
+            nodes[source + 1].edges_before = summaries.len() as u32;
         }
 
-        let mut horizons = index_vec![Rank::new(count - 1); count];
-        let mut lowest_target = Region::ALL.last;
-        for (source, own) in targets.iter().skip(1).rev() {
-            lowest_target = own.iter().fold(lowest_target, |lowest, &target| lowest.min(target));
-            horizons[source - 1] =
-                if lowest_target < source { horizons[source] } else { source - 1 };
+        // So far each horizon is the lowest target of the node's own edges.
+        let (mut horizon, mut lowest_target) = (entry, Region::ALL.last);
+        for (rank, node) in nodes.iter_mut_enumerated().take(count).rev() {
+            horizon = if lowest_target <= rank { horizon } else { rank };
+            lowest_target = lowest_target.min(std::mem::replace(&mut node.horizon, horizon));
         }
 
         let edges = summaries.len();
         summaries.extend_from_within(..);
-        for slot in (1..edges).rev() {
-            summaries[slot] = summaries[2 * slot].merge(summaries[2 * slot + 1]);
+        if edges > SHORT_RANGE {
+            for slot in (1..edges).rev() {
+                summaries[slot] = summaries[2 * slot].merge(summaries[2 * slot + 1]);
+            }
         }
-        let is_found = FixedBitSet::with_capacity(count);
-        let (undo, found) = (Vec::with_capacity(2 * edges), Vec::with_capacity(edges));
-        Self { tree, targets, summaries, horizons, undo, found, is_found }
+        Self { tree, nodes, summaries, undo: Vec::new(), found: dominators }
     }
 
     /// A region below level `top` that leaves out no node with a path to `rank` or a lower one.
     pub fn region(&self, top: u32, rank: Rank) -> Region {
-        Region { top, last: self.horizons[rank] }
+        Region { top, last: self.nodes[rank].horizon }
     }
 
     /// The part of the iterated frontier of `roots` that lies in `region`, in no particular order.
@@ -131,10 +152,10 @@ impl<'tree> Frontiers<'tree> {
         }
 
         while let Some((slot, summary)) = self.undo.pop() {
-            self.summaries[slot] = summary;
+            self.summaries[slot as usize] = summary;
         }
-        for rank in &self.found {
-            self.is_found.remove(rank.index());
+        for &rank in &self.found {
+            self.nodes[rank].is_found = false;
         }
         &self.found
     }
@@ -144,9 +165,16 @@ impl<'tree> Frontiers<'tree> {
         if level <= region.top || root > region.last {
             return;
         }
-        let edges = self.targets.items().len();
-        let mut low = edges + self.targets.span(root).start;
-        let mut high = edges + self.targets.span(self.tree.subtree(root).end - 1).end;
+        let slot = |rank: Rank| self.summaries.len() / 2 + self.nodes[rank].edges_before as usize;
+        let (mut low, mut high) = (slot(root), slot(self.tree.subtree(root).end));
+        if high - low <= SHORT_RANGE {
+            for edge in &self.summaries[low..high] {
+                if edge.is_useful(level, region) {
+                    add_once(&mut self.found, &mut self.nodes, edge.first_target);
+                }
+            }
+            return;
+        }
         while low < high {
             if low % 2 == 1 {
                 self.take_edges(low, level, region);
@@ -160,29 +188,28 @@ impl<'tree> Frontiers<'tree> {
 
     #[inline]
     fn take_edges(&mut self, slot: usize, level: u32, region: Region) {
-        let summary = self.summaries[slot];
-        if summary.shallowest_root <= level
-            && summary.deepest_target > region.top
-            && summary.first_target <= region.last
-        {
+        if self.summaries[slot].is_useful(level, region) {
             self.descend(slot, level, region);
         }
     }
 
     /// Recurses on the height of the segment tree, which is at most 32.
     fn descend(&mut self, slot: usize, level: u32, region: Region) {
-        let rest = if let Some(edge) = slot.checked_sub(self.targets.items().len()) {
-            let target = self.targets.items()[edge];
-            if !self.is_found.put(target.index()) {
-                self.found.push(target);
-            }
+        let rest = if slot >= self.summaries.len() / 2 {
+            add_once(&mut self.found, &mut self.nodes, self.summaries[slot].first_target);
             Summary::EMPTY
         } else {
             self.take_edges(2 * slot, level, region);
             self.take_edges(2 * slot + 1, level, region);
             self.summaries[2 * slot].merge(self.summaries[2 * slot + 1])
         };
-        self.undo.push((slot, std::mem::replace(&mut self.summaries[slot], rest)));
+        self.undo.push((slot as u32, std::mem::replace(&mut self.summaries[slot], rest)));
+    }
+}
+
+fn add_once(found: &mut Vec<Rank>, nodes: &mut IndexVec<Rank, Entry>, rank: Rank) {
+    if !std::mem::replace(&mut nodes[rank].is_found, true) {
+        found.push(rank);
     }
 }
 

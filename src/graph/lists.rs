@@ -1,5 +1,6 @@
 //! Many short lists in two allocations.
 
+use std::iter::repeat_n;
 use std::marker::PhantomData;
 use std::ops::{Index, Range};
 
@@ -27,20 +28,33 @@ impl<I: Idx, T> Lists<I, T> {
     where
         T: Copy,
     {
-        // The cursor of list `i` sits at `i + 1`, so that filling the list leaves its end there.
-        let mut bounds = vec![0; count + 2];
-        pairs.clone().for_each(|(key, _)| bounds[key.index() + 2] += 1);
-        for i in 2..bounds.len() {
-            bounds[i] += bounds[i - 1];
+        let keys = pairs.clone().map(|(key, _)| key);
+        let mut lists = Self::unfilled(count, keys, pairs.clone().next().map(|(_, item)| item));
+        pairs.for_each(|(key, item)| lists.fill(key, item));
+        lists
+    }
+
+    /// Room for one item for each key. Until [`fill`](Self::fill) has brought them all, the bound
+    /// that is to be the end of a list is the place of its next item.
+    fn unfilled(count: usize, keys: impl Iterator<Item = I>, filler: Option<T>) -> Self
+    where
+        T: Copy,
+    {
+        // `vec![0; n]` would call `calloc`, which in glibc passes over the cache of small chunks.
+        let mut bounds = Vec::from_iter(repeat_n(0, count + 1));
+        keys.for_each(|key| bounds[key.index() + 1] += 1);
+        let mut total = 0;
+        for bound in &mut bounds {
+            total += std::mem::replace(bound, total);
         }
-        let total = bounds.pop().unwrap_or(0) as usize;
-        let mut items = pairs.clone().next().map_or(Vec::new(), |(_, filler)| vec![filler; total]);
-        pairs.for_each(|(key, item)| {
-            let cursor = &mut bounds[key.index() + 1];
-            items[*cursor as usize] = item;
-            *cursor += 1;
-        });
+        let items = filler.map_or(Vec::new(), |filler| vec![filler; total as usize]);
         Self { bounds, items, index: PhantomData }
+    }
+
+    fn fill(&mut self, key: I, item: T) {
+        let cursor = &mut self.bounds[key.index() + 1];
+        self.items[*cursor as usize] = item;
+        *cursor += 1;
     }
 
     /// Adds a list, and returns its index.
@@ -79,6 +93,18 @@ impl<I: Idx, T> Lists<I, T> {
     /// Each list with its index.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (I, &[T])> + ExactSizeIterator + Clone {
         (0..self.len()).map(I::from_usize).map(|index| (index, &self[index]))
+    }
+}
+
+impl<I: Idx> Lists<I, I> {
+    /// For each index, the lists that hold it, in ascending order.
+    pub(super) fn transposed(&self) -> Self {
+        let mut lists =
+            Self::unfilled(self.len(), self.items.iter().copied(), self.items.first().copied());
+        for (index, list) in self.iter() {
+            list.iter().for_each(|&item| lists.fill(item, index));
+        }
+        lists
     }
 }
 

@@ -8,11 +8,12 @@ type Out<'ir> = MaybeUninit<StackAccess<'ir>>;
 
 unsafe extern "C" {
     safe fn SsaAsStackAccess<'ir>(instruction: Instruction<'ir>, out: &mut Out<'ir>) -> bool;
-    fn SsaNextStackAccess<'ir>(
+    fn SsaStackAccesses<'ir>(
         block: Block<'ir>,
         after: Option<Instruction<'ir>>,
-        out: &mut Out<'ir>,
-    ) -> bool;
+        out: *mut Out<'ir>,
+        room: usize,
+    ) -> usize;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,15 +50,23 @@ impl<'ir> Instruction<'ir> {
 }
 
 impl<'ir> Block<'ir> {
-    pub(crate) fn stack_accesses(self) -> impl Iterator<Item = StackAccess<'ir>> {
-        let mut previous = None;
-        std::iter::from_fn(move || {
-            let mut out = Out::uninit();
-            // SAFETY: `previous` is in this block, and the shim has filled `out` if it returns true.
-            let access =
-                unsafe { SsaNextStackAccess(self, previous, &mut out).then(|| out.assume_init()) }?;
-            previous = Some(access.instruction);
-            Some(access)
-        })
+    /// Shows its accesses to `visit`, in order.
+    #[inline]
+    pub(crate) fn visit_stack_accesses(self, mut visit: impl FnMut(StackAccess<'ir>)) {
+        let mut batch = [const { Out::uninit() }; 64];
+        let mut last = None;
+        loop {
+            // SAFETY: `last` is in this block, and the batch has the room that is stated.
+            let count = unsafe { SsaStackAccesses(self, last, batch.as_mut_ptr(), batch.len()) };
+            for access in &batch[..count] {
+                // SAFETY: the shim has filled as many as it says.
+                let access = unsafe { access.assume_init() };
+                last = Some(access.instruction);
+                visit(access);
+            }
+            if count < batch.len() {
+                return;
+            }
+        }
     }
 }

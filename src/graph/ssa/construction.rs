@@ -14,7 +14,7 @@ use index_vec::IndexVec;
 use smallvec::SmallVec;
 
 use super::scopes::{Point, Scopes, Site};
-use super::{AccessId, Accesses, Definition, Form, Join, JoinId, Ssa, Variable};
+use super::{Access, AccessId, Accesses, Definition, Form, Join, JoinId, Ssa, Variable};
 use crate::graph::{Digraph, DominatorTree, Frontiers, Lists, Region};
 
 /// A write that dominates all reads from at most this many levels up bounds the first region.
@@ -66,7 +66,8 @@ impl<'a> Construction<'a> {
         self.ssa
     }
 
-    pub fn add_variable(&mut self, variable: Variable, accesses: &[AccessId]) {
+    /// Takes the variable's accesses from last to first.
+    pub fn add_variable(&mut self, variable: Variable, accesses: impl Iterator<Item = AccessId>) {
         self.summarize(accesses);
         match self.form {
             Form::Pruned => self.resolve_in_own_region(variable),
@@ -77,21 +78,23 @@ impl<'a> Construction<'a> {
     }
 
     /// A read that follows a write in its block is already resolved.
-    fn summarize(&mut self, accesses: &[AccessId]) {
+    fn summarize(&mut self, accesses: impl Iterator<Item = AccessId>) {
         self.writes.clear();
         self.exposed.clear();
-        for &id in accesses {
-            let access = self.accesses[id];
-            let point = Point::end_of(access.block);
-            let earlier = self.writes.last_mut().filter(|write| write.point == point);
-            let definition = Some(Definition::Write(id));
-            match (access.is_write, earlier) {
-                (true, Some(write)) => write.definition = definition,
-                (true, None) => self.writes.push(Site { point, definition }),
-                (false, Some(_)) => {}
-                (false, None) => self.exposed.push((Point::start_of(access.block), id)),
+        for id in accesses {
+            let Access { block, is_write, .. } = self.accesses[id];
+            let (start, end) = (Point::start_of(block), Point::end_of(block));
+            if !is_write {
+                self.exposed.push((start, id));
+                continue;
+            }
+            while self.exposed.pop_if(|(point, _)| *point == start).is_some() {}
+            if self.writes.last().is_none_or(|later| later.point != end) {
+                self.writes.push(Site { point: end, definition: Some(Definition::Write(id)) });
             }
         }
+        self.writes.reverse();
+        self.exposed.reverse();
     }
 
     fn resolve_in_own_region(&mut self, variable: Variable) {

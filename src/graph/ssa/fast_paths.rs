@@ -3,15 +3,21 @@
 //! A read sees the write that precedes it in the list if that is in its own block, or if the
 //! variable is written in a single block and that dominates the read.
 
-use index_vec::IndexVec;
+use std::hint::select_unpredictable;
+use std::iter::successors;
+
+use index_vec::{IndexVec, index_vec};
 use smallvec::{SmallVec, smallvec};
 
-use super::{AccessId, Accesses, Definition, Form};
+use super::{Access, AccessId, Accesses, Definition, Form, Variable};
 use crate::graph::{DominatorTree, Rank};
+
+const NO_ACCESS: AccessId = AccessId::from_raw_unchecked(u32::MAX);
 
 #[derive(Clone, Copy)]
 struct Summary {
-    last_write: Definition,
+    last_access: AccessId,
+    last_write: AccessId,
     /// The block of `last_write`, and the end of its subtree.
     home: Rank,
     home_end: Rank,
@@ -22,7 +28,8 @@ struct Summary {
 
 impl Summary {
     const UNWRITTEN: Self = Self {
-        last_write: Definition::Unwritten,
+        last_access: NO_ACCESS,
+        last_write: NO_ACCESS,
         home: Rank::from_raw_unchecked(u32::MAX),
         home_end: Rank::from_raw_unchecked(0),
         writing_blocks: 0,
@@ -35,44 +42,60 @@ impl Summary {
         match form {
             Form::Pruned => !self.is_read_elsewhere | has_one_value,
             Form::SemiPruned => !self.is_read_elsewhere,
-            Form::Minimal => false,
+            Form::Minimal => self.last_access == NO_ACCESS,
         }
     }
 }
 
-/// The last write up to each access, and the accesses of the variables that this does not settle.
-pub fn resolve(
-    tree: &DominatorTree,
-    variable_count: usize,
-    accesses: &Accesses,
-    form: Form,
-) -> (IndexVec<AccessId, Definition>, Vec<AccessId>) {
-    let mut summaries: SmallVec<[_; 32]> = smallvec![Summary::UNWRITTEN; variable_count];
-    let summaries = &mut summaries[..];
-    let reaching = accesses.iter_enumerated().map(|(id, access)| {
-        let summary = &mut summaries[access.variable.index()];
-        if access.is_write {
-            summary.writing_blocks += u32::from(access.block != summary.home);
-            summary.last_write = Definition::Write(id);
-            (summary.home, summary.home_end) = (access.block, tree.subtree(access.block).end);
-        } else {
-            summary.is_read_elsewhere |= access.block != summary.home;
-            summary.is_read_undominated |= access.block >= summary.home_end;
-        }
-        summary.last_write
-    });
-    let reaching = reaching.collect();
-    if summaries.iter().all(|summary| summary.is_settled(form)) {
-        return (reaching, Vec::new());
+/// What one pass over the accesses learns of each variable.
+pub struct Survey {
+    summaries: SmallVec<[Summary; 32]>,
+    /// For each access, the one of the same variable before it.
+    previous: IndexVec<AccessId, AccessId>,
+}
+
+impl Survey {
+    /// Also returns the last write up to each access.
+    #[inline]
+    pub fn new(
+        tree: &DominatorTree,
+        variable_count: usize,
+        accesses: &Accesses,
+    ) -> (Self, IndexVec<AccessId, Definition>) {
+        let mut survey = Self {
+            summaries: smallvec![Summary::UNWRITTEN; variable_count],
+            previous: index_vec![NO_ACCESS; accesses.len()],
+        };
+        let summaries = &mut survey.summaries[..];
+        // No predictor could learn which accesses are writes, so nothing here branches on that.
+        let steps = accesses.raw.iter().zip(&mut survey.previous.raw).enumerate();
+        let reaching = steps.map(|(id, (&Access { variable, block, is_write }, previous))| {
+            let (id, own) = (AccessId::new(id), &mut summaries[variable.index()]);
+            *previous = std::mem::replace(&mut own.last_access, id);
+            own.writing_blocks += u32::from(is_write & (block != own.home));
+            own.last_write = select_unpredictable(is_write, id, own.last_write);
+            own.home = select_unpredictable(is_write, block, own.home);
+            own.home_end = select_unpredictable(is_write, tree.subtree(block).end, own.home_end);
+            own.is_read_elsewhere |= block != own.home;
+            own.is_read_undominated |= block >= own.home_end;
+            match own.last_write {
+                NO_ACCESS => Definition::Unwritten,
+                write => Definition::Write(write),
+            }
+        });
+        let reaching = reaching.collect();
+        (survey, reaching)
     }
 
-    // Written without a branch on the outcome, which no predictor could learn.
-    let mut unsettled = vec![AccessId::new(0); accesses.len()];
-    let mut count = 0;
-    for (id, access) in accesses.iter_enumerated() {
-        unsettled[count] = id;
-        count += usize::from(!summaries[access.variable.index()].is_settled(form));
+    /// The variables that may need phis, each with its accesses from last to first.
+    pub fn unsettled(
+        &self,
+        form: Form,
+    ) -> impl Iterator<Item = (Variable, impl Iterator<Item = AccessId>)> {
+        let previous = |&id: &AccessId| Some(self.previous[id]).filter(|&id| id != NO_ACCESS);
+        let all = self.summaries.iter().enumerate();
+        all.filter(move |(_, own)| !own.is_settled(form)).map(move |(index, own)| {
+            (Variable::new(index), successors(Some(own.last_access), previous))
+        })
     }
-    unsettled.truncate(count);
-    (reaching, unsettled)
 }

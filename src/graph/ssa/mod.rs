@@ -95,24 +95,14 @@ impl Ssa {
         form: Form,
     ) -> Self {
         debug_assert!(accesses.raw.is_sorted_by_key(|access| access.block));
-        let (reaching, unsettled) = fast_paths::resolve(tree, variable_count, accesses, form);
-        if unsettled.is_empty() {
+        let (survey, reaching) = fast_paths::Survey::new(tree, variable_count, accesses);
+        let mut unsettled = survey.unsettled(form).peekable();
+        if unsettled.peek().is_none() {
             return Self { reaching, joins: IndexVec::new(), inputs: Lists::default() };
         }
         let mut construction =
             construction::Construction::new(graph, tree, accesses, form, reaching);
-        let own_accesses = by_variable(variable_count, accesses, unsettled.iter().copied());
-        for (variable, own) in own_accesses.iter().filter(|(_, own)| !own.is_empty()) {
-            construction.add_variable(variable, own);
-        }
+        unsettled.for_each(|(variable, own)| construction.add_variable(variable, own));
         construction.finish()
     }
-}
-
-fn by_variable(
-    variable_count: usize,
-    accesses: &Accesses,
-    ids: impl Iterator<Item = AccessId> + Clone,
-) -> Lists<Variable, AccessId> {
-    Lists::grouped(variable_count, ids.map(|id| (accesses[id].variable, id)))
 }

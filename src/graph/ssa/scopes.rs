@@ -60,7 +60,8 @@ impl Scopes {
         self.sites.clear();
         self.sites.push(Site { point: entry, definition: Some(Definition::Unwritten) });
         self.sites.extend(sites);
-        self.sites.sort_unstable_by_key(|site| site.point);
+        // They come in a few ascending runs, which the stable sort only merges.
+        self.sites.sort_by_key(|site| site.point);
 
         self.steps.clear();
         for index in 0..self.sites.len() {

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use index_vec::{IndexVec, index_vec};
 
-use super::{Accesses, Form, Variable, by_variable};
-use crate::graph::{Digraph, DominatorTree, Liveness, Node};
+use super::{Accesses, Form, Variable};
+use crate::graph::{Digraph, DominatorTree, Lists, Liveness, Node};
 
 /// Where one variable holds a value.
 #[derive(Debug)]
@@ -26,7 +26,8 @@ pub fn live_ranges<'a>(
     variable_count: usize,
     accesses: &'a Accesses,
 ) -> impl Iterator<Item = (Variable, LiveRange)> + 'a {
-    let own_accesses = by_variable(variable_count, accesses, accesses.indices());
+    let by_variable = accesses.indices().map(|id| (accesses[id].variable, id));
+    let own_accesses = Lists::grouped(variable_count, by_variable);
     let mut liveness = Liveness::new(graph, tree);
     (0..variable_count).map(Variable::new).map(move |variable| {
         let mut defining = BTreeSet::new();

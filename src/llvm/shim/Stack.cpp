@@ -38,6 +38,10 @@ inline bool describe(Instruction &I, StackAccess &Access) {
   if (auto *Store = dyn_cast<StoreInst>(&I))
     return Fill(Store->getPointerOperand(), Operation::Store,
                 Store->isVolatile(), Store->getValueOperand());
+  // The operands are at hand, while the callee is likely a cache miss away.
+  if (!isa<CallInst>(I) || I.getNumOperands() != 2 ||
+      !isa<AllocaInst>(I.getOperand(0)))
+    return false;
   if (auto *Marker = dyn_cast<LifetimeIntrinsic>(&I))
     return Fill(Marker->getArgOperand(0),
                 Marker->getIntrinsicID() == Intrinsic::lifetime_start
@@ -55,14 +59,16 @@ bool SsaAsStackAccess(Instruction *I, StackAccess *Access) {
   return describe(*I, *Access);
 }
 
-/// The first access in the block that follows `After`, which may be null.
-bool SsaNextStackAccess(BasicBlock *BB, Instruction *After,
-                        StackAccess *Access) {
+/// Fills `Out` with the accesses in the block that follow `After`, which may be
+/// null. Returns how many there are, up to `Room`.
+size_t SsaStackAccesses(BasicBlock *BB, Instruction *After, StackAccess *Out,
+                        size_t Room) {
   auto It = After ? std::next(After->getIterator()) : BB->begin();
+  size_t Count = 0;
   for (Instruction &I : make_range(It, BB->end()))
-    if (describe(I, *Access))
-      return true;
-  return false;
+    if (describe(I, Out[Count]) && ++Count == Room)
+      break;
+  return Count;
 }
 
 } // extern "C"

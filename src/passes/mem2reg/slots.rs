@@ -56,7 +56,7 @@ impl<'ir> Slots<'ir> {
         slots.instructions.reserve(expected);
         slots.operations.reserve(expected);
         for (block, node) in dominance.tree().preorder() {
-            for access in dominance.cfg().block(node).stack_accesses() {
+            dominance.cfg().block(node).visit_stack_accesses(|access| {
                 if let Some(&variable) = by_alloca.get(&access.alloca)
                     && access_obstacle(access).is_none()
                 {
@@ -67,7 +67,7 @@ impl<'ir> Slots<'ir> {
                     slots.operations.push(access.operation);
                     slots.has_metadata |= access.has_metadata;
                 }
-            }
+            });
         }
         slots.drop_unpromotable();
         slots
