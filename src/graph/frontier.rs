@@ -6,7 +6,7 @@
 //! a segment tree skips every part of the range that holds no useful edge. A query costs O(log n)
 //! for each node that it is given or finds, whatever the size of the subtrees.
 
-use index_vec::{IndexVec, index_vec};
+use index_vec::IndexVec;
 
 use super::{Digraph, DominatorTree, Rank};
 
@@ -21,6 +21,15 @@ pub struct Frontiers<'tree> {
     /// A segment tree: slot `i` sums up `2i` and `2i + 1`, and the second half is the edges.
     summaries: Vec<Summary>,
     /// What the running query has overwritten, so that it searches for each edge once.
+    undo: Vec<(u32, Summary)>,
+    found: Vec<Rank>,
+}
+
+/// The memory of a [`Frontiers`], for the next one to use.
+#[derive(Default)]
+pub(super) struct Buffers {
+    nodes: IndexVec<Rank, Entry>,
+    summaries: Vec<Summary>,
     undo: Vec<(u32, Summary)>,
     found: Vec<Rank>,
 }
@@ -81,12 +90,18 @@ impl Summary {
 impl<'tree> Frontiers<'tree> {
     /// Indexes the join edges of `graph`, whose entry must have no predecessor.
     pub fn new(graph: &Digraph, tree: &'tree DominatorTree) -> Self {
+        Self::reusing(Buffers::default(), graph, tree)
+    }
+
+    pub(super) fn reusing(buffers: Buffers, graph: &Digraph, tree: &'tree DominatorTree) -> Self {
+        let Buffers { mut nodes, mut summaries, undo, found: mut dominators } = buffers;
         let count = tree.preorder().len();
         let entry = Rank::new(0);
         let blank = Entry { edges_before: 0, horizon: entry, last_source: entry, is_found: false };
-        let mut nodes = index_vec![blank; count + 1];
-        let mut summaries = Vec::with_capacity(2 * (graph.edge_count() + 1 - count));
-        let mut dominators = Vec::with_capacity(count);
+        nodes.clear();
+        nodes.resize(count + 1, blank);
+        summaries.clear();
+        summaries.reserve(2 * (graph.edge_count() + 1 - count));
         for (source, node) in tree.preorder() {
             let level = tree.level(source);
             dominators.truncate(level as usize);
@@ -131,7 +146,12 @@ impl<'tree> Frontiers<'tree> {
                 summaries[slot] = summaries[2 * slot].merge(summaries[2 * slot + 1]);
             }
         }
-        Self { tree, nodes, summaries, undo: Vec::new(), found: dominators }
+        Self { tree, nodes, summaries, undo, found: dominators }
+    }
+
+    pub(super) fn into_buffers(self) -> Buffers {
+        let Self { nodes, summaries, undo, found, .. } = self;
+        Buffers { nodes, summaries, undo, found }
     }
 
     /// A region below level `top` that leaves out no node with a path to `rank` or a lower one.

@@ -5,6 +5,7 @@ mod help;
 mod parameters;
 mod table;
 
+use std::cell::RefCell;
 use std::ffi::CStr;
 
 use parameters::{Arguments, Parameter};
@@ -13,6 +14,7 @@ use table::{HOOKS, PASSES};
 use crate::llvm::registry::{self, Hook, PassTraits, PluginInfo, Registry};
 use crate::llvm::{Changed, Function, Host, Module, Names};
 use crate::passes::Outcome;
+use crate::passes::mem2reg::Workspace;
 
 /// A row of the table.
 struct Pass {
@@ -23,11 +25,14 @@ struct Pass {
 }
 
 type OnFunction = for<'ir> fn(Host<'ir>, Function<'ir>, &Arguments) -> Outcome;
+type InWorkspace = for<'ir> fn(Host<'ir>, Function<'ir>, &Arguments, &mut Workspace) -> Outcome;
 type OnModule = for<'ir> fn(Host<'ir>, Module<'ir>, &Arguments) -> Outcome;
 
 enum Body {
     /// Changes functions, and skips those marked `optnone`.
     Transform(OnFunction),
+    /// A transform that reuses its memory from one function to the next.
+    TransformInWorkspace(InWorkspace),
     /// Only reads functions, and skips none.
     Printer(OnFunction),
     /// A printer that in a module pipeline takes the module whole.
@@ -43,7 +48,8 @@ impl Pass {
 struct Plugin;
 
 impl Registry for Plugin {
-    type Instance = (&'static Pass, Arguments);
+    /// A pass manager runs on one thread, so no two runs share a workspace at once.
+    type Instance = (&'static Pass, Arguments, RefCell<Workspace>);
 
     const PASS_COUNT: usize = PASSES.len();
     const HOOKS: &[Hook; 3] = &HOOKS;
@@ -52,7 +58,7 @@ impl Registry for Plugin {
         let Pass { name, body, .. } = &PASSES[index];
         PassTraits {
             name,
-            is_required: !matches!(body, Body::Transform(_)),
+            is_required: !matches!(body, Body::Transform(_) | Body::TransformInWorkspace(_)),
             runs_on_modules: matches!(body, Body::ModulePrinter(..)),
         }
     }
@@ -61,7 +67,8 @@ impl Registry for Plugin {
         let parse = || {
             for (index, pass) in PASSES.iter().enumerate() {
                 if let Some(list) = parameters::list_after(pass.name(), text) {
-                    return Ok(Some((index, (pass, Arguments::parse(pass.parameters, list)?))));
+                    let arguments = Arguments::parse(pass.parameters, list)?;
+                    return Ok(Some((index, (pass, arguments, RefCell::default()))));
                 }
             }
             Ok(None)
@@ -70,17 +77,23 @@ impl Registry for Plugin {
     }
 
     fn run_on_function<'ir>(
-        (pass, arguments): &Self::Instance,
+        (pass, arguments, workspace): &Self::Instance,
         host: Host<'ir>,
         function: Function<'ir>,
     ) -> Result<Changed, String> {
-        let (Body::Transform(run) | Body::Printer(run) | Body::ModulePrinter(run, _)) = pass.body;
         let place = || format!("{} on {}", pass.name(), Names::new(function).function());
-        guard::run(place, || run(host, function, arguments))
+        guard::run(place, || match pass.body {
+            Body::Transform(run) | Body::Printer(run) | Body::ModulePrinter(run, _) => {
+                run(host, function, arguments)
+            }
+            Body::TransformInWorkspace(run) => {
+                run(host, function, arguments, &mut workspace.borrow_mut())
+            }
+        })
     }
 
     fn run_on_module<'ir>(
-        (pass, arguments): &Self::Instance,
+        (pass, arguments, _): &Self::Instance,
         host: Host<'ir>,
         module: Module<'ir>,
     ) -> Result<Changed, String> {

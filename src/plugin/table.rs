@@ -67,13 +67,13 @@ pub const PASSES: &[Pass] = &[
             Parameter::flag("no-simplify", "keep phis that carry only one value"),
             Parameter::flag("check", "compare with the textbook algorithm, and verify dominance"),
         ],
-        body: Body::Transform(|host, function, arguments| {
+        body: Body::TransformInWorkspace(|host, function, arguments, workspace| {
             let options = mem2reg::Options {
                 form: form(arguments),
                 simplify: !arguments.has("no-simplify"),
                 check: arguments.has("check"),
             };
-            mem2reg::run(host, function, options)
+            mem2reg::run(host, function, options, workspace)
         }),
     },
     Pass {

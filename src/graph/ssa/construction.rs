@@ -10,33 +10,38 @@
 //! as tall. Blocks that lie past the last read with no way back are left out too. A variable thus
 //! costs what its own region does.
 
-use index_vec::IndexVec;
-use smallvec::SmallVec;
-
 use super::scopes::{Point, Scopes, Site};
 use super::{Access, AccessId, Accesses, Definition, Form, Join, JoinId, Ssa, Variable};
-use crate::graph::{Digraph, DominatorTree, Frontiers, Lists, Region};
+use crate::graph::{Digraph, DominatorTree, Frontiers, Region, frontier};
 
 /// A write that dominates all reads from at most this many levels up bounds the first region.
 const NEARBY_LEVELS: u32 = 32;
 /// How much taller each further region is.
 const GROWTH: u32 = 8;
-/// Lists start with room for this many items: growing them costs more than the work on most.
-const ROOM: usize = 32;
 
 pub struct Construction<'a> {
     graph: &'a Digraph,
     tree: &'a DominatorTree,
     accesses: &'a Accesses,
     form: Form,
-    ssa: Ssa,
+    ssa: &'a mut Ssa,
     frontiers: Frontiers<'a>,
     /// The variable's last write in each block.
     writes: Vec<Site>,
     /// Its reads that no write in their block precedes.
     exposed: Vec<(Point, AccessId)>,
     scopes: Scopes,
-    inputs: SmallVec<[Definition; 8]>,
+    inputs: Vec<Definition>,
+}
+
+/// The memory of a [`Construction`], for the next one to use.
+#[derive(Default)]
+pub struct Buffers {
+    frontiers: frontier::Buffers,
+    writes: Vec<Site>,
+    exposed: Vec<(Point, AccessId)>,
+    scopes: Scopes,
+    inputs: Vec<Definition>,
 }
 
 impl<'a> Construction<'a> {
@@ -45,25 +50,17 @@ impl<'a> Construction<'a> {
         tree: &'a DominatorTree,
         accesses: &'a Accesses,
         form: Form,
-        reaching: IndexVec<AccessId, Definition>,
+        ssa: &'a mut Ssa,
+        buffers: Buffers,
     ) -> Self {
-        let (joins, inputs) = (IndexVec::with_capacity(ROOM), Lists::with_capacity(ROOM, 2 * ROOM));
-        Self {
-            graph,
-            tree,
-            accesses,
-            form,
-            ssa: Ssa { reaching, joins, inputs },
-            frontiers: Frontiers::new(graph, tree),
-            writes: Vec::with_capacity(ROOM),
-            exposed: Vec::with_capacity(ROOM),
-            scopes: Scopes::with_capacity(ROOM),
-            inputs: SmallVec::new(),
-        }
+        let Buffers { frontiers, writes, exposed, scopes, inputs } = buffers;
+        let frontiers = Frontiers::reusing(frontiers, graph, tree);
+        Self { graph, tree, accesses, form, ssa, frontiers, writes, exposed, scopes, inputs }
     }
 
-    pub fn finish(self) -> Ssa {
-        self.ssa
+    pub fn into_buffers(self) -> Buffers {
+        let Self { frontiers, writes, exposed, scopes, inputs, .. } = self;
+        Buffers { frontiers: frontiers.into_buffers(), writes, exposed, scopes, inputs }
     }
 
     /// Takes the variable's accesses from last to first.

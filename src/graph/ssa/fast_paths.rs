@@ -6,8 +6,7 @@
 use std::hint::select_unpredictable;
 use std::iter::successors;
 
-use index_vec::{IndexVec, index_vec};
-use smallvec::{SmallVec, smallvec};
+use index_vec::IndexVec;
 
 use super::{Access, AccessId, Accesses, Definition, Form, Variable};
 use crate::graph::{DominatorTree, Rank};
@@ -48,28 +47,28 @@ impl Summary {
 }
 
 /// What one pass over the accesses learns of each variable.
+#[derive(Default)]
 pub struct Survey {
-    summaries: SmallVec<[Summary; 32]>,
+    summaries: Vec<Summary>,
     /// For each access, the one of the same variable before it.
     previous: IndexVec<AccessId, AccessId>,
 }
 
 impl Survey {
-    /// Also returns the last write up to each access.
-    #[inline]
-    pub fn new(
+    /// Starts over with these accesses, and yields the last write up to each.
+    pub fn run(
+        &mut self,
         tree: &DominatorTree,
         variable_count: usize,
         accesses: &Accesses,
-    ) -> (Self, IndexVec<AccessId, Definition>) {
-        let mut survey = Self {
-            summaries: smallvec![Summary::UNWRITTEN; variable_count],
-            previous: index_vec![NO_ACCESS; accesses.len()],
-        };
-        let summaries = &mut survey.summaries[..];
+    ) -> impl Iterator<Item = Definition> {
+        self.summaries.clear();
+        self.summaries.resize(variable_count, Summary::UNWRITTEN);
+        self.previous.resize(accesses.len(), NO_ACCESS);
+        let summaries = &mut self.summaries[..];
         // No predictor could learn which accesses are writes, so nothing here branches on that.
-        let steps = accesses.raw.iter().zip(&mut survey.previous.raw).enumerate();
-        let reaching = steps.map(|(id, (&Access { variable, block, is_write }, previous))| {
+        let steps = accesses.raw.iter().zip(&mut self.previous.raw).enumerate();
+        steps.map(move |(id, (&Access { variable, block, is_write }, previous))| {
             let (id, own) = (AccessId::new(id), &mut summaries[variable.index()]);
             *previous = std::mem::replace(&mut own.last_access, id);
             own.writing_blocks += u32::from(is_write & (block != own.home));
@@ -82,9 +81,7 @@ impl Survey {
                 NO_ACCESS => Definition::Unwritten,
                 write => Definition::Write(write),
             }
-        });
-        let reaching = reaching.collect();
-        (survey, reaching)
+        })
     }
 
     /// The variables that may need phis, each with its accesses from last to first.

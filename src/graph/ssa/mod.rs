@@ -7,6 +7,8 @@ mod scopes;
 mod tests;
 pub mod textbook;
 
+use std::mem::take;
+
 use index_vec::{IndexSlice, IndexVec};
 
 use super::{Digraph, DominatorTree, Lists, Node, Rank, index_type};
@@ -75,7 +77,7 @@ pub struct Join {
 }
 
 /// The SSA form of some variables.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Ssa {
     /// What each read sees. The entry of a write is that write.
     pub reaching: IndexVec<AccessId, Definition>,
@@ -94,15 +96,44 @@ impl Ssa {
         accesses: &Accesses,
         form: Form,
     ) -> Self {
+        let mut planner = Planner::default();
+        planner.plan(graph, tree, variable_count, accesses, form);
+        planner.ssa
+    }
+}
+
+/// Constructs the SSA form of one graph after another in the same memory.
+#[derive(Default)]
+pub(crate) struct Planner {
+    ssa: Ssa,
+    survey: fast_paths::Survey,
+    buffers: construction::Buffers,
+}
+
+impl Planner {
+    /// Like [`Ssa::new`].
+    pub fn plan(
+        &mut self,
+        graph: &Digraph,
+        tree: &DominatorTree,
+        variable_count: usize,
+        accesses: &Accesses,
+        form: Form,
+    ) -> &Ssa {
         debug_assert!(accesses.raw.is_sorted_by_key(|access| access.block));
-        let (survey, reaching) = fast_paths::Survey::new(tree, variable_count, accesses);
+        let Self { ssa, survey, buffers } = self;
+        ssa.reaching.clear();
+        ssa.joins.clear();
+        ssa.inputs.truncate(0);
+        ssa.reaching.extend(survey.run(tree, variable_count, accesses));
+
         let mut unsettled = survey.unsettled(form).peekable();
-        if unsettled.peek().is_none() {
-            return Self { reaching, joins: IndexVec::new(), inputs: Lists::default() };
+        if unsettled.peek().is_some() {
+            let mut construction =
+                construction::Construction::new(graph, tree, accesses, form, ssa, take(buffers));
+            unsettled.for_each(|(variable, own)| construction.add_variable(variable, own));
+            *buffers = construction.into_buffers();
         }
-        let mut construction =
-            construction::Construction::new(graph, tree, accesses, form, reaching);
-        unsettled.for_each(|(variable, own)| construction.add_variable(variable, own));
-        construction.finish()
+        ssa
     }
 }

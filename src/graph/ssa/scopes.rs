@@ -37,6 +37,7 @@ pub struct Site {
     pub definition: Option<Definition>,
 }
 
+#[derive(Default)]
 pub struct Scopes {
     sites: Vec<Site>,
     /// From each point on, up to the next, this site is the closest.
@@ -46,14 +47,6 @@ pub struct Scopes {
 }
 
 impl Scopes {
-    pub fn with_capacity(sites: usize) -> Self {
-        Self {
-            sites: Vec::with_capacity(sites),
-            steps: Vec::with_capacity(2 * sites),
-            open: Vec::with_capacity(sites),
-        }
-    }
-
     /// Starts over with these sites. Outside them all, the variable is unwritten.
     pub fn reset(&mut self, tree: &DominatorTree, sites: impl Iterator<Item = Site>) {
         let entry = Point::start_of(Rank::new(0));

@@ -69,6 +69,7 @@ impl<'ir> DebugInfo<'ir> {
         Self { tenants, assignments, locations: IndexVec::new() }
     }
 
+    #[inline]
     pub fn describe_store(&mut self, slots: &Slots<'ir>, id: AccessId, value: Value<'ir>) {
         let store = slots.instructions[id];
         if let Some(location) = store.location() {

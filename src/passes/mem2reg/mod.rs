@@ -19,9 +19,13 @@ mod print_idf;
 mod remarks;
 mod rewrite;
 mod slots;
+mod workspace;
+
+use std::mem::take;
 
 pub use print_idf::print_idf;
-use slots::{Slots, find_obstacle};
+use slots::find_obstacle;
+pub use workspace::Workspace;
 
 use super::Outcome;
 use crate::analysis::Dominance;
@@ -41,7 +45,12 @@ pub struct Options {
     pub check: bool,
 }
 
-pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> Outcome {
+pub fn run<'ir>(
+    host: Host<'ir>,
+    function: Function<'ir>,
+    options: Options,
+    workspace: &mut Workspace,
+) -> Outcome {
     let wants_remarks = host.wants_remarks(function);
     let has_allocas = function.entry().instructions().any(|each| each.opcode() == Opcode::Alloca);
     if !has_allocas && !wants_remarks {
@@ -49,10 +58,11 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
     }
 
     let dominance = Dominance::new(function);
+    let (mut slots, mut values) = (take(&mut workspace.slots), take(&mut workspace.values));
     let mut changed = Changed::Nothing;
     let mut out_of_budget = false;
     for round in 1.. {
-        let slots = Slots::collect(function, &dominance);
+        slots.collect(function, &dominance);
         out_of_budget =
             round > FREE_ROUNDS && round * function.instructions().count() > WALK_BUDGET;
         if slots.variables.is_empty() || out_of_budget {
@@ -60,14 +70,14 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
         }
         changed = Changed::Instructions;
 
-        let ssa = slots.plan(&dominance, options.form);
+        let ssa = slots.plan(&mut workspace.planner, &dominance, options.form);
         if options.check {
-            check::placement(function, &dominance, &slots, &ssa, options.form)?;
+            check::placement(function, &dominance, &slots, ssa, options.form)?;
         }
         if wants_remarks {
-            remarks::promoted(host, function, &slots, &ssa);
+            remarks::promoted(host, function, &slots, ssa);
         }
-        let phis = rewrite::apply(host, function, dominance.cfg(), &slots, &ssa);
+        let phis = rewrite::apply(host, function, dominance.cfg(), &slots, ssa, &mut values);
         if options.simplify {
             redundant_phis::remove(host, &dominance, phis);
         }
@@ -76,6 +86,7 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
             break;
         }
     }
+    workspace.keep(slots, values);
 
     if options.check {
         check::dominance(function, &dominance)?;

@@ -13,14 +13,15 @@ use std::collections::BTreeSet;
 use super::slots::Slots;
 use crate::analysis::Dominance;
 use crate::graph::Node;
-use crate::graph::ssa::{Form, textbook};
+use crate::graph::ssa::{Form, Planner, textbook};
 use crate::llvm::{self, Changed, Function, Names};
 use crate::passes::Outcome;
 
 pub fn print_idf(function: Function<'_>, form: Form) -> Outcome {
     let dominance = Dominance::new(function);
-    let slots = Slots::collect(function, &dominance);
-    let ssa = slots.plan(&dominance, form);
+    let (mut slots, mut planner) = (Slots::default(), Planner::default());
+    slots.collect(function, &dominance);
+    let ssa = slots.plan(&mut planner, &dominance, form);
     let names = Names::new(function);
     let labels = |blocks: BTreeSet<Node>| -> String {
         let label = |node| format!(" {}", names.of(dominance.cfg().block(node).value()));

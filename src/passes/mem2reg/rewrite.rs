@@ -1,21 +1,21 @@
 //! Applies a plan: adds the phis, and removes the allocas with their accesses.
 
 use fixedbitset::FixedBitSet;
-use index_vec::IndexVec;
 
 use super::debug_info::DebugInfo;
 use super::slots::Slots;
-use crate::graph::ssa::{AccessId, Ssa};
+use crate::graph::ssa::Ssa;
 use crate::llvm::{Cfg, Function, Host, Instruction, Operation, Phi, Value};
 use crate::transform::planned_phis::PlannedPhis;
 
-/// Returns the new phis.
+/// Returns the new phis. `values` is scratch space, for what each access reads or writes.
 pub fn apply<'ir>(
     host: Host<'ir>,
     function: Function<'ir>,
     cfg: &Cfg<'ir>,
     slots: &Slots<'ir>,
     ssa: &Ssa,
+    values: &mut Vec<Value<'ir>>,
 ) -> Vec<Phi<'ir>> {
     let mut debug_info = DebugInfo::take(function, slots);
     let planned = PlannedPhis::create(cfg, ssa, |variable| slots.variables[variable].ty);
@@ -23,16 +23,16 @@ pub fn apply<'ir>(
 
     // A definition comes before the loads that see it, so by the time a store is met, its operand
     // is no longer a promoted load. That is all it takes for copies to vanish.
-    let mut values: IndexVec<AccessId, Value<'ir>> = IndexVec::with_capacity(slots.accesses.len());
+    values.clear();
+    values.reserve(slots.accesses.len());
     let mut non_null = Vec::new();
     let mut erase_later = Vec::new();
     for (id, &instruction) in slots.instructions.iter_enumerated() {
-        let variable = slots.accesses[id].variable;
-        let ty = slots.variables[variable].ty;
+        let ty = || slots.variables[slots.accesses[id].variable].ty;
         let mut is_needed = false;
-        values.push(match slots.operations[id] {
+        let value = match slots.operations[id] {
             Operation::Load => {
-                let value = planned.value(ssa.reaching[id], || ty, |write| values[write]);
+                let value = planned.value(ssa.reaching[id], ty, |write| values[write.index()]);
                 if noundef.contains(id.index()) {
                     if value.is_undef_or_poison() {
                         instruction.precede_with_undefined_behaviour();
@@ -49,9 +49,10 @@ pub fn apply<'ir>(
                 debug_info.describe_store(slots, id, value);
                 value
             }
-            Operation::LifetimeStart => ty.undef(),
-            Operation::LifetimeEnd => ty.poison(),
-        });
+            Operation::LifetimeStart => ty().undef(),
+            Operation::LifetimeEnd => ty().poison(),
+        };
+        values.push(value);
         // Erasing hands debug records on to the next instruction. Along a run of accesses they would
         // pile up and move again and again, so those that have any are erased backwards.
         if is_needed || instruction.has_debug_records() {
@@ -61,7 +62,7 @@ pub fn apply<'ir>(
         }
     }
 
-    planned.connect(cfg, ssa, |write| values[write]);
+    planned.connect(cfg, ssa, |write| values[write.index()]);
     debug_info.finish(ssa, &planned.phis);
     if !planned.phis.is_empty() && function.ignores_signed_zeros() {
         planned.phis.iter().for_each(|phi| phi.set_no_signed_zeros());

@@ -1,10 +1,11 @@
 //! Finds the allocas that can be promoted, and their accesses.
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::workspace::recycle;
 use crate::analysis::Dominance;
-use crate::graph::ssa::{Access, AccessId, Form, Ssa, Variable};
+use crate::graph::ssa::{Access, AccessId, Form, Planner, Ssa, Variable};
 use crate::llvm::{Function, Instruction, Opcode, Operation, StackAccess, Type, Use};
 
 /// An alloca of the entry block.
@@ -14,6 +15,8 @@ pub struct Slot<'ir> {
     pub ty: Type<'ir>,
     /// How many of its uses are listed as accesses.
     access_count: u32,
+    /// Its number once the allocas that cannot be promoted are dropped.
+    renumbered: Option<Variable>,
 }
 
 /// The promotable allocas of a function.
@@ -42,73 +45,106 @@ pub enum Obstacle {
 }
 
 impl<'ir> Slots<'ir> {
-    pub fn collect(function: Function<'ir>, dominance: &Dominance<'ir>) -> Self {
-        let mut slots = Self::default();
-        slots.variables.reserve(16);
-        slots.variables.extend(function.entry().instructions().filter_map(|alloca| {
-            Some(Slot { alloca, ty: alloca.allocated_type()?, access_count: 0 })
+    /// Replaces the contents by the promotable allocas of `function`.
+    pub fn collect(&mut self, function: Function<'ir>, dominance: &Dominance<'ir>) {
+        let Self { variables, accesses, instructions, operations, .. } = self;
+        variables.clear();
+        variables.extend(function.entry().instructions().filter_map(|alloca| {
+            Some(Slot { alloca, ty: alloca.allocated_type()?, access_count: 0, renumbered: None })
         }));
-        let by_alloca: FxHashMap<Instruction<'ir>, Variable> =
-            slots.variables.iter_enumerated().map(|(id, slot)| (slot.alloca, id)).collect();
+        let mut by_alloca = FxHashMap::with_capacity_and_hasher(variables.len(), FxBuildHasher);
+        by_alloca.extend(variables.iter_enumerated().map(|(id, slot)| (slot.alloca, id)));
 
-        let expected = 4 * (slots.variables.len() + dominance.graph().node_count());
-        slots.accesses.reserve(expected);
-        slots.instructions.reserve(expected);
-        slots.operations.reserve(expected);
+        let expected = 4 * (variables.len() + dominance.graph().node_count());
+        accesses.clear();
+        accesses.reserve(expected);
+        instructions.clear();
+        instructions.reserve(expected);
+        operations.clear();
+        operations.reserve(expected);
+        let mut has_metadata = false;
         for (block, node) in dominance.tree().preorder() {
             dominance.cfg().block(node).visit_stack_accesses(|access| {
                 if let Some(&variable) = by_alloca.get(&access.alloca)
                     && access_obstacle(access).is_none()
                 {
-                    slots.variables[variable].access_count += 1;
+                    variables[variable].access_count += 1;
                     let is_write = access.operation != Operation::Load;
-                    slots.accesses.push(Access { variable, block, is_write });
-                    slots.instructions.push(access.instruction);
-                    slots.operations.push(access.operation);
-                    slots.has_metadata |= access.has_metadata;
+                    accesses.push(Access { variable, block, is_write });
+                    instructions.push(access.instruction);
+                    operations.push(access.operation);
+                    has_metadata |= access.has_metadata;
                 }
             });
         }
-        slots.drop_unpromotable();
-        slots
+        self.has_metadata = has_metadata;
+        self.drop_unpromotable();
     }
 
-    pub fn plan(&self, dominance: &Dominance<'ir>, form: Form) -> Ssa {
-        Ssa::new(dominance.graph(), dominance.tree(), self.variables.len(), &self.accesses, form)
+    pub fn plan<'p>(
+        &self,
+        planner: &'p mut Planner,
+        dominance: &Dominance<'ir>,
+        form: Form,
+    ) -> &'p Ssa {
+        planner.plan(
+            dominance.graph(),
+            dominance.tree(),
+            self.variables.len(),
+            &self.accesses,
+            form,
+        )
+    }
+
+    /// The same memory without any handle in it, so that it can outlive the function.
+    pub fn recycle(self) -> Slots<'static> {
+        Slots {
+            variables: recycle(self.variables.raw).into(),
+            instructions: recycle(self.instructions.raw).into(),
+            refused: recycle(self.refused),
+            accesses: self.accesses,
+            operations: self.operations,
+            has_metadata: false,
+            with_stray_uses: self.with_stray_uses,
+        }
     }
 
     fn drop_unpromotable(&mut self) {
-        let mut renumbered: IndexVec<Variable, Option<Variable>> =
-            IndexVec::with_capacity(self.variables.len());
-        let mut count = 0;
-        self.variables.retain(|slot| {
-            let is_plain = slot.alloca.has_use_count(slot.access_count);
-            let is_promotable = is_plain || find_obstacle(slot.alloca).is_none();
-            renumbered.push(is_promotable.then_some(Variable::new(count)));
-            if !is_promotable {
-                self.refused.push(slot.alloca);
-            } else if !is_plain {
-                self.with_stray_uses.push(Variable::new(count));
+        self.refused.clear();
+        self.with_stray_uses.clear();
+        let mut next = Variable::new(0);
+        for slot in &mut self.variables {
+            if !slot.alloca.has_use_count(slot.access_count) {
+                if find_obstacle(slot.alloca).is_some() {
+                    self.refused.push(slot.alloca);
+                    continue;
+                }
+                self.with_stray_uses.push(next);
             }
-            count += usize::from(is_promotable);
-            is_promotable
-        });
+            slot.renumbered = Some(next);
+            next += 1;
+        }
         if self.refused.is_empty() {
             return;
         }
 
-        let mut kept = AccessId::new(0);
-        for id in self.accesses.indices() {
-            if let Some(variable) = renumbered[self.accesses[id].variable] {
-                self.accesses[kept] = Access { variable, ..self.accesses[id] };
-                self.instructions[kept] = self.instructions[id];
-                self.operations[kept] = self.operations[id];
+        let count = self.accesses.len();
+        let (accesses, instructions) =
+            (&mut self.accesses.raw[..], &mut self.instructions.raw[..count]);
+        let (operations, variables) = (&mut self.operations.raw[..count], &self.variables.raw[..]);
+        let mut kept = 0;
+        for id in 0..count {
+            if let Some(variable) = variables[accesses[id].variable.index()].renumbered {
+                accesses[kept] = Access { variable, ..accesses[id] };
+                instructions[kept] = instructions[id];
+                operations[kept] = operations[id];
                 kept += 1;
             }
         }
-        self.accesses.truncate(kept.index());
-        self.instructions.truncate(kept.index());
-        self.operations.truncate(kept.index());
+        self.accesses.truncate(kept);
+        self.instructions.truncate(kept);
+        self.operations.truncate(kept);
+        self.variables.retain(|slot| slot.renumbered.is_some());
     }
 }
 

@@ -1,0 +1,35 @@
+//! Memory that the pass keeps from one function to the next.
+//!
+//! Most functions are small, and the host's heap is full of the holes that erased instructions
+//! leave. Allocating a list there costs more than filling it.
+
+use super::slots::Slots;
+use crate::graph::ssa::Planner;
+use crate::llvm::Value;
+
+/// The memory for a function with more accesses than this is released with it.
+const MAX_KEPT_ACCESSES: usize = 1 << 14;
+
+/// Nothing in it bears on the outcome, and it holds no handle between functions.
+#[derive(Default)]
+pub struct Workspace {
+    pub(super) slots: Slots<'static>,
+    pub(super) planner: Planner,
+    pub(super) values: Vec<Value<'static>>,
+}
+
+impl Workspace {
+    /// Takes back the lists that held handles of one function.
+    pub(super) fn keep(&mut self, slots: Slots<'_>, values: Vec<Value<'_>>) {
+        if slots.accesses.raw.capacity() > MAX_KEPT_ACCESSES {
+            self.planner = Planner::default();
+        } else {
+            (self.slots, self.values) = (slots.recycle(), recycle(values));
+        }
+    }
+}
+
+/// An empty vector. The standard library gives it the old one's memory if the layouts agree.
+pub(super) fn recycle<T, U>(old: Vec<T>) -> Vec<U> {
+    old.into_iter().filter_map(|_| None).collect()
+}
