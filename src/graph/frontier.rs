@@ -57,6 +57,11 @@ pub struct Region {
 impl Region {
     /// All of the graph.
     pub const ALL: Self = Self { top: 0, last: Rank::from_raw_unchecked(u32::MAX) };
+
+    /// Whether it reaches as far as this rank.
+    pub(super) fn spans(self, rank: Rank) -> bool {
+        rank <= self.last
+    }
 }
 
 /// The most useful levels among some join edges.
@@ -182,7 +187,7 @@ impl<'tree> Frontiers<'tree> {
 
     fn add_frontier(&mut self, root: Rank, region: Region) {
         let level = self.tree.level(root);
-        if level <= region.top || root > region.last {
+        if level <= region.top || !region.spans(root) {
             return;
         }
         let slot = |rank: Rank| self.summaries.len() / 2 + self.nodes[rank].edges_before as usize;

@@ -233,6 +233,14 @@ impl<'ir> Binding<'ir> {
         Self { location: SsaAtLine(self.location, 0), ..self }
     }
 
+    /// Like [`without_line`](Self::without_line), but given an earlier result of it. If that is in
+    /// the same scope, it spares the search of a table as large as the module.
+    pub fn without_line_like(self, hint: Self) -> Self {
+        let (ours, theirs) = (SsaLocationFields(self.location), SsaLocationFields(hint.location));
+        let fits = ours.scope == theirs.scope && !ours.is_inlined && !theirs.is_inlined;
+        if fits { Self { location: hint.location, ..self } } else { self.without_line() }
+    }
+
     /// Adds a `#dbg_value` just before an instruction.
     pub fn insert_value(self, value: Value<'ir>, before: Instruction<'ir>) {
         SsaInsertDebugValue(value, self.variable, self.expression, self.location, before, false);

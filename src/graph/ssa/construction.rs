@@ -104,7 +104,11 @@ impl<'a> Construction<'a> {
         let level = tree.level(first.block());
         let (mut limit, mut height) = (0, 1);
         if let Some(&cover) = self.writes.iter().rfind(covers) {
-            self.writes.retain(|write| cover.point.dominates(write.point, tree));
+            // Nor does a write matter that has no way back to a read, as most ends of lifetimes.
+            let region = self.frontiers.region(0, last.block());
+            self.writes.retain(|write| {
+                cover.point.dominates(write.point, tree) && region.spans(write.point.block())
+            });
             if let [Site { definition: Some(only), .. }] = self.writes[..] {
                 self.exposed.iter().for_each(|&(_, read)| self.ssa.reaching[read] = only);
                 return;

@@ -41,7 +41,8 @@ impl<'ir> DebugInfo<'ir> {
         for (variable, slot) in slots.variables.iter_enumerated() {
             seen.clear();
             for record in slot.alloca.debug_users() {
-                let Some(tenant) = Tenant::of(function, slot, record) else { continue };
+                let previous = tenants.items().last();
+                let Some(tenant) = Tenant::of(function, slot, record, previous) else { continue };
                 // A `#dbg_value` holds from its own place on, and says nothing of other stores.
                 if tenant.kind == RecordKind::Value && store_counts[variable] != 1 {
                     continue;
@@ -64,7 +65,8 @@ impl<'ir> DebugInfo<'ir> {
                     }
                 }
             }
-            tenants.push(own.drain(..));
+            tenants.push(own.iter().copied());
+            own.clear();
         }
         Self { tenants, assignments, locations: IndexVec::new() }
     }
@@ -132,7 +134,12 @@ impl<'ir> Tenant<'ir> {
         self.kind == RecordKind::Assign
     }
 
-    fn of(function: Function<'ir>, slot: &Slot<'ir>, record: Record<'ir>) -> Option<Self> {
+    fn of(
+        function: Function<'ir>,
+        slot: &Slot<'ir>,
+        record: Record<'ir>,
+        previous: Option<&Self>,
+    ) -> Option<Self> {
         if record.address() != Some(slot.alloca.value()) {
             return None;
         }
@@ -145,7 +152,11 @@ impl<'ir> Tenant<'ir> {
                 (binding, binding.described_bits().is_none_or(fits))
             }
         };
-        Some(Self { binding: binding.without_line(), is_whole, kind })
+        let binding = match previous {
+            Some(previous) => binding.without_line_like(previous.binding),
+            None => binding.without_line(),
+        };
+        Some(Self { binding, is_whole, kind })
     }
 }
 
