@@ -51,6 +51,16 @@ inline bool describe(Instruction &I, StackAccess &Access) {
   return false;
 }
 
+/// Instructions mostly lie in the order of their creation, two cache lines to
+/// each, but a walk along their list would still wait for one miss at a time.
+inline void prefetchAhead(Instruction &I) {
+  constexpr uintptr_t Distance = 1536, Line = 64;
+  uintptr_t Ahead = reinterpret_cast<uintptr_t>(&I) + Distance;
+  __builtin_prefetch(reinterpret_cast<void *>(Ahead));
+  __builtin_prefetch(reinterpret_cast<void *>(Ahead + Line));
+  __builtin_prefetch(reinterpret_cast<void *>(Ahead + 2 * Line));
+}
+
 } // namespace
 
 extern "C" {
@@ -65,9 +75,11 @@ size_t SsaStackAccesses(BasicBlock *BB, Instruction *After, StackAccess *Out,
                         size_t Room) {
   auto It = After ? std::next(After->getIterator()) : BB->begin();
   size_t Count = 0;
-  for (Instruction &I : make_range(It, BB->end()))
+  for (Instruction &I : make_range(It, BB->end())) {
+    prefetchAhead(I);
     if (describe(I, Out[Count]) && ++Count == Room)
       break;
+  }
   return Count;
 }
 
