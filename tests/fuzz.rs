@@ -22,6 +22,16 @@ const PIPELINES: &[&str] = &[
     "mem2reg,lcssa,ssa-split-edges<all>",
 ];
 
+/// Each scope of `ssa-demote`, each level of sharing and both ways of keeping phis.
+const DEMOTIONS: &[&str] = &[
+    "mem2reg,lcssa,ssa-demote<check>",
+    "mem2reg,lcssa,ssa-demote<share=none;keep-canonical-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<share=webs;keep-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<phis;check>",
+    "mem2reg,lcssa,ssa-demote<phis;share=trivial;keep-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<eh-pads;check>",
+];
+
 /// A second run of these changes nothing.
 const IDEMPOTENT: &[&str] = &["ssa-phi-simplify", "ssa-phi-simplify<keep-lcssa>"];
 
@@ -81,17 +91,17 @@ fn assert_survive(pipelines: &[&str], options: &[&str]) {
 
 #[test]
 fn pipelines_keep_the_output_of_random_cfgs() {
-    assert_survive(PIPELINES, &["--generator=cfg"]);
+    assert_survive(&[PIPELINES, DEMOTIONS].concat(), &["--generator=cfg"]);
 }
 
 #[test]
 fn pipelines_keep_the_output_of_csmith_programs() {
-    assert_survive(PIPELINES, &["--generator=csmith"]);
+    assert_survive(&[PIPELINES, DEMOTIONS].concat(), &["--generator=csmith"]);
 }
 
 #[test]
 fn pipelines_keep_stress_modules_valid() {
-    assert_survive(PIPELINES, &["--generator=stress"]);
+    assert_survive(&[PIPELINES, DEMOTIONS].concat(), &["--generator=stress"]);
 }
 
 #[test]

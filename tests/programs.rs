@@ -3,7 +3,7 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::{opt, parse_stats, python, stderr, stdout};
+use common::{llvm_tool, opt, parse_stats, plugin_flag, python, stderr, stdout};
 use predicates::str::contains;
 
 const FLAVOURS: &[&str] = &["O0", "O2-g"];
@@ -16,6 +16,17 @@ const PIPELINES: &[(&str, &[&str])] = &[
         "sroa,lcssa,ssa-phi-simplify<keep-lcssa>,ssa-phi-fold,ssa-phi-simplify,ssa-split-edges<all>",
         &["O2-g"],
     ),
+    ("mem2reg,ssa-demote<check>", &["O2-g"]),
+];
+
+/// Each scope of `ssa-demote`, each level of sharing and both ways of keeping phis.
+const DEMOTIONS: &[&str] = &[
+    "mem2reg,lcssa,ssa-demote<check>",
+    "mem2reg,lcssa,ssa-demote<share=none;keep-canonical-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<share=webs;keep-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<phis;check>",
+    "mem2reg,lcssa,ssa-demote<phis;share=trivial;keep-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<eh-pads;check>",
 ];
 
 fn harness(arguments: &[&str]) -> Assert {
@@ -57,6 +68,30 @@ fn has_no_more_phis_than_after_sroa(program: &str) {
     assert_no_more_left(program, "O0", "sroa,lcssa,ssa-phi-simplify", "sroa", &["phis"]);
 }
 
+/// The total of `print<ssa-stats>` for `kind`. Verifying once, at the end, is much quicker.
+fn total_after(module: &str, passes: &str, kind: &str) -> usize {
+    let mut opt = llvm_tool("opt");
+    opt.args([&plugin_flag("-load-pass-plugin"), module.trim_end(), "-disable-output"]);
+    opt.arg(format!("-passes=function({passes}),print<ssa-stats>"));
+    parse_stats(&stderr(opt.assert()))["total"][kind]
+}
+
+fn is_demoted_provably_in_every_mode(program: &str) {
+    let module = stdout(harness(&["module", program, "O0"]));
+    let before = total_after(&module, "mem2reg,lcssa", "phis");
+    for passes in DEMOTIONS {
+        let left = total_after(&module, passes, "phis");
+        let may_have_nothing_to_do = passes.contains("eh-pads");
+        assert!(left < before || may_have_nothing_to_do, "{passes} left {left} of {before} phis");
+    }
+}
+
+fn has_no_slot_left_after_promotion(program: &str) {
+    let module = stdout(harness(&["module", program, "O0"]));
+    let allocas = |passes| total_after(&module, passes, "allocas");
+    assert_eq!(allocas("mem2reg,ssa-demote,ssa-mem2reg"), allocas("mem2reg"));
+}
+
 macro_rules! through_opt {
     ($($program:ident),*) => {$(
         mod $program {
@@ -74,11 +109,27 @@ macro_rules! through_opt {
             fn has_no_more_phis_than_after_sroa() {
                 super::has_no_more_phis_than_after_sroa(stringify!($program));
             }
+
+            #[test]
+            fn is_demoted_provably_in_every_mode() {
+                super::is_demoted_provably_in_every_mode(stringify!($program));
+            }
+
+            #[test]
+            fn has_no_slot_left_after_promotion() {
+                super::has_no_slot_left_after_promotion(stringify!($program));
+            }
         }
     )*};
 }
 
 through_opt!(sqlite, lua, zstd, calculator);
+
+#[test]
+fn lua_keeps_its_output_with_only_phis_demoted() {
+    let pipeline = "sroa,lcssa,ssa-demote<phis;share=trivial;keep-ivs;check>";
+    harness(&["opt", "lua", "O0", pipeline]).success();
+}
 
 /// The remarks from the library's own `source` show that the pass ran on it.
 fn through_clang(program: &str, source: &str) {

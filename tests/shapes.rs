@@ -5,7 +5,7 @@ mod common;
 use common::{command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag};
 use common::{project_path, python, stderr, stdout};
 
-/// Every shape goes through each of these.
+/// Every shape goes through each of these, and through [`DEMOTIONS`].
 const PIPELINES: &[&str] = &[
     "ssa-mem2reg<pruned;check>",
     "ssa-mem2reg<pruned;no-simplify;check>",
@@ -19,6 +19,16 @@ const PIPELINES: &[&str] = &[
     "mem2reg,lcssa,ssa-split-edges<all>",
 ];
 
+/// Each scope of `ssa-demote`, each level of sharing and both ways of keeping phis.
+const DEMOTIONS: &[&str] = &[
+    "mem2reg,lcssa,ssa-demote<check>",
+    "mem2reg,lcssa,ssa-demote<share=none;keep-canonical-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<share=webs;keep-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<phis;check>",
+    "mem2reg,lcssa,ssa-demote<phis;share=trivial;keep-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<eh-pads;check>",
+];
+
 /// The deep shapes go through these in turn. LLVM's passes stay out: some are quadratic there.
 const DEEP_PASSES: &[&str] = &[
     "ssa-mem2reg",
@@ -30,6 +40,9 @@ const DEEP_PASSES: &[&str] = &[
     "ssa-phi-fold",
     "ssa-split-edges<all>",
 ];
+
+/// Then they leave SSA form. `check` can take quadratic time.
+const DEEP_DEMOTIONS: &str = "ssa-demote<eh-pads;keep-ivs>,ssa-demote";
 
 /// Enough for `invokes` to have a second landing pad.
 const SIZE: usize = 70;
@@ -57,7 +70,7 @@ fn every_shape_keeps_its_checksum() {
     for family in families {
         let before = shape(&family, SIZE);
         let expected = checksum(&before);
-        for pipeline in PIPELINES {
+        for pipeline in PIPELINES.iter().chain(DEMOTIONS) {
             let run = opt(pipeline).arg("-S").write_stdin(&*before).assert();
             let after = stdout(run.append_context("shape", family.clone()));
             assert_eq!(checksum(&after), expected, "{family} after {pipeline}");
@@ -69,18 +82,22 @@ fn every_shape_keeps_its_checksum() {
 }
 
 fn passes_run_on_a_small_stack(family: &str, blocks_per_step: usize) {
+    let stages =
+        [&DEEP_PASSES.join(","), DEEP_DEMOTIONS].map(|it| format!("{it},print<ssa-stats>"));
     let mut opt = command("sh");
     opt.args(["-c", r#"ulimit -s 1024 && exec "$@""#, "sh"])
         .arg(llvm_path("opt"))
         .arg(plugin_flag("-load-pass-plugin"))
-        .arg(format!("-passes={},print<ssa-stats>", DEEP_PASSES.join(",")))
+        .arg(format!("-passes={}", stages.join(",")))
         .arg("-disable-output")
         .write_stdin(shape(family, DEEP_BLOCKS.div_ceil(blocks_per_step)));
     let report = stderr(opt.assert());
-    let kernel = &parse_stats(&report)["@kernel"];
+    let (promoted, demoted) = report.split_once("\ntotal:").unwrap();
+    let kernel = &parse_stats(promoted)["@kernel"];
     // Splitting every edge at least doubles the blocks.
     assert!(kernel["blocks"] >= 2 * DEEP_BLOCKS, "{kernel:?}");
     assert_eq!(kernel["allocas"], 0);
+    assert_eq!(parse_stats(demoted)["@kernel"]["phis"], 0);
 }
 
 #[test]
