@@ -33,6 +33,7 @@ unsafe extern "C" {
         analyses: Analyses<'_>,
         writer: Instruction<'_>,
         load: Instruction<'_>,
+        tags: bool,
         scopes: bool,
     ) -> bool;
 }
@@ -75,6 +76,16 @@ pub(crate) struct Effects {
     pub forbids_copy: bool,
 }
 
+/// Which of a load's alias tags hold on every trip of a loop.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Trust {
+    /// Tags say nothing about a trip on which the load does not run.
+    Nothing,
+    /// A scope that is opened inside the loop speaks of one trip only.
+    Types,
+    All,
+}
+
 impl Instruction<'_> {
     pub(crate) fn effects(self) -> Effects {
         let mut effects = Effects::default();
@@ -95,17 +106,18 @@ impl<'ir> Host<'ir> {
         SsaForgetAnalyses(self.analyses, function);
     }
 
-    /// Whether `writer`, on any trip of a loop, may change what `load` reads on any. Alias scopes
-    /// that are opened inside the loop speak of one trip only, and must not be trusted.
+    /// Whether `writer`, on any trip of a loop, may change what `load` reads on any.
     pub(crate) fn may_clobber(
         self,
         writer: Instruction<'ir>,
         load: Instruction<'ir>,
-        trust_scopes: bool,
+        trust: Trust,
     ) -> bool {
         assert!(load.opcode() == Opcode::Load);
         // SAFETY: it is a load.
-        unsafe { SsaMayClobber(self.analyses, writer, load, trust_scopes) }
+        unsafe {
+            SsaMayClobber(self.analyses, writer, load, trust > Trust::Nothing, trust == Trust::All)
+        }
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) use builder::{Binary, Builder};
 pub use cfg::Cfg;
 pub use debug::Location;
 pub(crate) use debug::{Binding, Record, RecordKind};
-pub(crate) use evolution::{Effects, Evolution, Formula, Progression};
+pub(crate) use evolution::{Effects, Evolution, Formula, Progression, Trust};
 pub use function::{Function, Module};
 pub use host::{Changed, Host};
 pub(crate) use host::{Remark, print};

@@ -18,7 +18,7 @@ use crate::llvm::{Host, Phi, Remark, Value};
 /// that, the rest stays.
 const MAX_ROUNDS: usize = 32;
 
-/// How many dominators, over all queries, LLVM may search for proof that a value is not poison.
+/// How many dominators and phi inputs, over all queries, LLVM may search for proof that a value is not poison.
 const POISON_SEARCH_BUDGET: u32 = 1 << 25;
 
 /// Removes the redundant ones among `phis`, which must be reachable. Returns whether there were any.
@@ -168,6 +168,12 @@ impl<'ir> Web<'_, 'ir> {
     }
 
     fn is_never_poison(&mut self, value: Value<'ir>, at: Phi<'ir>) -> bool {
+        // LLVM looks at every input of a phi, each time that it is asked.
+        let width = value.as_phi().map_or(0, |phi| phi.incoming_count() as u32);
+        self.search_budget = self.search_budget.saturating_sub(width);
+        if self.search_budget == 0 && width > 0 {
+            return false;
+        }
         value.is_never_poison() || {
             let tree = self.dominance.tree();
             let depth = self.dominance.rank(at.block()).map_or(0, |rank| tree.level(rank));

@@ -1,6 +1,6 @@
 //! Puts a copy beside a region with one entry, and picks between the two at run time.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Repair;
 use crate::analysis::{Dominance, Edge};
@@ -35,9 +35,18 @@ pub fn version<'ir>(entry: Edge<'ir>, blocks: &[Block<'ir>], test: Value<'ir>) -
     let entries = [entry.to, copy_of[&entry.to]].map(|it| enter_through_new_block(entry.from, it));
     entry.from.set_branch(test, entries[0], entries[1]);
 
+    // Unreachable blocks may lead into the middle of the region, but not of its copy.
+    let sources: FxHashSet<_> = copies.iter().chain(&entries).collect();
+    for phi in copies.iter().flat_map(|block| block.phis()) {
+        let stale = (0..phi.incoming_count())
+            .rev()
+            .filter(|&it| !sources.contains(&phi.incoming_block(it)));
+        stale.for_each(|index| phi.remove_incoming(index));
+    }
+
     // The copies' edges out of the region carry the originals' values, until those are repaired.
     let mut exits: Vec<_> = blocks.iter().flat_map(|block| block.successors()).collect();
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     exits.retain(|&to| !copy_of.contains_key(&to) && seen.insert(to));
     for phi in exits.into_iter().flat_map(Block::phis) {
         for (value, from) in Vec::from_iter(phi.incoming()) {

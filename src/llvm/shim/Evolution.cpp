@@ -89,8 +89,8 @@ Value *SsaExpand(const Context &C, const SCEV *S, Instruction *Before) {
 
 /// Whether the writer, on any trip, may change what the load reads on any.
 bool SsaMayClobber(FunctionAnalysisManager *FAM, Instruction *Writer,
-                   LoadInst *Load, bool TrustScopes) {
-  AAMDNodes Tags = Load->getAAMetadata();
+                   LoadInst *Load, bool TrustTags, bool TrustScopes) {
+  AAMDNodes Tags = TrustTags ? Load->getAAMetadata() : AAMDNodes();
   if (!TrustScopes)
     Tags.Scope = Tags.NoAlias = nullptr;
   BatchAAResults AA(FAM->getResult<AAManager>(*Load->getFunction()));

@@ -69,7 +69,8 @@ bool SsaPromisesNoMore(Instruction *I, Instruction *Than) {
 
 void SsaIntersectPromises(Instruction *I, Instruction *With) {
   I->andIRFlags(With);
-  combineMetadataForCSE(I, With, /*DoesKMove=*/false);
+  // As if it moved: its value may be wanted where it would not have run.
+  combineMetadataForCSE(I, With, /*DoesKMove=*/true);
 }
 
 const char *SsaOpcodeName(Instruction *I) { return I->getOpcodeName(); }

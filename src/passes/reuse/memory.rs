@@ -6,8 +6,8 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::body::{Body, Id};
-use crate::llvm::{Evolution, Formula, Host, Progression};
+use super::body::{Body, Id, Runs};
+use crate::llvm::{Evolution, Formula, Host, Progression, Trust};
 
 /// With a stride that is known only at run time, each distance has to be tried.
 const MAX_TRIED_DISTANCE: u32 = 32;
@@ -137,8 +137,13 @@ impl<'ir> Memory<'ir> {
 
     fn may_clobber(&self, body: &Body<'ir>, writer: Id, load: Id) -> bool {
         *self.may_clobber.borrow_mut().entry((writer, load)).or_insert_with(|| {
+            let trust = match (body.nodes[load].runs, self.trusts_scopes) {
+                (Runs::Sometimes, _) => Trust::Nothing,
+                (_, false) => Trust::Types,
+                (_, true) => Trust::All,
+            };
             let [writer, load] = [writer, load].map(|id| body.nodes[id].instruction);
-            self.host.may_clobber(writer, load, self.trusts_scopes)
+            self.host.may_clobber(writer, load, trust)
         })
     }
 }

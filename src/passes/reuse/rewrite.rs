@@ -36,10 +36,11 @@ fn rewrite_loop<'ir>(study: &Study<'ir>, guards: &Guards<'ir>) -> Block<'ir> {
     }
     body.latch.add_loop_tag(DONE);
 
+    // First values stand in for older consumers too, so they are copied from weakened instructions.
+    weaken_sources(study);
     let builder = Builder { before: preheader.terminator() };
     let mut prologue = Prologue { body, guards, builder, values: FxHashMap::default() };
     let chains: Vec<_> = study.chosen().map(|link| (link, carry(link, &mut prologue))).collect();
-    weaken_sources(study);
     for (link, phis) in &chains {
         body.value(link.consumer).replace_uses_with(phis[phis.len() - 1].value());
     }
