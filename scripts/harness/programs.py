@@ -72,6 +72,11 @@ class Program:
         with TemporaryDirectory() as directory:
             self.link(self._compile(flags, Path(directory)), executable)
 
+    def executable(self, flags: Sequence[str], *further_inputs: str) -> Path:
+        """A build that is made once for the same flags and `further_inputs`."""
+        inputs = [*self._inputs(), *flags, *further_inputs]
+        return cached(self.name, inputs, partial(self.build, flags))
+
     def link(self, objects: Sequence[Path], executable: Path) -> None:
         run(self._compiler(), *objects, "-lm", "-o", executable)
 
@@ -80,7 +85,7 @@ class Program:
 
     def expected_output(self) -> str:
         """What the workload prints in a plain build, which no pass has touched."""
-        plain = cached(self.name, self._inputs(), partial(self.build, ["-O0"]))
+        plain = self.executable(["-O0"])
         return cached(
             f"{self.name}.out",
             [*self._inputs(), self._script()],

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ..shapes import positive_integer
 from ..toolchain import run_main
-from . import demote, mem2reg, phis
+from . import demote, mem2reg, phis, reuse
 from .measure import Settings
 from .table import Row, markdown
 
@@ -13,6 +13,7 @@ SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "mem2reg": mem2reg.rows,
     "phis": phis.rows,
     "demote": demote.rows,
+    "reuse": reuse.rows,
 }
 
 

@@ -1,0 +1,84 @@
+//! `ssa-reuse` acts on the loops in `workloads/kernels`, and leaves their results bit for bit.
+
+#![cfg(target_arch = "x86_64")]
+
+mod common;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use common::{command, llvm_tool, plugin, plugin_flag, project_path, stderr, stdout};
+use tempfile::tempdir;
+
+struct Build {
+    remarks: String,
+    checksum: String,
+}
+
+/// The processor that the benchmark is for, if this one can run its code.
+fn cpu() -> &'static str {
+    let is_v3 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+    if is_v3 { "x86-64-v3" } else { "x86-64" }
+}
+
+fn build_and_run(compiler: &mut Command, source: &Path) -> Build {
+    let directory = tempdir().unwrap();
+    let executable = directory.path().join("kernel");
+    let remarks = stderr(compiler.arg(source).arg("-lm").arg("-o").arg(&executable).assert());
+    let checksum = stdout(command(executable).arg("1").assert());
+    assert_eq!(checksum.trim_end().len(), 16, "{} printed {checksum}", source.display());
+    Build { remarks, checksum }
+}
+
+fn clang(source: &Path, flags: &[&str]) -> Build {
+    let mut clang = llvm_tool("clang");
+    clang.args(["-O3", &format!("-march={}", cpu()), "-fno-math-errno"]).args(flags);
+    build_and_run(&mut clang, source)
+}
+
+fn rustc(source: &Path, flags: &[&str]) -> Build {
+    let mut rustc = command("rustc");
+    // rustc splits the plugin's option at spaces, which the full path may have.
+    rustc.current_dir(plugin().parent().unwrap()).env("RUSTC_BOOTSTRAP", "1");
+    rustc.args(["--edition=2021", "-Copt-level=3", &format!("-Ctarget-cpu={}", cpu())]).args(flags);
+    build_and_run(&mut rustc, source)
+}
+
+fn c_files(folder: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(project_path(folder)).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|it| it == "c")).collect()
+}
+
+#[test]
+fn c_kernels_keep_their_checksums_and_those_with_an_ideal_form_are_changed() {
+    let ideal_forms = c_files("workloads/kernels/ideal");
+    let mut changed = 0;
+    for source in c_files("workloads/kernels") {
+        let name = source.file_name().unwrap().to_str().unwrap();
+        let ours = clang(&source, &[&plugin_flag("-fpass-plugin"), "-Rpass=ssa-reuse"]);
+        assert_eq!(ours.checksum, clang(&source, &[]).checksum, "{name}");
+
+        if let Some(ideal) = ideal_forms.iter().find(|it| it.ends_with(name)) {
+            assert_eq!(ours.checksum, clang(ideal, &[]).checksum, "the ideal form of {name}");
+            let acts = |line: &str| line.contains(name) && line.ends_with("[-Rpass=ssa-reuse]");
+            assert!(ours.remarks.lines().any(acts), "ssa-reuse left {name} alone");
+            changed += 1;
+        }
+    }
+    assert_eq!(changed, 9);
+}
+
+#[test]
+fn the_rust_kernel_is_changed_and_keeps_its_checksum() {
+    if !stdout(command("rustc").arg("-vV").assert()).contains("LLVM version: 22.") {
+        return eprintln!("skipped: this rustc has another LLVM, and cannot load the plugin");
+    }
+    let source = project_path("workloads/kernels/windows.rs");
+    // With several codegen units, the loop is changed in ThinLTO, whose remarks rustc does not show.
+    let flags = ["-Zllvm-plugins=./libssa.so", "-Cremark=ssa-reuse", "-Ccodegen-units=1"];
+    let ours = rustc(&source, &flags);
+    assert_eq!(ours.checksum, rustc(&source, &[]).checksum);
+    let acts = |line: &str| line.contains("ssa-reuse (success)") && line.contains("sqrt");
+    assert!(ours.remarks.lines().any(acts), "no square root is reused:\n{}", ours.remarks);
+}

@@ -1,0 +1,19 @@
+/* Forward difference of a square root, restrict. Each root is computed
+ * twice. */
+#include "harness.h"
+
+KERNEL void kernel(double *restrict out, const double *restrict a, long n) {
+  for (long i = 0; i < n - 1; i++)
+    out[i] = sqrt(a[i + 1]) - sqrt(a[i]);
+}
+
+enum { N = 1800 };
+static double input[N] ALIGNED, output[N] ALIGNED;
+
+void bench_setup(void) { FILL(input, random_real(1)); }
+
+void bench_run(void) { kernel(output, input, opaque(N)); }
+
+uint64_t bench_checksum(void) { return hash_bytes(output, sizeof output); }
+
+int main(int argc, char **argv) { return harness_main(argc, argv, 18000); }
