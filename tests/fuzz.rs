@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
-use common::{command, llvm_path, llvm_tool, plugin, project_path, stdout};
+use common::{command, llvm_path, llvm_tool, opt, plugin, project_path, python, stderr, stdout};
 use predicates::prelude::*;
 use predicates::str::contains;
 use tempfile::tempdir;
@@ -20,7 +20,10 @@ const PIPELINES: &[&str] = &[
     "mem2reg,lcssa,ssa-phi-simplify<keep-lcssa>",
     "mem2reg,lcssa,ssa-phi-fold",
     "mem2reg,lcssa,ssa-split-edges<all>",
+    "mem2reg,loop-rotate,ssa-reuse<force>",
 ];
+
+const REUSES: &[&str] = &["ssa-reuse<force>", "ssa-reuse<force;no-versioning;max-distance=2>"];
 
 /// Each scope of `ssa-demote`, each level of sharing and both ways of keeping phis.
 const DEMOTIONS: &[&str] = &[
@@ -105,15 +108,38 @@ fn pipelines_keep_stress_modules_valid() {
 }
 
 #[test]
+fn reuse_keeps_the_output_of_random_loops() {
+    assert_survive(REUSES, &["--generator=loops"]);
+}
+
+#[test]
+fn random_loops_give_reuse_work_to_do() {
+    let script = "from harness.fuzz.generators.loops import STATES, generate
+from harness.fuzz.states import after_llvm
+print(after_llvm(STATES[0].passes, generate(0, STATES[0])))";
+    let module = stdout(python().args(["-c", script]).assert());
+    let mut opt = opt("ssa-reuse<force>");
+    opt.args(["-pass-remarks=ssa-reuse", "-disable-output"]).write_stdin(module);
+    let remarks = stderr(opt.assert());
+    assert!(remarks.matches("reused").count() >= 20, "{remarks}");
+    assert!(remarks.contains("run-time check"), "{remarks}");
+}
+
+#[test]
 fn a_second_run_changes_nothing() {
     assert_survive(IDEMPOTENT, &["--generator=cfg", "--idempotent"]);
 }
 
 #[test]
-fn random_cfgs_are_defined_well_enough_for_llvms_optimizer() {
+fn random_programs_are_defined_well_enough_for_llvms_optimizer() {
     let out = tempdir().unwrap();
-    let run = fuzz(out.path()).args(["default<O2>", "--generator=cfg", "--count=2"]).assert();
-    run.success().stdout("2 passed, 0 skipped\n");
+    let generators = ["--generator=cfg", "--generator=loops"];
+    let run = fuzz(out.path())
+        .args(["default<O2>", "--count=2"])
+        .args(generators)
+        .env("SSA_BEFORE_VECTORIZE", "")
+        .assert();
+    run.success().stdout("4 passed, 0 skipped\n");
 }
 
 #[test]

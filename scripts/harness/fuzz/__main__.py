@@ -12,7 +12,7 @@ from ..toolchain import TARGET, llvm_tool, progress, run_main
 from . import report
 from .generators import GENERATORS
 from .oracle import Fault, Outcome, Subject, baseline, seems_defined
-from .states import after_llvm, state_of
+from .states import after_llvm
 
 
 def natural_number(text: str) -> int:
@@ -73,9 +73,9 @@ def fuzz(subjects: Sequence[Subject], arguments: argparse.Namespace) -> None:
     cases = list(product(seeds, arguments.generator or GENERATORS))
     skipped = 0
     for number, (seed, generator) in enumerate(cases, 1):
-        state = state_of(seed)
+        state = GENERATORS[generator].state_of(seed)
         progress(f"[{number}/{len(cases)}] {generator} seed {seed}, {state}")
-        module = after_llvm(state.passes, GENERATORS[generator](seed, state))
+        module = after_llvm(state.passes, GENERATORS[generator].generate(seed, state))
         before = baseline(module)
         if before is not None and not before.succeeded:
             progress(f"skipped, as it fails before the pipeline: {before.text.strip()}")

@@ -6,9 +6,9 @@ picks one of the behaviours that the IR allows, so a sound program prints what i
 
 import re
 
-OPERAND = r"%[\w.]+|-?\d+"
+OPERAND = r"%[-\w.]+|-?\d+"
 FLAGGED = re.compile(rf"= (add|sub|mul|shl) ((?:n[su]w )+)i(8|16|32|64) ({OPERAND}), ({OPERAND})")
-ALLOCA = re.compile(r"^ +(%[\w.]+) = alloca ([^,\n]+), align \d+.*", re.MULTILINE)
+ALLOCA = re.compile(r"^ +(%[-\w.]+) = alloca ([^,\n]+), align \d+.*", re.MULTILINE)
 PHI = re.compile(r"= phi (?:i\d+|<\d+ x (i\d+)>) .*")
 
 

@@ -28,10 +28,15 @@ STATES = (
 )
 
 
-def state_of(seed: int) -> State:
-    return STATES[seed % len(STATES)]
-
-
 def after_llvm(passes: str, module: str) -> str:
     """The module after some of LLVM's own passes."""
     return run(llvm_tool("opt"), "-S", f"-passes={passes}", stdin=module)
+
+
+def from_c(source: str, state: State, *further_flags: str) -> str:
+    """A C program as clang's front end gives it."""
+    # clang emits lifetime markers only when it is to optimize.
+    level = "-O1" if state.lifetimes else "-O0"
+    flags = [level, "-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-O0-optnone"]
+    flags += [*further_flags, *["-g"] * state.debug_info]
+    return run(llvm_tool("clang"), *flags, "-S", "-emit-llvm", "-xc", "-", "-o-", stdin=source)

@@ -5,13 +5,25 @@ asks for, where it can. A module that defines `main` is run: it must be free of 
 behaviour, and print what it computed. Any other module is only verified.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from ..states import State
-from . import cfg, csmith, stress
+from ..states import STATES, State
+from . import cfg, csmith, loops, stress
 
-GENERATORS: dict[str, Callable[[int, State], str]] = {
-    "cfg": cfg.generate,
-    "csmith": csmith.generate,
-    "stress": stress.generate,
+
+@dataclass(frozen=True)
+class Generator:
+    generate: Callable[[int, State], str]
+    states: Sequence[State] = STATES
+
+    def state_of(self, seed: int) -> State:
+        return self.states[seed % len(self.states)]
+
+
+GENERATORS = {
+    "cfg": Generator(cfg.generate),
+    "csmith": Generator(csmith.generate),
+    "loops": Generator(loops.generate, loops.STATES),
+    "stress": Generator(stress.generate),
 }
