@@ -23,6 +23,7 @@ mod stack;
 mod target;
 mod types;
 mod value;
+mod vector;
 
 pub use block::Block;
 pub(crate) use builder::{Binary, Builder};

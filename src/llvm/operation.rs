@@ -11,6 +11,7 @@ unsafe extern "C" {
     safe fn SsaIsSameOperation(a: Instruction<'_>, b: Instruction<'_>) -> bool;
     safe fn SsaPromisesNoMore(instruction: Instruction<'_>, than: Instruction<'_>) -> bool;
     safe fn SsaIntersectPromises(instruction: Instruction<'_>, with: Instruction<'_>);
+    safe fn SsaCopyFlags(instruction: Instruction<'_>, from: Instruction<'_>);
     safe fn SsaOpcodeName(instruction: Instruction<'_>) -> *const c_char;
     safe fn SsaPredicateName(instruction: Instruction<'_>, size: &mut usize) -> *const c_char;
     safe fn SsaAllowsReassociation(instruction: Instruction<'_>) -> bool;
@@ -60,6 +61,11 @@ impl<'ir> Instruction<'ir> {
     /// Drops the flags and metadata that `other` lacks, so that this can stand in for it.
     pub(crate) fn intersect_promises(self, other: Self) {
         SsaIntersectPromises(self, other);
+    }
+
+    /// Takes the flags, metadata and location of the same kind of instruction.
+    pub(crate) fn copy_flags_from(self, other: Self) {
+        SsaCopyFlags(self, other);
     }
 
     /// Its opcode as LLVM prints it, with the predicate if it compares.

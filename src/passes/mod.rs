@@ -8,6 +8,7 @@ pub mod phi_simplify;
 pub mod phi_translate;
 pub mod repair;
 pub mod reuse;
+pub mod scalarize;
 pub mod split_edges;
 pub mod stats;
 pub mod unroll_cost;

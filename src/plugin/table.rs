@@ -127,6 +127,22 @@ pub const PASSES: &[Pass] = &[
         }),
     },
     Pass {
+        name: c"ssa-scalarize-phis",
+        summary: "Splits vector phis into their live lanes, or widens masks, where that pays.",
+        parameters: &[
+            Parameter::flag("all", "split every fixed-width vector phi"),
+            Parameter::number("min-bits", "make no fragment narrower than this"),
+        ],
+        body: Body::Transform(|host, function, arguments| {
+            let min_bits = arguments.number("min-bits").unwrap_or(0);
+            scalarize::run(
+                host,
+                function,
+                scalarize::Options { all: arguments.has("all"), min_bits },
+            )
+        }),
+    },
+    Pass {
         name: c"ssa-repair",
         summary: "Makes instructions with the same !ssa.variable the definitions of one variable.",
         parameters: &[],
@@ -199,7 +215,7 @@ pub const HOOKS: [Hook; 3] = [
     Hook {
         option: "ssa-last",
         variable: "SSA_LAST",
-        default: "",
+        default: "ssa-scalarize-phis",
         help: "Passes to run after the host's own",
     },
 ];

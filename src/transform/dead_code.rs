@@ -11,21 +11,39 @@ pub fn is_removable(instruction: Instruction<'_>) -> bool {
 
 /// Erases `dead`, which only its own members use, and then the pure operations that only they used.
 pub fn erase(dead: &[Instruction<'_>]) {
+    sweep(dead, Vec::new(), Instruction::is_pure);
+}
+
+/// Erases `dead`, and then whatever has no use and no effect among `suspects` and the operands of
+/// what was erased, loads and phis included.
+pub fn erase_with_unused<'ir>(dead: &[Instruction<'ir>], suspects: Vec<Instruction<'ir>>) {
+    sweep(dead, suspects, |instruction| {
+        let effects = instruction.effects();
+        is_removable(instruction)
+            || effects.is_const_call
+            || effects.plain_bytes > 0 && !effects.may_write
+    });
+}
+
+fn sweep<'ir>(
+    dead: &[Instruction<'ir>],
+    mut suspects: Vec<Instruction<'ir>>,
+    may_go: fn(Instruction<'ir>) -> bool,
+) {
     let mut erased: FxHashSet<_> = dead.iter().copied().collect();
-    let mut operands = Vec::new();
     for &instruction in dead.iter().rev() {
-        operands.extend(instruction.operands().filter_map(Value::as_instruction));
+        suspects.extend(instruction.operands().filter_map(Value::as_instruction));
         instruction.salvage_debug_info();
     }
     dead.iter().for_each(|instruction| instruction.replace_uses_with(instruction.ty().poison()));
     dead.iter().for_each(|instruction| instruction.erase());
 
-    while let Some(operand) = operands.pop() {
-        if !erased.contains(&operand) && operand.uses().next().is_none() && operand.is_pure() {
-            erased.insert(operand);
-            operands.extend(operand.operands().filter_map(Value::as_instruction));
-            operand.salvage_debug_info();
-            operand.erase();
+    while let Some(suspect) = suspects.pop() {
+        if !erased.contains(&suspect) && suspect.uses().next().is_none() && may_go(suspect) {
+            erased.insert(suspect);
+            suspects.extend(suspect.operands().filter_map(Value::as_instruction));
+            suspect.salvage_debug_info();
+            suspect.erase();
         }
     }
 }

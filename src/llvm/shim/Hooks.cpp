@@ -35,7 +35,8 @@ struct Hooks {
   std::shared_ptr<bool> Extending = std::make_shared<bool>(false);
 
   template <typename Manager>
-  void extend(SsaPoint Point, Manager &PM, OptimizationLevel Level) const {
+  void extend(SsaPoint Point, Manager &PM, OptimizationLevel Level,
+              ThinOrFullLTOPhase Phase = ThinOrFullLTOPhase::None) const {
     SsaHook Hook = registry().Hook(Point);
     std::string Source = "-" + Hook.Option.ref().str();
     std::optional<std::string> Named = option(Point).getValue();
@@ -45,7 +46,10 @@ struct Hooks {
     }
 
     bool Optimizing = Level != OptimizationLevel::O0;
-    StringRef Default = Optimizing ? Hook.Default.ref() : "";
+    // What is meant to run after the vectorisers has to wait for the link.
+    bool WillLink = Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+                    Phase == ThinOrFullLTOPhase::FullLTOPreLink;
+    StringRef Default = Optimizing && !WillLink ? Hook.Default.ref() : "";
     StringRef Text = Named ? StringRef(*Named) : Default;
     if (Text.empty() || *Extending)
       return;
@@ -58,8 +62,8 @@ struct Hooks {
   }
 
   auto at(SsaPoint Point) const {
-    return [*this, Point](auto &PM, OptimizationLevel Level, auto...) {
-      extend(Point, PM, Level);
+    return [*this, Point](auto &PM, OptimizationLevel Level, auto... Phase) {
+      extend(Point, PM, Level, Phase...);
     };
   }
 };

@@ -73,6 +73,11 @@ void SsaIntersectPromises(Instruction *I, Instruction *With) {
   combineMetadataForCSE(I, With, /*DoesKMove=*/true);
 }
 
+void SsaCopyFlags(Instruction *I, Instruction *From) {
+  I->copyIRFlags(From);
+  I->copyMetadata(*From);
+}
+
 const char *SsaOpcodeName(Instruction *I) { return I->getOpcodeName(); }
 
 const char *SsaPredicateName(Instruction *I, size_t *Size) {

@@ -7,7 +7,7 @@ use super::guards::Guards;
 use super::matching::Link;
 use super::{DONE, Study};
 use crate::llvm::{Binary, Block, Builder, Changed, Instruction, Phi, Value};
-use crate::transform::versioning;
+use crate::transform::{dead_code, versioning};
 
 pub fn apply(studies: &[Study<'_>]) -> Changed {
     let guards: Vec<_> = studies.iter().map(Guards::emit).collect();
@@ -17,7 +17,7 @@ pub fn apply(studies: &[Study<'_>]) -> Changed {
         touched.extend([study.body.entry.from, rewrite_loop(study, guards)]);
         touched.extend(&study.body.blocks);
     }
-    erase_unused(&touched);
+    dead_code::erase_with_unused(&[], touched.into_iter().flat_map(Block::instructions).collect());
     match guards.iter().any(|guards| guards.test.is_some()) {
         true => Changed::ControlFlow,
         false => Changed::instructions_if(!studies.is_empty()),
@@ -112,28 +112,6 @@ fn hoist_source<'ir>(study: &Study<'ir>, phis: &[Phi<'ir>]) -> Option<()> {
     };
     let first_user = *passed.first().filter(|it| !it.block().is_exception_pad())?;
     moved.iter().all(may_move).then(|| moved.iter().rev().for_each(|it| it.move_before(first_user)))
-}
-
-/// Erases what the consumers were computed from, and what the guards turned out not to need.
-fn erase_unused(blocks: &[Block<'_>]) {
-    let mut pending: Vec<_> = blocks.iter().flat_map(|block| block.instructions()).collect();
-    let mut erased = FxHashSet::default();
-    while let Some(instruction) = pending.pop() {
-        if erased.contains(&instruction) || instruction.uses().next().is_some() {
-            continue;
-        }
-        let effects = instruction.effects();
-        let is_load = effects.plain_bytes > 0 && !effects.may_write;
-        if crate::transform::dead_code::is_removable(instruction)
-            || effects.is_const_call
-            || is_load
-        {
-            pending.extend(instruction.operands().filter_map(Value::as_instruction));
-            erased.insert(instruction);
-            instruction.salvage_debug_info();
-            instruction.erase();
-        }
-    }
 }
 
 /// Computes in the preheader what the loop would on its first trips.

@@ -1,0 +1,144 @@
+// Fixed-width vectors and their lanes.
+
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+extern "C" {
+
+unsigned SsaLaneCount(Type *Ty) {
+  auto *Vector = dyn_cast<FixedVectorType>(Ty);
+  return Vector ? Vector->getNumElements() : 0;
+}
+
+Type *SsaWithLanes(Type *Ty, unsigned Lanes) {
+  Type *Element = Ty->getScalarType();
+  return Lanes == 1 ? Element : FixedVectorType::get(Element, Lanes);
+}
+
+Type *SsaWithLaneBits(Type *Ty, unsigned Bits) {
+  return Ty->getWithNewType(IntegerType::get(Ty->getContext(), Bits));
+}
+
+unsigned SsaLaneBits(Function *F, Type *Ty) {
+  return F->getDataLayout().getTypeSizeInBits(Ty->getScalarType());
+}
+
+bool SsaIsLaneWise(Instruction *I) {
+  auto *Call = dyn_cast<IntrinsicInst>(I);
+  bool IsKind = Call ? isTriviallyVectorizable(Call->getIntrinsicID()) &&
+                           !Call->hasOperandBundles() && !Call->isStrictFP()
+                     : isa<BinaryOperator, UnaryOperator, CmpInst, SelectInst,
+                           CastInst, FreezeInst, GetElementPtrInst>(I);
+  unsigned Lanes = SsaLaneCount(I->getType());
+  return IsKind && Lanes && all_of(I->operands(), [&](Value *V) {
+           return SsaLaneCount(V->getType()) == Lanes ||
+                  (!V->getType()->isVectorTy() && !isa<CastInst>(I));
+         });
+}
+
+int SsaShuffledLane(ShuffleVectorInst *Shuffle, unsigned Lane) {
+  return Shuffle->getMaskValue(Lane);
+}
+
+Instruction *SsaBuildNarrowed(Instruction *Before, Instruction *I, Type *Ty,
+                              Value *const *Operands) {
+  Instruction *Copy = I->clone();
+  Copy->mutateType(Ty);
+  for (Use &U : Copy->operands())
+    U.set(Operands[U.getOperandNo()]);
+  if (auto *Call = dyn_cast<IntrinsicInst>(Copy)) {
+    Intrinsic::ID ID = Call->getIntrinsicID();
+    SmallVector<Type *> Overloads;
+    for (int Index = -1; Index < int(Call->arg_size()); ++Index)
+      if (isVectorIntrinsicWithOverloadTypeAtArg(ID, Index, nullptr))
+        Overloads.push_back(Index < 0 ? Ty : Operands[Index]->getType());
+    Call->setCalledFunction(
+        Intrinsic::getOrInsertDeclaration(I->getModule(), ID, Overloads));
+  }
+  Copy->insertBefore(Before->getIterator());
+  return Copy;
+}
+
+/// Erases a call together with a declaration that only it needed.
+void SsaEraseWithCallee(Instruction *I) {
+  auto *Call = dyn_cast<IntrinsicInst>(I);
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  I->eraseFromParent();
+  if (Callee && Callee->use_empty() && !Callee->getNextNode())
+    Callee->eraseFromParent();
+}
+
+Value *SsaBuildExtract(Instruction *Before, Value *Vector, unsigned Lane) {
+  return IRBuilder<>(Before).CreateExtractElement(Vector, Lane);
+}
+
+Value *SsaBuildInsert(Instruction *Before, Value *Vector, Value *Scalar,
+                      unsigned Lane) {
+  return IRBuilder<>(Before).CreateInsertElement(Vector, Scalar, Lane);
+}
+
+Value *SsaBuildShuffle(Instruction *Before, Value *A, Value *B, const int *Mask,
+                       size_t Lanes) {
+  return IRBuilder<>(Before).CreateShuffleVector(A, B, ArrayRef(Mask, Lanes));
+}
+
+Value *SsaBuildSignExtend(Instruction *Before, Value *V, Type *To) {
+  return IRBuilder<>(Before).CreateSExt(V, To);
+}
+
+Value *SsaBuildSignTest(Instruction *Before, Value *V) {
+  return IRBuilder<>(Before).CreateIsNeg(V);
+}
+
+/// Lanes of all ones pick `Then`, and lanes of zeros `Else`.
+Value *SsaBuildBlend(Instruction *Before, Value *Mask, Value *Then,
+                     Value *Else) {
+  IRBuilder<> B(Before);
+  // Unlike a select, a bitwise operation lets the other side's poison through.
+  auto Masked = [&](Value *By, Value *V) {
+    auto *C = dyn_cast<Constant>(V);
+    return C && C->isAllOnesValue() ? By : B.CreateAnd(By, B.CreateFreeze(V));
+  };
+  auto IsZero = [](Value *V) {
+    return isa<Constant>(V) && cast<Constant>(V)->isNullValue();
+  };
+  if (IsZero(Else))
+    return Masked(Mask, Then);
+  if (IsZero(Then))
+    return Masked(B.CreateNot(Mask), Else);
+  auto *C = dyn_cast<Constant>(Then);
+  return C && C->isAllOnesValue() ? B.CreateOr(Mask, B.CreateFreeze(Else))
+                                  : nullptr;
+}
+
+bool SsaIsTypeLegal(const TargetTransformInfo *Target, Type *Ty) {
+  return Target->isTypeLegal(Ty);
+}
+
+uint32_t SsaLatency(const TargetTransformInfo *Target, Instruction *I) {
+  auto Cost = Target->getInstructionCost(I, TargetTransformInfo::TCK_Latency);
+  return Cost.isValid() ? std::clamp<int64_t>(Cost.getValue(), 0, 1000) : 1000;
+}
+
+void SsaInsertFragment(DbgVariableRecord *R, Value *V, unsigned Offset,
+                       unsigned Bits) {
+  uint64_t Whole = R->getFragmentSizeInBits().value_or(0);
+  std::optional<DIExpression *> Part = R->getExpression();
+  if (Offset + Bits > Whole)
+    return;
+  if (Bits != Whole)
+    Part = DIExpression::createFragmentExpression(*Part, Offset, Bits);
+  if (!Part)
+    return;
+  DbgVariableRecord *Copy = R->clone();
+  Copy->replaceVariableLocationOp(0u, V);
+  Copy->setExpression(*Part);
+  Copy->insertAfter(R);
+}
+
+} // extern "C"
