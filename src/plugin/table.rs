@@ -5,7 +5,7 @@ use crate::graph::ssa::Form;
 use crate::llvm::registry::Hook;
 use crate::passes::{
     demote, edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, repair, reuse,
-    split_edges, stats, unroll_cost,
+    scalarize, split_edges, stats, unroll_cost,
 };
 
 const PRUNED: Parameter = Parameter::mode("pruned", "phis where a variable is live (default)");

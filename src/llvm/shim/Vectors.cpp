@@ -5,6 +5,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -69,7 +70,8 @@ void SsaEraseWithCallee(Instruction *I) {
   auto *Call = dyn_cast<IntrinsicInst>(I);
   Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   I->eraseFromParent();
-  if (Callee && Callee->use_empty() && !Callee->getNextNode())
+  if (Callee && Callee->use_empty() &&
+      Callee == &Callee->getParent()->getFunctionList().back())
     Callee->eraseFromParent();
 }
 
