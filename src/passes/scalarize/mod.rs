@@ -22,7 +22,7 @@ use super::Outcome;
 use crate::analysis::{Dominance, Edge};
 use crate::graph::Loops;
 use crate::llvm::{Block, Changed, Function, Host, Instruction, Phi, Remark};
-use crate::transform::{dead_code, split_edges};
+use crate::transform::{dead_code, redundant_phis, split_edges};
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -73,7 +73,7 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
                 say(
                     Remark::passed,
                     "Split",
-                    format!("split {} vector phis into fragments of {width} lanes", web.phis.len()),
+                    format!("split {} vector phis into {width}-lane fragments", web.phis.len()),
                 );
                 created.extend(Draft::build(&web, width, &pieces).commit(function, &mut pieces));
                 replaced.extend(&web.members);
@@ -83,8 +83,25 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
             }
         }
     }
-    dead_code::erase_with_unused(&replaced, created);
+    clean_up(host, &dominance, &replaced, created);
     Ok(changed.max(Changed::instructions_if(!replaced.is_empty())))
+}
+
+/// No pass follows in clang, and a single lane often simplifies where the vector did not.
+fn clean_up<'ir>(
+    host: Host<'ir>,
+    dominance: &Dominance<'ir>,
+    replaced: &[Instruction<'ir>],
+    mut created: Vec<Instruction<'ir>>,
+) {
+    let phis =
+        created.extract_if(.., |it| it.as_phi().is_some()).filter_map(|it| it.as_phi()).collect();
+    for &new in created.iter().filter(|it| it.is_pure()) {
+        let simpler = new.simplify_with(&Vec::from_iter(new.operands()), new);
+        simpler.filter(|&it| it != new.value()).inspect(|&it| new.replace_uses_with(it));
+    }
+    redundant_phis::remove(host, dominance, phis);
+    dead_code::erase_with_unused(replaced, created);
 }
 
 /// The edges on which a phi takes the result of the predecessor's terminator.
