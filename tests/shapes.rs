@@ -17,6 +17,8 @@ const PIPELINES: &[&str] = &[
     "mem2reg,lcssa,ssa-phi-simplify<keep-lcssa>",
     "mem2reg,lcssa,ssa-phi-fold",
     "mem2reg,lcssa,ssa-split-edges<all>",
+    "mem2reg,loop-rotate,ssa-reuse<force>",
+    "mem2reg,lcssa,ssa-scalarize-phis<all>",
 ];
 
 /// Each scope of `ssa-demote`, each level of sharing and both ways of keeping phis.
@@ -38,6 +40,8 @@ const DEEP_PASSES: &[&str] = &[
     "ssa-phi-simplify<keep-lcssa>",
     "ssa-phi-simplify",
     "ssa-phi-fold",
+    "ssa-reuse<force>",
+    "ssa-scalarize-phis<all>",
     "ssa-split-edges<all>",
 ];
 
