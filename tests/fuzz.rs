@@ -25,6 +25,12 @@ const PIPELINES: &[&str] = &[
 
 const REUSES: &[&str] = &["ssa-reuse<force>", "ssa-reuse<force;no-versioning;max-distance=2>"];
 
+const SCALARIZATIONS: &[&str] = &[
+    "mem2reg,ssa-scalarize-phis",
+    "mem2reg,ssa-scalarize-phis<all>",
+    "mem2reg,ssa-scalarize-phis<all;min-bits=64>",
+];
+
 /// Each scope of `ssa-demote`, each level of sharing and both ways of keeping phis.
 const DEMOTIONS: &[&str] = &[
     "mem2reg,lcssa,ssa-demote<check>",
@@ -94,7 +100,7 @@ fn assert_survive(pipelines: &[&str], options: &[&str]) {
 
 #[test]
 fn pipelines_keep_the_output_of_random_cfgs() {
-    assert_survive(&[PIPELINES, DEMOTIONS].concat(), &["--generator=cfg"]);
+    assert_survive(&[PIPELINES, SCALARIZATIONS, DEMOTIONS].concat(), &["--generator=cfg"]);
 }
 
 #[test]
@@ -104,7 +110,7 @@ fn pipelines_keep_the_output_of_csmith_programs() {
 
 #[test]
 fn pipelines_keep_stress_modules_valid() {
-    assert_survive(&[PIPELINES, DEMOTIONS].concat(), &["--generator=stress"]);
+    assert_survive(&[PIPELINES, SCALARIZATIONS, DEMOTIONS].concat(), &["--generator=stress"]);
 }
 
 #[test]
@@ -123,6 +129,25 @@ print(after_llvm(STATES[0].passes, generate(0, STATES[0])))";
     let remarks = stderr(opt.assert());
     assert!(remarks.matches("reused").count() >= 20, "{remarks}");
     assert!(remarks.contains("run-time check"), "{remarks}");
+}
+
+#[test]
+fn scalarizing_keeps_the_output_of_random_vector_code() {
+    assert_survive(SCALARIZATIONS, &["--generator=vectors"]);
+}
+
+#[test]
+fn random_vector_code_has_phis_to_split_to_widen_and_to_keep() {
+    let script = "from harness.fuzz.generators.vectors import STATES, generate
+print(generate(0, STATES[0]))";
+    let module = stdout(python().args(["-c", script]).assert());
+    let mut opt = opt("ssa-scalarize-phis");
+    opt.args(["-pass-remarks=ssa-scalarize-phis", "-pass-remarks-missed=ssa-scalarize-phis"]);
+    let run = opt.args(["-mtriple=x86_64", "-disable-output"]).write_stdin(module).assert();
+    let remarks = stderr(run);
+    for outcome in ["into fragments", "widened a mask", "would not pay"] {
+        assert!(remarks.contains(outcome), "no '{outcome}' in:\n{remarks}");
+    }
 }
 
 #[test]

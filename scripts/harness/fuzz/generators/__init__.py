@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..states import STATES, State
-from . import cfg, csmith, loops, stress
+from . import cfg, csmith, loops, stress, vectors
 
 
 @dataclass(frozen=True)
@@ -26,4 +26,5 @@ GENERATORS = {
     "csmith": Generator(csmith.generate),
     "loops": Generator(loops.generate, loops.STATES),
     "stress": Generator(stress.generate),
+    "vectors": Generator(vectors.generate, vectors.STATES),
 }
