@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ..shapes import positive_integer
 from ..toolchain import run_main
-from . import demote, mem2reg, phis, reuse
+from . import demote, mem2reg, phis, reuse, vectors
 from .measure import Settings
 from .table import Row, markdown
 
@@ -14,6 +14,7 @@ SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "phis": phis.rows,
     "demote": demote.rows,
     "reuse": reuse.rows,
+    "vectors": vectors.rows,
 }
 
 
