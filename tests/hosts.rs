@@ -69,6 +69,17 @@ fn clang_promotes_by_default_when_optimising() {
 }
 
 #[test]
+fn clang_splits_vector_phis_by_default_unless_a_link_will_optimise() {
+    for (lto, splits) in [("-fno-lto", true), ("-flto=thin", false), ("-flto=full", false)] {
+        let mut clang = llvm_tool("clang");
+        clang.args(["-O2", lto, &plugin_flag("-fpass-plugin"), "-Rpass=ssa-scalarize-phis"]);
+        clang.args(["-S", "-o", "-"]).arg(project_path("workloads/vector-phis/round_trip.c"));
+        let remarks = stderr(clang.assert());
+        assert_eq!(remarks.contains("into fragments"), splits, "{lto}:\n{remarks}");
+    }
+}
+
+#[test]
 fn clang_adds_nothing_by_default_at_o0() {
     clang("-O0").assert().success().stderr("");
     let mut without_optnone = clang("-O0");
