@@ -79,3 +79,21 @@ loop:
 exit:
   ret <3 x float> %next
 }
+
+; Lane 1 only feeds itself.
+; CHECK-LABEL: @dead_round_trip(
+; CHECK-NOT:     mul
+; CHECK:         ret i32
+define i32 @dead_round_trip(<2 x i32> %start, i1 %c) {
+entry:
+  br label %loop
+loop:
+  %v = phi <2 x i32> [ %start, %entry ], [ %next, %loop ]
+  %y = extractelement <2 x i32> %v, i32 1
+  %square = mul i32 %y, %y
+  %next = insertelement <2 x i32> %v, i32 %square, i32 1
+  br i1 %c, label %loop, label %exit
+exit:
+  %x = extractelement <2 x i32> %next, i32 0
+  ret i32 %x
+}

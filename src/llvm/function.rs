@@ -25,6 +25,24 @@ handle! {
     pub struct Function(LLVMValue)
 }
 
+handle! {
+    /// The function or declaration with which a module ended at some time.
+    pub(crate) struct ModuleEnd(LLVMValue)
+}
+
+impl ModuleEnd<'_> {
+    /// Takes back the declarations that were added since. Nothing may use them.
+    pub fn erase_later_declarations(self) {
+        // SAFETY: the functions after this one are unused declarations, to which there is no handle.
+        unsafe {
+            while let Some(later) = Value::from_nullable(LLVMGetNextFunction(self.raw())) {
+                assert!(later.uses().next().is_none() && LLVMIsDeclaration(later.raw()) != 0);
+                LLVMDeleteFunction(later.raw());
+            }
+        }
+    }
+}
+
 impl<'ir> Module<'ir> {
     /// Borrows an inkwell module.
     pub fn new(module: &'ir inkwell::module::Module<'_>) -> Self {
@@ -47,6 +65,11 @@ impl<'ir> Function<'ir> {
     /// Its address.
     pub fn value(self) -> Value<'ir> {
         Value::from_raw(self.raw())
+    }
+
+    pub(crate) fn last_in_module(self) -> ModuleEnd<'ir> {
+        // SAFETY: the function is live, and so is its module.
+        ModuleEnd::from_raw(unsafe { LLVMGetLastFunction(LLVMGetGlobalParent(self.raw())) })
     }
 
     /// Its arguments.

@@ -5,7 +5,6 @@ use super::{Builder, Function, Instruction, Opcode, Record, Target, Type, Value}
 unsafe extern "C" {
     safe fn SsaLaneCount(ty: Type<'_>) -> u32;
     safe fn SsaIsLaneWise(instruction: Instruction<'_>) -> bool;
-    safe fn SsaEraseWithCallee(instruction: Instruction<'_>);
     safe fn SsaIsTypeLegal(target: Target<'_>, ty: Type<'_>) -> bool;
     safe fn SsaLatency(target: Target<'_>, instruction: Instruction<'_>) -> u32;
     fn SsaWithLanes<'ir>(ty: Type<'ir>, lanes: u32) -> Type<'ir>;
@@ -88,11 +87,6 @@ impl Instruction<'_> {
         assert!(self.opcode() == Opcode::ShuffleVector && lane < self.ty().lanes());
         // SAFETY: it is a shuffle with that lane.
         unsafe { SsaShuffledLane(self, lane) }.try_into().ok()
-    }
-
-    /// Like `erase`, but also takes back the declaration that was added for it.
-    pub(crate) fn erase_with_callee(self) {
-        SsaEraseWithCallee(self);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Edits that passes share.
 
 pub(crate) mod dead_code;
+pub(crate) mod dead_phis;
 mod edge_splitting;
 mod materialize;
 pub(crate) mod planned_phis;

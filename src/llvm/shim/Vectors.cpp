@@ -1,11 +1,11 @@
 // Fixed-width vectors and their lanes.
 
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -65,16 +65,6 @@ Instruction *SsaBuildNarrowed(Instruction *Before, Instruction *I, Type *Ty,
   return Copy;
 }
 
-/// Erases a call together with a declaration that only it needed.
-void SsaEraseWithCallee(Instruction *I) {
-  auto *Call = dyn_cast<IntrinsicInst>(I);
-  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  I->eraseFromParent();
-  if (Callee && Callee->use_empty() &&
-      Callee == &Callee->getParent()->getFunctionList().back())
-    Callee->eraseFromParent();
-}
-
 Value *SsaBuildExtract(Instruction *Before, Value *Vector, unsigned Lane) {
   return IRBuilder<>(Before).CreateExtractElement(Vector, Lane);
 }
@@ -102,9 +92,12 @@ Value *SsaBuildBlend(Instruction *Before, Value *Mask, Value *Then,
                      Value *Else) {
   IRBuilder<> B(Before);
   // Unlike a select, a bitwise operation lets the other side's poison through.
+  auto Frozen = [&](Value *V) {
+    return isGuaranteedNotToBePoison(V) ? V : B.CreateFreeze(V);
+  };
   auto Masked = [&](Value *By, Value *V) {
     auto *C = dyn_cast<Constant>(V);
-    return C && C->isAllOnesValue() ? By : B.CreateAnd(By, B.CreateFreeze(V));
+    return C && C->isAllOnesValue() ? By : B.CreateAnd(By, Frozen(V));
   };
   auto IsZero = [](Value *V) {
     return isa<Constant>(V) && cast<Constant>(V)->isNullValue();
@@ -114,8 +107,7 @@ Value *SsaBuildBlend(Instruction *Before, Value *Mask, Value *Then,
   if (IsZero(Then))
     return Masked(B.CreateNot(Mask), Else);
   auto *C = dyn_cast<Constant>(Then);
-  return C && C->isAllOnesValue() ? B.CreateOr(Mask, B.CreateFreeze(Else))
-                                  : nullptr;
+  return C && C->isAllOnesValue() ? B.CreateOr(Mask, Frozen(Else)) : nullptr;
 }
 
 bool SsaIsTypeLegal(const TargetTransformInfo *Target, Type *Ty) {

@@ -10,16 +10,15 @@
 //! ```
 //!
 //! Three steps take turns: [`redundant_phis`] for phis that carry one value, [`congruent`] for phis
-//! that carry the same values as another, and [`dead`] for those whose value nothing needs.
+//! that carry the same values as another, and [`dead_phis`] for those whose value nothing needs.
 
 mod congruent;
-mod dead;
 
 use super::Outcome;
 use crate::analysis::Dominance;
 use crate::graph::Loops;
 use crate::llvm::{Block, Changed, Function, Host, Phi, Remark};
-use crate::transform::{dead_code, redundant_phis};
+use crate::transform::{dead_code, dead_phis, redundant_phis};
 
 /// Each step is near-linear and can give the others more to do. Real programs need few rounds.
 /// A function gets these, and as many more as visit [`SPARE_VISITS`] phis.
@@ -43,7 +42,7 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, keep_lcssa: bool) -> O
     let rounds = FREE_ROUNDS + SPARE_VISITS / before.max(1);
     let is_finished = (0..rounds).any(|_| {
         let progress = redundant_phis::remove(host, &dominance, phis())
-            | dead::remove(&phis())
+            | dead_phis::remove(&phis())
             | congruent::remove(&dominance, &phis());
         changed |= progress;
         !progress

@@ -156,8 +156,9 @@ impl<'a, 'ir> Draft<'a, 'ir> {
     fn piece(&mut self, vector: Value<'ir>, first: u32, user: Instruction<'ir>) -> Value<'ir> {
         let lanes = fragment_of(first, self.width, vector);
         let entry = || user.block().function().entry().first_insertion_point();
-        let home = vector.as_instruction().map_or_else(entry, after);
         let is_member = self.web.kind(vector).is_some();
+        let home =
+            (!is_member).then(|| vector.as_instruction().map_or_else(entry, after)).flatten();
         let key = (vector, first, self.width, (home.is_none() && !is_member).then(|| user.block()));
         let shared = self.shared.filter(|_| key.3.is_none()).and_then(|shared| shared.get(&key));
         if let Some(&known) = self.pieces.get(&key).or(shared) {
@@ -235,7 +236,7 @@ impl<'a, 'ir> Draft<'a, 'ir> {
     /// Leaves the function as it was.
     pub fn discard(self) {
         self.created.iter().for_each(|it| it.replace_uses_with(it.ty().poison()));
-        self.created.into_iter().rev().for_each(Instruction::erase_with_callee);
+        self.created.into_iter().rev().for_each(Instruction::erase);
     }
 
     /// Makes the rest of the function use the draft, and returns its instructions. The web's members

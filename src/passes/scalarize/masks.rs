@@ -88,7 +88,9 @@ fn partner_type<'ir>(function: Function<'ir>, members: &[Instruction<'ir>]) -> O
 fn has_room(members: &[Instruction<'_>]) -> bool {
     let operands = members.iter().flat_map(|it| it.operands()).filter_map(Value::as_instruction);
     let mut users = members.iter().flat_map(|it| it.uses()).map(Use::user);
-    operands.chain(members.iter().copied()).all(|it| after(it).is_some())
+    operands
+        .chain(members.iter().copied())
+        .all(|it| it.next().is_some() && !it.block().is_catchswitch())
         && users.all(|it| it.block().exception_pad() != Some(it))
 }
 

@@ -16,13 +16,14 @@ mod web;
 
 use cost::Model;
 use draft::{Draft, Pieces};
+use rustc_hash::FxHashSet;
 use web::Web;
 
 use super::Outcome;
 use crate::analysis::{Dominance, Edge};
 use crate::graph::Loops;
-use crate::llvm::{Block, Changed, Function, Host, Instruction, Phi, Remark};
-use crate::transform::{dead_code, redundant_phis, split_edges};
+use crate::llvm::{Block, Changed, Function, Host, Instruction, Phi, Remark, Type};
+use crate::transform::{dead_code, dead_phis, redundant_phis, split_edges};
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -94,14 +95,18 @@ fn clean_up<'ir>(
     replaced: &[Instruction<'ir>],
     mut created: Vec<Instruction<'ir>>,
 ) {
-    let phis =
+    let phis: Vec<_> =
         created.extract_if(.., |it| it.as_phi().is_some()).filter_map(|it| it.as_phi()).collect();
     for &new in created.iter().filter(|it| it.is_pure()) {
         let simpler = new.simplify_with(&Vec::from_iter(new.operands()), new);
         simpler.filter(|&it| it != new.value()).inspect(|&it| new.replace_uses_with(it));
     }
+    let mut seen = FxHashSet::default();
+    let blocks: Vec<_> = phis.iter().map(|phi| phi.block()).filter(|&it| seen.insert(it)).collect();
     redundant_phis::remove(host, dominance, phis);
     dead_code::erase_with_unused(replaced, created);
+    // A lane that is only taken out, worked on and put back is a cycle of its own now.
+    dead_phis::remove(&Vec::from_iter(blocks.into_iter().flat_map(Block::phis)));
 }
 
 /// The edges on which a phi takes the result of the predecessor's terminator.
@@ -131,6 +136,10 @@ fn choose_width<'ir>(
         return Ok(least);
     }
 
+    let has_a_price = |ty: Type<'ir>| ty.is_integer() || ty.is_float() || ty.is_pointer();
+    if !types().all(|ty| has_a_price(ty.with_lanes(1))) {
+        return Err("the target has no costs for its lanes");
+    }
     let has_dead_lanes = web.has_dead_lanes();
     if !has_dead_lanes && !web.is_used_by_lane() {
         return Err("all its lanes are used together");
@@ -140,9 +149,11 @@ fn choose_width<'ir>(
     let widths =
         widths.filter(|&width| width == least || model.target.is_legal(widest.with_lanes(width)));
     let priced = widths.map(|width| {
+        let declared = function.last_in_module();
         let draft = Draft::build(web, width, pieces);
         let cost = model.cost(&draft.created, &draft.phis, &draft.scalars);
         draft.discard();
+        declared.erase_later_declarations();
         (cost, width)
     });
     // At the same cost, less work is done in dead lanes.

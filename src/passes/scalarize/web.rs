@@ -137,7 +137,8 @@ impl<'a, 'ir> Web<'a, 'ir> {
         let uses = member.uses().filter(|it| member.ty().lanes() > 0 && self.is_outside(it.user()));
         let place = |operand: Use<'ir>| {
             let user = operand.user();
-            after(member).filter(|_| depth(user.block()) > depth(member.block())).unwrap_or(user)
+            let is_deeper = depth(user.block()) > depth(member.block());
+            is_deeper.then(|| after(member)).flatten().unwrap_or(user)
         };
         let mut uses: Vec<_> = uses.map(|operand| (place(operand), operand)).collect();
         uses.sort_by_key(|(place, _)| self.dominance.rank(place.block()));

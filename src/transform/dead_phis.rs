@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::dead_code;
 use crate::llvm::{Instruction, Phi, Value};
-use crate::transform::dead_code;
 
 /// Returns whether any of `phis` was dead. Other phis count as needed.
 pub fn remove(phis: &[Phi<'_>]) -> bool {
