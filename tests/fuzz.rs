@@ -145,7 +145,7 @@ print(generate(0, STATES[0]))";
     opt.args(["-pass-remarks=ssa-scalarize-phis", "-pass-remarks-missed=ssa-scalarize-phis"]);
     let run = opt.args(["-mtriple=x86_64", "-disable-output"]).write_stdin(module).assert();
     let remarks = stderr(run);
-    for outcome in ["into fragments", "widened a mask", "would not pay"] {
+    for outcome in ["-lane fragments", "widened a mask", "would not pay"] {
         assert!(remarks.contains(outcome), "no '{outcome}' in:\n{remarks}");
     }
 }

@@ -28,3 +28,25 @@ done:
 
 ; CHECK:       handler.tail:
 ; CHECK-NEXT:    call void @step() [ "funclet"(token %pad) ]
+
+; A pad names the result of an invoke through a phi, and nothing may be loaded before it.
+; CHECK-LABEL: @pad_operand(
+; CHECK:       cleanup:
+; CHECK-NEXT:    cleanuppad within none [i32 %made]
+declare i32 @make()
+
+define void @pad_operand() personality ptr @__CxxFrameHandler3 {
+entry:
+  %made = invoke i32 @make() to label %next unwind label %early
+next:
+  %passed = phi i32 [ %made, %entry ]
+  invoke void @step() to label %done unwind label %cleanup
+early:
+  %first = cleanuppad within none []
+  cleanupret from %first unwind to caller
+cleanup:
+  %second = cleanuppad within none [i32 %passed]
+  cleanupret from %second unwind to caller
+done:
+  ret void
+}
