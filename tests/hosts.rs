@@ -75,7 +75,7 @@ fn clang_splits_vector_phis_by_default_unless_a_link_will_optimise() {
         clang.args(["-O2", lto, &plugin_flag("-fpass-plugin"), "-Rpass=ssa-scalarize-phis"]);
         clang.args(["-S", "-o", "-"]).arg(project_path("workloads/vector-phis/round_trip.c"));
         let remarks = stderr(clang.assert());
-        assert_eq!(remarks.contains("into fragments"), splits, "{lto}:\n{remarks}");
+        assert_eq!(remarks.contains("-lane fragments"), splits, "{lto}:\n{remarks}");
     }
 }
 
