@@ -6,7 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
-use common::{command, llvm_path, llvm_tool, opt, plugin, project_path, python, stderr, stdout};
+use common::{
+    DEMOTIONS, command, llvm_path, llvm_tool, opt, plugin, project_path, python, stderr, stdout,
+};
 use predicates::prelude::*;
 use predicates::str::contains;
 use tempfile::tempdir;
@@ -29,16 +31,6 @@ const SCALARIZATIONS: &[&str] = &[
     "mem2reg,ssa-scalarize-phis",
     "mem2reg,ssa-scalarize-phis<all>",
     "mem2reg,ssa-scalarize-phis<all;min-bits=64>",
-];
-
-/// Each scope of `ssa-demote`, each level of sharing and both ways of keeping phis.
-const DEMOTIONS: &[&str] = &[
-    "mem2reg,lcssa,ssa-demote<check>",
-    "mem2reg,lcssa,ssa-demote<share=none;keep-canonical-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<share=webs;keep-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<phis;check>",
-    "mem2reg,lcssa,ssa-demote<phis;share=trivial;keep-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<eh-pads;check>",
 ];
 
 /// A second run of these changes nothing.

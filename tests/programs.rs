@@ -3,7 +3,7 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::{llvm_tool, opt, parse_stats, plugin_flag, python, stderr, stdout};
+use common::{DEMOTIONS, llvm_tool, opt, parse_stats, plugin_flag, python, stderr, stdout};
 use predicates::str::contains;
 
 const FLAVOURS: &[&str] = &["O0", "O2-g"];
@@ -17,16 +17,6 @@ const PIPELINES: &[(&str, &[&str])] = &[
         &["O2-g"],
     ),
     ("mem2reg,ssa-demote<check>", &["O2-g"]),
-];
-
-/// Each scope of `ssa-demote`, each level of sharing and both ways of keeping phis.
-const DEMOTIONS: &[&str] = &[
-    "mem2reg,lcssa,ssa-demote<check>",
-    "mem2reg,lcssa,ssa-demote<share=none;keep-canonical-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<share=webs;keep-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<phis;check>",
-    "mem2reg,lcssa,ssa-demote<phis;share=trivial;keep-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<eh-pads;check>",
 ];
 
 fn harness(arguments: &[&str]) -> Assert {

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag};
+use common::{DEMOTIONS, command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag};
 use common::{project_path, python, stderr, stdout};
 
 /// Every shape goes through each of these, and through [`DEMOTIONS`].
@@ -19,16 +19,6 @@ const PIPELINES: &[&str] = &[
     "mem2reg,lcssa,ssa-split-edges<all>",
     "mem2reg,loop-rotate,ssa-reuse<force>",
     "mem2reg,lcssa,ssa-scalarize-phis<all>",
-];
-
-/// Each scope of `ssa-demote`, each level of sharing and both ways of keeping phis.
-const DEMOTIONS: &[&str] = &[
-    "mem2reg,lcssa,ssa-demote<check>",
-    "mem2reg,lcssa,ssa-demote<share=none;keep-canonical-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<share=webs;keep-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<phis;check>",
-    "mem2reg,lcssa,ssa-demote<phis;share=trivial;keep-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<eh-pads;check>",
 ];
 
 /// The deep shapes go through these in turn. LLVM's passes stay out: some are quadratic there.

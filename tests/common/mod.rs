@@ -10,6 +10,16 @@ use std::path::{Path, PathBuf};
 use assert_cmd::Command;
 use assert_cmd::assert::Assert;
 
+/// Each scope of `ssa-demote`, each level of sharing and both ways of keeping phis.
+pub const DEMOTIONS: &[&str] = &[
+    "mem2reg,lcssa,ssa-demote<check>",
+    "mem2reg,lcssa,ssa-demote<share=none;keep-canonical-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<share=webs;keep-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<phis;check>",
+    "mem2reg,lcssa,ssa-demote<phis;share=trivial;keep-ivs;check>",
+    "mem2reg,lcssa,ssa-demote<eh-pads;check>",
+];
+
 /// The plugin under test: the one that cargo built beside this test.
 pub fn plugin() -> PathBuf {
     env::current_exe().unwrap().with_file_name("libssa.so")
