@@ -130,5 +130,6 @@ ZSTD = Program(
     Library("zstd-sys", "zstd/lib", ("common/*.c", "*compress/*.c"), ("-DZSTD_DISABLE_ASM",)),
 )
 CALCULATOR = Program("calculator", "calculator.cpp")
+CHECKED = Program("checked", "checked.c")
 
-PROGRAMS = {program.name: program for program in (SQLITE, LUA, ZSTD, CALCULATOR)}
+PROGRAMS = {program.name: program for program in (SQLITE, LUA, ZSTD, CALCULATOR, CHECKED)}
