@@ -1,9 +1,18 @@
 //! Read-only facts about IR.
 
+mod copies;
 mod dominance;
 mod evolution;
+mod facts;
 mod phi_translation;
+pub mod ranges;
+mod sigmas;
 
+pub use copies::Copies;
+pub(crate) use copies::carried_values;
 pub use dominance::{Dominance, Edge};
 pub(crate) use evolution::evolution_can_handle;
+pub use facts::{Fact, Lesson, Test, lessons};
 pub use phi_translation::{Term, Translator};
+pub(crate) use sigmas::dies_in_its_block;
+pub use sigmas::{Sigma, sigmas};

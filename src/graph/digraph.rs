@@ -48,6 +48,16 @@ impl Digraph {
         &self.successors[node]
     }
 
+    /// The successors of all nodes.
+    pub fn successor_lists(&self) -> &Lists<Node, Node> {
+        &self.successors
+    }
+
+    /// Whether `node` leads to more than one node.
+    pub fn is_branch(&self, node: Node) -> bool {
+        self.successors(node).windows(2).any(|pair| pair[0] != pair[1])
+    }
+
     /// The source of each edge that enters `node`, in ascending order.
     pub fn predecessors(&self, node: Node) -> &[Node] {
         &self.predecessors[node]

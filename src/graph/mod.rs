@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod components;
 mod congruence;
 mod digraph;
 mod dominators;
@@ -12,9 +13,12 @@ mod loops;
 mod occupancy;
 #[cfg(test)]
 mod random;
+mod separation;
 pub mod ssa;
+mod subdivision;
 mod union_find;
 
+pub use components::{Component, Components};
 pub use congruence::{Class, congruence_classes};
 pub use digraph::{Digraph, Node};
 pub use dominators::{DominatorTree, Rank};
@@ -23,6 +27,8 @@ pub use lists::Lists;
 pub use liveness::Liveness;
 pub use loops::{Loop, Loops};
 pub use occupancy::{Occupancy, Segment};
+pub use separation::Separations;
+pub use subdivision::{Place, Subdivision};
 pub use union_find::UnionFind;
 
 /// Defines a 32-bit index type for one numbering.

@@ -18,7 +18,7 @@ unsafe extern "C" {
     ) -> Value<'ir>;
     fn SsaBuildIsNegative<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
     fn SsaBuildResize<'ir>(at: Instruction<'ir>, value: Value<'ir>, to: Type<'ir>) -> Value<'ir>;
-    fn SsaInteger<'ir>(ty: Type<'ir>, number: u64) -> Value<'ir>;
+    fn SsaBuildTrapUnless(at: Instruction<'_>, test: Value<'_>);
     fn SsaCopyBlocks<'ir>(blocks: *const Block<'ir>, count: usize, sink: Sink<'_, Block<'ir>>);
     safe fn SsaBuildFreeze<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
     safe fn SsaIntegerType<'ir>(in_context: Value<'ir>, bits: u32) -> Type<'ir>;
@@ -37,6 +37,7 @@ pub(crate) enum Binary {
     Subtract,
     Multiply,
     And,
+    Or,
     AtLeast,
     /// Adds bytes to a pointer.
     Offset,
@@ -84,17 +85,15 @@ impl<'ir> Builder<'ir> {
         unsafe { SsaBuildResize(self.before, value, to) }
     }
 
+    /// Splits the block, and goes on to the second half only if `test` holds.
+    pub fn trap_unless(self, test: Value<'ir>) {
+        assert!(test.ty() == self.integer_type(1));
+        // SAFETY: the test is a condition.
+        unsafe { SsaBuildTrapUnless(self.before, test) }
+    }
+
     pub fn integer_type(self, bits: u32) -> Type<'ir> {
         SsaIntegerType(self.before.value(), bits)
-    }
-}
-
-impl<'ir> Type<'ir> {
-    /// A constant of this integer type, truncated to fit.
-    pub(crate) fn integer(self, number: u64) -> Value<'ir> {
-        assert!(self.is_integer());
-        // SAFETY: it is an integer type.
-        unsafe { SsaInteger(self, number) }
     }
 }
 

@@ -1,9 +1,9 @@
 //! A function's control flow as an index graph.
 
-use index_vec::{IndexVec, index_vec};
+use index_vec::IndexVec;
 
 use super::{Block, Function};
-use crate::graph::{Digraph, Lists, Node};
+use crate::graph::{Digraph, Lists, Node, Subdivision};
 
 /// A snapshot of a function's blocks and edges. Nodes follow the layout.
 pub struct Cfg<'ir> {
@@ -35,20 +35,11 @@ impl<'ir> Cfg<'ir> {
     /// A copy in which the first edge out of each of these blocks runs through a new node. Those
     /// are numbered in order after the old ones, and their block is the one that they follow.
     pub(crate) fn with_nodes_on_first_edges(&self, sources: &[Node]) -> Self {
+        let first_edge = |&source: &Node| (source, self.graph.successors(source)[0]);
+        let graph = Subdivision::new(&self.graph, sources.iter().map(first_edge)).graph().clone();
         let mut blocks = self.blocks.clone();
-        let mut detours = index_vec![None; blocks.len()];
-        for &source in sources {
-            detours[source] = Some(blocks.push(self.blocks[source]));
-        }
-        let mut successors = Lists::with_capacity(blocks.len(), self.graph.edge_count());
-        for (node, &detour) in detours.iter_enumerated() {
-            let kept = &self.graph.successors(node)[usize::from(detour.is_some())..];
-            successors.push(detour.into_iter().chain(kept.iter().copied()));
-        }
-        for &source in sources {
-            successors.push([self.graph.successors(source)[0]]);
-        }
-        Self { blocks, nodes: self.nodes.clone(), graph: Digraph::new(successors) }
+        blocks.extend(sources.iter().map(|&source| self.blocks[source]));
+        Self { blocks, nodes: self.nodes.clone(), graph }
     }
 
     /// The edges, with successors in the order of their terminator.

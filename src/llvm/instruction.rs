@@ -82,6 +82,7 @@ opcodes! {
     Or = LLVMOr,
     Phi = LLVMPHI,
     PtrToInt = LLVMPtrToInt,
+    Ret = LLVMRet,
     SDiv = LLVMSDiv,
     SExt = LLVMSExt,
     SIToFP = LLVMSIToFP,
@@ -91,6 +92,7 @@ opcodes! {
     ShuffleVector = LLVMShuffleVector,
     Store = LLVMStore,
     Sub = LLVMSub,
+    Switch = LLVMSwitch,
     Trunc = LLVMTrunc,
     UDiv = LLVMUDiv,
     UIToFP = LLVMUIToFP,
@@ -167,6 +169,15 @@ impl<'ir> Instruction<'ir> {
     /// What it tests, if it is a conditional branch, a `switch` or a `select`.
     pub fn condition(self) -> Option<Value<'ir>> {
         SsaCondition(self)
+    }
+
+    /// The field that it takes, if it is an `extractvalue` with one index.
+    pub fn extracted_field(self) -> Option<u32> {
+        // SAFETY: it is an extractvalue, and has an index to read.
+        unsafe {
+            let has_one = self.opcode() == Opcode::ExtractValue && LLVMGetNumIndices(self.raw()) == 1;
+            has_one.then(|| *LLVMGetIndices(self.raw()))
+        }
     }
 
     /// What it accesses, if it is a load, a store or an atomic update.

@@ -6,6 +6,7 @@
 
 mod block;
 mod builder;
+mod call;
 mod cfg;
 mod debug;
 mod evolution;
@@ -13,6 +14,7 @@ mod ffi;
 mod function;
 mod host;
 mod instruction;
+mod integer;
 mod names;
 mod operation;
 mod phi;
@@ -27,6 +29,7 @@ mod vector;
 
 pub use block::Block;
 pub(crate) use builder::{Binary, Builder};
+pub(crate) use call::Intrinsic;
 pub use cfg::Cfg;
 pub use debug::Location;
 pub(crate) use debug::{Binding, Record, RecordKind};
@@ -35,6 +38,8 @@ pub use function::{Function, Module};
 pub use host::{Changed, Host};
 pub(crate) use host::{Remark, print};
 pub use instruction::{Instruction, Opcode};
+pub(crate) use integer::Promises;
+pub use integer::{Relation, Sign};
 pub use names::Names;
 pub use phi::Phi;
 pub(crate) use records::Subject;

@@ -8,7 +8,7 @@ use super::host::Analyses;
 use super::{Changed, Function, Host, Module};
 
 /// How many pass types the shim instantiates; `MaxPasses` there.
-pub const MAX_PASSES: usize = 32;
+pub const MAX_PASSES: usize = 40;
 
 unsafe extern "C" {
     safe fn SsaBuiltVersion() -> Text<'static>;

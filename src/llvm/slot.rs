@@ -6,7 +6,7 @@ use super::{Function, Instruction, Type, Value};
 
 unsafe extern "C" {
     safe fn SsaFitsInMemory(ty: Type<'_>) -> bool;
-    safe fn SsaMustBeNamedDirectly(instruction: Instruction<'_>) -> bool;
+    safe fn SsaMustBeNamedDirectly(value: Value<'_>) -> bool;
     safe fn SsaCallsReturnsTwice(function: Function<'_>) -> bool;
     safe fn SsaInsertLoad<'ir>(
         slot: StackSlot<'ir>,
@@ -59,8 +59,8 @@ impl Type<'_> {
     }
 }
 
-impl Instruction<'_> {
-    /// Whether it is an alloca with a user that would not accept a copy of its address.
+impl Value<'_> {
+    /// Whether it is an alloca or an argument with a user that would not accept a copy of its address.
     pub(crate) fn must_be_named_directly(self) -> bool {
         SsaMustBeNamedDirectly(self)
     }

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::iter::successors;
 
 use llvm_sys::core::*;
-use llvm_sys::{LLVMTypeKind, LLVMUse, LLVMValue};
+use llvm_sys::{LLVMUse, LLVMValue};
 
 use super::ffi::Text;
 use super::{Instruction, Phi, Type, handle};
@@ -99,14 +99,8 @@ impl<'ir> Value<'ir> {
 
     /// Its number without sign, if it is a scalar integer constant of at most 64 bits.
     pub fn as_integer(self) -> Option<u64> {
-        // SAFETY: the value is live, and is asked for its number only if that fits.
-        unsafe {
-            let ty = self.ty().raw();
-            let fits = !LLVMIsAConstantInt(self.raw()).is_null()
-                && LLVMGetTypeKind(ty) == LLVMTypeKind::LLVMIntegerTypeKind
-                && LLVMGetIntTypeWidth(ty) <= 64;
-            fits.then(|| LLVMConstIntGetZExtValue(self.raw()))
-        }
+        let fits = self.ty().integer_width()? <= 64;
+        self.as_wide_integer().filter(|_| fits).map(|number| number as u64)
     }
 
     /// Whether it is `poison`.

@@ -33,6 +33,8 @@ enum Body {
     Transform(OnFunction),
     /// A transform that reuses its memory from one function to the next.
     TransformInWorkspace(InWorkspace),
+    /// A transform that in a module pipeline takes the module whole.
+    ModuleTransform(OnFunction, OnModule),
     /// Only reads functions, and skips none.
     Printer(OnFunction),
     /// A printer that in a module pipeline takes the module whole.
@@ -58,8 +60,8 @@ impl Registry for Plugin {
         let Pass { name, body, .. } = &PASSES[index];
         PassTraits {
             name,
-            is_required: !matches!(body, Body::Transform(_) | Body::TransformInWorkspace(_)),
-            runs_on_modules: matches!(body, Body::ModulePrinter(..)),
+            is_required: matches!(body, Body::Printer(_) | Body::ModulePrinter(..)),
+            runs_on_modules: matches!(body, Body::ModuleTransform(..) | Body::ModulePrinter(..)),
         }
     }
 
@@ -83,7 +85,7 @@ impl Registry for Plugin {
     ) -> Result<Changed, String> {
         let place = || format!("{} on {}", pass.name(), Names::new(function).function());
         guard::run(place, || match pass.body {
-            Body::Transform(run) | Body::Printer(run) | Body::ModulePrinter(run, _) => {
+            Body::Transform(run) | Body::ModuleTransform(run, _) | Body::Printer(run) | Body::ModulePrinter(run, _) => {
                 run(host, function, arguments)
             }
             Body::TransformInWorkspace(run) => {
@@ -100,7 +102,7 @@ impl Registry for Plugin {
         guard::run(
             || pass.name().to_owned(),
             || match pass.body {
-                Body::ModulePrinter(_, run) => run(host, module, arguments),
+                Body::ModuleTransform(_, run) | Body::ModulePrinter(_, run) => run(host, module, arguments),
                 _ => unreachable!("the shim runs other passes function by function"),
             },
         )

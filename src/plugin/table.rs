@@ -2,9 +2,11 @@
 
 use super::{Arguments, Body, Parameter, Pass, help};
 use crate::graph::ssa::Form;
+use crate::analysis::ranges::Ranges;
+use crate::llvm::Changed;
 use crate::llvm::registry::Hook;
 use crate::passes::{
-    demote, edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, repair, reuse,
+    demote, edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, print_ranges, range_assert, range_fold, sigma_forms, repair, reuse,
     scalarize, split_edges, stats, unroll_cost,
 };
 
@@ -53,6 +55,17 @@ fn reuse_options(arguments: &Arguments) -> reuse::Options {
         max_distance: arguments.number("max-distance").unwrap_or(8).min(64),
         force: arguments.has("force"),
         versioning: !arguments.has("no-versioning"),
+    }
+}
+
+const POINTERS: Parameter = Parameter::flag("pointers", "take compared pointers for tested too");
+const CHECK_FORM: Parameter = Parameter::flag("check", "verify the form's defining property");
+
+fn range_format(arguments: &Arguments) -> print_ranges::Format {
+    match arguments.mode() {
+        Some("json") => print_ranges::Format::Json,
+        Some("summary") => print_ranges::Format::Summary,
+        _ => print_ranges::Format::Text,
     }
 }
 
@@ -141,6 +154,71 @@ pub const PASSES: &[Pass] = &[
                 scalarize::Options { all: arguments.has("all"), min_bits },
             )
         }),
+    },
+    Pass {
+        name: c"ssa-essa",
+        summary: "Gives each integer that a branch tests a new name on its edges.",
+        parameters: &[POINTERS, CHECK_FORM],
+        body: Body::Transform(|host, function, arguments| {
+            sigma_forms::essa(host, function, arguments.has("pointers"), arguments.has("check"))
+        }),
+    },
+    Pass {
+        name: c"ssa-ssi",
+        summary: "Gives each value a new name after each branch that separates its uses.",
+        parameters: &[CHECK_FORM],
+        body: Body::Transform(|host, function, arguments| {
+            sigma_forms::ssi(host, function, arguments.has("check"))
+        }),
+    },
+    Pass {
+        name: c"print<ssa-sigmas>",
+        summary: "Prints each sigma with its original value and the predicate that holds on it.",
+        parameters: &[
+            Parameter::flag("check", "fail unless the function is in e-SSA"),
+            Parameter::flag("check-ssi", "fail unless the function is in SSI"),
+            POINTERS,
+        ],
+        body: Body::Printer(|_, function, arguments| {
+            sigma_forms::print(function);
+            if arguments.has("check") {
+                sigma_forms::check_essa(function, arguments.has("pointers"))?;
+            }
+            if arguments.has("check-ssi") {
+                sigma_forms::check_ssi(function)?;
+            }
+            Ok(Changed::Nothing)
+        }),
+    },
+    Pass {
+        name: c"print<ssa-ranges>",
+        summary: "Prints the range of each integer, and the bits that it needs.",
+        parameters: &[
+            Parameter::mode("json", "one JSON object on a line for each function"),
+            Parameter::mode("summary", "only each function's total of bits"),
+        ],
+        body: Body::ModulePrinter(
+            |_, it, arguments| print_ranges::print(&Ranges::of_function(it), range_format(arguments)),
+            |_, it, arguments| print_ranges::print(&Ranges::of_module(it), range_format(arguments)),
+        ),
+    },
+    Pass {
+        name: c"ssa-range-fold",
+        summary: "Folds the compares and overflow checks that ranges and sigmas decide.",
+        parameters: &[],
+        body: Body::ModuleTransform(
+            |host, it, _| range_fold::run(host, &Ranges::of_function(it)),
+            |host, it, _| range_fold::run(host, &Ranges::of_module(it)),
+        ),
+    },
+    Pass {
+        name: c"ssa-range-assert",
+        summary: "Adds a trap wherever an integer leaves its computed range.",
+        parameters: &[Parameter::flag("tighten", "plant a fault: leave out each range's top")],
+        body: Body::ModuleTransform(
+            |_, it, arguments| range_assert::run(&Ranges::of_function(it), arguments.has("tighten")),
+            |_, it, arguments| range_assert::run(&Ranges::of_module(it), arguments.has("tighten")),
+        ),
     },
     Pass {
         name: c"ssa-repair",

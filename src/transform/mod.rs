@@ -7,6 +7,7 @@ mod materialize;
 pub(crate) mod planned_phis;
 pub(crate) mod redundant_phis;
 mod repair;
+pub(crate) mod sigmas;
 pub(crate) mod versioning;
 
 pub use edge_splitting::{Unsplittable, check_splittable, split_edges};

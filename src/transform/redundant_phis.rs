@@ -1,17 +1,11 @@
 //! Removes phis that carry only one value.
-//!
-//! Braun et al., "Simple and Efficient Construction of Static Single Assignment Form" (2013), call
-//! a group of phis redundant if only one value flows into it from outside. They find such groups by
-//! nested searches for strongly connected components, which can take quadratic time. Here one
-//! dominator tree finds them all: in the graph of values flowing into phis, a phi is redundant
-//! exactly if some value dominates it.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::analysis::Dominance;
-use crate::graph::{Digraph, DominatorTree, Node};
+use crate::analysis::{Dominance, carried_values};
 use crate::llvm::{Host, Phi, Remark, Value};
 
 /// Removing a group can expose a `phi(x, undef)`, and the other way round. Past this many turns of
@@ -86,49 +80,20 @@ impl<'ir> Web<'_, 'ir> {
 
     /// Returns whether some input was `undef` or `poison`.
     fn remove_groups(&mut self, undef: Undef) -> bool {
-        // Node 0 is a root with an edge to each outside value. The phis come next, then those.
-        let mut values: Vec<_> = self.phis.iter().map(|phi| phi.value()).collect();
-        let mut nodes = FxHashMap::with_capacity_and_hasher(3 * values.len(), FxBuildHasher);
-        nodes.extend(values.iter().copied().zip((1..).map(Node::new)));
-        let mut edges = Vec::with_capacity(4 * values.len());
-        let mut has_undefined_input = false;
-        for (&phi, node) in self.phis.iter().zip((1..).map(Node::new)) {
-            for input in self.inputs(phi) {
-                if input.is_undef_or_poison() {
-                    has_undefined_input = true;
-                    if undef == Undef::IsNoInput {
-                        continue;
-                    }
-                }
-                let source = *nodes.entry(input).or_insert_with(|| {
-                    values.push(input);
-                    edges.push((Digraph::ENTRY, Node::new(values.len())));
-                    Node::new(values.len())
-                });
-                edges.push((source, node));
-            }
-        }
-
-        let tree = DominatorTree::new(&Digraph::from_edges(values.len() + 1, &edges));
-        let mut replacements = vec![None; self.phis.len()];
-        let mut carried = None;
-        for (rank, node) in tree.preorder().skip(1) {
-            if tree.level(rank) == 1 {
-                carried = Some(values[node.index() - 1]).filter(|value| {
-                    undef == Undef::IsAValue
-                        || value.as_instruction().is_none() && value.is_never_poison()
-                });
-            } else {
-                replacements[node.index() - 1] = carried;
-            }
-        }
-
-        let mut replacements = replacements.into_iter();
+        let has_undefined_input = Cell::new(false);
+        let counts = |input: &Value<'ir>| {
+            let is_undefined = input.is_undef_or_poison();
+            has_undefined_input.set(has_undefined_input.get() | is_undefined);
+            !is_undefined || undef == Undef::IsAValue
+        };
+        let mut carried = carried_values(&self.phis, |phi| self.inputs(phi).filter(counts)).into_iter();
         self.phis.retain(|&phi| {
-            let replacement = replacements.next().flatten();
+            let replacement = carried.next().flatten().filter(|value| {
+                undef == Undef::IsAValue || value.as_instruction().is_none() && value.is_never_poison()
+            });
             replacement.inspect(|&value| replace(phi, value)).is_none()
         });
-        has_undefined_input
+        has_undefined_input.get()
     }
 
     /// Folds `phi(x, undef)` and the like, one phi at a time.

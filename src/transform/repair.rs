@@ -22,6 +22,7 @@ pub struct Repair<'ir> {
     originals: IndexVec<Variable, Value<'ir>>,
     definitions: Vec<(Variable, Value<'ir>)>,
     at_block_ends: Vec<(Variable, Value<'ir>, Block<'ir>)>,
+    keeps_records: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -58,6 +59,11 @@ enum Side {
 }
 
 impl<'ir> Repair<'ir> {
+    /// For definitions that are only copies of the first, which debug records can go on naming.
+    pub fn of_copies() -> Self {
+        Self { keeps_records: true, ..Self::default() }
+    }
+
     /// Adds a variable whose first definition is `original`.
     ///
     /// # Panics
@@ -209,6 +215,9 @@ impl<'ir> Repair<'ir> {
                     None => beside(operand.user(), Side::Before),
                 };
                 add(variable, place, Action::Read(operand));
+            }
+            if self.keeps_records {
+                continue;
             }
             for record in value.debug_users() {
                 for index in record.indices_of(value) {

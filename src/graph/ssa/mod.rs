@@ -3,6 +3,7 @@
 mod construction;
 mod fast_paths;
 mod scopes;
+mod splitting;
 #[cfg(test)]
 mod tests;
 pub mod textbook;
@@ -10,6 +11,8 @@ pub mod textbook;
 use std::mem::take;
 
 use index_vec::{IndexSlice, IndexVec};
+
+pub use splitting::{Name, Split, SplitId, Splitting};
 
 use super::{Digraph, DominatorTree, Lists, Node, Rank, index_type};
 

@@ -20,7 +20,7 @@ struct Builder : IRBuilder<InstSimplifyFolder> {
 };
 
 /// `Binary` in builder.rs.
-enum class Binary : uint8_t { Add, Subtract, Multiply, And, AtLeast, Offset };
+enum class Binary : uint8_t { Add, Subtract, Multiply, And, Or, AtLeast, Offset };
 
 } // namespace
 
@@ -37,6 +37,8 @@ Value *SsaBuildBinary(Instruction *Before, Binary Op, Value *L, Value *R) {
     return B.CreateMul(L, R);
   case Binary::And:
     return B.CreateAnd(L, R);
+  case Binary::Or:
+    return B.CreateOr(L, R);
   case Binary::AtLeast:
     return B.CreateICmpUGE(L, R);
   case Binary::Offset:
@@ -68,9 +70,16 @@ Type *SsaIntegerType(Value *InContext, unsigned Bits) {
   return IntegerType::get(InContext->getContext(), Bits);
 }
 
-Value *SsaInteger(Type *Ty, uint64_t Number) {
-  return ConstantInt::get(Ty, Number, /*IsSigned=*/false,
-                          /*ImplicitTrunc=*/true);
+void SsaBuildTrapUnless(Instruction *Before, Value *Test) {
+  BasicBlock *Head = Before->getParent();
+  BasicBlock *Tail = Head->splitBasicBlock(Before, "checked");
+  auto *Trap = BasicBlock::Create(Head->getContext(), "trap", Head->getParent());
+  IRBuilder<> B(Head->getTerminator());
+  B.CreateCondBr(Test, Tail, Trap);
+  Head->back().eraseFromParent();
+  B.SetInsertPoint(Trap);
+  B.CreateIntrinsic(B.getVoidTy(), Intrinsic::trap, {});
+  B.CreateUnreachable();
 }
 
 void SsaMoveBefore(Instruction *I, Instruction *Before) {

@@ -10,7 +10,15 @@ using ssa::registry;
 namespace {
 
 /// `MAX_PASSES` in registry.rs.
-constexpr size_t MaxPasses = 32;
+constexpr size_t MaxPasses = 40;
+
+PreservedAnalyses preservedAfter(SsaChanged Changed) {
+  if (Changed == SsaChanged::Nothing)
+    return PreservedAnalyses::all();
+  if (Changed == SsaChanged::Instructions)
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  return PreservedAnalyses::none();
+}
 
 /// One element of a pipeline.
 struct Element {
@@ -31,20 +39,17 @@ struct Element {
   }
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
-    SsaChanged Changed = registry().RunOnFunction(Instance.get(), &F, &FAM);
-    if (Changed == SsaChanged::Nothing)
-      return PreservedAnalyses::all();
-    if (Changed == SsaChanged::Instructions)
-      return PreservedAnalyses::allInSet<CFGAnalyses>();
-    return PreservedAnalyses::none();
+    return preservedAfter(registry().RunOnFunction(Instance.get(), &F, &FAM));
   }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) {
     auto &Proxy = MAM.getResult<FunctionAnalysisManagerModuleProxy>(M);
     SsaChanged Changed =
         registry().RunOnModule(Instance.get(), &M, &Proxy.getManager());
-    return Changed == SsaChanged::Nothing ? PreservedAnalyses::all()
-                                          : PreservedAnalyses::none();
+    PreservedAnalyses Preserved = preservedAfter(Changed);
+    if (Changed == SsaChanged::Instructions)
+      Preserved.preserve<FunctionAnalysisManagerModuleProxy>();
+    return Preserved;
   }
 };
 

@@ -13,8 +13,10 @@ bool SsaFitsInMemory(Type *Ty) {
          !Ty->containsNonLocalTargetExtType();
 }
 
-bool SsaMustBeNamedDirectly(Instruction *I) {
-  auto *Alloca = dyn_cast<AllocaInst>(I);
+bool SsaMustBeNamedDirectly(Value *V) {
+  if (auto *Arg = dyn_cast<Argument>(V))
+    return Arg->hasSwiftErrorAttr();
+  auto *Alloca = dyn_cast<AllocaInst>(V);
   return Alloca && (Alloca->isSwiftError() || Alloca->isUsedWithInAlloca() ||
                     any_of(Alloca->users(), [](User *U) {
                       return isa<IntrinsicInst>(U) && !isa<MemIntrinsic>(U);

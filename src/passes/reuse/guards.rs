@@ -133,7 +133,7 @@ impl<'ir> Guards<'ir> {
         let below = builder.select(
             builder.is_negative(step),
             builder.resize(travel, step.ty()),
-            step.ty().integer(0),
+            step.ty().integer(0u64),
         );
         let low = builder.binary(Binary::Subtract, builder.resize(start, step.ty()), below);
         Span { low, size: builder.with_number(Binary::Add, travel, bytes.into()) }
@@ -141,6 +141,6 @@ impl<'ir> Guards<'ir> {
 }
 
 fn magnitude<'ir>(builder: Builder<'ir>, value: Value<'ir>) -> Value<'ir> {
-    let negated = builder.binary(Binary::Subtract, value.ty().integer(0), value);
+    let negated = builder.binary(Binary::Subtract, value.ty().integer(0u64), value);
     builder.select(builder.is_negative(value), negated, value)
 }

@@ -1,0 +1,91 @@
+//! A sparse interval analysis over e-SSA, after Rodrigues, Campos and Pereira, "A Fast and
+//! Low-Overhead Technique to Secure Programs Against Integer Overflows" (2013).
+//!
+//! Each time that an integer is computed, it is in its range or it is poison. `undef` may be any
+//! number, and may be another at each use.
+
+mod constraints;
+mod inequalities;
+mod planned;
+mod range;
+mod reader;
+mod solver;
+#[cfg(test)]
+mod tests;
+mod transfer;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use constraints::{Rule, Term};
+use inequalities::Prover;
+pub use range::Range;
+use reader::Program;
+use transfer::Binary;
+
+use super::Dominance;
+use crate::llvm::{Function, Instruction, Module, Value};
+
+/// The ranges of the integers in some functions. They hold until an edge or an operand changes.
+pub struct Ranges<'ir> {
+    functions: Vec<Function<'ir>>,
+    dominance: FxHashMap<Function<'ir>, Dominance<'ir>>,
+    program: Program<'ir>,
+    ranges: IndexVec<Term, Range>,
+}
+
+impl<'ir> Ranges<'ir> {
+    /// Analyses one function, whose arguments and calls may give anything.
+    pub fn of_function(function: Function<'ir>) -> Self {
+        Self::new(vec![function], |_| false)
+    }
+
+    /// Also follows the arguments and results of internal functions whose address is not taken.
+    pub fn of_module(module: Module<'ir>) -> Self {
+        Self::new(module.functions().collect(), Function::has_only_direct_calls)
+    }
+
+    fn new(functions: Vec<Function<'ir>>, is_closed: fn(Function<'ir>) -> bool) -> Self {
+        let mut program = Program::default();
+        functions.iter().for_each(|&function| program.declare(function, is_closed(function)));
+        let read = |&function| {
+            let dominance = Dominance::new(function);
+            program.read(function, &dominance);
+            (function, dominance)
+        };
+        let dominance = functions.iter().map(read).collect();
+        Self { ranges: solver::solve(&program.constraints), functions, dominance, program }
+    }
+
+    /// The functions that were analysed.
+    pub fn functions(&self) -> &[Function<'ir>] {
+        &self.functions
+    }
+
+    /// The range of an argument or a reachable instruction, if it is an integer of up to 128 bits.
+    pub fn of(&self, value: Value<'ir>) -> Option<Range> {
+        self.program.terms.get(&value).map(|&term| self.ranges[term])
+    }
+
+    /// The truth of a condition, if its range decides it, or if it is a compare that a chain of
+    /// sigmas proves or refutes.
+    pub fn decide(&self, condition: Instruction<'ir>) -> Option<bool> {
+        let term = *self.program.terms.get(&condition.value())?;
+        let range = Some(self.ranges[term]).filter(|it| it.width() == 1 && !it.is_empty())?;
+        if let Some(truth) = range.as_constant() {
+            return Some(truth == 1);
+        }
+        let constraints = &self.program.constraints;
+        let Rule::Binary(Binary::Compare(relation), a, b) = constraints[term].rule else {
+            return None;
+        };
+        let dominance = &self.dominance[&condition.block().function()];
+        let prover = Prover { constraints, ranges: &self.ranges, dominance };
+        let claims = [(relation, true), (relation.negated(), false)];
+        claims.into_iter().find(|&(claim, _)| prover.proves(a, claim, b)).map(|(_, truth)| truth)
+    }
+}
+
+fn width_of(value: Value<'_>) -> Option<u32> {
+    value.ty().integer_width().filter(|&width| width <= Range::MAX_WIDTH)
+}

@@ -1,0 +1,79 @@
+//! Calls, and the functions that they name.
+
+use super::ffi::Text;
+use super::{Function, Instruction, Opcode, Sign};
+
+unsafe extern "C" {
+    safe fn SsaIntrinsicName(instruction: Instruction<'_>) -> Text<'static>;
+    safe fn SsaDefinedCallee<'ir>(instruction: Instruction<'ir>) -> Option<Function<'ir>>;
+    safe fn SsaIsMustTailCall(instruction: Instruction<'_>) -> bool;
+    safe fn SsaHasOnlyDirectCalls(function: Function<'_>) -> bool;
+    safe fn SsaHasOptNone(function: Function<'_>) -> bool;
+}
+
+/// The intrinsics that some pass tells apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Intrinsic {
+    Abs,
+    /// `ctpop`, `ctlz` or `cttz`.
+    CountBits,
+    Expect,
+    Max(Sign),
+    Min(Sign),
+    /// Of `Add` or `Sub`.
+    Saturating(Opcode, Sign),
+    /// Of `Add`, `Sub` or `Mul`.
+    WithOverflow(Opcode, Sign),
+    /// One that is valid only in the entry block.
+    OfEntry,
+    Other,
+}
+
+impl<'ir> Instruction<'ir> {
+    pub(crate) fn intrinsic(self) -> Option<Intrinsic> {
+        use Sign::{Signed, Unsigned};
+        Some(match SsaIntrinsicName(self).bytes().strip_prefix(b"llvm.")? {
+            b"abs" => Intrinsic::Abs,
+            b"ctpop" | b"ctlz" | b"cttz" => Intrinsic::CountBits,
+            b"expect" | b"expect.with.probability" => Intrinsic::Expect,
+            b"smax" => Intrinsic::Max(Signed),
+            b"umax" => Intrinsic::Max(Unsigned),
+            b"smin" => Intrinsic::Min(Signed),
+            b"umin" => Intrinsic::Min(Unsigned),
+            b"sadd.sat" => Intrinsic::Saturating(Opcode::Add, Signed),
+            b"uadd.sat" => Intrinsic::Saturating(Opcode::Add, Unsigned),
+            b"ssub.sat" => Intrinsic::Saturating(Opcode::Sub, Signed),
+            b"usub.sat" => Intrinsic::Saturating(Opcode::Sub, Unsigned),
+            b"sadd.with.overflow" => Intrinsic::WithOverflow(Opcode::Add, Signed),
+            b"uadd.with.overflow" => Intrinsic::WithOverflow(Opcode::Add, Unsigned),
+            b"ssub.with.overflow" => Intrinsic::WithOverflow(Opcode::Sub, Signed),
+            b"usub.with.overflow" => Intrinsic::WithOverflow(Opcode::Sub, Unsigned),
+            b"smul.with.overflow" => Intrinsic::WithOverflow(Opcode::Mul, Signed),
+            b"umul.with.overflow" => Intrinsic::WithOverflow(Opcode::Mul, Unsigned),
+            b"localescape" | b"experimental.convergence.entry" => Intrinsic::OfEntry,
+            _ => Intrinsic::Other,
+        })
+    }
+
+    /// The function that it calls by name and with the right type, if that has a body.
+    pub fn callee(self) -> Option<Function<'ir>> {
+        SsaDefinedCallee(self)
+    }
+
+    /// Whether it is a call that a return has to follow at once.
+    pub fn is_must_tail_call(self) -> bool {
+        SsaIsMustTailCall(self)
+    }
+}
+
+impl Function<'_> {
+    /// Whether the module's direct calls are all that enter it, and its returns all that leave it.
+    pub fn has_only_direct_calls(self) -> bool {
+        SsaHasOnlyDirectCalls(self)
+    }
+
+    /// Whether it is marked `optnone`.
+    pub fn has_optnone(self) -> bool {
+        SsaHasOptNone(self)
+    }
+}

@@ -1,0 +1,38 @@
+// Calls, and the functions that they name.
+
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+#include "Text.h"
+
+using namespace llvm;
+
+extern "C" {
+
+/// Without the suffix for its types. Empty for anything but an intrinsic call.
+SsaText SsaIntrinsicName(Instruction *I) {
+  auto *Call = dyn_cast<CallBase>(I);
+  Intrinsic::ID ID = Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
+  return SsaText::of(ID ? Intrinsic::getBaseName(ID) : "");
+}
+
+Function *SsaDefinedCallee(Instruction *I) {
+  auto *Call = dyn_cast<CallBase>(I);
+  Function *F = Call ? Call->getCalledFunction() : nullptr;
+  return F && !F->isDeclaration() ? F : nullptr;
+}
+
+bool SsaIsMustTailCall(Instruction *I) {
+  auto *Call = dyn_cast<CallInst>(I);
+  return Call && (Call->isMustTailCall() ||
+                  Call->getIntrinsicID() == Intrinsic::experimental_deoptimize);
+}
+
+bool SsaHasOnlyDirectCalls(Function *F) {
+  return F->hasLocalLinkage() && !F->hasFnAttribute(Attribute::Naked) &&
+         !F->isPresplitCoroutine() && !F->hasAddressTaken();
+}
+
+bool SsaHasOptNone(Function *F) { return F->hasOptNone(); }
+
+} // extern "C"

@@ -1,0 +1,124 @@
+//! `ssa-essa` and `ssa-ssi`: forms in which a value gets a new name, a sigma, after a branch.
+//!
+//! ```text
+//!        %small = icmp slt i32 %x, 10             %small = icmp slt i32 %x, 10
+//!        br i1 %small, label %then, ...     =>    br i1 %small, label %then, ...
+//! then:  ret i32 %x                               %x.sigma = phi i32 [ %x, %entry ]
+//!                                                 ret i32 %x.sigma
+//! ```
+//!
+//! e-SSA (Bodik, Gupta and Sarkar, "ABCD", 2000) splits the values that a branch tests. SSI splits
+//! every value whose uses the branch separates; see [`Separations`].
+
+mod check;
+mod print;
+
+use index_vec::IndexVec;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use check::{check_essa, check_ssi};
+pub use print::print;
+
+use super::Outcome;
+use crate::analysis::{Copies, Dominance, Edge, dies_in_its_block, lessons};
+use crate::graph::ssa::{Split, Splitting};
+use crate::graph::{Node, Place, Separations};
+use crate::llvm::{Changed, Function, Host, Instruction, Names, Remark, Value};
+use crate::transform::sigmas;
+
+type Wanted<'ir> = Vec<(Value<'ir>, Edge<'ir>)>;
+
+pub fn essa<'ir>(host: Host<'ir>, function: Function<'ir>, pointers: bool, check: bool) -> Outcome {
+    let dominance = Dominance::new(function);
+    let tested = keep_with_room(host, &dominance, tested_values(&dominance, pointers));
+    let live = keep_live(&dominance, tested);
+    let changed = sigmas::insert(dominance, &live);
+    if check { check_essa(function, pointers).and(Ok(changed)) } else { Ok(changed) }
+}
+
+pub fn ssi<'ir>(host: Host<'ir>, function: Function<'ir>, check: bool) -> Outcome {
+    if function.blocks().all(|block| block.successors().len() < 2) {
+        return Ok(Changed::Nothing);
+    }
+    let dominance = Dominance::new(function);
+    let separated = keep_with_room(host, &dominance, separated_values(function, &dominance));
+    let changed = sigmas::insert(dominance, &separated);
+    if check { check_ssi(function).and(Ok(changed)) } else { Ok(changed) }
+}
+
+/// Whether a value may outlive its block, and its users would accept a phi in its place.
+fn can_split(value: Value<'_>) -> bool {
+    !dies_in_its_block(value) && !value.ty().is_token() && !value.must_be_named_directly()
+}
+
+fn splittable_values(function: Function<'_>) -> impl Iterator<Item = Value<'_>> {
+    let values = function.arguments().chain(function.instructions().map(Instruction::value));
+    values.filter(|&value| can_split(value))
+}
+
+fn tested_values<'ir>(dominance: &Dominance<'ir>, pointers: bool) -> Wanted<'ir> {
+    let copies = Copies::new(dominance);
+    let (mut tested, mut seen) = (Vec::new(), FxHashSet::default());
+    for from in dominance.preorder() {
+        for (to, facts) in lessons(from, &copies) {
+            let values = facts.into_iter().map(|fact| fact.value);
+            let values = values.filter(|&it| (pointers || it.ty().is_integer()) && can_split(it));
+            tested.extend(values.map(|it| (it, Edge { from, to })).filter(|&it| seen.insert(it)));
+        }
+    }
+    tested
+}
+
+fn separated_values<'ir>(function: Function<'ir>, dominance: &Dominance<'ir>) -> Wanted<'ir> {
+    let cfg = dominance.cfg();
+    let mut separations = Separations::new(cfg.graph());
+    let mut separated = Vec::new();
+    for value in splittable_values(function) {
+        let definition = match value.as_instruction().and_then(Edge::of_result) {
+            Some(normal) => Place::On(cfg.node(normal.from), cfg.node(normal.to)),
+            None => Place::In(dominance.node_of_definition(value)),
+        };
+        let mut uses: Vec<_> = value.uses().map(|it| dominance.place_of_use(it)).collect();
+        // A sigma of an invoke's result would seem to read it before it exists.
+        uses.retain(|&place| place != Place::In(dominance.node_of_definition(value)));
+        let edge = |(from, to): (Node, Node)| Edge { from: cfg.block(from), to: cfg.block(to) };
+        separated.extend(separations.edges(definition, &uses).into_iter().map(|it| (value, edge(it))));
+    }
+    separated
+}
+
+fn keep_with_room<'ir>(
+    host: Host<'ir>,
+    dominance: &Dominance<'ir>,
+    mut wanted: Wanted<'ir>,
+) -> Wanted<'ir> {
+    let function = dominance.cfg().block(Node::new(0)).function();
+    let names = Names::new(function);
+    for (value, edge) in wanted.extract_if(.., |(_, edge)| !sigmas::has_room(dominance, *edge)) {
+        if host.wants_remarks(function) {
+            let [value, to] = [value, edge.to.value()].map(|it| names.of(it));
+            let message = format!("{value} gets no sigma: the edge to {to} cannot be split");
+            host.remark(Remark::missed("NoSigma", edge.from.terminator(), message));
+        }
+    }
+    wanted
+}
+
+fn keep_live<'ir>(dominance: &Dominance<'ir>, wanted: Wanted<'ir>) -> Wanted<'ir> {
+    if wanted.is_empty() {
+        return wanted;
+    }
+    let (mut variables, mut definitions) = (FxHashMap::default(), IndexVec::new());
+    let mut uses = Vec::new();
+    let split = |&(value, edge): &(Value<'ir>, Edge<'ir>)| {
+        let variable = *variables.entry(value).or_insert_with(|| {
+            let variable = definitions.push(dominance.node_of_definition(value));
+            uses.extend(value.uses().map(|it| (variable, dominance.place_of_use(it))));
+            variable
+        });
+        Split { variable, from: dominance.cfg().node(edge.from), to: dominance.cfg().node(edge.to) }
+    };
+    let splits = wanted.iter().map(split).collect();
+    let live = Splitting::new(dominance.graph(), &definitions, &splits, &uses).live(&splits, &uses);
+    live.ones().map(|index| wanted[index]).collect()
+}
