@@ -80,7 +80,8 @@ fn facts_of_condition<'ir>(root: Value<'ir>, holds: bool, copies: &Copies<'ir>) 
             facts.extend(facts_of_test(b, Test::Compare(relation.swapped(), a), copies));
         }
         for (part, holds) in parts(source, holds, copies) {
-            let is_known = |&(it, _): &(Value<'ir>, _)| copies.original(it) == copies.original(part);
+            let is_known =
+                |&(it, _): &(Value<'ir>, _)| copies.original(it) == copies.original(part);
             if terms.len() < MAX_TERMS && !terms.iter().any(is_known) {
                 terms.push((part, holds));
             }

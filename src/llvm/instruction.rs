@@ -175,7 +175,8 @@ impl<'ir> Instruction<'ir> {
     pub fn extracted_field(self) -> Option<u32> {
         // SAFETY: it is an extractvalue, and has an index to read.
         unsafe {
-            let has_one = self.opcode() == Opcode::ExtractValue && LLVMGetNumIndices(self.raw()) == 1;
+            let has_one =
+                self.opcode() == Opcode::ExtractValue && LLVMGetNumIndices(self.raw()) == 1;
             has_one.then(|| *LLVMGetIndices(self.raw()))
         }
     }

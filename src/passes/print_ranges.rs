@@ -42,7 +42,8 @@ pub fn print(ranges: &Ranges<'_>, format: Format) -> Outcome {
         let values = function.arguments().chain(function.instructions().map(Instruction::value));
         let values: Vec<_> = values.filter_map(|it| Some((it, ranges.of(it)?))).collect();
         let total = |of: fn(Range) -> u32| values.iter().map(|&(_, it)| u64::from(of(it))).sum();
-        let (function, bits, needed_bits) = (names.function(), total(Range::width), total(Range::needed_bits));
+        let (function, bits, needed_bits) =
+            (names.function(), total(Range::width), total(Range::needed_bits));
         let summary = format!("{function}: {needed_bits} of {bits} bits needed\n");
         let named = values.iter().map(|&(value, range)| (names.of(value), range));
         llvm::print(&match format {

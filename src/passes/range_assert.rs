@@ -12,7 +12,9 @@
 use super::Outcome;
 use crate::analysis::Edge;
 use crate::analysis::ranges::{Range, Ranges};
-use crate::llvm::{Binary, Block, Builder, Changed, Function, Instruction, Intrinsic, Opcode, Value};
+use crate::llvm::{
+    Binary, Block, Builder, Changed, Function, Instruction, Intrinsic, Opcode, Value,
+};
 
 pub fn run(ranges: &Ranges<'_>, tighten: bool) -> Outcome {
     let mut checks = Vec::new();
@@ -66,7 +68,12 @@ fn first_free_place(block: Block<'_>) -> Option<Instruction<'_>> {
     last_fixed.map_or(block.first_insertion_point(), Instruction::next)
 }
 
-fn is_inside<'ir>(builder: Builder<'ir>, value: Value<'ir>, range: Range, tighten: bool) -> Value<'ir> {
+fn is_inside<'ir>(
+    builder: Builder<'ir>,
+    value: Value<'ir>,
+    range: Range,
+    tighten: bool,
+) -> Value<'ir> {
     let (frozen, ty) = (builder.freeze(value), value.ty());
     let in_span = |(first, last): (u128, u128)| {
         let steps = (last - first).saturating_sub(tighten.into());

@@ -32,8 +32,13 @@ pub fn run<'ir>(host: Host<'ir>, ranges: &Ranges<'ir>) -> Outcome {
     Ok(Changed::instructions_if(!folds.is_empty()))
 }
 
-fn plan<'ir>(host: Host<'ir>, ranges: &Ranges<'ir>, function: Function<'ir>) -> Vec<(Instruction<'ir>, bool)> {
-    let is_candidate = |it: &Instruction<'ir>| it.opcode() == Opcode::ICmp || checked_operation(*it).is_some();
+fn plan<'ir>(
+    host: Host<'ir>,
+    ranges: &Ranges<'ir>,
+    function: Function<'ir>,
+) -> Vec<(Instruction<'ir>, bool)> {
+    let is_candidate =
+        |it: &Instruction<'ir>| it.opcode() == Opcode::ICmp || checked_operation(*it).is_some();
     let candidates = function.instructions().filter(is_candidate);
     let folds: Vec<_> = candidates.filter_map(|it| Some((it, ranges.decide(it)?))).collect();
     if host.wants_remarks(function) {
@@ -59,7 +64,8 @@ fn checked_operation(flag: Instruction<'_>) -> Option<Instruction<'_>> {
 /// Takes the result from a plain operation, and returns the extractions that have lost their uses.
 fn drop_check(checked: Instruction<'_>) -> Vec<Instruction<'_>> {
     let users = checked.uses().map(|operand| operand.user());
-    let results: Vec<_> = users.filter(|it| it.extracted_field() == Some(0) && !it.has_use_count(0)).collect();
+    let results: Vec<_> =
+        users.filter(|it| it.extracted_field() == Some(0) && !it.has_use_count(0)).collect();
     if let Some(first) = results.first() {
         let plain = checked.build_without_overflow();
         let name = first.name();

@@ -85,9 +85,10 @@ impl Registry for Plugin {
     ) -> Result<Changed, String> {
         let place = || format!("{} on {}", pass.name(), Names::new(function).function());
         guard::run(place, || match pass.body {
-            Body::Transform(run) | Body::ModuleTransform(run, _) | Body::Printer(run) | Body::ModulePrinter(run, _) => {
-                run(host, function, arguments)
-            }
+            Body::Transform(run)
+            | Body::ModuleTransform(run, _)
+            | Body::Printer(run)
+            | Body::ModulePrinter(run, _) => run(host, function, arguments),
             Body::TransformInWorkspace(run) => {
                 run(host, function, arguments, &mut workspace.borrow_mut())
             }
@@ -102,7 +103,9 @@ impl Registry for Plugin {
         guard::run(
             || pass.name().to_owned(),
             || match pass.body {
-                Body::ModuleTransform(_, run) | Body::ModulePrinter(_, run) => run(host, module, arguments),
+                Body::ModuleTransform(_, run) | Body::ModulePrinter(_, run) => {
+                    run(host, module, arguments)
+                }
                 _ => unreachable!("the shim runs other passes function by function"),
             },
         )

@@ -1,13 +1,14 @@
 //! The one table of passes, and the points at which they join the host's pipeline.
 
 use super::{Arguments, Body, Parameter, Pass, help};
-use crate::graph::ssa::Form;
 use crate::analysis::ranges::Ranges;
+use crate::graph::ssa::Form;
 use crate::llvm::Changed;
 use crate::llvm::registry::Hook;
 use crate::passes::{
-    demote, edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, print_ranges, range_assert, range_fold, sigma_forms, repair, reuse,
-    scalarize, split_edges, stats, unroll_cost,
+    demote, edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, print_ranges,
+    range_assert, range_fold, repair, reuse, scalarize, sigma_forms, split_edges, stats,
+    unroll_cost,
 };
 
 const PRUNED: Parameter = Parameter::mode("pruned", "phis where a variable is live (default)");
@@ -59,7 +60,12 @@ fn reuse_options(arguments: &Arguments) -> reuse::Options {
 }
 
 const POINTERS: Parameter = Parameter::flag("pointers", "take compared pointers for tested too");
+const LEAN: Parameter = Parameter::flag("lean", "no sigma on an edge that dominates no use");
 const CHECK_FORM: Parameter = Parameter::flag("check", "verify the form's defining property");
+
+fn essa_scope(arguments: &Arguments) -> sigma_forms::Scope {
+    sigma_forms::Scope { pointers: arguments.has("pointers"), lean: arguments.has("lean") }
+}
 
 fn range_format(arguments: &Arguments) -> print_ranges::Format {
     match arguments.mode() {
@@ -158,9 +164,9 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: c"ssa-essa",
         summary: "Gives each integer that a branch tests a new name on its edges.",
-        parameters: &[POINTERS, CHECK_FORM],
+        parameters: &[POINTERS, LEAN, CHECK_FORM],
         body: Body::Transform(|host, function, arguments| {
-            sigma_forms::essa(host, function, arguments.has("pointers"), arguments.has("check"))
+            sigma_forms::essa(host, function, essa_scope(arguments), arguments.has("check"))
         }),
     },
     Pass {
@@ -178,11 +184,12 @@ pub const PASSES: &[Pass] = &[
             Parameter::flag("check", "fail unless the function is in e-SSA"),
             Parameter::flag("check-ssi", "fail unless the function is in SSI"),
             POINTERS,
+            LEAN,
         ],
         body: Body::Printer(|_, function, arguments| {
             sigma_forms::print(function);
             if arguments.has("check") {
-                sigma_forms::check_essa(function, arguments.has("pointers"))?;
+                sigma_forms::check_essa(function, essa_scope(arguments))?;
             }
             if arguments.has("check-ssi") {
                 sigma_forms::check_ssi(function)?;
@@ -198,7 +205,9 @@ pub const PASSES: &[Pass] = &[
             Parameter::mode("summary", "only each function's total of bits"),
         ],
         body: Body::ModulePrinter(
-            |_, it, arguments| print_ranges::print(&Ranges::of_function(it), range_format(arguments)),
+            |_, it, arguments| {
+                print_ranges::print(&Ranges::of_function(it), range_format(arguments))
+            },
             |_, it, arguments| print_ranges::print(&Ranges::of_module(it), range_format(arguments)),
         ),
     },
@@ -216,7 +225,9 @@ pub const PASSES: &[Pass] = &[
         summary: "Adds a trap wherever an integer leaves its computed range.",
         parameters: &[Parameter::flag("tighten", "plant a fault: leave out each range's top")],
         body: Body::ModuleTransform(
-            |_, it, arguments| range_assert::run(&Ranges::of_function(it), arguments.has("tighten")),
+            |_, it, arguments| {
+                range_assert::run(&Ranges::of_function(it), arguments.has("tighten"))
+            },
             |_, it, arguments| range_assert::run(&Ranges::of_module(it), arguments.has("tighten")),
         ),
     },

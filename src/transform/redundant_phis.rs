@@ -86,10 +86,12 @@ impl<'ir> Web<'_, 'ir> {
             has_undefined_input.set(has_undefined_input.get() | is_undefined);
             !is_undefined || undef == Undef::IsAValue
         };
-        let mut carried = carried_values(&self.phis, |phi| self.inputs(phi).filter(counts)).into_iter();
+        let mut carried =
+            carried_values(&self.phis, |phi| self.inputs(phi).filter(counts)).into_iter();
         self.phis.retain(|&phi| {
             let replacement = carried.next().flatten().filter(|value| {
-                undef == Undef::IsAValue || value.as_instruction().is_none() && value.is_never_poison()
+                undef == Undef::IsAValue
+                    || value.as_instruction().is_none() && value.is_never_poison()
             });
             replacement.inspect(|&value| replace(phi, value)).is_none()
         });

@@ -50,7 +50,8 @@ impl Prover<'_, '_> {
         let goal_bound = if direction > 0 { least } else { greatest };
         let (anchor, offset) = self.anchor(goal);
         let (steps, assumed) = (MAX_STEPS, Vec::new());
-        Search { prover: self, anchor, offset, goal_bound, direction, steps, assumed }.reaches(from, slack)
+        Search { prover: self, anchor, offset, goal_bound, direction, steps, assumed }
+            .reaches(from, slack)
     }
 
     fn bounds(&self, Number(term, sign): Number) -> Option<(i128, i128)> {
@@ -79,7 +80,12 @@ impl Prover<'_, '_> {
 
     /// An operand and a constant whose sum bounds a cast or a sum, from above if `direction` is 1
     /// and from below if it is -1. `is_either` says that the result is not negative.
-    fn step(&self, Number(term, sign): Number, is_either: bool, direction: i128) -> Option<(Number, i128)> {
+    fn step(
+        &self,
+        Number(term, sign): Number,
+        is_either: bool,
+        direction: i128,
+    ) -> Option<(Number, i128)> {
         let is_either = is_either || self.ranges[term].is_never_negative();
         let mut readings = [sign, other(sign)].into_iter().take(1 + usize::from(is_either));
         match self.constraints[term].rule {
@@ -92,16 +98,23 @@ impl Prover<'_, '_> {
                     };
                     let extends = from.width() < to;
                     let keeps_sign = !extends || by == sign || from.is_never_negative();
-                    promises.holds(sign) || keeps_sign && self.bounds(Number(source, sign)).is_some_and(fits)
+                    promises.holds(sign)
+                        || keeps_sign && self.bounds(Number(source, sign)).is_some_and(fits)
                 };
                 let zero_extends = by == Sign::Unsigned && from.width() < to;
                 let sign = readings.find(is_exact).or(zero_extends.then_some(Sign::Unsigned))?;
                 Some((Number(source, sign), 0))
             }
-            Rule::Binary(Binary::Operator(opcode @ (Opcode::Add | Opcode::Sub), promises), a, b) => {
+            Rule::Binary(
+                Binary::Operator(opcode @ (Opcode::Add | Opcode::Sub), promises),
+                a,
+                b,
+            ) => {
                 let is_swapped = opcode == Opcode::Add && self.ranges[a].as_constant().is_some();
                 let (a, b) = if is_swapped { (b, a) } else { (a, b) };
-                readings.find_map(|sign| self.step_of_sum(opcode, promises, Number(a, sign), b, direction))
+                readings.find_map(|sign| {
+                    self.step_of_sum(opcode, promises, Number(a, sign), b, direction)
+                })
             }
             _ => None,
         }
@@ -116,9 +129,11 @@ impl Prover<'_, '_> {
         direction: i128,
     ) -> Option<(Number, i128)> {
         // Without a promise either reading of `b` gives the same bits, and the signed one is smaller.
-        let (first, last) = self.bounds(Number(b, if promises.holds(a.1) { a.1 } else { Sign::Signed }))?;
+        let (first, last) =
+            self.bounds(Number(b, if promises.holds(a.1) { a.1 } else { Sign::Signed }))?;
         let (least, greatest) = if opcode == Opcode::Add { (first, last) } else { (-last, -first) };
-        let ((low, high), (floor, ceiling)) = (self.bounds(a)?, type_bounds(self.ranges[b].width(), a.1));
+        let ((low, high), (floor, ceiling)) =
+            (self.bounds(a)?, type_bounds(self.ranges[b].width(), a.1));
         // Wrapping past the top only makes a sum smaller, and past the bottom larger.
         let (is_safe, added) = match direction {
             1 => (low + least >= floor, greatest),
@@ -153,12 +168,16 @@ impl Search<'_, '_> {
     fn reaches(&mut self, number: Number, slack: i128) -> bool {
         let Prover { constraints, ranges, .. } = *self.prover;
         let (Number(term, sign), direction) = (number, self.direction);
-        let Some((least, greatest)) = self.prover.bounds(number) else { return ranges[term].is_empty() };
+        let Some((least, greatest)) = self.prover.bounds(number) else {
+            return ranges[term].is_empty();
+        };
         let is_either = ranges[term].is_never_negative();
         let is_goal = constraints[term].original == self.anchor.number.0
             && (sign == self.anchor.number.1 || is_either || self.anchor.is_either);
         let own_bound = if direction > 0 { greatest } else { least };
-        if direction * (own_bound - self.goal_bound) <= slack || is_goal && -direction * self.offset <= slack {
+        if direction * (own_bound - self.goal_bound) <= slack
+            || is_goal && -direction * self.offset <= slack
+        {
             return true;
         }
         if is_goal || self.steps == 0 {
@@ -170,7 +189,8 @@ impl Search<'_, '_> {
         // The bounds on one reading carry over to the other, unless they pass through negatives.
         let carries_over = |by: Sign, bound: Term| {
             let is_below_in_both = (by == Sign::Signed) == (direction > 0);
-            by == sign || if is_below_in_both { is_either } else { ranges[bound].is_never_negative() }
+            by == sign
+                || if is_below_in_both { is_either } else { ranges[bound].is_never_negative() }
         };
         match constraints[term].rule {
             Rule::Sigma(source, relation, bound) => {
@@ -196,27 +216,44 @@ impl Search<'_, '_> {
             Rule::Select([_, a, b]) => self.reaches(same(a), slack) && self.reaches(same(b), slack),
             Rule::Merge(ref inputs) => {
                 let original = constraints[term].original;
-                self.all_reach(number, inputs, slack) || original != term && self.reaches(same(original), slack)
+                self.all_reach(number, inputs, slack)
+                    || original != term && self.reaches(same(original), slack)
             }
-            Rule::Binary(operation, a, b) if !matches!(operation, Binary::Operator(Opcode::Add | Opcode::Sub, _)) => {
-                let mut bounds = [a, b].into_iter().zip(self.operand_gaps(operation, a, b, sign).unwrap_or_default());
-                bounds.any(|(bound, gap)| gap.is_some_and(|gap| self.reaches(same(bound), slack + gap)))
+            Rule::Binary(operation, a, b)
+                if !matches!(operation, Binary::Operator(Opcode::Add | Opcode::Sub, _)) =>
+            {
+                let mut bounds = [a, b]
+                    .into_iter()
+                    .zip(self.operand_gaps(operation, a, b, sign).unwrap_or_default());
+                bounds.any(|(bound, gap)| {
+                    gap.is_some_and(|gap| self.reaches(same(bound), slack + gap))
+                })
             }
             _ => {
                 let step = self.prover.step(number, false, direction);
-                step.is_some_and(|(operand, added)| self.reaches(operand, slack - direction * added))
+                step.is_some_and(|(operand, added)| {
+                    self.reaches(operand, slack - direction * added)
+                })
             }
         }
     }
 
     /// How far at least each operand lies beyond the result, for the operations that only shrink or
     /// only grow a number.
-    fn operand_gaps(&self, operation: Binary, a: Term, b: Term, sign: Sign) -> Option<[Option<i128>; 2]> {
-        let is_plain = |term: Term| sign == Sign::Unsigned || self.prover.ranges[term].is_never_negative();
+    fn operand_gaps(
+        &self,
+        operation: Binary,
+        a: Term,
+        b: Term,
+        sign: Sign,
+    ) -> Option<[Option<i128>; 2]> {
+        let is_plain =
+            |term: Term| sign == Sign::Unsigned || self.prover.ranges[term].is_never_negative();
         let are_natural = [a, b].iter().all(|&it| self.prover.ranges[it].is_never_negative());
         let gap = |term, gap| is_plain(term).then_some(gap);
         match (operation, self.direction) {
-            (Binary::Intrinsic(Intrinsic::Min(by)), 1) | (Binary::Intrinsic(Intrinsic::Max(by)), -1) => {
+            (Binary::Intrinsic(Intrinsic::Min(by)), 1)
+            | (Binary::Intrinsic(Intrinsic::Max(by)), -1) => {
                 (by == sign || are_natural).then_some([Some(0); 2])
             }
             (Binary::Operator(opcode, _), 1) => match opcode {

@@ -28,7 +28,8 @@ impl<'ir> PlannedForm<'ir> {
         for block in dominance.preorder() {
             for (to, mut facts) in lessons(block, &copies) {
                 facts.retain(|fact| is_of_use(fact, copies.original(fact.value)));
-                facts.sort_by_key(|fact| matches!(fact.test, Test::Compare(_, it) if it.is_local()));
+                facts
+                    .sort_by_key(|fact| matches!(fact.test, Test::Compare(_, it) if it.is_local()));
                 let (from, to, first) = (cfg.node(block), cfg.node(to), splits.len());
                 let with_split = |fact: Fact<'ir>| {
                     let value = copies.original(fact.value);

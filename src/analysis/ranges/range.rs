@@ -180,7 +180,8 @@ impl Range {
             Sign::Signed => (Self::from_signed(self.width, signed.0, i128::MAX), signed.0 as u128),
             Sign::Unsigned => (Self::from_unsigned(self.width, unsigned.0, u128::MAX), unsigned.0),
         };
-        let strictly = |(range, end): (Self, u128)| range.without(end & self.mask(), end & self.mask());
+        let strictly =
+            |(range, end): (Self, u128)| range.without(end & self.mask(), end & self.mask());
         self.meet(match relation {
             Relation::Equal => other,
             Relation::NotEqual => other.as_constant().map_or(self, |it| self.without(it, it)),

@@ -58,8 +58,10 @@ impl<'ir> Program<'ir> {
         }
         if is_closed {
             let ends = function.blocks().map(|block| block.terminator());
-            let returned = ends.filter(|it| it.opcode() == Opcode::Ret).find_map(|it| it.operands().next());
-            let result = returned.and_then(width_of).map(|it| self.add(rule(), Range::full(it), None));
+            let returned =
+                ends.filter(|it| it.opcode() == Opcode::Ret).find_map(|it| it.operands().next());
+            let result =
+                returned.and_then(width_of).map(|it| self.add(rule(), Range::full(it), None));
             self.results.insert(function, result);
         }
     }
@@ -69,7 +71,8 @@ impl<'ir> Program<'ir> {
         let unset = Term::new(0);
         let (sigmas, joins) = (form.splits.len(), form.splitting.joins().len());
         let (sigmas, joins) = (index_vec![unset; sigmas], index_vec![unset; joins]);
-        Reader { program: self, function, dominance, form: &form, sigmas, joins, phis: Vec::new() }.run();
+        Reader { program: self, function, dominance, form: &form, sigmas, joins, phis: Vec::new() }
+            .run();
     }
 }
 
@@ -88,7 +91,8 @@ impl<'ir> Reader<'_, 'ir> {
     fn run(mut self) {
         let (form, cfg) = (self.form, self.dominance.cfg());
         let joins = form.splitting.joins().iter_enumerated().map(|(id, join)| (join.block, id));
-        let joins: Lists<Node, _> = Lists::grouped(cfg.graph().node_count(), Vec::from_iter(joins).into_iter());
+        let joins: Lists<Node, _> =
+            Lists::grouped(cfg.graph().node_count(), Vec::from_iter(joins).into_iter());
         for (_, node) in form.splitting.tree().preorder() {
             if node.index() < cfg.graph().node_count() {
                 joins[node].iter().for_each(|&join| self.add_join(join));
@@ -100,13 +104,15 @@ impl<'ir> Reader<'_, 'ir> {
 
         for (id, join) in form.splitting.joins().iter_enumerated() {
             for name in form.splitting.inputs(id) {
-                self.program.add_input(self.joins[id], self.named(form.values[join.variable], name));
+                self.program
+                    .add_input(self.joins[id], self.named(form.values[join.variable], name));
             }
         }
         for phi in std::mem::take(&mut self.phis) {
             for operand in phi.operand_uses() {
                 if self.dominance.is_reachable(phi.incoming_block(operand.index())) {
-                    let input = self.term(operand.value(), PlannedForm::place(self.dominance, operand));
+                    let input =
+                        self.term(operand.value(), PlannedForm::place(self.dominance, operand));
                     self.program.add_input(self.program.terms[&phi.value()], input);
                 }
             }
@@ -161,7 +167,9 @@ impl<'ir> Reader<'_, 'ir> {
         if self.program.results.is_empty() {
             return;
         }
-        if let Some(callee) = instruction.callee().filter(|it| self.program.results.contains_key(it)) {
+        if let Some(callee) =
+            instruction.callee().filter(|it| self.program.results.contains_key(it))
+        {
             for (argument, value) in callee.arguments().zip(instruction.operands()) {
                 if let Some(&merge) = self.program.terms.get(&argument) {
                     let input = self.term(value, place);
@@ -191,18 +199,26 @@ impl<'ir> Reader<'_, 'ir> {
             _ => instruction,
         };
         // A checked operation has read its operands where it stands.
-        let place = if source == instruction { place } else { Place::In(self.dominance.cfg().node(source.block())) };
+        let place = if source == instruction {
+            place
+        } else {
+            Place::In(self.dominance.cfg().node(source.block()))
+        };
         let mut operand = |index| {
             let value = source.operand(index);
             width_of(value).map(|_| self.term(value, place))
         };
         let binary = match (opcode, source.intrinsic()) {
-            (Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor, _) => {
-                Binary::Operator(opcode, promises)
-            }
+            (
+                Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor,
+                _,
+            ) => Binary::Operator(opcode, promises),
             (ICmp, _) => Binary::Compare(instruction.relation()?),
             (Trunc | ZExt | SExt, _) => {
-                return Some(Rule::Unary(Unary::Resize(sign_of(instruction), promises), operand(0)?));
+                return Some(Rule::Unary(
+                    Unary::Resize(sign_of(instruction), promises),
+                    operand(0)?,
+                ));
             }
             (Select, _) => return Some(Rule::Select([operand(0)?, operand(1)?, operand(2)?])),
             (Freeze, _) if instruction.operand(0).is_never_poison() => {
@@ -240,7 +256,8 @@ impl<'ir> Reader<'_, 'ir> {
         for (id, fact) in lesson {
             let term = |reader: &mut Self, value| {
                 let value = form.copies.original(value);
-                let own = lesson.iter().find(|(id, _)| form.values[form.splits[*id].variable] == value);
+                let own =
+                    lesson.iter().find(|(id, _)| form.values[form.splits[*id].variable] == value);
                 own.map(|(id, _)| reader.sigmas[*id]).unwrap_or_else(|| reader.term(value, branch))
             };
             let bound = match fact.test {
@@ -262,9 +279,13 @@ impl<'ir> Reader<'_, 'ir> {
             all = full(cast.value());
             term = add(Rule::Unary(Unary::Resize(sign_of(cast), Promises::default()), term), all);
         }
-        let numbers = |cases: &[Value<'ir>]| Vec::from_iter(cases.iter().filter_map(|it| it.as_wide_integer()));
+        let numbers = |cases: &[Value<'ir>]| {
+            Vec::from_iter(cases.iter().filter_map(|it| it.as_wide_integer()))
+        };
         match (&fact.test, bound) {
-            (&Test::Compare(relation, _), Some(bound)) => term = add(Rule::Sigma(term, relation, bound), all),
+            (&Test::Compare(relation, _), Some(bound)) => {
+                term = add(Rule::Sigma(term, relation, bound), all)
+            }
             (Test::OneOf(cases), _) => {
                 let each = numbers(cases).into_iter().map(|it| Range::constant(all.width(), it));
                 let bound = add(Rule::Given, each.fold(Range::empty(all.width()), Range::join));

@@ -64,7 +64,8 @@ impl Solver<'_> {
             let limit = constraints[term].limit;
             // A cycle that computes anything has a phi that is no mere copy.
             let closes_cycle = || {
-                constraints[term].original == term && graph.successors(term).iter().any(|&input| input >= term)
+                constraints[term].original == term
+                    && graph.successors(term).iter().any(|&input| input >= term)
             };
             match visit {
                 MAX_VISITS => limit,
@@ -83,7 +84,9 @@ impl Solver<'_> {
             if let Rule::Sigma(_, _, bound) = self.constraints[term].rule {
                 let (range, mask) = (self.ranges[bound], self.ranges[bound].mask());
                 let ends = range.spans().flat_map(|(first, last)| [first, last]);
-                stops.extend(ends.flat_map(|it| [it.wrapping_sub(1) & mask, it, it.wrapping_add(1) & mask]));
+                stops.extend(
+                    ends.flat_map(|it| [it.wrapping_sub(1) & mask, it, it.wrapping_add(1) & mask]),
+                );
             }
         }
         stops.sort_unstable();

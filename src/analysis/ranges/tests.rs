@@ -20,8 +20,13 @@ fn relations() -> Vec<Relation> {
 fn binaries() -> Vec<Binary> {
     use Opcode::*;
     let mut all = Vec::from_iter(relations().into_iter().map(Binary::Compare));
-    all.extend([Add, Sub, Mul, Shl].iter().flat_map(|&it| promises().map(|by| Binary::Operator(it, by))));
-    all.extend([UDiv, SDiv, URem, SRem, LShr, AShr, And, Or, Xor].map(|it| Binary::Operator(it, promises()[0])));
+    all.extend(
+        [Add, Sub, Mul, Shl].iter().flat_map(|&it| promises().map(|by| Binary::Operator(it, by))),
+    );
+    all.extend(
+        [UDiv, SDiv, URem, SRem, LShr, AShr, And, Or, Xor]
+            .map(|it| Binary::Operator(it, promises()[0])),
+    );
     for sign in SIGNS {
         all.extend([Intrinsic::Min(sign), Intrinsic::Max(sign)].map(Binary::Intrinsic));
         all.extend([Add, Sub].map(|it| Binary::Intrinsic(Intrinsic::Saturating(it, sign))));
@@ -42,13 +47,18 @@ fn samples(width: u32) -> Vec<(Range, Vec<u128>)> {
     points.dedup();
     let spans = |half: &[u128]| {
         let from = |(index, &first): (usize, &u128)| {
-            Vec::from_iter(half[index..].iter().map(|&last| Range::from_unsigned(width, first, last)))
+            Vec::from_iter(
+                half[index..].iter().map(|&last| Range::from_unsigned(width, first, last)),
+            )
         };
         Vec::from_iter(half.iter().enumerate().flat_map(from).chain([Range::empty(width)]))
     };
     let (low, high) = points.split_at(points.len() / 2);
     let ranges = match width {
-        ..=3 => spans(low).iter().flat_map(|&a| spans(high).into_iter().map(move |b| a.join(b))).collect(),
+        ..=3 => spans(low)
+            .iter()
+            .flat_map(|&a| spans(high).into_iter().map(move |b| a.join(b)))
+            .collect(),
         _ => spans(&points),
     };
     let members = |range: Range| points.iter().copied().filter(|&it| range.contains(it)).collect();
@@ -60,7 +70,9 @@ fn signed(width: u32, bits: u128) -> i128 {
 }
 
 fn holds(relation: Relation, width: u32, a: u128, b: u128) -> bool {
-    let order = |sign| if sign == Sign::Signed { signed(width, a).cmp(&signed(width, b)) } else { a.cmp(&b) };
+    let order = |sign| {
+        if sign == Sign::Signed { signed(width, a).cmp(&signed(width, b)) } else { a.cmp(&b) }
+    };
     match relation {
         Relation::Equal => a == b,
         Relation::NotEqual => a != b,
@@ -75,10 +87,12 @@ fn holds(relation: Relation, width: u32, a: u128, b: u128) -> bool {
 fn run(operation: Binary, width: u32, a: u128, b: u128) -> Option<u128> {
     use Opcode::*;
     let (mask, x, y) = (u128::MAX >> (128 - width), signed(width, a), signed(width, b));
-    let wrapped = |opcode| mask & match opcode {
-        Add => a.wrapping_add(b),
-        Sub => a.wrapping_sub(b),
-        _ => a.wrapping_mul(b),
+    let wrapped = |opcode| {
+        mask & match opcode {
+            Add => a.wrapping_add(b),
+            Sub => a.wrapping_sub(b),
+            _ => a.wrapping_mul(b),
+        }
     };
     let overflows = |opcode, sign| match (opcode, sign) {
         (Add, Sign::Signed) => x.checked_add(y) != Some(signed(width, wrapped(Add))),
@@ -89,35 +103,53 @@ fn run(operation: Binary, width: u32, a: u128, b: u128) -> Option<u128> {
         _ => a.checked_mul(b) != Some(wrapped(Mul)),
     };
     let divides = y != 0 && !(y == -1 && a == mask / 2 + 1);
-    Some(mask & match operation {
-        Binary::Compare(relation) => holds(relation, width, a, b).into(),
-        Binary::Operator(opcode @ (Add | Sub | Mul), promises) => {
-            SIGNS.iter().all(|&it| !promises.holds(it) || !overflows(opcode, it)).then(|| wrapped(opcode))?
-        }
-        Binary::Operator(Shl | LShr | AShr, _) if b >= width.into() => return None,
-        Binary::Operator(Shl, promises) => Some(a << b & mask).filter(|&it| {
-            (!promises.unsigned || it >> b == a) && (!promises.signed || signed(width, it) >> b == x)
-        })?,
-        Binary::Operator(LShr, _) => a >> b,
-        Binary::Operator(AShr, _) => (x >> b) as u128,
-        Binary::Operator(UDiv, _) => a.checked_div(b)?,
-        Binary::Operator(URem, _) => a.checked_rem(b)?,
-        Binary::Operator(SDiv, _) => divides.then(|| x / y)? as u128,
-        Binary::Operator(SRem, _) => divides.then(|| x % y)? as u128,
-        Binary::Operator(And, _) => a & b,
-        Binary::Operator(Or, _) => a | b,
-        Binary::Operator(Xor, _) => a ^ b,
-        Binary::Intrinsic(Intrinsic::Min(sign)) => if holds(Relation::Less(sign), width, a, b) { a } else { b },
-        Binary::Intrinsic(Intrinsic::Max(sign)) => if holds(Relation::Less(sign), width, a, b) { b } else { a },
-        Binary::Intrinsic(Intrinsic::WithOverflow(opcode, sign)) => overflows(opcode, sign).into(),
-        Binary::Intrinsic(Intrinsic::Saturating(opcode, sign)) => match (opcode, sign) {
-            _ if !overflows(opcode, sign) => wrapped(opcode),
-            (_, Sign::Signed) => mask / 2 + u128::from(x < 0),
-            (Add, _) => mask,
-            _ => 0,
+    Some(
+        mask & match operation {
+            Binary::Compare(relation) => holds(relation, width, a, b).into(),
+            Binary::Operator(opcode @ (Add | Sub | Mul), promises) => SIGNS
+                .iter()
+                .all(|&it| !promises.holds(it) || !overflows(opcode, it))
+                .then(|| wrapped(opcode))?,
+            Binary::Operator(Shl | LShr | AShr, _) if b >= width.into() => return None,
+            Binary::Operator(Shl, promises) => Some(a << b & mask).filter(|&it| {
+                (!promises.unsigned || it >> b == a)
+                    && (!promises.signed || signed(width, it) >> b == x)
+            })?,
+            Binary::Operator(LShr, _) => a >> b,
+            Binary::Operator(AShr, _) => (x >> b) as u128,
+            Binary::Operator(UDiv, _) => a.checked_div(b)?,
+            Binary::Operator(URem, _) => a.checked_rem(b)?,
+            Binary::Operator(SDiv, _) => divides.then(|| x / y)? as u128,
+            Binary::Operator(SRem, _) => divides.then(|| x % y)? as u128,
+            Binary::Operator(And, _) => a & b,
+            Binary::Operator(Or, _) => a | b,
+            Binary::Operator(Xor, _) => a ^ b,
+            Binary::Intrinsic(Intrinsic::Min(sign)) => {
+                if holds(Relation::Less(sign), width, a, b) {
+                    a
+                } else {
+                    b
+                }
+            }
+            Binary::Intrinsic(Intrinsic::Max(sign)) => {
+                if holds(Relation::Less(sign), width, a, b) {
+                    b
+                } else {
+                    a
+                }
+            }
+            Binary::Intrinsic(Intrinsic::WithOverflow(opcode, sign)) => {
+                overflows(opcode, sign).into()
+            }
+            Binary::Intrinsic(Intrinsic::Saturating(opcode, sign)) => match (opcode, sign) {
+                _ if !overflows(opcode, sign) => wrapped(opcode),
+                (_, Sign::Signed) => mask / 2 + u128::from(x < 0),
+                (Add, _) => mask,
+                _ => 0,
+            },
+            _ => unreachable!(),
         },
-        _ => unreachable!(),
-    })
+    )
 }
 
 #[test]
@@ -125,13 +157,22 @@ fn binary_operations_hold_every_result() {
     for width in [1, 2, 3, 4, 64, 127, 128] {
         let samples = samples(width);
         for operation in binaries() {
-            for ((a, xs), (b, ys)) in samples.iter().flat_map(|a| samples.iter().map(move |b| (a, b))) {
+            for ((a, xs), (b, ys)) in
+                samples.iter().flat_map(|a| samples.iter().map(move |b| (a, b)))
+            {
                 let range = operation.apply(*a, *b);
                 for (&x, &y) in xs.iter().flat_map(|x| ys.iter().map(move |y| (x, y))) {
                     let Some(result) = run(operation, width, x, y) else { continue };
-                    assert!(range.contains(result), "i{width} {operation:?} of {x} in {a}, {y} in {b}: {range}");
+                    assert!(
+                        range.contains(result),
+                        "i{width} {operation:?} of {x} in {a}, {y} in {b}: {range}"
+                    );
                     if a.as_constant().and(b.as_constant()).is_some() {
-                        assert_eq!(range.as_constant(), Some(result), "i{width} {operation:?} {x} {y}");
+                        assert_eq!(
+                            range.as_constant(),
+                            Some(result),
+                            "i{width} {operation:?} {x} {y}"
+                        );
                     }
                 }
             }
@@ -148,17 +189,35 @@ fn unary_operations_hold_every_result() {
             for (&x, sign) in numbers.iter().flat_map(|x| SIGNS.map(|sign| (x, sign))) {
                 let extended = if sign == Sign::Signed { signed(from, x) as u128 } else { x };
                 let result = extended & u128::MAX >> (128 - to);
-                let is_exact = |by| if by == Sign::Signed { signed(to, result) == signed(from, x) } else { result == x };
+                let is_exact = |by| {
+                    if by == Sign::Signed {
+                        signed(to, result) == signed(from, x)
+                    } else {
+                        result == x
+                    }
+                };
                 for promises in promises() {
                     let is_poison = SIGNS.iter().any(|&by| promises.holds(by) && !is_exact(by));
-                    assert!(is_poison || Unary::Resize(sign, promises).apply(range, to).contains(result));
+                    assert!(
+                        is_poison
+                            || Unary::Resize(sign, promises).apply(range, to).contains(result)
+                    );
                 }
-                for (image, _) in images.iter().filter(|(it, _)| from != to && it.contains(result)) {
+                for (image, _) in images.iter().filter(|(it, _)| from != to && it.contains(result))
+                {
                     assert!(preimage(range, sign, *image).contains(x), "{x} in {range} to {image}");
                 }
                 assert!(Unary::Abs.apply(range, from).contains(signed(from, x).unsigned_abs()));
-                let counts = [x.count_ones(), x.trailing_zeros().min(from), x.leading_zeros() - (128 - from)];
-                assert!(counts.iter().all(|&it| Unary::CountBits.apply(range, from).contains(it.into())));
+                let counts = [
+                    x.count_ones(),
+                    x.trailing_zeros().min(from),
+                    x.leading_zeros() - (128 - from),
+                ];
+                assert!(
+                    counts
+                        .iter()
+                        .all(|&it| Unary::CountBits.apply(range, from).contains(it.into()))
+                );
             }
         }
     }
@@ -174,7 +233,10 @@ fn lattice_operations_lose_no_number() {
             }
             for &x in xs {
                 assert_eq!(a.meet(*b).contains(x), b.contains(x));
-                assert!(b.spans().all(|(first, last)| b.contains(x) || a.without(first, last).contains(x)));
+                assert!(
+                    b.spans()
+                        .all(|(first, last)| b.contains(x) || a.without(first, last).contains(x))
+                );
                 for relation in relations() {
                     let passes = ys.iter().any(|&y| holds(relation, width, x, y));
                     assert!(!passes || a.such_that(relation, *b).contains(x));

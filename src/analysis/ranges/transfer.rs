@@ -48,7 +48,8 @@ impl Binary {
 }
 
 impl Unary {
-    pub const IDENTITY: Self = Self::Resize(Sign::Unsigned, Promises { signed: false, unsigned: false });
+    pub const IDENTITY: Self =
+        Self::Resize(Sign::Unsigned, Promises { signed: false, unsigned: false });
 
     /// `width` is that of the result.
     pub fn apply(self, a: Range, width: u32) -> Range {
@@ -77,7 +78,9 @@ impl Unary {
 
 /// The numbers of `source` that resizing under `sign` takes into `image`.
 pub(super) fn preimage(source: Range, sign: Sign, image: Range) -> Range {
-    let resize = |sign, range, like: Range| Unary::Resize(sign, Promises::default()).apply(range, like.width());
+    let resize = |sign, range, like: Range| {
+        Unary::Resize(sign, Promises::default()).apply(range, like.width())
+    };
     if source.width() < image.width() {
         source.meet(resize(sign, image.meet(resize(sign, source, image)), source))
     } else if source.needed_bits() <= image.width() {
@@ -132,8 +135,11 @@ impl Pair {
             Opcode::UDiv | Opcode::URem => self.span(divide(opcode == Opcode::URem, a, b)),
             Opcode::SDiv | Opcode::SRem => {
                 let is_remainder = opcode == Opcode::SRem;
-                let (least, greatest) = divide(is_remainder, magnitude(like, a), magnitude(like, b));
-                if least <= greatest && self.is_negative(a) != (self.is_negative(b) && !is_remainder) {
+                let (least, greatest) =
+                    divide(is_remainder, magnitude(like, a), magnitude(like, b));
+                if least <= greatest
+                    && self.is_negative(a) != (self.is_negative(b) && !is_remainder)
+                {
                     Range::from_arc(like.width(), greatest.wrapping_neg(), greatest - least)
                 } else {
                     self.span((least, greatest))
@@ -181,10 +187,15 @@ impl Pair {
                 });
                 let low = results.into_iter().fold(results[0], Ord::min);
                 let high = results.into_iter().fold(results[0], Ord::max);
-                let steps = if (low.1, high.1) == (0, 0) { high.0.abs_diff(low.0) } else { u128::MAX };
+                let steps =
+                    if (low.1, high.1) == (0, 0) { high.0.abs_diff(low.0) } else { u128::MAX };
                 let is_outside = high.1 < 0 || low.1 > 0;
                 Exact {
-                    fitting: if is_outside { Range::empty(like.width()) } else { $range(like.width(), low.0, high.0) },
+                    fitting: if is_outside {
+                        Range::empty(like.width())
+                    } else {
+                        $range(like.width(), low.0, high.0)
+                    },
                     may_fall_short: low < ($least, 0),
                     may_exceed: high > ($greatest, 0),
                     wrapped: Range::from_arc(like.width(), low.0 as u128, steps),
@@ -193,7 +204,9 @@ impl Pair {
         }
         let greatest = (like.mask() >> 1) as i128;
         match sign {
-            Sign::Signed => bounds!(|it| like.with_sign(it), Range::from_signed, !greatest, greatest),
+            Sign::Signed => {
+                bounds!(|it| like.with_sign(it), Range::from_signed, !greatest, greatest)
+            }
             Sign::Unsigned => bounds!(|it: u128| it, Range::from_unsigned, 0, like.mask()),
         }
     }

@@ -115,10 +115,15 @@ impl Splitting {
     }
 
     /// The indices of the splits whose names reach a use. The arguments are those of `new`.
-    pub fn live(&self, splits: &IndexVec<SplitId, Split>, uses: &[(Variable, Place)]) -> FixedBitSet {
+    pub fn live(
+        &self,
+        splits: &IndexVec<SplitId, Split>,
+        uses: &[(Variable, Place)],
+    ) -> FixedBitSet {
         let mut live = FixedBitSet::with_capacity(splits.len());
         let mut live_joins = FixedBitSet::with_capacity(self.ssa.joins.len());
-        let mut pending: Vec<_> = uses.iter().filter_map(|&(it, at)| self.name_at(it, at)).collect();
+        let mut pending: Vec<_> =
+            uses.iter().filter_map(|&(it, at)| self.name_at(it, at)).collect();
         while let Some(name) = pending.pop() {
             match name {
                 Name::Sigma(id) if !live.put(id.index()) => {

@@ -3,17 +3,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{splittable_values, tested_values};
+use super::{Scope, splittable_values, tested_values};
 use crate::analysis::{Dominance, Edge};
 use crate::graph::{Digraph, DominatorTree, Frontiers, Liveness, Node, Place, Region};
 use crate::llvm::{Function, Names, Value};
 use crate::transform::sigmas::has_room;
 
 /// No value keeps its name along an edge that teaches something about it.
-pub fn check_essa(function: Function<'_>, pointers: bool) -> Result<(), String> {
+pub fn check_essa(function: Function<'_>, scope: Scope) -> Result<(), String> {
     let dominance = Dominance::new(function);
     let mut tested: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
-    for (value, edge) in tested_values(&dominance, pointers) {
+    for (value, edge) in tested_values(&dominance, scope) {
         tested.entry(value).or_default().insert(edge);
     }
     check(function, &dominance, "e-SSA", |value, live| {

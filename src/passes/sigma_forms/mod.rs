@@ -13,6 +13,8 @@
 mod check;
 mod print;
 
+use std::collections::BTreeSet;
+
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -28,12 +30,20 @@ use crate::transform::sigmas;
 
 type Wanted<'ir> = Vec<(Value<'ir>, Edge<'ir>)>;
 
-pub fn essa<'ir>(host: Host<'ir>, function: Function<'ir>, pointers: bool, check: bool) -> Outcome {
+/// Which of the tested values e-SSA splits.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub pointers: bool,
+    /// Only on edges that dominate a use, not wherever they are live.
+    pub lean: bool,
+}
+
+pub fn essa<'ir>(host: Host<'ir>, function: Function<'ir>, scope: Scope, check: bool) -> Outcome {
     let dominance = Dominance::new(function);
-    let tested = keep_with_room(host, &dominance, tested_values(&dominance, pointers));
+    let tested = keep_with_room(host, &dominance, tested_values(&dominance, scope));
     let live = keep_live(&dominance, tested);
     let changed = sigmas::insert(dominance, &live);
-    if check { check_essa(function, pointers).and(Ok(changed)) } else { Ok(changed) }
+    if check { check_essa(function, scope).and(Ok(changed)) } else { Ok(changed) }
 }
 
 pub fn ssi<'ir>(host: Host<'ir>, function: Function<'ir>, check: bool) -> Outcome {
@@ -56,17 +66,50 @@ fn splittable_values(function: Function<'_>) -> impl Iterator<Item = Value<'_>> 
     values.filter(|&value| can_split(value))
 }
 
-fn tested_values<'ir>(dominance: &Dominance<'ir>, pointers: bool) -> Wanted<'ir> {
+fn tested_values<'ir>(dominance: &Dominance<'ir>, scope: Scope) -> Wanted<'ir> {
     let copies = Copies::new(dominance);
     let (mut tested, mut seen) = (Vec::new(), FxHashSet::default());
     for from in dominance.preorder() {
         for (to, facts) in lessons(from, &copies) {
             let values = facts.into_iter().map(|fact| fact.value);
-            let values = values.filter(|&it| (pointers || it.ty().is_integer()) && can_split(it));
+            let values =
+                values.filter(|&it| (scope.pointers || it.ty().is_integer()) && can_split(it));
             tested.extend(values.map(|it| (it, Edge { from, to })).filter(|&it| seen.insert(it)));
         }
     }
+    if scope.lean {
+        keep_above_uses(dominance, &copies, &mut tested);
+    }
     tested
+}
+
+fn keep_above_uses<'ir>(
+    dominance: &Dominance<'ir>,
+    copies: &Copies<'ir>,
+    wanted: &mut Wanted<'ir>,
+) {
+    let (cfg, tree) = (dominance.cfg(), dominance.tree());
+    let find_uses = |value: Value<'ir>| {
+        let uses =
+            value.uses().filter(|it| copies.original(it.user().value()) == it.user().value());
+        let block =
+            |operand| Edge::of_use(operand).map_or(operand.user().block(), |edge| edge.from);
+        let uses = uses
+            .map(|it| (dominance.rank(block(it)), Edge::of_use(it).map(|edge| cfg.node(edge.to))));
+        BTreeSet::from_iter(uses)
+    };
+    let mut all_uses = FxHashMap::default();
+    wanted.retain(|&(value, edge)| {
+        let uses = all_uses.entry(value).or_insert_with(|| find_uses(value));
+        let below = dominance.rank(edge.to).map(|rank| tree.subtree(rank));
+        let is_only_way_in =
+            dominance.has_one_source(edge.to) || dominance.edge_dominates(edge, edge.to);
+        uses.contains(&(dominance.rank(edge.from), Some(cfg.node(edge.to))))
+            || is_only_way_in
+                && below.is_some_and(|it| {
+                    uses.range((Some(it.start), None)..(Some(it.end), None)).next().is_some()
+                })
+    });
 }
 
 fn separated_values<'ir>(function: Function<'ir>, dominance: &Dominance<'ir>) -> Wanted<'ir> {
@@ -82,7 +125,8 @@ fn separated_values<'ir>(function: Function<'ir>, dominance: &Dominance<'ir>) ->
         // A sigma of an invoke's result would seem to read it before it exists.
         uses.retain(|&place| place != Place::In(dominance.node_of_definition(value)));
         let edge = |(from, to): (Node, Node)| Edge { from: cfg.block(from), to: cfg.block(to) };
-        separated.extend(separations.edges(definition, &uses).into_iter().map(|it| (value, edge(it))));
+        separated
+            .extend(separations.edges(definition, &uses).into_iter().map(|it| (value, edge(it))));
     }
     separated
 }
