@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ..shapes import positive_integer
 from ..toolchain import run_main
-from . import demote, mem2reg, phis, reuse, vectors
+from . import demote, mem2reg, phis, ranges, reuse, vectors
 from .measure import Settings
 from .table import Row, markdown
 
@@ -15,6 +15,7 @@ SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "demote": demote.rows,
     "reuse": reuse.rows,
     "vectors": vectors.rows,
+    "ranges": ranges.rows,
 }
 
 
