@@ -23,7 +23,12 @@ const PIPELINES: &[&str] = &[
     "mem2reg,lcssa,ssa-phi-fold",
     "mem2reg,lcssa,ssa-split-edges<all>",
     "mem2reg,loop-rotate,ssa-reuse<force>",
+    "mem2reg,ssa-essa<pointers;check>,ssa-range-fold,ssa-ssi<check>",
+    "function(mem2reg),ssa-range-fold",
 ];
+
+/// Only for Csmith: the random CFGs compute poison that they do not use, on which it may trap.
+const RANGE_ASSERTIONS: &[&str] = &["function(mem2reg,ssa-essa),ssa-range-assert"];
 
 const REUSES: &[&str] = &["ssa-reuse<force>", "ssa-reuse<force;no-versioning;max-distance=2>"];
 
@@ -34,7 +39,8 @@ const SCALARIZATIONS: &[&str] = &[
 ];
 
 /// A second run of these changes nothing.
-const IDEMPOTENT: &[&str] = &["ssa-phi-simplify", "ssa-phi-simplify<keep-lcssa>"];
+const IDEMPOTENT: &[&str] =
+    &["ssa-phi-simplify", "ssa-phi-simplify<keep-lcssa>", "ssa-essa<pointers>", "ssa-ssi"];
 
 /// Swaps the inputs of phis of two constants, which leaves the IR valid.
 const SWAP_PHI_INPUTS: &str =
@@ -97,7 +103,7 @@ fn pipelines_keep_the_output_of_random_cfgs() {
 
 #[test]
 fn pipelines_keep_the_output_of_csmith_programs() {
-    assert_survive(&[PIPELINES, DEMOTIONS].concat(), &["--generator=csmith"]);
+    assert_survive(&[PIPELINES, RANGE_ASSERTIONS, DEMOTIONS].concat(), &["--generator=csmith"]);
 }
 
 #[test]

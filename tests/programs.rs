@@ -4,7 +4,7 @@ mod common;
 
 use assert_cmd::assert::Assert;
 use common::{DEMOTIONS, llvm_tool, opt, parse_stats, plugin_flag, python, stderr, stdout};
-use predicates::str::contains;
+use predicates::str::{contains, is_match};
 
 const FLAVOURS: &[&str] = &["O0", "O2-g"];
 
@@ -17,6 +17,7 @@ const PIPELINES: &[(&str, &[&str])] = &[
         &["O2-g"],
     ),
     ("mem2reg,ssa-demote<check>", &["O2-g"]),
+    ("function(mem2reg,ssa-essa<pointers;check>),ssa-range-assert,ssa-range-fold", &["O0"]),
 ];
 
 fn harness(arguments: &[&str]) -> Assert {
@@ -82,6 +83,24 @@ fn has_no_slot_left_after_promotion(program: &str) {
     assert_eq!(allocas("mem2reg,ssa-demote,ssa-mem2reg"), allocas("mem2reg"));
 }
 
+/// Each form adds phis, a second run adds nothing, and `ssa-phi-simplify` takes them out again.
+fn enters_and_leaves_each_form(program: &str) {
+    let module = stdout(harness(&["module", program, "O0"]));
+    for form in ["ssa-essa<pointers;check>", "ssa-ssi<check>"] {
+        let stages = ["mem2reg,ssa-phi-simplify", form, form, "ssa-phi-simplify"];
+        let stages = stages.map(|passes| format!("function({passes}),print<ssa-stats>"));
+        let mut opt = llvm_tool("opt");
+        opt.args([&plugin_flag("-load-pass-plugin"), module.trim_end(), "-disable-output"]);
+        let report = stderr(opt.arg(format!("-passes={}", stages.join(","))).assert());
+        let totals = report.lines().filter(|line| line.starts_with("total:"));
+        let totals = Vec::from_iter(totals.map(|line| parse_stats(line)["total"].clone()));
+        let [before, once, twice, undone] = &totals[..] else { panic!("{report}") };
+        assert!(once["phis"] > before["phis"], "{form} added no sigma");
+        assert_eq!(twice, once, "after a second {form}");
+        assert_eq!(undone["phis"], before["phis"], "after undoing {form}");
+    }
+}
+
 macro_rules! through_opt {
     ($($program:ident),*) => {$(
         mod $program {
@@ -119,6 +138,28 @@ through_opt!(sqlite, lua, zstd, calculator);
 fn lua_keeps_its_output_with_only_phis_demoted() {
     let pipeline = "sroa,lcssa,ssa-demote<phis;share=trivial;keep-ivs;check>";
     harness(&["opt", "lua", "O0", pipeline]).success();
+}
+
+#[test]
+fn the_bounds_checked_program_keeps_its_output() {
+    keeps_its_output("checked");
+    harness(&["opt", "checked", "O0", "function(mem2reg),ssa-range-fold,function(ssa-ssi<check>)"])
+        .success();
+}
+
+#[test]
+fn sigmas_are_added_once_and_can_be_removed() {
+    enters_and_leaves_each_form("lua");
+    enters_and_leaves_each_form("calculator");
+}
+
+#[test]
+fn a_wrong_bound_traps() {
+    for program in ["checked", "lua"] {
+        let run = harness(&["opt", program, "O0", "function(mem2reg),ssa-range-assert<tighten>"]);
+        // SIGILL on x86, and SIGTRAP elsewhere.
+        run.code(1).stderr(is_match("status -[45] from").unwrap());
+    }
 }
 
 /// The remarks from the library's own `source` show that the pass ran on it.

@@ -19,6 +19,8 @@ const PIPELINES: &[&str] = &[
     "mem2reg,lcssa,ssa-split-edges<all>",
     "mem2reg,loop-rotate,ssa-reuse<force>",
     "mem2reg,lcssa,ssa-scalarize-phis<all>",
+    "mem2reg,ssa-essa<pointers;check>,ssa-range-fold,ssa-ssi<check>",
+    "function(mem2reg,ssa-essa),ssa-range-assert",
 ];
 
 /// The deep shapes go through these in turn. LLVM's passes stay out: some are quadratic there.
@@ -27,6 +29,8 @@ const DEEP_PASSES: &[&str] = &[
     "print<ssa-phi-translate>",
     "print<ssa-edge-dominance>",
     "print<ssa-unroll-cost>",
+    "ssa-essa",
+    "ssa-range-fold",
     "ssa-phi-simplify<keep-lcssa>",
     "ssa-phi-simplify",
     "ssa-phi-fold",
