@@ -7,6 +7,7 @@ mod facts;
 mod phi_translation;
 pub mod ranges;
 mod sigmas;
+mod structure;
 
 pub use copies::Copies;
 pub(crate) use copies::carried_values;
@@ -16,3 +17,4 @@ pub use facts::{Fact, Lesson, Test, lessons};
 pub use phi_translation::{Term, Translator};
 pub(crate) use sigmas::dies_in_its_block;
 pub use sigmas::{Sigma, sigmas};
+pub use structure::{Demands, Structure, only_tests};

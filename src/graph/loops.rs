@@ -11,17 +11,25 @@ index_type! {
     pub struct Loop
 }
 
+index_type! {
+    /// How many other loops hold a loop.
+    struct Depth
+}
+
 /// The natural loops of a graph. A cycle with several entries is none.
 pub struct Loops {
     innermost: IndexVec<Node, Option<Loop>>,
     entries: IndexVec<Loop, Entry>,
     /// The nodes of each loop that no inner loop holds.
     own_nodes: Lists<Loop, Node>,
+    /// The loops of each depth, in order.
+    by_depth: Lists<Depth, Loop>,
 }
 
 #[derive(Clone, Copy)]
 struct Entry {
     header: Node,
+    parent: Option<Loop>,
     depth: u32,
     subtree_end: Loop,
 }
@@ -30,13 +38,15 @@ impl Loops {
     /// Finds the loops of `graph`.
     pub fn new(graph: &Digraph, tree: &DominatorTree) -> Self {
         let Nesting { headers, enclosing, loop_counts } = Nesting::new(graph, tree);
-        let blank = Entry { header: Digraph::ENTRY, depth: 0, subtree_end: Loop::new(0) };
-        let mut entries = index_vec![blank; headers.len()];
+        let blank =
+            Entry { header: Digraph::ENTRY, parent: None, depth: 0, subtree_end: Loop::new(0) };
+        let mut entries: IndexVec<Loop, Entry> = index_vec![blank; headers.len()];
         let mut innermost: IndexVec<Node, Option<Loop>> = index_vec![None; graph.node_count()];
         // Each loop's `subtree_end` grows as its children take their places.
         let mut next_outermost = Loop::new(0);
         for &header in headers.iter().rev() {
-            let (cursor, depth) = match enclosing[header].and_then(|outer| innermost[outer]) {
+            let parent = enclosing[header].and_then(|outer| innermost[outer]);
+            let (cursor, depth) = match parent {
                 Some(parent) => {
                     let Entry { subtree_end, depth, .. } = &mut entries[parent];
                     (subtree_end, *depth + 1)
@@ -45,14 +55,16 @@ impl Loops {
             };
             let id = *cursor;
             *cursor += loop_counts[header] as usize;
-            entries[id] = Entry { header, depth, subtree_end: id + 1 };
+            entries[id] = Entry { header, parent, depth, subtree_end: id + 1 };
             innermost[header] = Some(id);
         }
         for node in graph.nodes() {
             innermost[node] = innermost[node].or(enclosing[node].and_then(|it| innermost[it]));
         }
         let members = tree.preorder().filter_map(|(_, node)| Some((innermost[node]?, node)));
-        Self { own_nodes: Lists::grouped(entries.len(), members), innermost, entries }
+        let depths = entries.indices().map(|id: Loop| (Depth::from_raw(entries[id].depth - 1), id));
+        let by_depth = Lists::grouped(entries.len(), Vec::from_iter(depths).into_iter());
+        Self { own_nodes: Lists::grouped(entries.len(), members), by_depth, innermost, entries }
     }
 
     /// All loops, each before those inside it.
@@ -68,6 +80,27 @@ impl Loops {
     /// The one node through which the loop is entered.
     pub fn header(&self, id: Loop) -> Node {
         self.entries[id].header
+    }
+
+    /// The loop whose header `node` is.
+    pub fn headed_by(&self, node: Node) -> Option<Loop> {
+        self.innermost[node].filter(|&id| self.header(id) == node)
+    }
+
+    /// The smallest loop that holds `node`, and is not headed by it.
+    pub fn around(&self, node: Node) -> Option<Loop> {
+        self.headed_by(node).map_or(self.innermost[node], |id| self.parent(id))
+    }
+
+    /// The smallest other loop that holds this one.
+    pub fn parent(&self, id: Loop) -> Option<Loop> {
+        self.entries[id].parent
+    }
+
+    /// The largest loop that holds `inner` and lies strictly within `outer`, which must hold it too.
+    pub fn outermost_within(&self, outer: Option<Loop>, inner: Loop) -> Loop {
+        let candidates = &self.by_depth[Depth::from_raw(outer.map_or(0, |id| self.depth(id)))];
+        candidates[candidates.partition_point(|&id| id <= inner) - 1]
     }
 
     /// How many loops hold this one, itself included.

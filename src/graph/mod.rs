@@ -13,8 +13,10 @@ mod loops;
 mod occupancy;
 #[cfg(test)]
 mod random;
+mod regions;
 mod separation;
 pub mod ssa;
+pub mod structure;
 mod subdivision;
 mod union_find;
 
@@ -27,6 +29,7 @@ pub use lists::Lists;
 pub use liveness::Liveness;
 pub use loops::{Loop, Loops};
 pub use occupancy::{Occupancy, Segment};
+pub use regions::{Construct, RegionId, RegionTree, Visit};
 pub use separation::Separations;
 pub use subdivision::{Place, Subdivision};
 pub use union_find::UnionFind;

@@ -31,8 +31,7 @@ pub struct Separations<'graph> {
 impl<'graph> Separations<'graph> {
     /// Prepares for queries on `graph`, whose entry must have no predecessor.
     pub fn new(graph: &'graph Digraph) -> Self {
-        let edges_from = |from| graph.successors(from).iter().map(move |&to| (from, to));
-        let places = Subdivision::new(graph, graph.nodes().flat_map(edges_from));
+        let places = Subdivision::of_all_edges(graph);
         let tree = DominatorTree::new(places.graph());
         let flow = random_flow(places.graph(), &graph.ends());
         let mut ids = FxHashMap::default();

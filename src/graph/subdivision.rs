@@ -43,6 +43,12 @@ impl Subdivision {
         Self { graph: Digraph::new(successors), middles }
     }
 
+    /// Puts a node on every edge.
+    pub fn of_all_edges(graph: &Digraph) -> Self {
+        let edges_from = |from| graph.successors(from).iter().map(move |&to| (from, to));
+        Self::new(graph, graph.nodes().flat_map(edges_from))
+    }
+
     /// The graph with the new nodes.
     pub fn graph(&self) -> &Digraph {
         &self.graph

@@ -36,6 +36,12 @@ impl<'ir> Block<'ir> {
         Function::from_raw(unsafe { LLVMGetBasicBlockParent(self.raw()) })
     }
 
+    /// The block that is laid out after it.
+    pub fn next(self) -> Option<Self> {
+        // SAFETY: the block is live.
+        Self::from_nullable(unsafe { LLVMGetNextBasicBlock(self.raw()) })
+    }
+
     /// A small number that no other block of the function has.
     pub(super) fn number(self) -> usize {
         SsaBlockNumber(self) as usize

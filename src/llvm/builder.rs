@@ -23,7 +23,6 @@ unsafe extern "C" {
     safe fn SsaBuildFreeze<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
     safe fn SsaIntegerType<'ir>(in_context: Value<'ir>, bits: u32) -> Type<'ir>;
     safe fn SsaMoveBefore(instruction: Instruction<'_>, before: Instruction<'_>);
-    safe fn SsaSetBranch(block: Block<'_>, test: Value<'_>, then: Block<'_>, otherwise: Block<'_>);
     safe fn SsaHasAddressTaken(block: Block<'_>) -> bool;
     safe fn SsaLoopTag(latch: Block<'_>, name: Text<'_>) -> i64;
     safe fn SsaAddLoopTag(latch: Block<'_>, name: Text<'_>);
@@ -39,6 +38,7 @@ pub(crate) enum Binary {
     And,
     Or,
     AtLeast,
+    Equal,
     /// Adds bytes to a pointer.
     Offset,
 }
@@ -114,11 +114,6 @@ impl<'ir> Block<'ir> {
             SsaCopyBlocks(blocks.as_ptr(), blocks.len(), Sink::new(&mut |it| copies.push(it)))
         };
         copies
-    }
-
-    /// Replaces its terminator by a conditional branch, and changes no phi.
-    pub(crate) fn set_branch(self, test: Value<'ir>, then: Self, otherwise: Self) {
-        SsaSetBranch(self, test, then, otherwise);
     }
 
     /// Whether a `blockaddress` names it.

@@ -1,13 +1,16 @@
 //! Calls, and the functions that they name.
 
 use super::ffi::Text;
-use super::{Function, Instruction, Opcode, Sign};
+use super::{Block, Function, Instruction, Opcode, Sign};
 
 unsafe extern "C" {
     safe fn SsaIntrinsicName(instruction: Instruction<'_>) -> Text<'static>;
     safe fn SsaDefinedCallee<'ir>(instruction: Instruction<'ir>) -> Option<Function<'ir>>;
     safe fn SsaIsMustTailCall(instruction: Instruction<'_>) -> bool;
+    safe fn SsaIsConvergent(instruction: Instruction<'_>) -> bool;
+    safe fn SsaHasConvergentCallOrToken(block: Block<'_>) -> bool;
     safe fn SsaHasOnlyDirectCalls(function: Function<'_>) -> bool;
+    safe fn SsaIsNaked(function: Function<'_>) -> bool;
     safe fn SsaHasOptNone(function: Function<'_>) -> bool;
 }
 
@@ -24,8 +27,8 @@ pub(crate) enum Intrinsic {
     Saturating(Opcode, Sign),
     /// Of `Add`, `Sub` or `Mul`.
     WithOverflow(Opcode, Sign),
-    /// One that is valid only in the entry block.
-    OfEntry,
+    /// One that is valid only in the entry block, or only in the header of its loop.
+    BoundToBlock,
     Other,
 }
 
@@ -50,7 +53,10 @@ impl<'ir> Instruction<'ir> {
             b"usub.with.overflow" => Intrinsic::WithOverflow(Opcode::Sub, Unsigned),
             b"smul.with.overflow" => Intrinsic::WithOverflow(Opcode::Mul, Signed),
             b"umul.with.overflow" => Intrinsic::WithOverflow(Opcode::Mul, Unsigned),
-            b"localescape" | b"experimental.convergence.entry" => Intrinsic::OfEntry,
+            b"localescape"
+            | b"experimental.convergence.entry"
+            | b"experimental.convergence.loop"
+            | b"callbr.landingpad" => Intrinsic::BoundToBlock,
             _ => Intrinsic::Other,
         })
     }
@@ -60,9 +66,21 @@ impl<'ir> Instruction<'ir> {
         SsaDefinedCallee(self)
     }
 
+    /// Whether it is a call whose meaning depends on which threads run it together.
+    pub fn is_convergent(self) -> bool {
+        SsaIsConvergent(self)
+    }
+
     /// Whether it is a call that a return has to follow at once.
     pub fn is_must_tail_call(self) -> bool {
         SsaIsMustTailCall(self)
+    }
+}
+
+impl Block<'_> {
+    /// Whether it has a call that is convergent, or that makes or takes a token.
+    pub(crate) fn has_convergent_call_or_token(self) -> bool {
+        SsaHasConvergentCallOrToken(self)
     }
 }
 
@@ -70,6 +88,11 @@ impl Function<'_> {
     /// Whether the module's direct calls are all that enter it, and its returns all that leave it.
     pub fn has_only_direct_calls(self) -> bool {
         SsaHasOnlyDirectCalls(self)
+    }
+
+    /// Whether it is marked `naked`, and so may hold only assembly.
+    pub fn is_naked(self) -> bool {
+        SsaIsNaked(self)
     }
 
     /// Whether it is marked `optnone`.

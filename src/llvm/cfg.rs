@@ -52,6 +52,11 @@ impl<'ir> Cfg<'ir> {
         self.blocks[node]
     }
 
+    /// The node of a block, unless the block is newer than the snapshot.
+    pub fn find(&self, block: Block<'ir>) -> Option<Node> {
+        self.nodes.get(block.number()).copied().filter(|&node| self.blocks[node] == block)
+    }
+
     /// The node of a block.
     pub fn node(&self, block: Block<'ir>) -> Node {
         self.nodes[block.number()]

@@ -80,6 +80,12 @@ impl<'ir> Function<'ir> {
         (0..count).map(move |index| Value::from_raw(unsafe { LLVMGetParam(self.raw(), index) }))
     }
 
+    /// The type of its result.
+    pub fn return_type(self) -> Type<'ir> {
+        // SAFETY: the function is live, and its value type is a function type.
+        Type::from_raw(unsafe { LLVMGetReturnType(LLVMGlobalGetValueType(self.raw())) })
+    }
+
     /// Its first block.
     pub fn entry(self) -> Block<'ir> {
         // SAFETY: the function is live.
@@ -90,8 +96,7 @@ impl<'ir> Function<'ir> {
     pub fn blocks(self) -> impl Iterator<Item = Block<'ir>> {
         // SAFETY: the function is live.
         let first = Block::from_nullable(unsafe { LLVMGetFirstBasicBlock(self.raw()) });
-        // SAFETY: the block is live.
-        successors(first, |this| Block::from_nullable(unsafe { LLVMGetNextBasicBlock(this.raw()) }))
+        successors(first, |this| this.next())
     }
 
     /// Its instructions, as they are laid out.

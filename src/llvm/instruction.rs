@@ -52,6 +52,7 @@ opcodes! {
     AtomicCmpXchg = LLVMAtomicCmpXchg,
     AtomicRmw = LLVMAtomicRMW,
     BitCast = LLVMBitCast,
+    Br = LLVMBr,
     Call = LLVMCall,
     CallBr = LLVMCallBr,
     CatchSwitch = LLVMCatchSwitch,
@@ -97,6 +98,7 @@ opcodes! {
     UDiv = LLVMUDiv,
     UIToFP = LLVMUIToFP,
     URem = LLVMURem,
+    Unreachable = LLVMUnreachable,
     Xor = LLVMXor,
     ZExt = LLVMZExt,
 }

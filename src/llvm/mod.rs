@@ -23,6 +23,7 @@ pub(crate) mod registry;
 mod slot;
 mod stack;
 mod target;
+mod terminator;
 mod types;
 mod value;
 mod vector;

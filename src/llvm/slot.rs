@@ -2,11 +2,13 @@
 
 use std::ops::Deref;
 
-use super::{Function, Instruction, Type, Value};
+use super::ffi::Sink;
+use super::{Block, Function, Instruction, Type, Value};
 
 unsafe extern "C" {
     safe fn SsaFitsInMemory(ty: Type<'_>) -> bool;
     safe fn SsaMustBeNamedDirectly(value: Value<'_>) -> bool;
+    safe fn SsaValuesThatNoPhiCanCarry<'ir>(block: Block<'ir>, sink: Sink<'_, Instruction<'ir>>);
     safe fn SsaCallsReturnsTwice(function: Function<'_>) -> bool;
     safe fn SsaInsertLoad<'ir>(
         slot: StackSlot<'ir>,
@@ -60,9 +62,18 @@ impl Type<'_> {
 }
 
 impl Value<'_> {
-    /// Whether it is an alloca or an argument with a user that would not accept a copy of its address.
+    /// Whether it has a user that would not accept a copy of it, as some of an alloca do not.
     pub(crate) fn must_be_named_directly(self) -> bool {
         SsaMustBeNamedDirectly(self)
+    }
+}
+
+impl<'ir> Block<'ir> {
+    /// Its tokens, and unless it is the entry, its allocas that must be named directly.
+    pub(crate) fn values_that_no_phi_can_carry(self) -> Vec<Instruction<'ir>> {
+        let mut values = Vec::new();
+        SsaValuesThatNoPhiCanCarry(self, Sink::new(&mut |value| values.push(value)));
+        values
     }
 }
 

@@ -7,6 +7,7 @@ use super::{Value, handle};
 
 unsafe extern "C" {
     safe fn SsaIsTokenLike(ty: Type<'_>) -> bool;
+    safe fn SsaZero<'ir>(ty: Type<'ir>) -> Option<Value<'ir>>;
 }
 
 handle! {
@@ -59,6 +60,11 @@ impl<'ir> Type<'ir> {
     /// Whether this is a pointer, in any address space.
     pub fn is_pointer(self) -> bool {
         self.kind() == LLVMTypeKind::LLVMPointerTypeKind
+    }
+
+    /// The zero of this type. Some target types have none.
+    pub fn zero(self) -> Option<Value<'ir>> {
+        SsaZero(self)
     }
 
     /// The `undef` of this type.

@@ -46,13 +46,14 @@ pub fn print(ranges: &Ranges<'_>, format: Format) -> Outcome {
             (names.function(), total(Range::width), total(Range::needed_bits));
         let summary = format!("{function}: {needed_bits} of {bits} bits needed\n");
         let named = values.iter().map(|&(value, range)| (names.of(value), range));
-        llvm::print(&match format {
-            Format::Summary => summary,
+        match format {
+            Format::Summary => llvm::print(&summary),
             Format::Text => {
                 let line = |(name, range): (String, Range)| {
                     format!("  {name}: i{} {range}, {} bits\n", range.width(), range.needed_bits())
                 };
-                format!("Ranges of {function}:\n{}{summary}", String::from_iter(named.map(line)))
+                let lines = String::from_iter(named.map(line));
+                llvm::print(&format!("Ranges of {function}:\n{lines}{summary}"));
             }
             Format::Json => {
                 let report = |(name, range): (String, Range)| ValueReport {
@@ -63,10 +64,9 @@ pub fn print(ranges: &Ranges<'_>, format: Format) -> Outcome {
                     bits: range.needed_bits(),
                 };
                 let values = named.map(report).collect();
-                let report = FunctionReport { function, values, bits, needed_bits };
-                serde_json::to_string(&report).map_err(|error| error.to_string())? + "\n"
+                super::print_json(&FunctionReport { function, values, bits, needed_bits })?;
             }
-        });
+        }
     }
     Ok(Changed::Nothing)
 }

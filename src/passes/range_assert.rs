@@ -18,7 +18,7 @@ use crate::llvm::{
 
 pub fn run(ranges: &Ranges<'_>, tighten: bool) -> Outcome {
     let mut checks = Vec::new();
-    for &function in ranges.functions().iter().filter(|function| !function.has_optnone()) {
+    for &function in ranges.functions().iter().filter(|it| !it.has_optnone() && !it.is_naked()) {
         for (value, before) in places(function) {
             let range = ranges.of(value).filter(|&it| it != Range::full(it.width()));
             checks.extend(range.map(|range| (value, range, before)));
@@ -58,13 +58,13 @@ fn places(function: Function<'_>) -> Vec<(Value<'_>, Instruction<'_>)> {
     places
 }
 
-/// Phis and pads open their block, and static allocas have to stay in the entry.
+/// Phis and pads open their block, and static allocas and a few intrinsics have to stay in it.
 fn first_free_place(block: Block<'_>) -> Option<Instruction<'_>> {
     let is_entry = block == block.function().entry();
     let stays = |it: &Instruction<'_>| {
-        it.opcode() == Opcode::Alloca || it.intrinsic() == Some(Intrinsic::OfEntry)
+        is_entry && it.opcode() == Opcode::Alloca || it.intrinsic() == Some(Intrinsic::BoundToBlock)
     };
-    let last_fixed = is_entry.then(|| block.instructions().filter(stays).last()).flatten();
+    let last_fixed = block.instructions().filter(stays).last();
     last_fixed.map_or(block.first_insertion_point(), Instruction::next)
 }
 

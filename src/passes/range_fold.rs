@@ -20,6 +20,11 @@ pub fn run<'ir>(host: Host<'ir>, ranges: &Ranges<'ir>) -> Outcome {
     let functions = ranges.functions().iter().filter(|function| !function.has_optnone());
     let folds: Vec<_> = functions.flat_map(|&function| plan(host, ranges, function)).collect();
 
+    for function in ranges.over_budget() {
+        let message = "some facts are lost where paths meet: the budget is spent".to_owned();
+        host.remark(Remark::missed("Budget", function.entry().terminator(), message));
+    }
+
     let mut dead = Vec::new();
     for &(condition, truth) in &folds {
         condition.replace_uses_with(condition.ty().integer(truth));

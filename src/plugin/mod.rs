@@ -2,6 +2,7 @@
 
 mod guard;
 mod help;
+mod options;
 mod parameters;
 mod table;
 

@@ -15,6 +15,8 @@ pub enum Kind {
     Mode,
     /// `name=N`.
     Number,
+    /// `name=WHAT`, with any text for this placeholder.
+    Text(&'static str),
     /// `name=a`, with one of these words.
     Choice(&'static [&'static str]),
 }
@@ -32,6 +34,10 @@ impl Parameter {
         Self { name, kind: Kind::Number, help }
     }
 
+    pub const fn text(name: &'static str, what: &'static str, help: &'static str) -> Self {
+        Self { name, kind: Kind::Text(what), help }
+    }
+
     pub const fn choice(
         name: &'static str,
         words: &'static [&'static str],
@@ -45,6 +51,7 @@ impl Parameter {
         match self.kind {
             Kind::Flag | Kind::Mode => self.name.to_owned(),
             Kind::Number => format!("{}=N", self.name),
+            Kind::Text(what) => format!("{}={what}", self.name),
             Kind::Choice(words) => format!("{}={}", self.name, words.join("|")),
         }
     }
@@ -53,6 +60,7 @@ impl Parameter {
         match self.kind {
             Kind::Flag | Kind::Mode => value.is_none(),
             Kind::Number => value.is_some_and(|text| text.parse::<u32>().is_ok()),
+            Kind::Text(_) => value.is_some_and(|text| !text.is_empty()),
             Kind::Choice(words) => value.is_some_and(|word| words.contains(&word)),
         }
     }

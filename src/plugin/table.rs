@@ -1,79 +1,16 @@
 //! The one table of passes, and the points at which they join the host's pipeline.
 
-use super::{Arguments, Body, Parameter, Pass, help};
+use super::options::*;
+use super::{Body, Parameter, Pass, help};
+use crate::analysis::Demands;
 use crate::analysis::ranges::Ranges;
-use crate::graph::ssa::Form;
 use crate::llvm::Changed;
 use crate::llvm::registry::Hook;
 use crate::passes::{
     demote, edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, print_ranges,
-    range_assert, range_fold, repair, reuse, scalarize, sigma_forms, split_edges, stats,
-    unroll_cost,
+    range_assert, range_fold, regions, repair, reuse, scalarize, sigma_forms, split_edges, stats,
+    structurize, unroll_cost,
 };
-
-const PRUNED: Parameter = Parameter::mode("pruned", "phis where a variable is live (default)");
-const SEMI_PRUNED: Parameter =
-    Parameter::mode("semi-pruned", "also dead phis, for variables that cross a block");
-const MINIMAL: Parameter = Parameter::mode("minimal", "phis wherever two definitions meet");
-
-fn form(arguments: &Arguments) -> Form {
-    match arguments.mode() {
-        Some("semi-pruned") => Form::SemiPruned,
-        Some("minimal") => Form::Minimal,
-        _ => Form::Pruned,
-    }
-}
-
-fn demote_options(arguments: &Arguments) -> demote::Options {
-    use demote::{Keep, Scope, Share};
-    let scope = match arguments.mode() {
-        Some("phis") => Scope::Phis,
-        Some("eh-pads") => Scope::ExceptionPads,
-        _ => Scope::All,
-    };
-    let keep = match (arguments.has("keep-ivs"), arguments.has("keep-canonical-ivs")) {
-        (true, _) => Keep::InductionVariables,
-        (false, true) => Keep::CanonicalInductionVariables,
-        (false, false) => Keep::Nothing,
-    };
-    let share = match arguments.value("share") {
-        Some("none") => Share::None,
-        Some("trivial") => Share::Trivial,
-        Some("webs") => Share::Webs,
-        _ => Share::All,
-    };
-    demote::Options { scope, keep, share, check: arguments.has("check") }
-}
-
-const REUSE_PARAMETERS: &[Parameter] = &[
-    Parameter::number("max-distance", "carry nothing for more trips (default: 8, at most 64)"),
-    Parameter::flag("force", "carry all that can be, whatever it costs"),
-    Parameter::flag("no-versioning", "never copy a loop behind a run-time check"),
-];
-
-fn reuse_options(arguments: &Arguments) -> reuse::Options {
-    reuse::Options {
-        max_distance: arguments.number("max-distance").unwrap_or(8).min(64),
-        force: arguments.has("force"),
-        versioning: !arguments.has("no-versioning"),
-    }
-}
-
-const POINTERS: Parameter = Parameter::flag("pointers", "take compared pointers for tested too");
-const LEAN: Parameter = Parameter::flag("lean", "no sigma on an edge that dominates no use");
-const CHECK_FORM: Parameter = Parameter::flag("check", "verify the form's defining property");
-
-fn essa_scope(arguments: &Arguments) -> sigma_forms::Scope {
-    sigma_forms::Scope { pointers: arguments.has("pointers"), lean: arguments.has("lean") }
-}
-
-fn range_format(arguments: &Arguments) -> print_ranges::Format {
-    match arguments.mode() {
-        Some("json") => print_ranges::Format::Json,
-        Some("summary") => print_ranges::Format::Summary,
-        _ => print_ranges::Format::Text,
-    }
-}
 
 pub const PASSES: &[Pass] = &[
     Pass {
@@ -230,6 +167,46 @@ pub const PASSES: &[Pass] = &[
             },
             |_, it, arguments| range_assert::run(&Ranges::of_module(it), arguments.has("tighten")),
         ),
+    },
+    Pass {
+        name: c"ssa-structurize",
+        summary: "Turns any control flow into nested sequences, conditionals and loops.",
+        parameters: &[
+            WHILE,
+            DO_WHILE,
+            Parameter::flag("no-undef", "add no undef or poison"),
+            NO_SWITCH,
+            Parameter::flag("strict", "fail on a function that cannot be structurized"),
+        ],
+        body: Body::Transform(|host, function, arguments| {
+            structurize::run(host, function, structurize_options(arguments))
+        }),
+    },
+    Pass {
+        name: c"print<ssa-regions>",
+        summary: "Prints the tree of blocks, sequences, conditionals and loops.",
+        parameters: &[Parameter::flag("json", "one JSON object on a line for each function")],
+        body: Body::Printer(|_, function, arguments| {
+            regions::print(function, arguments.has("json"))
+        }),
+    },
+    Pass {
+        name: c"dot-ssa-regions",
+        summary: "Draws each CFG with its regions, into ssa-regions.FUNCTION.dot.",
+        parameters: &[FUNCTION, DIRECTORY],
+        body: Body::Printer(|_, function, arguments| match is_chosen(function, arguments) {
+            true => regions::draw(function, directory(arguments)),
+            false => Ok(Changed::Nothing),
+        }),
+    },
+    Pass {
+        name: c"verify<ssa-structured>",
+        summary: "Fails, with the place and the cause, unless each function is structured.",
+        parameters: &[WHILE, DO_WHILE, NO_SWITCH],
+        body: Body::Printer(|_, function, arguments| {
+            let no_switch = arguments.has("no-switch");
+            regions::verify(function, Demands { shape: loop_shape(arguments), no_switch })
+        }),
     },
     Pass {
         name: c"ssa-repair",

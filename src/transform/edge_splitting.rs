@@ -72,7 +72,7 @@ pub fn split_edges<'ir>(
             }
         }
         if rewritten.insert(to) {
-            rewrite_phis(to, &middles);
+            move_phi_inputs(to, &middles);
         }
     }
     Ok(blocks)
@@ -86,7 +86,8 @@ fn create_middle<'ir>(dominance: &Dominance<'ir>, Edge { from, to }: Edge<'ir>) 
     middle
 }
 
-fn rewrite_phis<'ir>(to: Block<'ir>, middles: &FxHashMap<Edge<'ir>, Block<'ir>>) {
+/// Makes the phis of `to` take what came by each edge in `middles` from that block instead, once.
+pub(crate) fn move_phi_inputs<'ir>(to: Block<'ir>, middles: &FxHashMap<Edge<'ir>, Block<'ir>>) {
     let mut seen = FxHashSet::default();
     for phi in to.phis() {
         seen.clear();

@@ -10,6 +10,7 @@ mod repair;
 pub(crate) mod sigmas;
 pub(crate) mod versioning;
 
+pub(crate) use edge_splitting::move_phi_inputs;
 pub use edge_splitting::{Unsplittable, check_splittable, split_edges};
 pub use materialize::materialize;
 pub use repair::Repair;

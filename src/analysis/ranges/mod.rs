@@ -62,6 +62,12 @@ impl<'ir> Ranges<'ir> {
         &self.functions
     }
 
+    /// The functions whose e-SSA would be far larger than they are. There, some values keep only
+    /// the facts of the edges that dominate their uses.
+    pub fn over_budget(&self) -> &[Function<'ir>] {
+        &self.program.over_budget
+    }
+
     /// The range of an argument or a reachable instruction, if it is an integer of up to 128 bits.
     pub fn of(&self, value: Value<'ir>) -> Option<Range> {
         self.program.terms.get(&value).map(|&term| self.ranges[term])

@@ -9,6 +9,9 @@ use crate::graph::Place;
 use crate::graph::ssa::{Name, Split, SplitId, Splitting, Variable};
 use crate::llvm::{Block, Use, Value};
 
+/// How many inputs the joins may have, for each edge and each use of a tested value.
+const JOIN_INPUTS_PER_ITEM: usize = 16;
+
 pub(super) struct PlannedForm<'ir> {
     pub copies: Copies<'ir>,
     /// The tested values. None is a copy.
@@ -53,7 +56,8 @@ impl<'ir> PlannedForm<'ir> {
             }
         }
         let definitions = values.iter().map(|&value| dominance.node_of_definition(value)).collect();
-        let splitting = Splitting::new(cfg.graph(), &definitions, &splits, &uses);
+        let budget = JOIN_INPUTS_PER_ITEM * (cfg.graph().edge_count() + uses.len());
+        let splitting = Splitting::new(cfg.graph(), &definitions, &splits, &uses, budget);
         Self { copies, values, variables, splits, lessons: all_lessons, splitting }
     }
 

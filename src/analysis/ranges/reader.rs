@@ -22,6 +22,8 @@ pub(super) struct Program<'ir> {
     pub terms: FxHashMap<Value<'ir>, Term>,
     /// The merge of what each function returns, for those whose calls are all known.
     pub results: FxHashMap<Function<'ir>, Option<Term>>,
+    /// Those in which some sigmas are not merged.
+    pub over_budget: Vec<Function<'ir>>,
 }
 
 impl<'ir> Program<'ir> {
@@ -68,6 +70,9 @@ impl<'ir> Program<'ir> {
 
     pub fn read(&mut self, function: Function<'ir>, dominance: &Dominance<'ir>) {
         let form = PlannedForm::new(dominance);
+        if form.splitting.is_over_budget() {
+            self.over_budget.push(function);
+        }
         let unset = Term::new(0);
         let (sigmas, joins) = (form.splits.len(), form.splitting.joins().len());
         let (sigmas, joins) = (index_vec![unset; sigmas], index_vec![unset; joins]);
@@ -221,7 +226,7 @@ impl<'ir> Reader<'_, 'ir> {
                 ));
             }
             (Select, _) => return Some(Rule::Select([operand(0)?, operand(1)?, operand(2)?])),
-            (Freeze, _) if instruction.operand(0).is_never_poison() => {
+            (Freeze, _) if is_plainly_not_poison(instruction.operand(0)) => {
                 return Some(Rule::Within(operand(0)?));
             }
             (ExtractValue, Some(check @ Intrinsic::WithOverflow(opcode, _))) => {
@@ -305,6 +310,11 @@ impl<'ir> Reader<'_, 'ir> {
         let carry_back = |image, (source, sign, all)| add(Rule::Preimage(source, sign, image), all);
         sources.into_iter().rev().fold(term, carry_back)
     }
+}
+
+/// LLVM would look at every input of a phi, each time that it is asked.
+fn is_plainly_not_poison(value: Value<'_>) -> bool {
+    value.as_phi().is_none_or(|phi| phi.incoming_count() <= 16) && value.is_never_poison()
 }
 
 fn sign_of(cast: Instruction<'_>) -> Sign {

@@ -64,9 +64,18 @@ impl<'a> Construction<'a> {
     }
 
     /// Takes the variable's accesses from last to first.
-    pub fn add_variable(&mut self, variable: Variable, accesses: impl Iterator<Item = AccessId>) {
+    pub fn add_variable(
+        &mut self,
+        variable: Variable,
+        accesses: impl Iterator<Item = AccessId>,
+        input_budget: Option<usize>,
+    ) {
         self.summarize(accesses);
         match self.form {
+            _ if input_budget.is_some_and(|budget| self.ssa.inputs.items().len() > budget) => {
+                self.scopes.reset(self.tree, self.writes.iter().copied());
+                self.connect(variable, 0);
+            }
             Form::Pruned => self.resolve_in_own_region(variable),
             Form::SemiPruned | Form::Minimal => {
                 self.resolve_in(variable, Region::ALL);

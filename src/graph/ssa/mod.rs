@@ -111,6 +111,8 @@ pub(crate) struct Planner {
     ssa: Ssa,
     survey: fast_paths::Survey,
     buffers: construction::Buffers,
+    /// Past this many inputs no further variable gets phis, which only copies of one value can bear.
+    input_budget: Option<usize>,
 }
 
 impl Planner {
@@ -124,7 +126,7 @@ impl Planner {
         form: Form,
     ) -> &Ssa {
         debug_assert!(accesses.raw.is_sorted_by_key(|access| access.block));
-        let Self { ssa, survey, buffers } = self;
+        let Self { ssa, survey, buffers, input_budget } = self;
         ssa.reaching.clear();
         ssa.joins.clear();
         ssa.inputs.truncate(0);
@@ -134,7 +136,9 @@ impl Planner {
         if unsettled.peek().is_some() {
             let mut construction =
                 construction::Construction::new(graph, tree, accesses, form, ssa, take(buffers));
-            unsettled.for_each(|(variable, own)| construction.add_variable(variable, own));
+            unsettled.for_each(|(variable, own)| {
+                construction.add_variable(variable, own, *input_budget)
+            });
             *buffers = construction.into_buffers();
         }
         ssa

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::{Access, AccessId, Definition, Form, JoinId, Ssa, Variable};
+use super::{Access, AccessId, Definition, Form, JoinId, Planner, Ssa, Variable};
 use crate::graph::{Digraph, DominatorTree, Node, Place, Subdivision, index_type};
 
 index_type! {
@@ -43,15 +43,20 @@ pub struct Splitting {
     written: IndexVec<AccessId, Name>,
     /// In each node the writes come first, so all reads of a variable there agree.
     reads: FxHashMap<(Variable, Node), AccessId>,
+    budget: usize,
 }
 
 impl Splitting {
     /// `definitions` holds the node that defines each variable. No split may be listed twice.
+    ///
+    /// Once the joins have more than `budget` inputs, the remaining variables get none. A use then
+    /// reads the closest name that dominates it, which is the same value.
     pub fn new(
         graph: &Digraph,
         definitions: &IndexVec<Variable, Node>,
         splits: &IndexVec<SplitId, Split>,
         uses: &[(Variable, Place)],
+        budget: usize,
     ) -> Self {
         let places = Subdivision::new(graph, splits.iter().map(|split| (split.from, split.to)));
         let tree = DominatorTree::new(places.graph());
@@ -76,8 +81,14 @@ impl Splitting {
         let written = events.iter().map(|(_, name)| name.unwrap_or(Name::Original)).collect();
         let reads = accesses.iter_enumerated().filter(|(_, access)| !access.is_write);
         let reads = reads.map(|(id, read)| ((read.variable, tree.node(read.block)), id)).collect();
-        let ssa = Ssa::new(places.graph(), &tree, definitions.len(), &accesses, Form::Pruned);
-        Self { places, tree, ssa, written, reads }
+        let mut planner = Planner { input_budget: Some(budget), ..Planner::default() };
+        planner.plan(places.graph(), &tree, definitions.len(), &accesses, Form::Pruned);
+        Self { places, tree, ssa: planner.ssa, written, reads, budget }
+    }
+
+    /// Whether some joins may be missing.
+    pub fn is_over_budget(&self) -> bool {
+        self.ssa.inputs.items().len() > self.budget
     }
 
     /// The graph with a node on each edge that has a split.

@@ -20,7 +20,16 @@ struct Builder : IRBuilder<InstSimplifyFolder> {
 };
 
 /// `Binary` in builder.rs.
-enum class Binary : uint8_t { Add, Subtract, Multiply, And, Or, AtLeast, Offset };
+enum class Binary : uint8_t {
+  Add,
+  Subtract,
+  Multiply,
+  And,
+  Or,
+  AtLeast,
+  Equal,
+  Offset
+};
 
 } // namespace
 
@@ -41,6 +50,8 @@ Value *SsaBuildBinary(Instruction *Before, Binary Op, Value *L, Value *R) {
     return B.CreateOr(L, R);
   case Binary::AtLeast:
     return B.CreateICmpUGE(L, R);
+  case Binary::Equal:
+    return B.CreateICmpEQ(L, R);
   case Binary::Offset:
     return B.CreatePtrAdd(L, R);
   }
@@ -73,7 +84,8 @@ Type *SsaIntegerType(Value *InContext, unsigned Bits) {
 void SsaBuildTrapUnless(Instruction *Before, Value *Test) {
   BasicBlock *Head = Before->getParent();
   BasicBlock *Tail = Head->splitBasicBlock(Before, "checked");
-  auto *Trap = BasicBlock::Create(Head->getContext(), "trap", Head->getParent());
+  auto *Trap =
+      BasicBlock::Create(Head->getContext(), "trap", Head->getParent());
   IRBuilder<> B(Head->getTerminator());
   B.CreateCondBr(Test, Tail, Trap);
   Head->back().eraseFromParent();
@@ -84,13 +96,6 @@ void SsaBuildTrapUnless(Instruction *Before, Value *Test) {
 
 void SsaMoveBefore(Instruction *I, Instruction *Before) {
   I->moveBefore(Before->getIterator());
-}
-
-void SsaSetBranch(BasicBlock *BB, Value *If, BasicBlock *Then,
-                  BasicBlock *Else) {
-  Instruction *Old = BB->getTerminator();
-  Builder(Old).CreateCondBr(If, Then, Else);
-  Old->eraseFromParent();
 }
 
 void SsaCopyBlocks(BasicBlock *const *Blocks, size_t Count,

@@ -28,9 +28,24 @@ bool SsaIsMustTailCall(Instruction *I) {
                   Call->getIntrinsicID() == Intrinsic::experimental_deoptimize);
 }
 
+bool SsaIsConvergent(Instruction *I) {
+  auto *Call = dyn_cast<CallBase>(I);
+  return Call && Call->isConvergent();
+}
+
+bool SsaHasConvergentCallOrToken(BasicBlock *BB) {
+  return any_of(*BB, [](Instruction &I) {
+    auto IsToken = [](Value *V) { return V->getType()->isTokenTy(); };
+    return isa<CallBase>(I) && (SsaIsConvergent(&I) || IsToken(&I) ||
+                                any_of(I.operands(), IsToken));
+  });
+}
+
+bool SsaIsNaked(Function *F) { return F->hasFnAttribute(Attribute::Naked); }
+
 bool SsaHasOnlyDirectCalls(Function *F) {
-  return F->hasLocalLinkage() && !F->hasFnAttribute(Attribute::Naked) &&
-         !F->isPresplitCoroutine() && !F->hasAddressTaken();
+  return F->hasLocalLinkage() && !SsaIsNaked(F) && !F->isPresplitCoroutine() &&
+         !F->hasAddressTaken();
 }
 
 bool SsaHasOptNone(Function *F) { return F->hasOptNone(); }

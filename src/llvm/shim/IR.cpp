@@ -128,6 +128,13 @@ bool SsaIsKnownNonZero(Value *V, Instruction *At) {
   return isKnownNonZero(V, SimplifyQuery(At->getDataLayout(), At));
 }
 
+Constant *SsaZero(Type *Ty) {
+  auto *Target = dyn_cast<TargetExtType>(Ty);
+  bool HasZero = Target ? Target->hasProperty(TargetExtType::HasZeroInit)
+                        : Ty->isSized() && !Ty->isX86_AMXTy();
+  return HasZero ? Constant::getNullValue(Ty) : nullptr;
+}
+
 bool SsaIsNeverPoison(Value *V) { return isGuaranteedNotToBePoison(V); }
 
 /// The least size, for a scalable type.

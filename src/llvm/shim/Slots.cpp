@@ -4,6 +4,8 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
+#include "Text.h"
+
 using namespace llvm;
 
 extern "C" {
@@ -16,11 +18,24 @@ bool SsaFitsInMemory(Type *Ty) {
 bool SsaMustBeNamedDirectly(Value *V) {
   if (auto *Arg = dyn_cast<Argument>(V))
     return Arg->hasSwiftErrorAttr();
+  if (isa<CallBrInst>(V))
+    return any_of(V->users(), [](User *U) {
+      auto *Call = dyn_cast<IntrinsicInst>(U);
+      return Call && Call->getIntrinsicID() == Intrinsic::callbr_landingpad;
+    });
   auto *Alloca = dyn_cast<AllocaInst>(V);
   return Alloca && (Alloca->isSwiftError() || Alloca->isUsedWithInAlloca() ||
                     any_of(Alloca->users(), [](User *U) {
-                      return isa<IntrinsicInst>(U) && !isa<MemIntrinsic>(U);
+                      return isa<IntrinsicInst, FuncletPadInst>(U) &&
+                             !isa<MemIntrinsic>(U);
                     }));
+}
+
+void SsaValuesThatNoPhiCanCarry(BasicBlock *BB, SsaSink<Instruction *> Sink) {
+  for (Instruction &I : *BB)
+    if (I.getType()->isTokenLikeTy() ||
+        (!BB->isEntryBlock() && SsaMustBeNamedDirectly(&I)))
+      Sink(&I);
 }
 
 bool SsaCallsReturnsTwice(Function *F) {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Scope, splittable_values, tested_values};
 use crate::analysis::{Dominance, Edge};
-use crate::graph::{Digraph, DominatorTree, Frontiers, Liveness, Node, Place, Region};
+use crate::graph::{Digraph, DominatorTree, Frontiers, Liveness, Node, Place, Region, Subdivision};
 use crate::llvm::{Function, Names, Value};
 use crate::transform::sigmas::has_room;
 
@@ -24,30 +24,28 @@ pub fn check_essa(function: Function<'_>, scope: Scope) -> Result<(), String> {
 /// No value keeps its name past a branch that decides whether one of its uses runs.
 pub fn check_ssi(function: Function<'_>) -> Result<(), String> {
     let dominance = Dominance::new(function);
-    let (cfg, graph) = (dominance.cfg(), dominance.graph());
+    let cfg = dominance.cfg();
+    let places = Subdivision::of_all_edges(cfg.graph());
+    let graph = places.graph();
     // In the reversed graph node 0 is the exit, and the others move up by one.
     let reversed = |from| graph.successors(from).iter().map(move |&to: &Node| (to + 1, from + 1));
-    let ends = graph.ends().into_iter().map(|end| (Digraph::ENTRY, end + 1));
+    let ends = cfg.graph().ends().into_iter().map(|end| (Digraph::ENTRY, end + 1));
     let edges: Vec<_> = ends.chain(graph.nodes().flat_map(reversed)).collect();
     let backward = Digraph::from_edges(graph.node_count() + 1, &edges);
     let tree = DominatorTree::new(&backward);
     let mut frontiers = Frontiers::new(&backward, &tree);
 
     check(function, &dominance, "SSI", |value, live| {
-        let (mut users, mut read_on) = (Vec::new(), FxHashSet::default());
-        for place in value.uses().map(|operand| dominance.place_of_use(operand)) {
-            let (Place::In(node) | Place::On(node, _)) = place;
-            users.extend(tree.rank(node + 1).filter(|_| dominance.tree().is_reachable(node)));
-            read_on.insert(place);
-        }
+        let is_reached =
+            |(Place::In(node) | Place::On(node, _)): &Place| dominance.tree().is_reachable(*node);
+        let uses = value.uses().map(|operand| dominance.place_of_use(operand)).filter(is_reached);
+        let mut users: Vec<_> =
+            uses.filter_map(|place| tree.rank(places.node(place) + 1)).collect();
         users.sort_unstable();
         users.dedup();
         let deciding = frontiers.iterated(users, Region::ALL).iter();
         let deciding: FxHashSet<_> = deciding.map(|&rank| tree.node(rank) - 1).collect();
-        live.iter().copied().find(|edge| {
-            let (from, to) = (cfg.node(edge.from), cfg.node(edge.to));
-            deciding.contains(&from) || read_on.contains(&Place::On(from, to))
-        })
+        live.iter().copied().find(|edge| deciding.contains(&cfg.node(edge.from)))
     })
 }
 

@@ -69,6 +69,8 @@ fn splittable_values(function: Function<'_>) -> impl Iterator<Item = Value<'_>> 
 fn tested_values<'ir>(dominance: &Dominance<'ir>, scope: Scope) -> Wanted<'ir> {
     let copies = Copies::new(dominance);
     let (mut tested, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut verdicts = FxHashMap::default();
+    let mut can_split = |value| *verdicts.entry(value).or_insert_with(|| can_split(value));
     for from in dominance.preorder() {
         for (to, facts) in lessons(from, &copies) {
             let values = facts.into_iter().map(|fact| fact.value);
@@ -163,6 +165,7 @@ fn keep_live<'ir>(dominance: &Dominance<'ir>, wanted: Wanted<'ir>) -> Wanted<'ir
         Split { variable, from: dominance.cfg().node(edge.from), to: dominance.cfg().node(edge.to) }
     };
     let splits = wanted.iter().map(split).collect();
-    let live = Splitting::new(dominance.graph(), &definitions, &splits, &uses).live(&splits, &uses);
+    let live = Splitting::new(dominance.graph(), &definitions, &splits, &uses, usize::MAX)
+        .live(&splits, &uses);
     live.ones().map(|index| wanted[index]).collect()
 }

@@ -1,0 +1,157 @@
+//! A function's region tree, and why a function has none.
+
+use super::Dominance;
+use crate::graph::structure::Shape;
+use crate::graph::{Construct, Loops, Node, RegionTree};
+use crate::llvm::{Block, Function, Names, Opcode};
+
+/// The regions of a function. They hold until an edge changes.
+pub struct Structure<'ir> {
+    function: Function<'ir>,
+    dominance: Dominance<'ir>,
+    regions: RegionTree,
+}
+
+/// What may be asked beyond structure itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Demands {
+    /// The shape of all loops.
+    pub shape: Option<Shape>,
+    /// Two-way branches only.
+    pub no_switch: bool,
+}
+
+/// Whether a block holds nothing but phis, its terminator, and a compare for that to test.
+pub fn only_tests(block: Block<'_>) -> bool {
+    let end = block.terminator();
+    block.instructions().all(|it| match it.opcode() {
+        Opcode::ICmp | Opcode::FCmp => {
+            end.opcode() == Opcode::Br && end.condition() == Some(it.value())
+        }
+        opcode => opcode == Opcode::Phi || it == end,
+    })
+}
+
+impl<'ir> Structure<'ir> {
+    /// Analyses `function`.
+    pub fn new(function: Function<'ir>) -> Self {
+        let dominance = Dominance::new(function);
+        Self { function, regions: RegionTree::new(dominance.graph(), dominance.tree()), dominance }
+    }
+
+    /// The control flow.
+    pub fn dominance(&self) -> &Dominance<'ir> {
+        &self.dominance
+    }
+
+    /// The tree.
+    pub fn regions(&self) -> &RegionTree {
+        &self.regions
+    }
+
+    /// The block of a node.
+    pub fn block(&self, node: Node) -> Block<'ir> {
+        self.dominance.cfg().block(node)
+    }
+
+    /// The one block from which a loop is entered, if it has no other edge.
+    pub fn preheader(&self, header: Node) -> Option<Node> {
+        let (graph, tree) = (self.dominance.graph(), self.dominance.tree());
+        let mut sources =
+            graph.predecessors(header).iter().filter(|&&it| !tree.dominates(header, it));
+        sources
+            .next()
+            .copied()
+            .filter(|&it| sources.next().is_none() && graph.successors(it).len() == 1)
+    }
+
+    /// Fails with the place and the cause, unless the function is structured as demanded.
+    pub fn check(&self, demands: Demands) -> Result<(), String> {
+        let fault =
+            self.wrong_terminator(demands.no_switch).or_else(|| match self.regions.obstacles() {
+                [] => self.wrong_shape(demands.shape?),
+                [.., last] => Some(self.diagnose(*last)),
+            });
+        fault.map_or(Ok(()), |(node, cause)| {
+            Err(format!(
+                "not structured: {} {cause}",
+                Names::new(self.function).of(self.block(node).value())
+            ))
+        })
+    }
+
+    fn wrong_terminator(&self, no_switch: bool) -> Option<(Node, String)> {
+        self.dominance.tree().preorder().find_map(|(_, node)| {
+            let end = self.block(node).terminator();
+            let is_allowed = match end.opcode() {
+                Opcode::Br | Opcode::Ret | Opcode::Unreachable => true,
+                opcode => opcode == Opcode::Switch && !no_switch,
+            };
+            (!is_allowed).then(|| (node, format!("ends in {}", end.mnemonic())))
+        })
+    }
+
+    fn wrong_shape(&self, shape: Shape) -> Option<(Node, String)> {
+        self.regions.constructs().iter().find_map(|construct| {
+            let Construct::Loop { header, latch, exiting, .. } = *construct else { return None };
+            let cause = match shape {
+                Shape::DoWhile if exiting != latch => {
+                    "heads a loop that is not left from its latch"
+                }
+                Shape::While if exiting != header => {
+                    "heads a loop that is not left from its header"
+                }
+                Shape::While if !only_tests(self.block(header)) => {
+                    "heads a loop, and does more than test"
+                }
+                _ => return None,
+            };
+            Some((header, cause.to_owned()))
+        })
+    }
+
+    /// The plainest cause, which need not lie at `obstacle`.
+    fn diagnose(&self, obstacle: Node) -> (Node, String) {
+        let (graph, tree) = (self.dominance.graph(), self.dominance.tree());
+        let loops = Loops::new(graph, tree);
+        let nodes = || tree.preorder().map(|(_, node)| node);
+        let edges_from = |from: Node| graph.successors(from).iter().map(move |&to| (from, to));
+        let retreats = |&(from, to): &(Node, Node)| {
+            tree.rank(to) < tree.rank(from) && !tree.dominates(to, from)
+        };
+        if let Some((_, entry)) = nodes().flat_map(edges_from).find(retreats) {
+            return (entry, "is one of several entries of a cycle".to_owned());
+        }
+        if let Some(exit) = nodes().filter(|&node| graph.successors(node).is_empty()).nth(1) {
+            return (exit, "is one of several exits of the function".to_owned());
+        }
+        if let Some(id) = loops.innermost(obstacle) {
+            let header = loops.header(id);
+            let edges = || loops.nodes(id).iter().copied().flat_map(edges_from);
+            let latches: Vec<_> =
+                edges().filter(|&(_, to)| to == header).map(|(from, _)| from).collect();
+            let exiting: Vec<_> =
+                edges().filter(|&(_, to)| !loops.contains(id, to)).map(|(from, _)| from).collect();
+            match (&latches[..], &exiting[..]) {
+                (&[latch], &[only]) if only == header || only == latch => {}
+                (&[_], &[only]) => {
+                    return (
+                        only,
+                        "leaves a loop, but is neither its header nor its latch".to_owned(),
+                    );
+                }
+                (&[_], _) => {
+                    return (header, format!("heads a loop with {} exit edges", exiting.len()));
+                }
+                _ => return (header, format!("heads a loop with {} back edges", latches.len())),
+            }
+        }
+        let is_branch = |node: &Node| graph.is_branch(*node);
+        let branch = self.regions.obstacles().iter().copied().rfind(is_branch).unwrap_or(obstacle);
+        (
+            branch,
+            "branches to arms that are entered from elsewhere, or do not meet in one block"
+                .to_owned(),
+        )
+    }
+}

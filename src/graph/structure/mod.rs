@@ -1,0 +1,113 @@
+//! Plans that give a graph structure, by sending edges through new nodes.
+//!
+//! No node is copied. An edge that is sent elsewhere still stands for its old target, its
+//! *destination*, and the new nodes pass control on by testing for that (Bahmann, Reissmann, Jahre
+//! and Meyer, "Perfect Reconstructability of Control Flow from Demand Dependence Graphs", 2015).
+
+mod irreducible;
+mod nesting;
+mod outline;
+#[cfg(test)]
+mod tests;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use irreducible::single_headers;
+pub use nesting::nest;
+pub use outline::{Shape, Wishes};
+
+use super::{Digraph, Lists, Node};
+
+/// What a new node is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Keeps apart two edges of one node that now have the same target.
+    Detour,
+    /// Gathers edges, and sends some of them on to their destinations.
+    Dispatch,
+    /// Heads a loop.
+    Header,
+    /// Holds the one back edge of the loop that had this header.
+    Latch(Node),
+}
+
+/// A new node.
+#[derive(Clone, Debug)]
+pub struct Junction {
+    /// What it is for.
+    pub role: Role,
+    /// The destination for which each successor is taken. The last successor takes all others, and
+    /// has an entry only if there are none.
+    pub cases: SmallVec<[Node; 2]>,
+    /// The old node after which it is best laid out.
+    pub after: Node,
+}
+
+/// A graph with new nodes after the old ones. An old node keeps the number of its edges, and no two
+/// with different destinations lead to one node.
+pub struct Rerouting {
+    /// All edges.
+    pub graph: Digraph,
+    /// The new nodes, in order.
+    pub junctions: Vec<Junction>,
+}
+
+/// One edge of a node.
+type Port = (Node, usize);
+
+/// A [`Rerouting`] in the making.
+struct Draft<'graph> {
+    old: &'graph Digraph,
+    successors: IndexVec<Node, SmallVec<[Node; 2]>>,
+    junctions: Vec<Junction>,
+}
+
+impl<'graph> Draft<'graph> {
+    fn new(old: &'graph Digraph) -> Self {
+        let successors = old.nodes().map(|node| old.successors(node).into()).collect();
+        Self { old, successors, junctions: Vec::new() }
+    }
+
+    /// Adds a node whose `edges` are still to be connected.
+    fn add(&mut self, role: Role, cases: &[Node], edges: usize, after: Node) -> Node {
+        self.junctions.push(Junction { role, cases: cases.into(), after });
+        self.successors.push(SmallVec::from_elem(Digraph::ENTRY, edges))
+    }
+
+    fn connect(&mut self, (from, index): Port, to: Node) {
+        self.successors[from][index] = to;
+    }
+
+    /// The old node at or after which a node is laid out.
+    fn position(&self, node: Node) -> Node {
+        node.index().checked_sub(self.old.node_count()).map_or(node, |it| self.junctions[it].after)
+    }
+
+    /// There is no plan if no edge has changed.
+    fn finish(mut self) -> Option<Rerouting> {
+        if self.junctions.is_empty() {
+            return None;
+        }
+        let (old, mut ways, mut destinations) =
+            (self.old, FxHashMap::default(), FxHashMap::default());
+        for from in old.nodes().filter(|&from| old.is_branch(from)) {
+            for (index, &destination) in old.successors(from).iter().enumerate() {
+                let to = self.successors[from][index];
+                if to != destination
+                    && *destinations.entry((from, to)).or_insert(destination) != destination
+                {
+                    let detour = *ways
+                        .entry((from, destination))
+                        .or_insert_with(|| self.add(Role::Detour, &[], 1, from));
+                    self.connect((detour, 0), to);
+                    self.connect((from, index), detour);
+                }
+            }
+        }
+        let mut lists = Lists::with_capacity(self.successors.len(), 2 * self.successors.len());
+        self.successors.into_iter().for_each(|successors| _ = lists.push(successors));
+        Some(Rerouting { graph: Digraph::new(lists), junctions: self.junctions })
+    }
+}

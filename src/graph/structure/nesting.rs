@@ -1,0 +1,187 @@
+//! Lays the nodes out as their [`Outline`] says, in one walk.
+//!
+//! An edge that cannot enter its destination at once is left open, and falls out of every construct
+//! around it. Where nodes follow a construct, all open edges meet, and a test lets those bound for
+//! somewhere else go past. So each node needs at most one test, and the plan is linear in size.
+
+use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::outline::{Leader, Outline, Treatment, Wishes};
+use super::{Draft, Port, Rerouting, Role, Shape};
+use crate::graph::{Digraph, DominatorTree, Loop, Loops, Node};
+
+/// A plan after which the reachable graph is structured, unless it is already. The graph must be
+/// reducible, and all its nodes must lead to one that has no successor.
+///
+/// Old nodes dominate each other as they did, except from inside a loop to outside it.
+pub fn nest(
+    graph: &Digraph,
+    tree: &DominatorTree,
+    loops: &Loops,
+    wishes: &Wishes<'_>,
+) -> Option<Rerouting> {
+    let outline = Outline::new(graph, tree, loops, wishes);
+    let mut walk = Walk {
+        loops,
+        unseen: outline.entries.clone(),
+        outline: &outline,
+        draft: Draft::new(graph),
+        tests: index_vec![None; outline.treatments.len()],
+        open: Vec::new(),
+        ready: FxHashMap::default(),
+        steps: vec![Step::Enter(Digraph::ENTRY)],
+    };
+    while let Some(step) = walk.steps.pop() {
+        match step {
+            Step::Enter(node) => walk.enter(node),
+            Step::Follow(leader, mark) => walk.follow(leader, mark),
+            Step::Close(id, mark) => walk.close(id, mark),
+        }
+    }
+    assert!(walk.open.is_empty(), "an edge never met its destination");
+    walk.draft.finish()
+}
+
+/// The numbers are marks: the open edges from there on are those of the construct at hand.
+enum Step {
+    Enter(Node),
+    Follow(Leader, usize),
+    Close(Loop, usize),
+}
+
+struct OpenEdge {
+    port: Port,
+    /// How many of the old edges run through it.
+    load: u32,
+}
+
+struct Walk<'a> {
+    loops: &'a Loops,
+    outline: &'a Outline,
+    draft: Draft<'a>,
+    /// The new header of each loop that gets one.
+    tests: IndexVec<Loop, Option<Node>>,
+    open: Vec<OpenEdge>,
+    /// How many edges into each node the walk has yet to pass.
+    unseen: IndexVec<Node, u32>,
+    /// The followers for which that is none.
+    ready: FxHashMap<Leader, SmallVec<[Node; 2]>>,
+    steps: Vec<Step>,
+}
+
+impl Walk<'_> {
+    /// Where edges bound for `node` go, which is a new node if it heads a new `while` loop.
+    fn door(&mut self, node: Node) -> Node {
+        let is_rebuilt =
+            |&id: &Loop| matches!(self.outline.treatments[id], Treatment::Rebuild(Shape::While));
+        let Some(id) = self.loops.headed_by(node).filter(is_rebuilt) else { return node };
+        *self.tests[id].get_or_insert_with(|| {
+            let test = self.draft.add(Role::Header, &[node], 2, node - 1);
+            self.draft.connect((test, 0), node);
+            test
+        })
+    }
+
+    fn enter(&mut self, node: Node) {
+        let mark = self.open.len();
+        if let Some(id) = self.loops.headed_by(node) {
+            self.steps.extend([Step::Follow(Leader::Loop(id), mark), Step::Close(id, mark)]);
+        }
+        self.steps.push(Step::Follow(Leader::Node(node), mark));
+        for (index, &to) in self.draft.old.successors(node).iter().enumerate() {
+            let is_back_edge =
+                self.loops.headed_by(to).is_some_and(|id| self.loops.contains(id, node));
+            let leader = self.outline.leaders[to];
+            if is_back_edge || leader.is_some() {
+                self.open.push(OpenEdge { port: (node, index), load: 1 });
+            } else {
+                let door = self.door(to);
+                self.draft.connect((node, index), door);
+            }
+            if !is_back_edge {
+                self.unseen[to] -= 1;
+                match leader {
+                    _ if self.unseen[to] > 0 => {}
+                    Some(leader) => self.ready.entry(leader).or_default().push(to),
+                    None => self.steps.push(Step::Enter(to)),
+                }
+            }
+        }
+    }
+
+    /// Runs the followers whose edges are all open, side by side, and comes back for the rest.
+    fn follow(&mut self, leader: Leader, mark: usize) {
+        let Some(mut followers) = self.ready.remove(&leader) else { return };
+        followers.sort_unstable();
+        let arriving: u32 = followers.iter().map(|&it| self.outline.entries[it]).sum();
+        let passing = self.load(mark) - arriving;
+        let edges = followers.len() + usize::from(passing > 0);
+        if edges == 1 {
+            let door = self.door(followers[0]);
+            self.gather(mark, door);
+        } else {
+            let dispatch = self.gather_in_new(mark, Role::Dispatch, &followers, edges);
+            for (index, &follower) in followers.iter().enumerate() {
+                let door = self.door(follower);
+                self.draft.connect((dispatch, index), door);
+            }
+            if passing > 0 {
+                self.open.push(OpenEdge { port: (dispatch, edges - 1), load: passing });
+            }
+        }
+        self.steps.push(Step::Follow(leader, mark));
+        self.steps.extend(followers.into_iter().rev().map(Step::Enter));
+    }
+
+    /// Leaves one edge open, which is the loop's exit.
+    fn close(&mut self, id: Loop, mark: usize) {
+        let header = self.loops.header(id);
+        let load = self.load(mark) - self.outline.back_edges[id];
+        let port = match self.outline.treatments[id] {
+            Treatment::Keep(exit) => {
+                self.open.extract_if(mark.., |edge| edge.port == exit).for_each(drop);
+                match self.open[mark..] {
+                    [OpenEdge { port: (from, _), .. }]
+                        if from.index() < self.draft.old.node_count() =>
+                    {
+                        self.gather(mark, header);
+                    }
+                    _ => {
+                        let latch = self.gather_in_new(mark, Role::Latch(header), &[], 1);
+                        self.draft.connect((latch, 0), header);
+                    }
+                }
+                exit
+            }
+            Treatment::Rebuild(Shape::DoWhile) => {
+                let latch = self.gather_in_new(mark, Role::Latch(header), &[header], 2);
+                self.draft.connect((latch, 0), header);
+                (latch, 1)
+            }
+            Treatment::Rebuild(Shape::While) => {
+                let (latch, test) =
+                    (self.gather_in_new(mark, Role::Latch(header), &[], 1), self.door(header));
+                self.draft.connect((latch, 0), test);
+                (test, 1)
+            }
+        };
+        self.open.push(OpenEdge { port, load });
+    }
+
+    fn load(&self, mark: usize) -> u32 {
+        self.open[mark..].iter().map(|edge| edge.load).sum()
+    }
+
+    fn gather(&mut self, mark: usize, to: Node) {
+        self.open.drain(mark..).for_each(|edge| self.draft.connect(edge.port, to));
+    }
+
+    fn gather_in_new(&mut self, mark: usize, role: Role, cases: &[Node], edges: usize) -> Node {
+        let last = self.open[mark..].iter().map(|edge| self.draft.position(edge.port.0)).max();
+        let junction = self.draft.add(role, cases, edges, last.unwrap_or(Digraph::ENTRY));
+        self.gather(mark, junction);
+        junction
+    }
+}

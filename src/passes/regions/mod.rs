@@ -1,0 +1,144 @@
+//! `print<ssa-regions>`, `dot-ssa-regions` and `verify<ssa-structured>`: views of the region tree.
+//!
+//! ```text
+//! Regions of @f:
+//!   sequence
+//!     block %entry
+//!     while loop: preheader %entry, header %head, latch %body, exit %done
+//!       block %head
+//!       block %body
+//!     block %done
+//! ```
+
+mod dot;
+
+use serde::Serialize;
+
+pub use dot::draw;
+
+use super::Outcome;
+use crate::analysis::{Demands, Structure};
+use crate::graph::{Construct, Node, RegionId, Visit};
+use crate::llvm::{self, Changed, Function, Names, Opcode};
+
+/// Deeper lines carry their depth as a number, which keeps the text linear in size.
+const MAX_INDENT: usize = 32;
+
+/// Regions refer to their parts by index, since parsers limit how deeply JSON may nest.
+#[derive(Serialize)]
+struct Report {
+    function: String,
+    structured: bool,
+    roots: Vec<usize>,
+    regions: Vec<Entry>,
+    unstructured: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    #[serde(flatten)]
+    description: Description,
+    parts: Vec<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Description {
+    Block {
+        block: String,
+    },
+    Sequence,
+    Conditional {
+        form: &'static str,
+        head: String,
+        join: String,
+    },
+    Loop {
+        form: &'static str,
+        preheader: Option<String>,
+        header: String,
+        latch: String,
+        exit: String,
+    },
+}
+
+impl Description {
+    fn new<'ir>(structure: &Structure<'ir>, names: &Names<'ir>, region: RegionId) -> Self {
+        let name = |node: Node| names.of(structure.block(node).value());
+        match structure.regions().constructs()[region] {
+            Construct::Block(node) => Self::Block { block: name(node) },
+            Construct::Sequence(_) => Self::Sequence,
+            Construct::Conditional { head, ref arms, join } => {
+                let form = match structure.block(head).terminator().opcode() {
+                    Opcode::Br if arms.len() == 2 => "if-else",
+                    Opcode::Br => "if",
+                    Opcode::Switch => "switch",
+                    _ => "branch",
+                };
+                Self::Conditional { form, head: name(head), join: name(join) }
+            }
+            Construct::Loop { header, latch, exiting, exit, .. } => Self::Loop {
+                form: if exiting == latch { "do-while" } else { "while" },
+                preheader: structure.preheader(header).map(name),
+                header: name(header),
+                latch: name(latch),
+                exit: name(exit),
+            },
+        }
+    }
+
+    fn line(&self) -> String {
+        match self {
+            Self::Block { block } => format!("block {block}"),
+            Self::Sequence => "sequence".to_owned(),
+            Self::Conditional { form, head, join } => format!("{form}: head {head}, join {join}"),
+            Self::Loop { form, preheader, header, latch, exit } => {
+                let preheader = preheader.as_deref().unwrap_or("none");
+                format!(
+                    "{form} loop: preheader {preheader}, header {header}, latch {latch}, exit {exit}"
+                )
+            }
+        }
+    }
+}
+
+pub fn print(function: Function<'_>, json: bool) -> Outcome {
+    let (structure, names) = (Structure::new(function), Names::new(function));
+    let regions = structure.regions();
+    let describe = |region| Description::new(&structure, &names, region);
+    let obstacles = regions.obstacles().iter().map(|&node| names.of(structure.block(node).value()));
+    let (function, unstructured) = (names.function(), Vec::from_iter(obstacles));
+    if json {
+        let indices = |regions: &[RegionId]| regions.iter().map(|it| it.index()).collect();
+        let entry =
+            |region| Entry { description: describe(region), parts: indices(regions.parts(region)) };
+        return super::print_json(&Report {
+            function,
+            structured: regions.is_structured(),
+            roots: indices(regions.roots()),
+            regions: regions.constructs().indices().map(entry).collect(),
+            unstructured,
+        });
+    }
+
+    let (mut text, mut depth) = (format!("Regions of {function}:\n"), 0);
+    for visit in regions.walk(regions.roots()) {
+        let Visit::Enter(region) = visit else {
+            depth -= 1;
+            continue;
+        };
+        depth += 1;
+        let number = if depth > MAX_INDENT { format!("[{depth}] ") } else { String::new() };
+        text +=
+            &format!("{}{number}{}\n", "  ".repeat(depth.min(MAX_INDENT)), describe(region).line());
+    }
+    if !unstructured.is_empty() {
+        text += &format!("  unstructured: {}\n", unstructured.join(", "));
+    }
+    llvm::print(&text);
+    Ok(Changed::Nothing)
+}
+
+pub fn verify(function: Function<'_>, demands: Demands) -> Outcome {
+    Structure::new(function).check(demands).map(|()| Changed::Nothing)
+}

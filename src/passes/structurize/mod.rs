@@ -1,0 +1,92 @@
+//! `ssa-structurize`: turns any control flow into nested sequences, conditionals and loops.
+//!
+//! ```text
+//! entry:  br i1 %a, label %then, label %test        entry:  br i1 %a, label %guard, label %test
+//! test:   br i1 %b, label %then, label %done   =>   test:   br i1 %b, label %guard, label %via
+//! then:   ...                                       via:    br label %guard
+//!                                                   guard:  %take = phi i1 [ true, %entry ], [ true, %test ], [ false, %via ]
+//!                                                           br i1 %take, label %then, label %done
+//! ```
+//!
+//! [`crate::graph::structure`] plans the edges. The modules here make the IR follow.
+
+mod escapes;
+mod exits;
+mod limits;
+mod placeholders;
+mod reroute;
+mod switches;
+
+use rustc_hash::FxHashSet;
+
+use super::Outcome;
+use crate::analysis::{Dominance, only_tests};
+use crate::graph::Loops;
+use crate::graph::structure::{self, Rerouting, Shape, Wishes};
+use crate::llvm::{Changed, Function, Host, Names, Phi, Remark};
+use crate::transform::redundant_phis;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub shape: Option<Shape>,
+    pub no_undef: bool,
+    pub no_switch: bool,
+    pub strict: bool,
+}
+
+pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> Outcome {
+    let mut dominance = Dominance::new(function);
+    if let Err((at, reason)) = limits::check(function, &dominance, options) {
+        let place = Names::new(function).of(at.block().value());
+        let message = format!("not structurized: {place} {reason}");
+        if options.strict {
+            return Err(message);
+        }
+        host.remark(Remark::missed("NotStructurized", at, message));
+        return Ok(Changed::Nothing);
+    }
+
+    // All phis that were added, or whose inputs have changed.
+    let mut phis: Vec<Phi<'ir>> = Vec::new();
+    let old_size = dominance.graph().node_count();
+    if exits::merge(function, &dominance, &mut phis) {
+        dominance = Dominance::new(function);
+    }
+    if let Some(plan) = structure::single_headers(dominance.graph(), dominance.tree()) {
+        reroute::apply(&dominance, &plan, &mut phis);
+        dominance = Dominance::new(function);
+    }
+    let loops = Loops::new(dominance.graph(), dominance.tree());
+    if let Some(plan) = plan_nest(&dominance, &loops, options.shape) {
+        reroute::apply(&dominance, &plan, &mut phis);
+        let before = std::mem::replace(&mut dominance, Dominance::new(function));
+        phis.extend(escapes::carry_out(&before, &loops, &dominance));
+    }
+
+    let added = dominance.graph().node_count() - old_size;
+    if added > 0 {
+        let mut seen = FxHashSet::default();
+        phis.retain(|&phi| seen.insert(phi));
+        if options.no_undef {
+            placeholders::fill(&dominance, &phis);
+        }
+        host.forget_analyses(function);
+        redundant_phis::remove(host, &dominance, phis);
+        if host.wants_remarks(function) {
+            let message = format!("structurized {old_size} blocks with {added} more");
+            host.remark(Remark::passed("Structurized", function.entry().terminator(), message));
+        }
+    }
+    let lowered = options.no_switch && switches::lower(function);
+    Ok(if added > 0 || lowered { Changed::ControlFlow } else { Changed::Nothing })
+}
+
+fn plan_nest(dominance: &Dominance<'_>, loops: &Loops, shape: Option<Shape>) -> Option<Rerouting> {
+    let block = |node| dominance.cfg().block(node);
+    let wishes = Wishes {
+        shape,
+        only_tests: &|node| only_tests(block(node)),
+        is_pinned: &|node| block(node).has_convergent_call_or_token(),
+    };
+    structure::nest(dominance.graph(), dominance.tree(), loops, &wishes)
+}
