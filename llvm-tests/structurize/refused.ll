@@ -1,0 +1,65 @@
+; RUN: %opt -S %s > %t.before
+; RUN: %opt -passes=ssa-structurize -pass-remarks-missed=ssa-structurize -S %s 2> %t.remarks | diff %t.before -
+; RUN: FileCheck %s < %t.remarks
+; RUN: not %opt -passes='ssa-structurize<strict>' -disable-output %s 2>&1 | FileCheck %s --check-prefix=STRICT
+
+declare i32 @personality(...)
+
+; CHECK: not structurized: %entry ends in invoke
+; STRICT: ssa-structurize on @invokes: not structurized: %entry ends in invoke
+define void @invokes(ptr %f) personality ptr @personality {
+entry:
+  invoke void %f() to label %ok unwind label %pad
+ok:
+  ret void
+pad:
+  landingpad i8 cleanup
+  ret void
+}
+
+; CHECK: %entry ends in indirectbr
+define void @computed(ptr %to) {
+entry:
+  indirectbr ptr %to, [label %a, label %b]
+a:
+  ret void
+b:
+  ret void
+}
+
+; CHECK: %entry ends in callbr
+define void @assembly() {
+entry:
+  callbr void asm "", "!i"() to label %a [label %b]
+a:
+  ret void
+b:
+  ret void
+}
+
+; CHECK: %again has a call that must return at once
+define void @tail(i1 %c) {
+entry:
+  br i1 %c, label %again, label %done
+again:
+  musttail call void @tail(i1 %c)
+  ret void
+done:
+  ret void
+}
+
+; CHECK: %body defines a token
+define void @token(i1 %a, i1 %b) convergent {
+entry:
+  br label %head
+head:
+  br i1 %a, label %body, label %done
+body:
+  %token = call token @llvm.experimental.convergence.anchor()
+  br i1 %b, label %head, label %user
+user:
+  call void @token(i1 %a, i1 %b) [ "convergencectrl"(token %token) ]
+  br label %done
+done:
+  ret void
+}
