@@ -63,3 +63,14 @@ user:
 done:
   ret void
 }
+
+; CHECK: %chained has a call that must return at once
+define amdgpu_cs void @chain(i1 %c, ptr %next) {
+entry:
+  br i1 %c, label %chained, label %done
+chained:
+  call void (ptr, i32, i32, i32, i32, ...) @llvm.amdgcn.cs.chain(ptr %next, i32 -1, i32 inreg 0, i32 0, i32 0)
+  unreachable
+done:
+  ret void
+}

@@ -49,6 +49,11 @@ impl<'ir> Dominance<'ir> {
         Self { tree: DominatorTree::new(cfg.graph()), cfg, entered_once: OnceCell::new() }
     }
 
+    /// The function.
+    pub fn function(&self) -> Function<'ir> {
+        self.cfg.block(Digraph::ENTRY).function()
+    }
+
     /// The blocks and their nodes.
     pub fn cfg(&self) -> &Cfg<'ir> {
         &self.cfg

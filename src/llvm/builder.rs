@@ -18,6 +18,12 @@ unsafe extern "C" {
     ) -> Value<'ir>;
     fn SsaBuildIsNegative<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
     fn SsaBuildResize<'ir>(at: Instruction<'ir>, value: Value<'ir>, to: Type<'ir>) -> Value<'ir>;
+    fn SsaBuildField<'ir>(
+        at: Instruction<'ir>,
+        of: Value<'ir>,
+        index: u32,
+        name: Text<'_>,
+    ) -> Value<'ir>;
     fn SsaBuildTrapUnless(at: Instruction<'_>, test: Value<'_>);
     fn SsaCopyBlocks<'ir>(blocks: *const Block<'ir>, count: usize, sink: Sink<'_, Block<'ir>>);
     safe fn SsaBuildFreeze<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
@@ -37,6 +43,7 @@ pub(crate) enum Binary {
     Multiply,
     And,
     Or,
+    Xor,
     AtLeast,
     Equal,
     /// Adds bytes to a pointer.
@@ -85,6 +92,13 @@ impl<'ir> Builder<'ir> {
         unsafe { SsaBuildResize(self.before, value, to) }
     }
 
+    /// A field of a struct.
+    pub fn field(self, of: Value<'ir>, index: u32, name: &str) -> Value<'ir> {
+        assert!(index < of.ty().field_count());
+        // SAFETY: the field exists.
+        unsafe { SsaBuildField(self.before, of, index, name.into()) }
+    }
+
     /// Splits the block, and goes on to the second half only if `test` holds.
     pub fn trap_unless(self, test: Value<'ir>) {
         assert!(test.ty() == self.integer_type(1));
@@ -106,7 +120,8 @@ impl Instruction<'_> {
 
 impl<'ir> Block<'ir> {
     /// Copies blocks to the end of their function. The copies refer to each other as the originals
-    /// do; nothing else changes, not even the phis of the blocks that they lead to.
+    /// do, and have loop ids and alias scopes of their own. Nothing else changes, not even the phis
+    /// of the blocks that they lead to.
     pub(crate) fn copy_all(blocks: &[Self]) -> Vec<Self> {
         let mut copies = Vec::new();
         // SAFETY: the pointer and the count are those of a slice.

@@ -8,6 +8,7 @@ unsafe extern "C" {
     safe fn SsaDefinedCallee<'ir>(instruction: Instruction<'ir>) -> Option<Function<'ir>>;
     safe fn SsaIsMustTailCall(instruction: Instruction<'_>) -> bool;
     safe fn SsaIsConvergent(instruction: Instruction<'_>) -> bool;
+    safe fn SsaIsNoDuplicate(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasConvergentCallOrToken(block: Block<'_>) -> bool;
     safe fn SsaHasOnlyDirectCalls(function: Function<'_>) -> bool;
     safe fn SsaIsNaked(function: Function<'_>) -> bool;
@@ -71,7 +72,12 @@ impl<'ir> Instruction<'ir> {
         SsaIsConvergent(self)
     }
 
-    /// Whether it is a call that a return has to follow at once.
+    /// Whether it is a call that must not be copied.
+    pub fn is_noduplicate(self) -> bool {
+        SsaIsNoDuplicate(self)
+    }
+
+    /// Whether it is a call that the end of its function has to follow at once.
     pub fn is_must_tail_call(self) -> bool {
         SsaIsMustTailCall(self)
     }

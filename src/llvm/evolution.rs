@@ -72,8 +72,6 @@ pub(crate) struct Effects {
     pub is_const_call: bool,
     /// Whether it opens a `noalias` scope.
     pub declares_scope: bool,
-    /// Whether code that holds it must not be duplicated.
-    pub forbids_copy: bool,
 }
 
 /// Which of a load's alias tags hold on every trip of a loop.

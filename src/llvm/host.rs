@@ -10,6 +10,7 @@ unsafe extern "C" {
     safe fn SsaConstantTripCount(analyses: Analyses<'_>, header: Block<'_>) -> u32;
     safe fn SsaHasEvolution(analyses: Analyses<'_>, phi: Phi<'_>) -> bool;
     safe fn SsaCost(analyses: Analyses<'_>, instruction: Instruction<'_>) -> u32;
+    safe fn SsaIsDivergent(analyses: Analyses<'_>, block: Block<'_>) -> bool;
     safe fn SsaPrint(text: Text<'_>);
     fn SsaInsertAssumeNonNull<'ir>(pointer: Value<'ir>, at: Instruction<'ir>) -> Instruction<'ir>;
     fn SsaRegisterAssumption(analyses: Analyses<'_>, assume: Instruction<'_>);
@@ -110,6 +111,11 @@ impl<'ir> Host<'ir> {
     /// Whether ScalarEvolution can describe a phi.
     pub(crate) fn has_evolution(self, phi: Phi<'ir>) -> bool {
         SsaHasEvolution(self.analyses, phi)
+    }
+
+    /// Whether the target's lanes may disagree on a block's branch.
+    pub(crate) fn is_divergent(self, block: Block<'ir>) -> bool {
+        SsaIsDivergent(self.analyses, block)
     }
 
     /// The target's cost of an instruction, by size and latency.

@@ -134,6 +134,12 @@ impl<'ir> Instruction<'ir> {
         Block::from_raw(unsafe { LLVMGetInstructionParent(self.raw()) })
     }
 
+    /// Its line in the source, or 0.
+    pub fn line(self) -> u32 {
+        // SAFETY: the instruction is live.
+        unsafe { LLVMGetDebugLocLine(self.raw()) }
+    }
+
     /// The next instruction in its block.
     pub fn next(self) -> Option<Self> {
         // SAFETY: the instruction is live.

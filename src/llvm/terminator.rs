@@ -1,10 +1,10 @@
 //! New blocks, and new terminators for old ones. None of these changes a phi. A new terminator keeps
 //! the location and the loop metadata of the one that it replaces.
 
-use llvm_sys::core::LLVMAddCase;
+use llvm_sys::core::{LLVMAddCase, LLVMSetCondition};
 
 use super::ffi::{Sink, Text};
-use super::{Block, Instruction, Value};
+use super::{Block, Instruction, Opcode, Value};
 
 unsafe extern "C" {
     safe fn SsaCreateBlock<'ir>(
@@ -16,6 +16,8 @@ unsafe extern "C" {
     safe fn SsaSetBranch(block: Block<'_>, test: Value<'_>, then: Block<'_>, otherwise: Block<'_>);
     safe fn SsaSetSwitch(block: Block<'_>, on: Value<'_>, default: Block<'_>);
     safe fn SsaSetReturn(block: Block<'_>, result: Option<Value<'_>>);
+    safe fn SsaMergeIntoPredecessor(block: Block<'_>) -> bool;
+    fn SsaSwapSuccessors(branch: Instruction<'_>);
     safe fn SsaMoveLoopMetadata(from: Block<'_>, to: Block<'_>) -> bool;
     safe fn SsaBranchWeights(block: Block<'_>, sink: Sink<'_, u32>);
     safe fn SsaSetBranchWeights(block: Block<'_>, then: u32, otherwise: u32);
@@ -52,6 +54,19 @@ impl<'ir> Block<'ir> {
         SsaSetReturn(self, result);
     }
 
+    /// Swaps the edges of its conditional branch, with their weights.
+    pub(crate) fn swap_successors(self) {
+        assert!(self.terminator().is_conditional_branch());
+        // SAFETY: it is one.
+        unsafe { SsaSwapSuccessors(self.terminator()) }
+    }
+
+    /// Appends it to its only predecessor, if that only jumps here. Its handle is then dead, and
+    /// phis follow.
+    pub(crate) fn merge_into_predecessor(self) -> bool {
+        SsaMergeIntoPredecessor(self)
+    }
+
     /// Returns whether its terminator had any.
     pub(crate) fn move_loop_metadata_to(self, latch: Self) -> bool {
         SsaMoveLoopMetadata(self, latch)
@@ -69,5 +84,17 @@ impl<'ir> Block<'ir> {
         assert!(self.successors().len() == 2);
         let scale = then.max(otherwise) / u64::from(u32::MAX) + 1;
         SsaSetBranchWeights(self, (then / scale) as u32, (otherwise / scale) as u32);
+    }
+}
+
+impl<'ir> Instruction<'ir> {
+    fn is_conditional_branch(self) -> bool {
+        self.opcode() == Opcode::Br && self.condition().is_some()
+    }
+
+    pub(crate) fn set_condition(self, test: Value<'ir>) {
+        assert!(self.is_conditional_branch() && test.ty().integer_width() == Some(1));
+        // SAFETY: it is a conditional branch, and the test is a condition.
+        unsafe { LLVMSetCondition(self.raw(), test.raw()) }
     }
 }

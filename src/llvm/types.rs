@@ -1,6 +1,6 @@
 //! Types.
 
-use llvm_sys::core::{LLVMGetPoison, LLVMGetTypeKind, LLVMGetUndef};
+use llvm_sys::core::*;
 use llvm_sys::{LLVMType, LLVMTypeKind};
 
 use super::{Value, handle};
@@ -60,6 +60,22 @@ impl<'ir> Type<'ir> {
     /// Whether this is a pointer, in any address space.
     pub fn is_pointer(self) -> bool {
         self.kind() == LLVMTypeKind::LLVMPointerTypeKind
+    }
+
+    /// The struct of two fields.
+    pub(crate) fn pair(first: Self, second: Self) -> Self {
+        let mut fields = [first.raw(), second.raw()];
+        // SAFETY: the types are live, and there are two.
+        Self::from_raw(unsafe {
+            LLVMStructTypeInContext(LLVMGetTypeContext(first.raw()), fields.as_mut_ptr(), 2, 0)
+        })
+    }
+
+    /// The number of its fields, which is zero unless it is a struct.
+    pub(crate) fn field_count(self) -> u32 {
+        let is_struct = self.kind() == LLVMTypeKind::LLVMStructTypeKind;
+        // SAFETY: it is a struct.
+        if is_struct { unsafe { LLVMCountStructElementTypes(self.raw()) } } else { 0 }
     }
 
     /// The zero of this type. Some target types have none.

@@ -1,5 +1,6 @@
 //! The passes. None imports another.
 
+pub mod annotate_cf;
 pub mod demote;
 mod dot;
 pub mod edge_dominance;
@@ -19,6 +20,7 @@ pub mod split_edges;
 pub mod stats;
 pub mod structurize;
 pub mod unroll_cost;
+pub mod version_regions;
 
 /// What a pass changed, or the error with which the host is to stop.
 pub type Outcome = Result<crate::llvm::Changed, String>;

@@ -83,7 +83,8 @@ pub fn loop_shape(arguments: &Arguments) -> Option<Shape> {
 pub fn structurize_options(arguments: &Arguments) -> structurize::Options {
     structurize::Options {
         shape: loop_shape(arguments),
-        no_undef: arguments.has("no-undef"),
+        no_undef: arguments.has("no-undef") || arguments.has("peel"),
+        peel: arguments.has("peel"),
         no_switch: arguments.has("no-switch"),
         strict: arguments.has("strict"),
     }

@@ -7,9 +7,9 @@ use crate::analysis::ranges::Ranges;
 use crate::llvm::Changed;
 use crate::llvm::registry::Hook;
 use crate::passes::{
-    demote, edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate, print_ranges,
-    range_assert, range_fold, regions, repair, reuse, scalarize, sigma_forms, split_edges, stats,
-    structurize, unroll_cost,
+    annotate_cf, demote, edge_dominance, mem2reg, phi_fold, phi_simplify, phi_translate,
+    print_ranges, range_assert, range_fold, regions, repair, reuse, scalarize, sigma_forms,
+    split_edges, stats, structurize, unroll_cost, version_regions,
 };
 
 pub const PASSES: &[Pass] = &[
@@ -175,6 +175,7 @@ pub const PASSES: &[Pass] = &[
             WHILE,
             DO_WHILE,
             Parameter::flag("no-undef", "add no undef or poison"),
+            Parameter::flag("peel", "with no-undef, peel a loop rather than start a phi at zero"),
             NO_SWITCH,
             Parameter::flag("strict", "fail on a function that cannot be structurized"),
         ],
@@ -206,6 +207,38 @@ pub const PASSES: &[Pass] = &[
         body: Body::Printer(|_, function, arguments| {
             let no_switch = arguments.has("no-switch");
             regions::verify(function, Demands { shape: loop_shape(arguments), no_switch })
+        }),
+    },
+    Pass {
+        name: c"ssa-annotate-cf",
+        summary: "Marks where each conditional and loop opens and closes, for a SIMT back end.",
+        parameters: &[
+            Parameter::choice("mask-bits", &["32", "64"], "the number of lanes (default: 64)"),
+            Parameter::flag("divergent-only", "skip the branches that are proved uniform"),
+        ],
+        body: Body::Transform(|host, function, arguments| {
+            let mask_bits = arguments.number("mask-bits").unwrap_or(64);
+            annotate_cf::run(host, function, mask_bits, arguments.has("divergent-only"))
+        }),
+    },
+    Pass {
+        name: c"ssa-version-regions",
+        summary: "Puts a copy beside each outermost loop, and asks a guard which to run.",
+        parameters: &[
+            Parameter::text(
+                "guard",
+                "NAME",
+                "i1 NAME(i32 region_id), true for the copy (required)",
+            ),
+            Parameter::flag("via-slots", "let scalars cross the boundary through stack slots"),
+        ],
+        body: Body::Transform(|host, function, arguments| {
+            version_regions::run(
+                host,
+                function,
+                arguments.value("guard"),
+                arguments.has("via-slots"),
+            )
         }),
     },
     Pass {

@@ -6,9 +6,10 @@ mod edge_splitting;
 mod materialize;
 pub(crate) mod planned_phis;
 pub(crate) mod redundant_phis;
+pub(crate) mod region_copy;
 mod repair;
+pub(crate) mod reroute;
 pub(crate) mod sigmas;
-pub(crate) mod versioning;
 
 pub(crate) use edge_splitting::move_phi_inputs;
 pub use edge_splitting::{Unsplittable, check_splittable, split_edges};

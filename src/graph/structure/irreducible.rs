@@ -47,9 +47,7 @@ pub fn single_headers(graph: &Digraph, tree: &DominatorTree) -> Option<Rerouting
     for (component, nodes) in components.iter().rev().filter(|(_, nodes)| nodes.len() > 1) {
         let cases: Vec<_> =
             nodes.iter().copied().filter(|it| entries.contains(it.index())).collect();
-        let header = draft.add(Role::Header, &cases, cases.len(), nodes[0] - 1);
-        cases.iter().enumerate().for_each(|(index, &case)| draft.connect((header, index), case));
-        headers.insert(component, header);
+        headers.insert(component, draft.add(Role::Header, &cases, &cases, nodes[0] - 1));
     }
     for (port, (_, to)) in ports.into_iter().zip(lifted) {
         if let Some(&header) =

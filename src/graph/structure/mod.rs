@@ -7,6 +7,7 @@
 mod irreducible;
 mod nesting;
 mod outline;
+mod sealing;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,7 @@ use smallvec::SmallVec;
 pub use irreducible::single_headers;
 pub use nesting::nest;
 pub use outline::{Shape, Wishes};
+pub use sealing::{Seal, preheaders, seal};
 
 use super::{Digraph, Lists, Node};
 
@@ -25,6 +27,8 @@ use super::{Digraph, Lists, Node};
 pub enum Role {
     /// Keeps apart two edges of one node that now have the same target.
     Detour,
+    /// Gathers edges that have one destination.
+    Join,
     /// Gathers edges, and sends some of them on to their destinations.
     Dispatch,
     /// Heads a loop.
@@ -70,14 +74,21 @@ impl<'graph> Draft<'graph> {
         Self { old, successors, junctions: Vec::new() }
     }
 
-    /// Adds a node whose `edges` are still to be connected.
-    fn add(&mut self, role: Role, cases: &[Node], edges: usize, after: Node) -> Node {
+    fn add(&mut self, role: Role, cases: &[Node], targets: &[Node], after: Node) -> Node {
         self.junctions.push(Junction { role, cases: cases.into(), after });
-        self.successors.push(SmallVec::from_elem(Digraph::ENTRY, edges))
+        self.successors.push(targets.into())
     }
 
     fn connect(&mut self, (from, index): Port, to: Node) {
         self.successors[from][index] = to;
+    }
+
+    /// Adds a node that takes over these edges, and has one edge to each of `targets`.
+    fn funnel(&mut self, ports: &[Port], role: Role, cases: &[Node], targets: &[Node]) -> Node {
+        let last = ports.iter().map(|&(from, _)| self.position(from)).max();
+        let node = self.add(role, cases, targets, last.unwrap_or(Digraph::ENTRY));
+        ports.iter().for_each(|&port| self.connect(port, node));
+        node
     }
 
     /// The old node at or after which a node is laid out.
@@ -100,8 +111,7 @@ impl<'graph> Draft<'graph> {
                 {
                     let detour = *ways
                         .entry((from, destination))
-                        .or_insert_with(|| self.add(Role::Detour, &[], 1, from));
-                    self.connect((detour, 0), to);
+                        .or_insert_with(|| self.add(Role::Detour, &[], &[to], from));
                     self.connect((from, index), detour);
                 }
             }

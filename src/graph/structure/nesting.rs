@@ -44,6 +44,9 @@ pub fn nest(
     walk.draft.finish()
 }
 
+/// The target of an edge of a new node, until that is connected.
+const OPEN: Node = Digraph::ENTRY;
+
 /// The numbers are marks: the open edges from there on are those of the construct at hand.
 enum Step {
     Enter(Node),
@@ -77,11 +80,8 @@ impl Walk<'_> {
         let is_rebuilt =
             |&id: &Loop| matches!(self.outline.treatments[id], Treatment::Rebuild(Shape::While));
         let Some(id) = self.loops.headed_by(node).filter(is_rebuilt) else { return node };
-        *self.tests[id].get_or_insert_with(|| {
-            let test = self.draft.add(Role::Header, &[node], 2, node - 1);
-            self.draft.connect((test, 0), node);
-            test
-        })
+        *self.tests[id]
+            .get_or_insert_with(|| self.draft.add(Role::Header, &[node], &[node, OPEN], node - 1))
     }
 
     fn enter(&mut self, node: Node) {
@@ -117,19 +117,16 @@ impl Walk<'_> {
         followers.sort_unstable();
         let arriving: u32 = followers.iter().map(|&it| self.outline.entries[it]).sum();
         let passing = self.load(mark) - arriving;
-        let edges = followers.len() + usize::from(passing > 0);
-        if edges == 1 {
-            let door = self.door(followers[0]);
-            self.gather(mark, door);
+        let mut doors: Vec<_> = followers.iter().map(|&it| self.door(it)).collect();
+        doors.extend((passing > 0).then_some(OPEN));
+        if let [only] = doors[..] {
+            self.gather(mark, only);
         } else {
-            let dispatch = self.gather_in_new(mark, Role::Dispatch, &followers, edges);
-            for (index, &follower) in followers.iter().enumerate() {
-                let door = self.door(follower);
-                self.draft.connect((dispatch, index), door);
-            }
-            if passing > 0 {
-                self.open.push(OpenEdge { port: (dispatch, edges - 1), load: passing });
-            }
+            let dispatch = self.gather_in_new(mark, Role::Dispatch, &followers, &doors);
+            self.open.extend(
+                (passing > 0)
+                    .then_some(OpenEdge { port: (dispatch, followers.len()), load: passing }),
+            );
         }
         self.steps.push(Step::Follow(leader, mark));
         self.steps.extend(followers.into_iter().rev().map(Step::Enter));
@@ -148,22 +145,16 @@ impl Walk<'_> {
                     {
                         self.gather(mark, header);
                     }
-                    _ => {
-                        let latch = self.gather_in_new(mark, Role::Latch(header), &[], 1);
-                        self.draft.connect((latch, 0), header);
-                    }
+                    _ => _ = self.gather_in_new(mark, Role::Latch(header), &[], &[header]),
                 }
                 exit
             }
             Treatment::Rebuild(Shape::DoWhile) => {
-                let latch = self.gather_in_new(mark, Role::Latch(header), &[header], 2);
-                self.draft.connect((latch, 0), header);
-                (latch, 1)
+                (self.gather_in_new(mark, Role::Latch(header), &[header], &[header, OPEN]), 1)
             }
             Treatment::Rebuild(Shape::While) => {
-                let (latch, test) =
-                    (self.gather_in_new(mark, Role::Latch(header), &[], 1), self.door(header));
-                self.draft.connect((latch, 0), test);
+                let test = self.door(header);
+                self.gather_in_new(mark, Role::Latch(header), &[], &[test]);
                 (test, 1)
             }
         };
@@ -178,10 +169,8 @@ impl Walk<'_> {
         self.open.drain(mark..).for_each(|edge| self.draft.connect(edge.port, to));
     }
 
-    fn gather_in_new(&mut self, mark: usize, role: Role, cases: &[Node], edges: usize) -> Node {
-        let last = self.open[mark..].iter().map(|edge| self.draft.position(edge.port.0)).max();
-        let junction = self.draft.add(role, cases, edges, last.unwrap_or(Digraph::ENTRY));
-        self.gather(mark, junction);
-        junction
+    fn gather_in_new(&mut self, mark: usize, role: Role, cases: &[Node], targets: &[Node]) -> Node {
+        let ports: Vec<_> = self.open.drain(mark..).map(|edge| edge.port).collect();
+        self.draft.funnel(&ports, role, cases, targets)
     }
 }

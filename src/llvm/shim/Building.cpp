@@ -26,6 +26,7 @@ enum class Binary : uint8_t {
   Multiply,
   And,
   Or,
+  Xor,
   AtLeast,
   Equal,
   Offset
@@ -48,6 +49,8 @@ Value *SsaBuildBinary(Instruction *Before, Binary Op, Value *L, Value *R) {
     return B.CreateAnd(L, R);
   case Binary::Or:
     return B.CreateOr(L, R);
+  case Binary::Xor:
+    return B.CreateXor(L, R);
   case Binary::AtLeast:
     return B.CreateICmpUGE(L, R);
   case Binary::Equal:
@@ -81,6 +84,11 @@ Type *SsaIntegerType(Value *InContext, unsigned Bits) {
   return IntegerType::get(InContext->getContext(), Bits);
 }
 
+Value *SsaBuildField(Instruction *Before, Value *Of, unsigned Index,
+                     SsaText Name) {
+  return IRBuilder<>(Before).CreateExtractValue(Of, Index, Name.ref());
+}
+
 void SsaBuildTrapUnless(Instruction *Before, Value *Test) {
   BasicBlock *Head = Before->getParent();
   BasicBlock *Tail = Head->splitBasicBlock(Before, "checked");
@@ -107,6 +115,18 @@ void SsaCopyBlocks(BasicBlock *const *Blocks, size_t Count,
     Map[BB] = Copies.back();
   }
   remapInstructionsInBlocks(Copies, Map);
+
+  LLVMContext &C = Copies.front()->getContext();
+  SmallVector<MDNode *> Scopes;
+  identifyNoAliasScopesToClone(Copies, Scopes);
+  cloneAndAdaptNoAliasScopes(Scopes, Copies, C, "copy");
+  SmallDenseMap<MDNode *, MDNode *> LoopIDs;
+  for (BasicBlock *BB : Copies)
+    if (MDNode *ID = BB->back().getMetadata(LLVMContext::MD_loop)) {
+      MDNode *&NewID = LoopIDs[ID];
+      NewID = NewID ? NewID : makePostTransformationMetadata(C, ID, {}, {});
+      BB->back().setMetadata(LLVMContext::MD_loop, NewID);
+    }
   for_each(Copies, Sink);
 }
 

@@ -2,6 +2,7 @@
 
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 
 #include "Text.h"
 
@@ -24,13 +25,20 @@ Function *SsaDefinedCallee(Instruction *I) {
 
 bool SsaIsMustTailCall(Instruction *I) {
   auto *Call = dyn_cast<CallInst>(I);
-  return Call && (Call->isMustTailCall() ||
-                  Call->getIntrinsicID() == Intrinsic::experimental_deoptimize);
+  return Call &&
+         (Call->isMustTailCall() ||
+          Call->getIntrinsicID() == Intrinsic::experimental_deoptimize ||
+          Call->getIntrinsicID() == Intrinsic::amdgcn_cs_chain);
 }
 
 bool SsaIsConvergent(Instruction *I) {
   auto *Call = dyn_cast<CallBase>(I);
   return Call && Call->isConvergent();
+}
+
+bool SsaIsNoDuplicate(Instruction *I) {
+  auto *Call = dyn_cast<CallBase>(I);
+  return Call && Call->cannotDuplicate();
 }
 
 bool SsaHasConvergentCallOrToken(BasicBlock *BB) {

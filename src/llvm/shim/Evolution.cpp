@@ -107,21 +107,17 @@ struct Effects {
   bool MayStop;
   bool IsConstCall;
   bool DeclaresScope;
-  bool ForbidsCopy;
 };
 
 void SsaEffects(Instruction *I, Effects *E) {
   auto *Call = dyn_cast<CallBase>(I);
-  *E = {0,
-        I->mayWriteToMemory(),
+  *E = {0, I->mayWriteToMemory(),
         !I->isTerminator() && !isGuaranteedToTransferExecutionToSuccessor(I),
         isa<CallInst>(I) && Call->doesNotAccessMemory() &&
             !I->mayHaveSideEffects() && !Call->isConvergent() &&
             !Call->isInlineAsm() && !Call->hasOperandBundles() &&
             !Call->cannotDuplicate() && !isa<IntrinsicInst>(I),
-        isa<NoAliasScopeDeclInst>(I),
-        isa<AllocaInst>(I) || I->getType()->isTokenLikeTy() ||
-            (Call && (Call->isConvergent() || Call->cannotDuplicate()))};
+        isa<NoAliasScopeDeclInst>(I)};
   if (isa<LoadInst, StoreInst>(I) && !I->isVolatile() && !I->isAtomic()) {
     const DataLayout &DL = I->getDataLayout();
     TypeSize Size = DL.getTypeStoreSize(getLoadStoreType(I));

@@ -5,6 +5,7 @@
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -51,6 +52,11 @@ uint32_t SsaCost(FunctionAnalysisManager *FAM, Instruction *I) {
       FAM->getResult<TargetIRAnalysis>(*I->getFunction())
           .getInstructionCost(I, TargetTransformInfo::TCK_SizeAndLatency);
   return Cost.isValid() ? std::max<int64_t>(Cost.getValue(), 0) : 1;
+}
+
+bool SsaIsDivergent(FunctionAnalysisManager *FAM, BasicBlock *BB) {
+  return FAM->getResult<UniformityInfoAnalysis>(*BB->getParent())
+      .hasDivergentTerminator(*BB);
 }
 
 bool SsaRemarksEnabled(Function *F, const char *Pass) {

@@ -2,6 +2,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/ProfDataUtils.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 #include "Text.h"
 
@@ -41,6 +42,12 @@ void SsaSetSwitch(BasicBlock *BB, Value *On, BasicBlock *Default) {
 
 void SsaSetReturn(BasicBlock *BB, Value *Result) {
   replaceTerminator(BB, ReturnInst::Create(BB->getContext(), Result));
+}
+
+void SsaSwapSuccessors(BranchInst *Branch) { Branch->swapSuccessors(); }
+
+bool SsaMergeIntoPredecessor(BasicBlock *BB) {
+  return MergeBlockIntoPredecessor(BB);
 }
 
 bool SsaMoveLoopMetadata(BasicBlock *From, BasicBlock *To) {

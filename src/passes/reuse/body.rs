@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::{Dominance, Edge};
 use crate::graph::{Loop, Loops, index_type};
 use crate::llvm::{Block, Effects, Instruction, Opcode, Value};
-use crate::transform::versioning;
+use crate::transform::region_copy;
 
 /// The analysis is quadratic in the size of a loop, and recurses on its expressions.
 const MAX_INSTRUCTIONS: usize = 768;
@@ -99,7 +99,8 @@ impl<'ir> Body<'ir> {
         }
         let ids =
             nodes.iter_enumerated().map(|(id, node)| (node.instruction.value(), id)).collect();
-        let can_copy = versioning::can_copy(&blocks);
+        let can_copy = blocks.iter().all(|&it| has_plain_edges(it))
+            && region_copy::check_copyable(&blocks).is_ok();
         Ok(Self { entry, latch: back.from, blocks, nodes, ids, may_stop, can_copy })
     }
 
@@ -135,4 +136,8 @@ impl Node<'_> {
     pub fn is_plain_load(&self) -> bool {
         self.effects.plain_bytes > 0 && !self.effects.may_write
     }
+}
+
+fn has_plain_edges(block: Block<'_>) -> bool {
+    matches!(block.terminator().opcode(), Opcode::Br | Opcode::Switch) && !block.is_exception_pad()
 }

@@ -7,7 +7,7 @@ use super::guards::Guards;
 use super::matching::Link;
 use super::{DONE, Study};
 use crate::llvm::{Binary, Block, Builder, Changed, Instruction, Phi, Value};
-use crate::transform::{dead_code, versioning};
+use crate::transform::{dead_code, region_copy};
 
 pub fn apply(studies: &[Study<'_>]) -> Changed {
     let guards: Vec<_> = studies.iter().map(Guards::emit).collect();
@@ -29,10 +29,13 @@ fn rewrite_loop<'ir>(study: &Study<'ir>, guards: &Guards<'ir>) -> Block<'ir> {
     let body = &study.body;
     let mut preheader = body.entry.from;
     if let Some(test) = guards.test {
-        let versions = versioning::version(body.entry, &body.blocks, test);
-        let latch = body.blocks.iter().position(|&block| block == body.latch);
-        latch.inspect(|&latch| versions.copies[latch].add_loop_tag(DONE));
-        preheader = versions.entry;
+        let choose = |_, original, copy| {
+            body.entry.from.set_branch(test, original, copy);
+            preheader = original;
+        };
+        let copies =
+            region_copy::version(&[body.entry.from], std::slice::from_ref(&body.blocks), choose);
+        copies[&body.latch].add_loop_tag(DONE);
     }
     body.latch.add_loop_tag(DONE);
 

@@ -138,7 +138,7 @@ fn keep_with_room<'ir>(
     dominance: &Dominance<'ir>,
     mut wanted: Wanted<'ir>,
 ) -> Wanted<'ir> {
-    let function = dominance.cfg().block(Node::new(0)).function();
+    let function = dominance.function();
     let names = Names::new(function);
     for (value, edge) in wanted.extract_if(.., |(_, edge)| !sigmas::has_room(dominance, *edge)) {
         if host.wants_remarks(function) {

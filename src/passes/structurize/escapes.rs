@@ -22,6 +22,7 @@ pub fn carry_out<'ir>(
             };
             let variable = repair.add_variable(definition.value());
             is_needed = true;
+            repair.define_at_end(variable, before.function().entry(), definition.ty().poison());
             // A value from an earlier trip was never used, so no header needs a phi for it.
             let enclosing = std::iter::successors(Some(own_loop), |&id| {
                 loops.parent(id).filter(|_| id != outermost)

@@ -13,8 +13,8 @@
 mod escapes;
 mod exits;
 mod limits;
+mod peeling;
 mod placeholders;
-mod reroute;
 mod switches;
 
 use rustc_hash::FxHashSet;
@@ -22,14 +22,15 @@ use rustc_hash::FxHashSet;
 use super::Outcome;
 use crate::analysis::{Dominance, only_tests};
 use crate::graph::Loops;
-use crate::graph::structure::{self, Rerouting, Shape, Wishes};
+use crate::graph::structure::{self, Rerouting, Role, Shape, Wishes};
 use crate::llvm::{Changed, Function, Host, Names, Phi, Remark};
-use crate::transform::redundant_phis;
+use crate::transform::{redundant_phis, reroute};
 
 #[derive(Clone, Copy)]
 pub struct Options {
     pub shape: Option<Shape>,
     pub no_undef: bool,
+    pub peel: bool,
     pub no_switch: bool,
     pub strict: bool,
 }
@@ -46,6 +47,12 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
         return Ok(Changed::Nothing);
     }
 
+    // A switch that becomes a jump needs no block to keep its edges together.
+    let mut lowered = options.no_switch && switches::lower(function, |it| !dominance.is_branch(it));
+    if lowered {
+        dominance = Dominance::new(function);
+    }
+
     // All phis that were added, or whose inputs have changed.
     let mut phis: Vec<Phi<'ir>> = Vec::new();
     let old_size = dominance.graph().node_count();
@@ -57,14 +64,22 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
         dominance = Dominance::new(function);
     }
     let loops = Loops::new(dominance.graph(), dominance.tree());
+    let mut tests = FxHashSet::default();
     if let Some(plan) = plan_nest(&dominance, &loops, options.shape) {
-        reroute::apply(&dominance, &plan, &mut phis);
+        let blocks = reroute::apply(&dominance, &plan, &mut phis);
+        let new = plan.junctions.iter().rev().zip(blocks.into_iter().rev());
+        tests.extend(new.filter(|(it, _)| it.role == Role::Header).map(|(_, block)| block));
         let before = std::mem::replace(&mut dominance, Dominance::new(function));
         phis.extend(escapes::carry_out(&before, &loops, &dominance));
     }
 
     let added = dominance.graph().node_count() - old_size;
     if added > 0 {
+        let seams = if options.peel {
+            peeling::run(host, &mut dominance, &mut phis, &tests)
+        } else {
+            Vec::new()
+        };
         let mut seen = FxHashSet::default();
         phis.retain(|&phi| seen.insert(phi));
         if options.no_undef {
@@ -72,12 +87,13 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
         }
         host.forget_analyses(function);
         redundant_phis::remove(host, &dominance, phis);
+        peeling::contract(seams);
         if host.wants_remarks(function) {
             let message = format!("structurized {old_size} blocks with {added} more");
             host.remark(Remark::passed("Structurized", function.entry().terminator(), message));
         }
     }
-    let lowered = options.no_switch && switches::lower(function);
+    lowered |= options.no_switch && switches::lower(function, |_| true);
     Ok(if added > 0 || lowered { Changed::ControlFlow } else { Changed::Nothing })
 }
 

@@ -16,21 +16,31 @@ pub fn fill<'ir>(dominance: &Dominance<'ir>, phis: &[Phi<'ir>]) {
         let relatives = if undefined.peek().is_some() { relatives(phi) } else { continue };
         for input in undefined {
             let edge = Edge { from: phi.incoming_block(input.index()), to: phi.block() };
-            let real = relatives.iter().copied().find(|&it| dominance.is_available_on(it, edge));
+            let real = real_value(dominance, &relatives, edge);
+            // The program's own `undef` may become anything but poison.
+            let real = real.filter(|_| input.value().is_poison());
             choices.extend(real.or(phi.ty().zero()).map(|value| (input, value)));
         }
     }
     choices.into_iter().for_each(|(input, value)| input.set(value));
 }
 
+pub fn real_value<'ir>(
+    dominance: &Dominance<'ir>,
+    relatives: &[Value<'ir>],
+    edge: Edge<'ir>,
+) -> Option<Value<'ir>> {
+    relatives.iter().copied().find(|&relative| dominance.is_available_on(relative, edge))
+}
+
 /// The values that flow into or out of a phi through other phis, nearest first.
-fn relatives(phi: Phi<'_>) -> Vec<Value<'_>> {
+pub fn relatives(phi: Phi<'_>) -> Vec<Value<'_>> {
     let mut found = vec![phi.value()];
     let mut next = 0;
     while let Some(&value) = found.get(next) {
         next += 1;
         let Some(phi) = value.as_phi() else { continue };
-        let inputs = phi.operands().filter(|input| !input.is_undef_or_poison());
+        let inputs = phi.operands().filter(|input| input.is_local());
         let users =
             phi.uses().take(MAX_RELATIVES).filter_map(|it| it.user().as_phi()).map(|it| it.value());
         for relative in inputs.take(MAX_RELATIVES).chain(users) {

@@ -14,10 +14,11 @@ struct Arm<'ir> {
     weight: u64,
 }
 
-/// Returns whether there was any.
-pub fn lower(function: Function<'_>) -> bool {
-    let switches =
-        Vec::from_iter(function.blocks().filter(|it| it.terminator().opcode() == Opcode::Switch));
+/// Lowers those of the chosen blocks, and returns whether there was any.
+pub fn lower<'ir>(function: Function<'ir>, is_chosen: impl Fn(Block<'ir>) -> bool) -> bool {
+    let is_switch = |block: &Block<'ir>| block.terminator().opcode() == Opcode::Switch;
+    let switches: Vec<_> =
+        function.blocks().filter(is_switch).filter(|&it| is_chosen(it)).collect();
     let (mut sources, mut targets) = (FxHashMap::default(), Vec::new());
     for &from in &switches {
         for edge in lower_one(from) {

@@ -37,8 +37,13 @@ struct Router<'a, 'ir> {
     unfilled: Vec<(Node, Cargo<'ir>, Phi<'ir>)>,
 }
 
-/// Adds the phis that it makes or changes to `phis`. `dominance` is out of date afterwards.
-pub fn apply<'ir>(dominance: &Dominance<'ir>, plan: &Rerouting, phis: &mut Vec<Phi<'ir>>) {
+/// Adds the phis that it makes or changes to `phis`. Returns the block of each node of the plan.
+/// `dominance` is out of date afterwards.
+pub fn apply<'ir>(
+    dominance: &Dominance<'ir>,
+    plan: &Rerouting,
+    phis: &mut Vec<Phi<'ir>>,
+) -> Vec<Block<'ir>> {
     let mut router = Router::new(dominance, plan);
     let readers = router.redirect_old_edges();
     let selectors: Vec<_> = router.new_nodes().map(|node| router.selector(node)).collect();
@@ -60,6 +65,7 @@ pub fn apply<'ir>(dominance: &Dominance<'ir>, plan: &Rerouting, phis: &mut Vec<P
         router.terminate(node, selector);
     }
     router.move_loop_metadata();
+    router.blocks
 }
 
 impl<'a, 'ir> Router<'a, 'ir> {
@@ -72,6 +78,7 @@ impl<'a, 'ir> Router<'a, 'ir> {
         for (index, &Junction { role, after, .. }) in order {
             let (name, like) = match role {
                 Role::Detour => ("via", after),
+                Role::Join => ("join", after),
                 Role::Dispatch => ("dispatch", after),
                 Role::Header => ("header", after + 1),
                 Role::Latch(_) => ("latch", after),
