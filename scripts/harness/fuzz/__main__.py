@@ -29,6 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--count", type=positive_integer, default=100, help="seeds to try (default: %(default)s)")
     add("--generator", action="append", choices=GENERATORS, help="may be repeated (default: all)")
     add("--idempotent", action="store_true", help="also fail if a second run changes the IR")
+    add("--no-new-undef", action="store_true", help="also fail if undef or poison is added")
     add("--opt", type=shlex.split, metavar="COMMAND", help="runs the pipelines in place of opt")
     add("--replay", type=Path, metavar="FILE", help="check and reduce this textual module alone")
     add("--out", type=Path, default=TARGET / "fuzz", metavar="FOLDER", help="where failures go")
@@ -90,7 +91,8 @@ def fuzz(subjects: Sequence[Subject], arguments: argparse.Namespace) -> None:
 def main() -> None:
     arguments = parse_arguments()
     opt_command = arguments.opt or [str(llvm_tool("opt"))]
-    subjects = [Subject(name, opt_command, arguments.idempotent) for name in arguments.pipelines]
+    demands = arguments.idempotent, arguments.no_new_undef
+    subjects = [Subject(name, opt_command, *demands) for name in arguments.pipelines]
     for subject in subjects:
         # A misspelt pipeline is no fault to reduce.
         outcome = subject.transform("")

@@ -8,7 +8,7 @@ from enum import Enum
 from pathlib import Path
 
 from ..toolchain import Argument, llvm_tool, opt
-from .poison import expose
+from .poison import expose, without_undefined
 
 # Some Csmith programs run for hours, and reduction makes endless loops.
 INPUT_SECONDS = 2
@@ -20,6 +20,7 @@ class Fault(Enum):
     PIPELINE = "the pipeline fails"
     OUTPUT = "the output differs"
     SECOND_RUN = "a second run changes the IR"
+    UNDEFINED = "the pipeline adds undef or poison"
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,11 @@ def attempt(command: Sequence[Argument], stdin: str, seconds: float) -> Outcome:
 
 
 def execute(module: str, seconds: float = INPUT_SECONDS) -> Outcome:
-    # -O0 is quick, and leaves no later pass to hide a fault.
-    return attempt([llvm_tool("lli"), "-O0", "-disable-symbolication"], module, seconds)
+    # -O0 is quick, and leaves no later pass to hide a fault. Only MCJIT honours it, but LLVM
+    # 22 then miscompiles some functions that have phis in landing pads.
+    jit = "orc" if " landingpad " in module else "mcjit"
+    flags = "-O0", f"-jit-kind={jit}", "-disable-symbolication"
+    return attempt([llvm_tool("lli"), *flags], module, seconds)
 
 
 def baseline(module: str) -> Outcome | None:
@@ -83,6 +87,7 @@ class Subject:
     pipeline: str
     opt_command: Sequence[str]
     idempotent: bool
+    no_new_undef: bool
 
     def command(self, module: Path) -> list[Argument]:
         _, *arguments = opt(self.pipeline, module)
@@ -104,4 +109,12 @@ class Subject:
             second = without_comments(self.transform(once.text).text)
             if first != second:
                 return Failure(Fault.SECOND_RUN, first, second)
+        if self.no_new_undef:
+            # A pass may copy the input's own, so a count would not tell.
+            defined = without_undefined(module)
+            result = once if defined == module else self.transform(defined)
+            if not result.succeeded:
+                return Failure(Fault.PIPELINE, "", result.text)
+            if (expected := without_undefined(result.text)) != result.text:
+                return Failure(Fault.UNDEFINED, expected, result.text)
         return None

@@ -10,6 +10,15 @@ OPERAND = r"%[-\w.]+|-?\d+"
 FLAGGED = re.compile(rf"= (add|sub|mul|shl) ((?:n[su]w )+)i(8|16|32|64) ({OPERAND}), ({OPERAND})")
 ALLOCA = re.compile(r"^ +(%[-\w.]+) = alloca ([^,\n]+), align \d+.*", re.MULTILINE)
 PHI = re.compile(r"= phi (?:i\d+|<\d+ x (i\d+)>) .*")
+UNDEFINED = re.compile(r"(?<=[ (])(?:undef|poison)\b")
+
+
+def without_undefined(module: str) -> str:
+    """The module with zero in place of each `undef` and `poison`, but for those of debug info."""
+    return "".join(
+        line if line.lstrip().startswith(("#dbg_", "!")) else UNDEFINED.sub("zeroinitializer", line)
+        for line in module.splitlines(keepends=True)
+    )
 
 
 def expose(module: str) -> str:

@@ -25,6 +25,7 @@ def replay_script(subject: Subject, module: Path) -> str:
     replay = [str(ROOT / "scripts/fuzz"), subject.pipeline, f"--replay={module}"]
     replay += ["--reduce-seconds=0", f"--out={module.parent}"]
     replay += [f"--opt={shlex.join(subject.opt_command)}", *["--idempotent"] * subject.idempotent]
+    replay += ["--no-new-undef"] * subject.no_new_undef
     return (
         "#!/bin/sh\n"
         f"# The pipeline alone: {shlex.join(map(str, subject.command(module)))}\n"

@@ -22,6 +22,7 @@ class Generator:
 
 
 GENERATORS = {
+    "branches": Generator(cfg.generate_branches, cfg.BRANCH_STATES),
     "cfg": Generator(cfg.generate),
     "csmith": Generator(csmith.generate),
     "loops": Generator(loops.generate, loops.STATES),

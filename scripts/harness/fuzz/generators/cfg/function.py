@@ -4,19 +4,16 @@ from itertools import count
 from random import Random
 
 from .builder import Builder, Value, Variable
-from .graph import Exit, random_graph, strict_dominators
+from .graph import Exit, Node, strict_dominators
+from .runtime import CALLS_PER_FUNCTION
 from .statements import Statements
 
 
-def random_function(random: Random, name: str, lifetimes: bool) -> str:
-    return Function(random, name, lifetimes).text()
-
-
 class Function:
-    def __init__(self, random: Random, name: str, lifetimes: bool) -> None:
+    def __init__(self, random: Random, graph: list[Node], name: str, lifetimes: bool) -> None:
         self.random = random
         self.name = name
-        self.graph = random_graph(random)
+        self.graph = graph
         self.statements = Statements(random)
         self.slots = [variable for variable in self.statements.variables if variable.in_memory]
         self.marked_slots = self.slots if lifetimes else []
@@ -96,6 +93,13 @@ class Function:
         b.write(self.statements.fuel, fuel)
         return b.binary("and", wish, b.binary("icmp sgt", fuel, 0).name)
 
+    def branch_condition(self, b: Builder, index: int) -> Value:
+        """Whether a branch takes its second target."""
+        if self.graph[self.graph[index].targets[1]].is_dead_end:
+            # %b counts the calls, so this is false, but no pass can know.
+            return b.binary("icmp eq", Value("i64", "%b"), CALLS_PER_FUNCTION + index)
+        return self.detour(b, index)
+
     def terminate(self, b: Builder, index: int) -> None:
         node = self.graph[index]
         labels = [f"label %b{target}" for target in node.targets]
@@ -109,11 +113,21 @@ class Function:
                 b.do(f"ret {result}")
             case Exit.JUMP:
                 b.do(f"br {labels[0]}")
+            case Exit.UNREACHABLE:
+                b.do("unreachable")
             case Exit.BRANCH:
-                b.do(f"br {self.detour(b, index)}, {labels[1]}, {labels[0]}")
+                condition = self.branch_condition(b, index)
+                if node.is_inverted:
+                    condition = b.binary("xor", condition, "true")
+                    labels.reverse()
+                b.do(f"br {condition}, {labels[1]}, {labels[0]}")
             case Exit.SWITCH:
                 key = b.binary("urem", self.statements.operand(b, "i32"), len(labels) - 1)
-                cases = " ".join(f"i32 {case}, {label}" for case, label in enumerate(labels[1:]))
+                # The case of a dead end lies beyond the keys.
+                cases = " ".join(
+                    f"i32 {case + len(labels) * self.graph[to].is_dead_end}, label %b{to}"
+                    for case, to in enumerate(node.targets[1:])
+                )
                 b.do(f"switch {b.select(self.detour(b, index), key, -1)}, {labels[0]} [ {cases} ]")
             case Exit.INDIRECT:
                 first, second, third = (f"blockaddress({self.name}, %b{t})" for t in node.targets)
