@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ..shapes import positive_integer
 from ..toolchain import run_main
-from . import demote, mem2reg, phis, ranges, reuse, vectors
+from . import demote, mem2reg, phis, ranges, reuse, structurize, vectors
 from .measure import Settings
 from .table import Row, markdown
 
@@ -16,6 +16,7 @@ SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "reuse": reuse.rows,
     "vectors": vectors.rows,
     "ranges": ranges.rows,
+    "structurize": structurize.rows,
 }
 
 

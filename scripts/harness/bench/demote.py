@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..shapes import FAMILIES
 from ..toolchain import progress
-from .figures import costs_in_ssa_form, growth, speed
+from .figures import costs_in_ssa_form, growth, share, speed
 from .inputs import LARGE, REAL_PROGRAMS, prepared
 from .measure import Cost, Settings, race, stack_use
 from .table import Row, megabytes
@@ -32,19 +32,13 @@ def rows(settings: Settings) -> Iterator[Row]:
 def stack(label: str, module: Path) -> Iterator[Row]:
     progress(f"counting slots and frames of {label}")
     before, ours, peer = (stack_use(module, name) for name in ("no-op-function", OURS, PEER))
-    yield share("New slots", label, ours.slots - before.slots, peer.slots - before.slots, 30)
+    slots = ours.slots - before.slots, peer.slots - before.slots
+    yield share("New slots", label, (OURS, PEER), slots, 30)
     added = ours.accesses - before.accesses, peer.accesses - before.accesses
-    yield share("New loads and stores", label, *added, 65)
+    yield share("New loads and stores", label, (OURS, PEER), added, 65)
     frames = {"Before": before, OURS: ours, PEER: peer}
     cells = {name: f"{use.frame_bytes:,}" for name, use in frames.items()}
     yield Row("Bytes in all stack frames, from `llc -O0`", label, cells)
-
-
-def share(table: str, label: str, ours: int, peer: int, percent: int) -> Row:
-    cells = {OURS: f"{ours:,}", PEER: f"{peer:,}", "Share": f"{ours / peer:.1%}"}
-    return Row(
-        table, label, cells | {"Target": f"at most {percent}%"}, 100 * ours <= percent * peer
-    )
 
 
 def memory(label: str, cost: Cost) -> Row:

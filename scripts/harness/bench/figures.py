@@ -12,6 +12,16 @@ def speed(label: str, names: tuple[str, str], costs: tuple[Cost, Cost], speedup:
     return at_least("Pass time", label, cells, costs[1].seconds / costs[0].seconds, speedup)
 
 
+def share(
+    table: str, label: str, names: tuple[str, str], counts: tuple[int, int], percent: int
+) -> Row:
+    """Ours comes first in `names` and `counts`."""
+    ours, peer = counts
+    cells = {name: f"{count:,}" for name, count in zip(names, counts, strict=True)}
+    cells |= {"Share": f"{ours / peer:.1%}", "Target": f"at most {percent}%"}
+    return Row(table, label, cells, 100 * ours <= percent * peer)
+
+
 def growth(name: str, shape: str, small: Cost, large: Cost) -> Row:
     cells = {f"N={SMALL}": milliseconds(small.seconds), f"N={LARGE}": milliseconds(large.seconds)}
     return at_most(f"Growth of the time of {name}", shape, cells, large.seconds / small.seconds, 6)

@@ -60,7 +60,7 @@ def cost(command: Sequence[Argument]) -> Cost:
 
 
 def pass_seconds(report: str) -> float:
-    """The wall time of the passes in a -time-passes report, less the verifier that opt adds.
+    """The wall time of the passes in a -time-passes report, less the verifier and the counting.
 
     A pass's timer keeps running while the analyses that it asks for do, so the report on
     analyses must not be added.
@@ -72,7 +72,7 @@ def pass_seconds(report: str) -> float:
             # Times are rounded to 0.1 ms and shares to 0.1%, so below 100 ms the share is finer.
             total = float(seconds)
             return sum(share * total if total < 0.1 else time for time, share in timers)
-        if name != "VerifierPass":
+        if name not in ("VerifierPass", "print<ssa-stats>"):
             timers.append((float(seconds), float(percent) / 100))
     raise ValueError(f"no pass times in:\n{report}")
 
@@ -80,8 +80,12 @@ def pass_seconds(report: str) -> float:
 def counts(module: Path, pipeline: str) -> dict[str, int]:
     """The totals of `print<ssa-stats>` after a function pipeline: phis, allocas and so on."""
     report, _ = run_opt(opt(f"function({pipeline}),print<ssa-stats>", module))
-    totals = report.splitlines()[-1]
-    return {name: int(count) for name, count in re.findall(r"(\w+)=(\d+)", totals)}
+    return totals(report)
+
+
+def totals(report: str) -> dict[str, int]:
+    *_, line = (line for line in report.splitlines() if line.startswith("total:"))
+    return {name: int(count) for name, count in re.findall(r"(\w+)=(\d+)", line)}
 
 
 def remark_count(module: Path, name: str) -> int:
