@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
 use common::{
-    DEMOTIONS, command, llvm_path, llvm_tool, opt, plugin, project_path, python, stderr, stdout,
+    DEMOTIONS, STRUCTURINGS, command, llvm_path, llvm_tool, opt, plugin, project_path, python,
+    stderr, stdout,
 };
 use predicates::prelude::*;
 use predicates::str::contains;
@@ -25,6 +26,7 @@ const PIPELINES: &[&str] = &[
     "mem2reg,loop-rotate,ssa-reuse<force>",
     "mem2reg,ssa-essa<pointers;check>,ssa-range-fold,ssa-ssi<check>",
     "function(mem2reg),ssa-range-fold",
+    "mem2reg,ssa-structurize,ssa-structurize<while;no-undef;no-switch>",
 ];
 
 /// Only for Csmith: the random CFGs compute poison that they do not use, on which it may trap.
@@ -146,6 +148,34 @@ print(generate(0, STATES[0]))";
     for outcome in ["-lane fragments", "widened a mask", "would not pay"] {
         assert!(remarks.contains(outcome), "no '{outcome}' in:\n{remarks}");
     }
+}
+
+#[test]
+fn random_branches_are_structured_once_and_keep_their_output() {
+    let (defined, plain): (Vec<&str>, Vec<&str>) =
+        STRUCTURINGS.iter().copied().partition(|pipeline| pipeline.contains("no-undef"));
+    assert_survive(&plain, &["--generator=branches", "--idempotent"]);
+    assert_survive(&defined, &["--generator=branches", "--idempotent", "--no-new-undef"]);
+}
+
+#[test]
+fn random_branches_give_the_structurizer_work_to_do() {
+    let script = "from harness.fuzz.generators.cfg import BRANCH_STATES, generate_branches
+print(generate_branches(0, BRANCH_STATES[0]))";
+    let module = stdout(python().args(["-c", script]).assert());
+    let mut opt = opt("ssa-structurize<strict>");
+    opt.args(["-pass-remarks=ssa-structurize", "-disable-output"]).write_stdin(module);
+    let remarks = stderr(opt.assert());
+    assert!(remarks.matches("structurized").count() >= 15, "{remarks}");
+}
+
+#[test]
+fn added_poison_fails_only_on_request() {
+    let out = tempdir().unwrap();
+    let mut fuzz = fuzz(out.path());
+    fuzz.args(["ssa-structurize", "--generator=branches", "--count=1", "--reduce-seconds=0"]);
+    fuzz.assert().success();
+    fuzz.arg("--no-new-undef").assert().code(1).stderr(contains("adds undef or poison"));
 }
 
 #[test]

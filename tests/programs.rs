@@ -18,6 +18,7 @@ const PIPELINES: &[(&str, &[&str])] = &[
     ),
     ("mem2reg,ssa-demote<check>", &["O2-g"]),
     ("function(mem2reg,ssa-essa<pointers;check>),ssa-range-assert,ssa-range-fold", &["O0"]),
+    ("mem2reg,ssa-structurize,ssa-structurize<while;no-undef;no-switch>", &["O0"]),
 ];
 
 fn harness(arguments: &[&str]) -> Assert {
@@ -101,6 +102,23 @@ fn enters_and_leaves_each_form(program: &str) {
     }
 }
 
+/// Only a function that is refused stays unstructured, and a second run finds nothing to do.
+fn is_structured_in_one_run(program: &str) {
+    let module = stdout(harness(&["module", program, "O0"]));
+    let mut opt = llvm_tool("opt");
+    opt.args([&plugin_flag("-load-pass-plugin"), module.trim_end(), "-disable-output"]);
+    opt.args(["-pass-remarks=ssa-structurize", "-pass-remarks-missed=ssa-structurize"]);
+    let once = "function(mem2reg,ssa-structurize,print<ssa-regions;json>)";
+    opt.arg(format!("-passes={once},print<ssa-stats>,function(ssa-structurize)"));
+    let report = stderr(opt.assert());
+    let (first, second) = report.split_once("\ntotal:").unwrap();
+    assert!(first.contains(": structurized") && !second.contains(": structurized"));
+    let refused = first.lines().filter(|line| line.contains("not structurized"));
+    let causes = Vec::from_iter(refused.map(|line| line.rsplit(' ').next().unwrap()));
+    assert!(causes.iter().all(|cause| ["invoke", "indirectbr"].contains(cause)), "{causes:?}");
+    assert_eq!(first.matches(r#""structured":false"#).count(), causes.len());
+}
+
 macro_rules! through_opt {
     ($($program:ident),*) => {$(
         mod $program {
@@ -122,6 +140,11 @@ macro_rules! through_opt {
             #[test]
             fn is_demoted_provably_in_every_mode() {
                 super::is_demoted_provably_in_every_mode(stringify!($program));
+            }
+
+            #[test]
+            fn is_structured_in_one_run() {
+                super::is_structured_in_one_run(stringify!($program));
             }
 
             #[test]

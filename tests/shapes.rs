@@ -2,8 +2,11 @@
 
 mod common;
 
-use common::{DEMOTIONS, command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag};
+use common::{
+    DEMOTIONS, STRUCTURINGS, command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag,
+};
 use common::{project_path, python, stderr, stdout};
+use predicates::str::contains;
 
 /// Every shape goes through each of these, and through [`DEMOTIONS`].
 const PIPELINES: &[&str] = &[
@@ -36,11 +39,19 @@ const DEEP_PASSES: &[&str] = &[
     "ssa-phi-fold",
     "ssa-reuse<force>",
     "ssa-scalarize-phis<all>",
+    "ssa-structurize",
+    "verify<ssa-structured>",
+    "ssa-structurize<do-while;no-undef>",
+    "verify<ssa-structured;do-while>",
+    "print<ssa-regions>",
     "ssa-split-edges<all>",
 ];
 
 /// Then they leave SSA form. `check` can take quadratic time.
 const DEEP_DEMOTIONS: &str = "ssa-demote<eh-pads;keep-ivs>,ssa-demote";
+
+/// They have `indirectbr` and `invoke`.
+const REFUSED_BY_THE_STRUCTURIZER: &[&str] = &["goto-interpreter", "invokes"];
 
 /// Enough for `invokes` to have a second landing pad.
 const SIZE: usize = 70;
@@ -74,6 +85,32 @@ fn every_shape_keeps_its_checksum() {
             assert_eq!(checksum(&after), expected, "{family} after {pipeline}");
             if pipeline.starts_with("ssa-mem2reg") {
                 assert!(!after.contains(" = alloca "), "{pipeline} left an alloca in {family}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_shape_is_structured_once_and_keeps_its_checksum() {
+    let after =
+        |pipeline: &str, module: &str| stdout(opt(pipeline).arg("-S").write_stdin(module).assert());
+    for family in families() {
+        let before = after("mem2reg", &shape(&family, SIZE));
+        if REFUSED_BY_THE_STRUCTURIZER.contains(&family.as_str()) {
+            let mut strict = opt("ssa-structurize<strict>");
+            let run = strict.arg("-disable-output").write_stdin(before).assert();
+            run.failure().stderr(contains("not structurized"));
+            continue;
+        }
+        let expected = checksum(&before);
+        let undefined = |text: &str| text.matches("undef").count() + text.matches("poison").count();
+        for pipeline in STRUCTURINGS {
+            let once = after(pipeline, &before);
+            assert_eq!(checksum(&once), expected, "{family} after {pipeline}");
+            let twice = after(&format!("{pipeline},{pipeline}"), &before);
+            assert!(twice == once, "a second {pipeline} changes {family}");
+            if pipeline.contains("no-undef") {
+                assert!(undefined(&once) <= undefined(&before), "{family} after {pipeline}");
             }
         }
     }
