@@ -13,7 +13,6 @@
 ; CHECK-NEXT:   [[OTHERS:%.*]] = extractvalue { i1, i64 } [[IF]], 1
 ; CHECK-NEXT:   br i1 [[ANY]], label %{{then|else}}, label %dispatch
 ; CHECK:      dispatch:
-; CHECK-NEXT:   phi i32
 ; CHECK-NEXT:   [[ELSE:%.*]] = call { i1, i64 } @ssa.cf.else(i64 [[OTHERS]])
 ; CHECK:        [[SAVED:%.*]] = extractvalue { i1, i64 } [[ELSE]], 1
 ; CHECK:      join:

@@ -2,6 +2,7 @@
 
 mod copies;
 mod dominance;
+pub mod dsg;
 mod evolution;
 mod facts;
 mod phi_translation;

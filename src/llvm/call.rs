@@ -21,11 +21,15 @@ pub(crate) enum Intrinsic {
     Abs,
     /// `ctpop`, `ctlz` or `cttz`.
     CountBits,
+    /// `memcpy` or `memmove`.
+    CopyMemory,
     Expect,
     Max(Sign),
     Min(Sign),
     /// Of `Add` or `Sub`.
     Saturating(Opcode, Sign),
+    /// `memset`.
+    SetMemory,
     /// Of `Add`, `Sub` or `Mul`.
     WithOverflow(Opcode, Sign),
     /// One that is valid only in the entry block, or only in the header of its loop.
@@ -40,6 +44,8 @@ impl<'ir> Instruction<'ir> {
             b"abs" => Intrinsic::Abs,
             b"ctpop" | b"ctlz" | b"cttz" => Intrinsic::CountBits,
             b"expect" | b"expect.with.probability" => Intrinsic::Expect,
+            b"memcpy" | b"memcpy.inline" | b"memmove" => Intrinsic::CopyMemory,
+            b"memset" | b"memset.inline" => Intrinsic::SetMemory,
             b"smax" => Intrinsic::Max(Signed),
             b"umax" => Intrinsic::Max(Unsigned),
             b"smin" => Intrinsic::Min(Signed),

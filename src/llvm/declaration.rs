@@ -7,6 +7,7 @@ use super::{Builder, Function, Instruction, Type, Value, handle};
 
 unsafe extern "C" {
     safe fn SsaSetConvergent(callee: Callee<'_>);
+    safe fn SsaAdmitCalls(caller: Function<'_>, callee: Callee<'_>);
     safe fn SsaRegisterRegion(function: Function<'_>) -> u32;
     safe fn SsaSetNumber(instruction: Instruction<'_>, kind: Text<'_>, number: u32);
     fn SsaDeclare<'ir>(
@@ -43,6 +44,10 @@ impl<'ir> Callee<'ir> {
         unsafe { SsaDeclare(caller, name.into(), result, parameters.as_ptr(), parameters.len()) }
     }
 
+    pub fn body(self) -> Option<Function<'ir>> {
+        Some(Function::from_raw(self.raw())).filter(|function| function.blocks().next().is_some())
+    }
+
     pub fn convergent(self) -> Self {
         SsaSetConvergent(self);
         self
@@ -59,7 +64,12 @@ impl<'ir> Builder<'ir> {
     }
 }
 
-impl Function<'_> {
+impl<'ir> Function<'ir> {
+    /// Takes back what attributes promise of it, and of all that call it, but not of `callee`.
+    pub(crate) fn admit_calls_of(self, callee: Callee<'ir>) {
+        SsaAdmitCalls(self, callee);
+    }
+
     /// Lists one more region of this function in `!ssa.regions`, and returns its index there.
     pub(crate) fn register_region(self) -> u32 {
         SsaRegisterRegion(self)

@@ -58,6 +58,12 @@ impl<'a, T> Sink<'a, T> {
         let state = std::ptr::from_mut(closure).cast();
         Self { state, accept: accept::<T, F>, closure: PhantomData }
     }
+
+    /// Hands an item to a sink that the shim has made.
+    pub fn put(&mut self, item: T) {
+        // SAFETY: the state is the one that the function expects.
+        unsafe { (self.accept)(self.state, item) }
+    }
 }
 
 /// The text that `write` hands to its sink.

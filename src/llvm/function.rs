@@ -53,15 +53,23 @@ impl<'ir> Module<'ir> {
     pub fn functions(self) -> impl Iterator<Item = Function<'ir>> {
         // SAFETY: the module is live.
         let first = Function::from_nullable(unsafe { LLVMGetFirstFunction(self.raw()) });
-        successors(first, |this| {
-            // SAFETY: the function is live.
-            Function::from_nullable(unsafe { LLVMGetNextFunction(this.raw()) })
-        })
-        .filter(|function| function.blocks().next().is_some())
+        successors(Function::first_with_body(first), |this| this.next())
     }
 }
 
 impl<'ir> Function<'ir> {
+    fn first_with_body(start: Option<Self>) -> Option<Self> {
+        // SAFETY: the function is live.
+        let next = |this: &Self| Self::from_nullable(unsafe { LLVMGetNextFunction(this.raw()) });
+        successors(start, next).find(|function| function.blocks().next().is_some())
+    }
+
+    /// The next function that its module defines.
+    pub fn next(self) -> Option<Self> {
+        // SAFETY: the function is live.
+        Self::first_with_body(Self::from_nullable(unsafe { LLVMGetNextFunction(self.raw()) }))
+    }
+
     /// Its address.
     pub fn value(self) -> Value<'ir> {
         Value::from_raw(self.raw())

@@ -99,6 +99,7 @@ opcodes! {
     UIToFP = LLVMUIToFP,
     URem = LLVMURem,
     Unreachable = LLVMUnreachable,
+    VaArg = LLVMVAArg,
     Xor = LLVMXor,
     ZExt = LLVMZExt,
 }

@@ -4,6 +4,7 @@
 //! until what it points to is erased. Every `unsafe` block here rests on that, and on the kind of
 //! object that the handle's type names. Whoever erases an instruction drops its handles.
 
+mod alias;
 mod block;
 mod builder;
 mod call;
@@ -16,6 +17,8 @@ mod function;
 mod host;
 mod instruction;
 mod integer;
+mod library;
+mod memory;
 mod names;
 mod operation;
 mod phi;
@@ -29,6 +32,7 @@ mod types;
 mod value;
 mod vector;
 
+pub(crate) use alias::{MemoryLocation, Oracle};
 pub use block::Block;
 pub(crate) use builder::{Binary, Builder};
 pub(crate) use call::Intrinsic;
@@ -43,6 +47,8 @@ pub(crate) use host::{Remark, print};
 pub use instruction::{Instruction, Opcode};
 pub(crate) use integer::Promises;
 pub use integer::{Relation, Sign};
+pub(crate) use library::{Call, Library, Returns};
+pub(crate) use memory::{Displacement, Global, Piece};
 pub use names::Names;
 pub use phi::Phi;
 pub(crate) use records::Subject;

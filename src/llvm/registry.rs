@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
+use super::alias::{Oracle, RawOracle};
 use super::ffi::{self, Sink, Text};
 use super::host::Analyses;
 use super::{Changed, Function, Host, Module};
@@ -43,6 +44,8 @@ pub struct Hook {
 pub trait Registry {
     /// A pass with its parameters.
     type Instance;
+    /// Its alias analysis.
+    type Oracle: Oracle;
 
     const PASS_COUNT: usize;
     /// The start, before the vectorisers, and last.
@@ -84,6 +87,7 @@ pub fn plugin_info<R: Registry>(version: &'static CStr) -> PluginInfo {
         dispose: dispose::<R>,
         run_on_function: run_on_function::<R>,
         run_on_module: run_on_module::<R>,
+        oracle: RawOracle::of::<R::Oracle>(),
     };
     let mut info = PluginInfo([MaybeUninit::uninit(); 5]);
     // SAFETY: the shim copies the registry, asserts the size of `info`, and keeps only `version`.
@@ -119,9 +123,10 @@ struct RawRegistry {
     run_on_function:
         for<'a> unsafe extern "C" fn(RawInstance, Function<'a>, Analyses<'a>) -> Changed,
     run_on_module: for<'a> unsafe extern "C" fn(RawInstance, Module<'a>, Analyses<'a>) -> Changed,
+    oracle: RawOracle,
 }
 
-fn or_exit<T>(result: Result<T, String>) -> T {
+pub(super) fn or_exit<T>(result: Result<T, String>) -> T {
     result.unwrap_or_else(|message| SsaFatalError(message.as_str().into()))
 }
 

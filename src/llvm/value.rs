@@ -7,7 +7,7 @@ use llvm_sys::core::*;
 use llvm_sys::{LLVMUse, LLVMValue};
 
 use super::ffi::Text;
-use super::{Instruction, Phi, Type, handle};
+use super::{Function, Instruction, Phi, Type, handle};
 
 unsafe extern "C" {
     safe fn SsaAsPhi<'ir>(value: Value<'ir>) -> Option<Phi<'ir>>;
@@ -85,6 +85,14 @@ impl<'ir> Value<'ir> {
     pub fn is_local(self) -> bool {
         // SAFETY: the value is live.
         self.as_instruction().is_some() || !unsafe { LLVMIsAArgument(self.raw()) }.is_null()
+    }
+
+    /// The function that it belongs to, if it is an instruction or an argument.
+    pub fn function(self) -> Option<Function<'ir>> {
+        // SAFETY: a local value that is no instruction is an argument.
+        let of_argument = || Function::from_raw(unsafe { LLVMGetParamParent(self.raw()) });
+        self.is_local()
+            .then(|| self.as_instruction().map_or_else(of_argument, |it| it.block().function()))
     }
 
     /// The phi that it is, if any.

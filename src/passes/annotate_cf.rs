@@ -11,13 +11,13 @@
 //! The calls follow AMDGPU's control-flow intrinsics. `docs/regions.md` has their contract.
 
 use super::Outcome;
-use crate::analysis::{Demands, Structure};
+use crate::analysis::{Demands, Dominance, Structure};
 use crate::graph::structure::{self, Seal};
-use crate::graph::{Construct, DominatorTree, Node, RegionId};
+use crate::graph::{Construct, Node, RegionId};
 use crate::llvm::{
     Binary, Block, Builder, Callee, Changed, Function, Host, Names, Opcode, Phi, Type, Value,
 };
-use crate::transform::{dead_phis, reroute};
+use crate::transform::{dead_phis, redundant_phis, reroute};
 
 const PREFIX: &str = "ssa.cf.";
 
@@ -60,11 +60,18 @@ pub fn run<'ir>(
         Some(plan) => reroute::apply(structure.dominance(), plan, &mut phis),
         None => graph.nodes().map(|node| structure.block(node)).collect(),
     };
+    // A value that all lanes share must not pass through a phi that makes it look divergent.
+    host.forget_analyses(function);
+    let dominance = Dominance::new(function);
+    redundant_phis::remove(host, &dominance, phis);
+
     let block = |node: Node| blocks[node.index()];
     let sealed = plan.as_ref().map_or(graph, |plan| &plan.graph);
-    let tree = DominatorTree::new(sealed);
     let sources = |header: Node| {
-        let is_back_edge = |from| tree.is_reachable(from) && tree.dominates(header, from);
+        let is_back_edge = |from| {
+            dominance.is_reachable(block(from))
+                && dominance.block_dominates(block(header), block(from))
+        };
         Vec::from_iter(sealed.predecessors(header).iter().map(|&it| (block(it), is_back_edge(it))))
     };
     for Seal { region, middle, end } in seals {
@@ -88,7 +95,10 @@ pub fn run<'ir>(
         let before = block(end).first_insertion_point().expect("a branch enters no pad");
         Builder { before }.call(calls.end, &[saved], "");
     }
-    dead_phis::remove(&phis);
+    dead_phis::remove(&Vec::from_iter(
+        blocks[graph.node_count()..].iter().flat_map(|it| it.phis()),
+    ));
+    function.admit_calls_of(calls.end);
     Ok(Changed::ControlFlow)
 }
 

@@ -3,6 +3,7 @@
 pub mod annotate_cf;
 pub mod demote;
 mod dot;
+pub mod dsg;
 pub mod edge_dominance;
 pub mod mem2reg;
 pub mod phi_fold;

@@ -12,6 +12,8 @@ pub fn print() -> Outcome {
             text += &format!("    {:<20} {}\n", parameter.usage(), parameter.help);
         }
     }
+    text += "\nThe alias analysis, which answers once require<ssa-dsg> has run:\n";
+    text += "\n-aa-pipeline=basic-aa,ssa-aa\n";
     text += "\nPipelines added to the host's own, by option or environment variable:\n";
     for hook in &HOOKS {
         let default = if hook.default.is_empty() { "none" } else { hook.default };

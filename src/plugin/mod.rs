@@ -12,10 +12,11 @@ use std::ffi::CStr;
 use parameters::{Arguments, Parameter};
 use table::{HOOKS, PASSES};
 
+use crate::analysis::dsg::Aliases;
 use crate::llvm::registry::{self, Hook, PassTraits, PluginInfo, Registry};
-use crate::llvm::{Changed, Function, Host, Module, Names};
-use crate::passes::Outcome;
+use crate::llvm::{Changed, Function, Host, MemoryLocation, Module, Names, Oracle, Value};
 use crate::passes::mem2reg::Workspace;
+use crate::passes::{Outcome, dsg};
 
 /// A row of the table.
 struct Pass {
@@ -53,6 +54,8 @@ struct Plugin;
 impl Registry for Plugin {
     /// A pass manager runs on one thread, so no two runs share a workspace at once.
     type Instance = (&'static Pass, Arguments, RefCell<Workspace>);
+
+    type Oracle = Aliases;
 
     const PASS_COUNT: usize = PASSES.len();
     const HOOKS: &[Hook; 3] = &HOOKS;
@@ -110,6 +113,26 @@ impl Registry for Plugin {
                 _ => unreachable!("the shim runs other passes function by function"),
             },
         )
+    }
+}
+
+impl Oracle for Aliases {
+    const NAME: &'static CStr = c"ssa-dsg";
+
+    fn new<'ir>(
+        host: Host<'ir>,
+        module: Module<'ir>,
+        note: &mut dyn FnMut(Value<'ir>, u32),
+    ) -> Result<Self, String> {
+        guard::run(|| "ssa-dsg".to_owned(), || Ok(dsg::aliases(host, module, note)))
+    }
+
+    fn are_apart(&self, a: MemoryLocation, b: MemoryLocation) -> bool {
+        self.are_apart(a, b)
+    }
+
+    fn touches(&self, call: u32, location: MemoryLocation) -> [bool; 2] {
+        self.touches(call, location)
     }
 }
 

@@ -3,8 +3,8 @@
 use super::{Arguments, Parameter};
 use crate::graph::ssa::Form;
 use crate::graph::structure::Shape;
-use crate::llvm::Function;
-use crate::passes::{demote, print_ranges, reuse, sigma_forms, structurize};
+use crate::llvm::{Changed, Function, Host, Module};
+use crate::passes::{Outcome, demote, dsg, print_ranges, reuse, sigma_forms, structurize};
 
 pub const PRUNED: Parameter = Parameter::mode("pruned", "phis where a variable is live (default)");
 pub const SEMI_PRUNED: Parameter =
@@ -99,4 +99,35 @@ pub fn is_chosen(function: Function<'_>, arguments: &Arguments) -> bool {
 
 pub fn directory(arguments: &Arguments) -> &str {
     arguments.value("dir").unwrap_or_default()
+}
+
+pub const LOCAL: Parameter = Parameter::flag("local", "leave out what callees do");
+
+/// Shows the data-structure graphs of the chosen functions.
+pub fn show_graphs<'ir>(
+    host: Host<'ir>,
+    module: Module<'ir>,
+    arguments: &Arguments,
+    as_dot: bool,
+) -> Outcome {
+    let chosen: Vec<_> = module.functions().filter(|&it| is_chosen(it, arguments)).collect();
+    if let Some(name) = arguments.value("function").filter(|_| chosen.is_empty()) {
+        return Err(format!("the module defines no function '{name}'"));
+    }
+    let text = if arguments.has("json") { dsg::Output::Json } else { dsg::Output::Text };
+    let output = if as_dot { dsg::Output::Dot(directory(arguments)) } else { text };
+    dsg::show(host, &chosen, arguments.has("local"), output)
+}
+
+/// In a pipeline of function passes, waits until those before it have seen the whole module.
+pub fn show_graphs_at_last<'ir>(
+    host: Host<'ir>,
+    function: Function<'ir>,
+    arguments: &Arguments,
+    as_dot: bool,
+) -> Outcome {
+    match function.next() {
+        Some(_) => Ok(Changed::Nothing),
+        None => show_graphs(host, function.module(), arguments, as_dot),
+    }
 }

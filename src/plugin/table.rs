@@ -242,6 +242,28 @@ pub const PASSES: &[Pass] = &[
         }),
     },
     Pass {
+        name: c"print<ssa-dsg>",
+        summary: "Prints each function's data-structure graph: what points to what.",
+        parameters: &[
+            LOCAL,
+            Parameter::flag("json", "one JSON object on a line for each function"),
+            FUNCTION,
+        ],
+        body: Body::ModulePrinter(
+            |host, function, arguments| show_graphs_at_last(host, function, arguments, false),
+            |host, module, arguments| show_graphs(host, module, arguments, false),
+        ),
+    },
+    Pass {
+        name: c"dot-ssa-dsg",
+        summary: "Draws each function's data-structure graph, into ssa-dsg.FUNCTION.dot.",
+        parameters: &[LOCAL, FUNCTION, DIRECTORY],
+        body: Body::ModulePrinter(
+            |host, function, arguments| show_graphs_at_last(host, function, arguments, true),
+            |host, module, arguments| show_graphs(host, module, arguments, true),
+        ),
+    },
+    Pass {
         name: c"ssa-repair",
         summary: "Makes instructions with the same !ssa.variable the definitions of one variable.",
         parameters: &[],

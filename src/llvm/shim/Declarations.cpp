@@ -1,5 +1,6 @@
 // Functions that a pass declares, and calls of them.
 
+#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
@@ -36,6 +37,30 @@ Value *SsaBuildCall(Instruction *Before, Function *Callee,
       Scope && !Call->getDebugLoc())
     Call->setDebugLoc(DILocation::get(Call->getContext(), 0, 0, Scope));
   return Call;
+}
+
+void SsaAdmitCalls(Function *Caller, Function *Callee) {
+  AttributeMask Broken;
+  for (auto Kind : {Attribute::Memory, Attribute::Speculatable,
+                    Attribute::NoSync, Attribute::NoFree})
+    Broken.addAttribute(Kind);
+  SmallVector<Function *> Pending = {Caller};
+  while (!Pending.empty()) {
+    Function *F = Pending.pop_back_val();
+    AttributeList Old = F->getAttributes();
+    F->removeFnAttrs(Broken);
+    if (Callee->isConvergent())
+      F->setConvergent();
+    if (F->getAttributes() == Old && F != Caller)
+      continue;
+    Caller = nullptr;
+    for (User *U : F->users())
+      if (auto *Call = dyn_cast<CallBase>(U);
+          Call && Call->getCalledOperand() == F) {
+        Call->removeFnAttrs(Broken);
+        Pending.push_back(Call->getFunction());
+      }
+  }
 }
 
 /// Lists one more region in the module's `!ssa.regions`, and returns its index.

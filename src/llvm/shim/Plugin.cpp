@@ -37,6 +37,7 @@ static void giveNotice(ssa::OptnoneNotice &Notice, StringRef Pass,
 
 static void registerCallbacks(PassBuilder &PB) {
   auto Notice = std::make_shared<ssa::OptnoneNotice>();
+  ssa::registerAliasAnalysis(PB);
   ssa::registerPasses(PB, Notice);
   ssa::registerHooks(PB, Notice);
   if (auto *Callbacks = PB.getPassInstrumentationCallbacks())

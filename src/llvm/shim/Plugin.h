@@ -31,6 +31,22 @@ enum SsaPoint { Start, BeforeVectorize, Last, PointCount };
 /// `Changed` in host.rs.
 enum class SsaChanged : unsigned { Nothing, Instructions, ControlFlow };
 
+/// The answers of the alias analysis. Only Rust looks inside.
+struct SsaOracle;
+
+/// `Fact` in alias.rs.
+struct SsaFact {
+  llvm::Value *Subject;
+  uint32_t Number;
+};
+
+/// `MemoryLocation` in alias.rs.
+struct SsaMemoryLocation {
+  uint32_t Fact;
+  bool MayLieBefore;
+  uint64_t Size;
+};
+
 /// `RawRegistry` in registry.rs.
 struct SsaRegistry {
   size_t PassCount;
@@ -43,6 +59,11 @@ struct SsaRegistry {
                               llvm::FunctionAnalysisManager *);
   SsaChanged (*RunOnModule)(const SsaInstance *, llvm::Module *,
                             llvm::FunctionAnalysisManager *);
+  SsaOracle *(*NewOracle)(llvm::Module *, llvm::FunctionAnalysisManager *,
+                          SsaSink<SsaFact>);
+  void (*DisposeOracle)(SsaOracle *);
+  bool (*AreApart)(const SsaOracle *, SsaMemoryLocation, SsaMemoryLocation);
+  uint8_t (*Touches)(const SsaOracle *, uint32_t Call, SsaMemoryLocation);
 };
 
 namespace ssa {
@@ -67,6 +88,7 @@ struct OptnoneNotice {
 
 void registerPasses(llvm::PassBuilder &PB,
                     std::shared_ptr<OptnoneNotice> Notice);
+void registerAliasAnalysis(llvm::PassBuilder &PB);
 void createHookOptions();
 void registerHooks(llvm::PassBuilder &PB,
                    std::shared_ptr<OptnoneNotice> Notice);

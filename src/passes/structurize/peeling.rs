@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::placeholders;
 use crate::analysis::{Dominance, Edge};
 use crate::graph::{Loop, Loops};
-use crate::llvm::{Block, Host, Phi, Remark};
+use crate::llvm::{Block, Host, Phi, Remark, Value};
 use crate::transform::region_copy::{self, Copies};
 
 /// Peeling a loop doubles all that was peeled inside it. So a nest is peeled only this deep, from the
@@ -58,7 +58,10 @@ fn starts_without_value<'ir>(dominance: &Dominance<'ir>, phi: Phi<'ir>) -> bool 
     if !phi.incoming().any(|(_, from)| is_back_edge(from)) {
         return false;
     }
-    let relatives = placeholders::relatives(phi);
+    // The phi of an outer loop is no real value while it lacks one itself.
+    let mut relatives = placeholders::relatives(phi);
+    relatives
+        .retain(|it| it.as_phi().is_none_or(|it| !it.operands().take(2).any(Value::is_poison)));
     undefined.any(|(_, from)| {
         placeholders::real_value(dominance, &relatives, Edge { from, to: header }).is_none()
     })

@@ -9,6 +9,7 @@
 mod slots;
 
 use index_vec::index_vec;
+use rustc_hash::FxHashSet;
 
 use super::Outcome;
 use crate::analysis::Dominance;
@@ -23,8 +24,8 @@ pub fn run<'ir>(
     via_slots: bool,
 ) -> Outcome {
     let name = guard.ok_or("it needs the name of a function: write guard=NAME")?;
-    if function.value().name() == name.as_bytes() {
-        return Ok(Changed::Nothing);
+    if name.starts_with("llvm.") {
+        return Err(format!("the guard @{name} has the name of an intrinsic"));
     }
     let dominance = Dominance::new(function);
     let loops = Loops::new(dominance.graph(), dominance.tree());
@@ -36,6 +37,13 @@ pub fn run<'ir>(
     let integer = |bits| Builder { before: function.entry().terminator() }.integer_type(bits);
     let callee = Callee::declare(function, name, Some(integer(1)), &[integer(32)])
         .ok_or_else(|| format!("the guard @{name} is not a function of type i1 (i32)"))?;
+
+    if callee.body().is_some_and(|guard| may_call(guard, function)) {
+        let message = "no loop is copied: the guard would call itself".to_owned();
+        host.remark(Remark::missed("NotVersioned", function.entry().terminator(), message));
+        return Ok(Changed::Nothing);
+    }
+    function.admit_calls_of(callee);
 
     let ids: Vec<_> = regions.iter().map(|_| function.register_region()).collect();
     if host.wants_remarks(function) {
@@ -66,6 +74,17 @@ pub fn run<'ir>(
             .for_each(|block| copies[block].terminator().set_number("ssa.region.copy", id));
     }
     Ok(Changed::ControlFlow)
+}
+
+/// Whether running `caller` may lead to `function` by direct calls.
+fn may_call<'ir>(caller: Function<'ir>, function: Function<'ir>) -> bool {
+    let (mut reached, mut pending) = (FxHashSet::from_iter([caller]), vec![caller]);
+    while let Some(next) = pending.pop() {
+        pending.extend(
+            next.instructions().filter_map(Instruction::callee).filter(|&it| reached.insert(it)),
+        );
+    }
+    reached.contains(&function)
 }
 
 /// The outermost loops that may be copied, with their blocks, header first.

@@ -1,0 +1,95 @@
+//! What each call of a unit may read and write.
+
+use super::program::Source;
+use super::solver::{ObjectId, UNKNOWN};
+use super::unit::{Deeds, Unit};
+use crate::graph::{Components, Lists, Node};
+
+/// A footprint of more objects is taken to hold all.
+const MAX_OBJECTS: usize = 64;
+
+/// Some objects in order, or else all. Each shadow counts as the unknown object.
+pub(super) type Footprint = Option<Vec<ObjectId>>;
+
+const NOTHING: Footprint = Some(Vec::new());
+
+fn add(footprint: &mut Footprint, objects: impl IntoIterator<Item = ObjectId>) {
+    for object in objects {
+        let Some(known) = footprint else { return };
+        if let Err(index) = known.binary_search(&object) {
+            known.insert(index, object);
+        }
+        footprint.take_if(|known| known.len() > MAX_OBJECTS);
+    }
+}
+
+pub(super) struct Footprints<'a, 'ir> {
+    unit: &'a Unit<'a, 'ir>,
+    /// What each member reads and writes, with all that it calls.
+    members: Vec<[Footprint; 2]>,
+}
+
+impl<'a, 'ir> Footprints<'a, 'ir> {
+    pub fn new(unit: &'a Unit<'a, 'ir>) -> Self {
+        let all_deeds = |place: usize| {
+            let member = &unit.members[place];
+            &unit.deeds[member.deeds..][..=unit.program.bodies[member.id].calls.len()]
+        };
+        let mut calls = Lists::default();
+        for place in 0..unit.members.len() {
+            calls.push(
+                all_deeds(place).iter().flat_map(|deeds| &deeds.callees).map(|&it| Node::new(it)),
+            );
+        }
+        let mut footprints = Self { unit, members: vec![[NOTHING; 2]; unit.members.len()] };
+        for (_, places) in Components::new(&calls).iter() {
+            let mut total = [NOTHING; 2];
+            places
+                .iter()
+                .flat_map(|it| all_deeds(it.index()))
+                .for_each(|it| footprints.include(&mut total, it));
+            // Unless it recurses, no caller can hold a pointer into a function's frame.
+            if let [only] = *places
+                && !calls[only].contains(&only)
+            {
+                let function = unit.program.functions[unit.members[only.index()].id];
+                let is_own = |it: ObjectId| matches!(unit.solver.objects[it].source, Source::Stack(it) if it.block().function() == function);
+                total.iter_mut().flatten().for_each(|objects| objects.retain(|&it| !is_own(it)));
+            }
+            places.iter().for_each(|place| footprints.members[place.index()] = total.clone());
+        }
+        footprints
+    }
+
+    /// What is read, and what is written.
+    pub fn of(&self, deeds: &Deeds) -> [Footprint; 2] {
+        let mut footprints = [NOTHING; 2];
+        self.include(&mut footprints, deeds);
+        footprints
+    }
+
+    fn include(&self, footprints: &mut [Footprint; 2], deeds: &Deeds) {
+        let solver = &self.unit.solver;
+        for (kind, footprint) in footprints.iter_mut().enumerate() {
+            // Code that calls back may touch all that the module does, but only as a new activation.
+            match deeds.yields {
+                true if self.unit.is_whole_module => *footprint = None,
+                true => add(footprint, [UNKNOWN]),
+                false => {}
+            }
+            for &callee in &deeds.callees {
+                match &self.members[callee][kind] {
+                    Some(objects) => add(footprint, objects.iter().copied()),
+                    None => *footprint = None,
+                }
+            }
+            let addresses =
+                deeds.accesses.iter().filter(|&&(_, writes)| usize::from(writes) == kind);
+            let objects = addresses.flat_map(|&(address, _)| solver.targets(address));
+            add(
+                footprint,
+                objects.map(|&(it, _)| if solver.objects[it].is_shadow() { UNKNOWN } else { it }),
+            );
+        }
+    }
+}
