@@ -50,6 +50,8 @@ fn debug_info_does_not_change_the_code() {
         let steps = match pass.as_str() {
             "ssa-mem2reg" => pass.clone(),
             "ssa-reuse" => "sroa,early-cse,simplifycfg,loop-rotate,ssa-reuse<force>".to_owned(),
+            "ssa-version-regions" => format!("sroa,{pass}<guard=guard;via-slots>"),
+            "ssa-annotate-cf" => format!("sroa,ssa-structurize<no-switch>,{pass}"),
             _ => format!("sroa,lcssa,{pass}"),
         };
         let with = code(format!("function({steps}),strip"));

@@ -47,12 +47,12 @@ struct Item *build(int count) {
 // CHECK:        n1: heap escaped read written, for call in @build, by line [[#@LINE+11]]
 // CHECK:          8: 8 bytes -> n1
 // LOCAL-NOT:    heap
-// LOCAL:        n0: shadow escaped, for %call
+// LOCAL:        n0: shadow escaped read written, for %call
 // LOCAL:        call @length
 // LOCAL-NEXT:     argument 0 -> n0
 // DOT:          n0 [label="<top> {{.*}}heap read written|<f0> 0 (8 B)|<f1> 8 (8 B)"
 // DOT:          "v kept" -> n0:top
-// DOT:          n0:f1 -> n0:top
+// DOT:          n0:f1:e -> n0:top:e
 int two_lists(void) {
   struct Item *kept = build(3);
   struct Item *given = build(4);

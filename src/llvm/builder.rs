@@ -7,6 +7,7 @@ unsafe extern "C" {
     fn SsaBuildBinary<'ir>(
         at: Instruction<'ir>,
         op: Binary,
+        simplify: bool,
         a: Value<'ir>,
         b: Value<'ir>,
     ) -> Value<'ir>;
@@ -58,10 +59,19 @@ pub(crate) struct Builder<'ir> {
 
 impl<'ir> Builder<'ir> {
     pub fn binary(self, operation: Binary, a: Value<'ir>, b: Value<'ir>) -> Value<'ir> {
+        self.build(operation, true, a, b)
+    }
+
+    /// Folds only constants. Simplifying would look at every input of a phi, each time.
+    pub fn plain(self, operation: Binary, a: Value<'ir>, b: Value<'ir>) -> Value<'ir> {
+        self.build(operation, false, a, b)
+    }
+
+    fn build(self, operation: Binary, simplify: bool, a: Value<'ir>, b: Value<'ir>) -> Value<'ir> {
         let fits = if operation == Binary::Offset { a.ty().is_pointer() } else { a.ty() == b.ty() };
         assert!(fits && b.ty().is_integer());
         // SAFETY: the types fit the operation.
-        unsafe { SsaBuildBinary(self.before, operation, a, b) }
+        unsafe { SsaBuildBinary(self.before, operation, simplify, a, b) }
     }
 
     /// An operation whose second operand is a number.

@@ -242,10 +242,10 @@ impl<'a, 'ir> Router<'a, 'ir> {
             Some(mut test) => {
                 let (number, then) = tested.next().expect("it has two successors");
                 if test.ty().integer_width() != Some(1) {
-                    test = Builder { before: block.terminator() }.with_number(
+                    test = Builder { before: block.terminator() }.plain(
                         Binary::Equal,
                         test,
-                        number.into(),
+                        test.ty().integer(number),
                     );
                 }
                 block.set_branch(test, then, self.block(last));

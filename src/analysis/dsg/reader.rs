@@ -274,7 +274,7 @@ impl<'ir> Reader<'_, 'ir> {
     fn describe(&mut self, call: Call<'ir>, result: Option<Holder>) {
         let (instruction, (contract, treatments)) =
             (call.instruction(), self.library.contract(call));
-        if !call.calls_declaration() {
+        if !call.calls_declaration() && instruction.callee().is_none() {
             // It is entered in a way that the analysis does not follow.
             self.escape(call.called());
         }

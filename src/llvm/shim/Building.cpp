@@ -32,12 +32,7 @@ enum class Binary : uint8_t {
   Offset
 };
 
-} // namespace
-
-extern "C" {
-
-Value *SsaBuildBinary(Instruction *Before, Binary Op, Value *L, Value *R) {
-  Builder B(Before);
+Value *build(IRBuilderBase &&B, Binary Op, Value *L, Value *R) {
   switch (Op) {
   case Binary::Add:
     return B.CreateAdd(L, R);
@@ -59,6 +54,16 @@ Value *SsaBuildBinary(Instruction *Before, Binary Op, Value *L, Value *R) {
     return B.CreatePtrAdd(L, R);
   }
   llvm_unreachable("no such operation");
+}
+
+} // namespace
+
+extern "C" {
+
+Value *SsaBuildBinary(Instruction *Before, Binary Op, bool Simplify, Value *L,
+                      Value *R) {
+  return Simplify ? build(Builder(Before), Op, L, R)
+                  : build(IRBuilder<>(Before), Op, L, R);
 }
 
 Value *SsaBuildSelect(Instruction *Before, Value *If, Value *Then,

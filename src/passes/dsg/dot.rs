@@ -11,7 +11,12 @@ pub fn lines(report: &Report) -> Vec<String> {
     let mut connect = |from: &str, targets: &[Target], look: &str| {
         for Target { node, place } in targets {
             let label = if place.text == "0" { "" } else { &place.text };
-            edges.insert(format!("{from} -> n{node}:top [label={}{look}];", quoted(label)));
+            // A loop on the left would cross the edges that arrive there.
+            let side = if from.starts_with(&format!("n{node}:")) { ":e" } else { "" };
+            edges.insert(format!(
+                "{from}{side} -> n{node}:top{side} [label={}{look}];",
+                quoted(label)
+            ));
         }
     };
     for (index, node) in report.nodes.iter().enumerate() {

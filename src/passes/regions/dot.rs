@@ -13,7 +13,10 @@ pub fn draw(function: Function<'_>, directory: &str) -> Outcome {
     let (structure, names) = (Structure::new(function), Names::new(function));
     let (regions, dominance) = (structure.regions(), structure.dominance());
     let obstacles = FxHashSet::from_iter(regions.obstacles());
-    let mut lines = vec!["node [shape=box, style=\"rounded,filled\", fillcolor=white];".to_owned()];
+    let mut lines = vec![
+        "newrank=true; ordering=out;".to_owned(),
+        "node [shape=box, style=\"rounded,filled\", fillcolor=white];".to_owned(),
+    ];
     for visit in regions.walk(regions.roots()) {
         let (Visit::Enter(region) | Visit::Leave(region)) = visit;
         let cluster = match Description::new(&structure, &names, region) {

@@ -85,11 +85,11 @@ fn is_one_of<'ir>(builder: Builder<'ir>, selector: Value<'ir>, cases: &[Value<'i
     cases.sort_by_key(|&(number, _)| number);
     let runs = cases.chunk_by(|a, b| a.0.zip(b.0).is_some_and(|(a, b)| a + 1 == b));
     let tests = runs.map(|run| match *run {
-        [(_, only)] => builder.binary(Binary::Equal, selector, only),
+        [(_, only)] => builder.plain(Binary::Equal, selector, only),
         _ => {
-            let offset = builder.binary(Binary::Subtract, selector, run[0].1);
-            builder.binary(Binary::AtLeast, selector.ty().integer(run.len() as u64 - 1), offset)
+            let offset = builder.plain(Binary::Subtract, selector, run[0].1);
+            builder.plain(Binary::AtLeast, selector.ty().integer(run.len() as u64 - 1), offset)
         }
     });
-    tests.reduce(|a, b| builder.binary(Binary::Or, a, b)).expect("an arm has a case")
+    tests.reduce(|a, b| builder.plain(Binary::Or, a, b)).expect("an arm has a case")
 }
