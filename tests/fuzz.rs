@@ -29,6 +29,18 @@ const PIPELINES: &[&str] = &[
     "mem2reg,ssa-structurize,ssa-structurize<while;no-undef;no-switch>",
 ];
 
+/// Only for `branches`: a function that the structurizer refuses cannot be annotated.
+const ANNOTATIONS: &[&str] = &[
+    "ssa-structurize<no-switch>,ssa-annotate-cf",
+    "ssa-structurize<while;no-undef;peel;no-switch>,ssa-annotate-cf<mask-bits=32>",
+];
+
+const COPIES: &[&str] = &[
+    "ssa-version-regions<guard=ssa_guard>",
+    "ssa-version-regions<guard=ssa_guard;via-slots>",
+    "ssa-structurize<while;no-undef;peel>",
+];
+
 /// Only for Csmith: the random CFGs compute poison that they do not use, on which it may trap.
 const RANGE_ASSERTIONS: &[&str] = &["function(mem2reg,ssa-essa),ssa-range-assert"];
 
@@ -156,6 +168,16 @@ fn random_branches_are_structured_once_and_keep_their_output() {
         STRUCTURINGS.iter().copied().partition(|pipeline| pipeline.contains("no-undef"));
     assert_survive(&plain, &["--generator=branches", "--idempotent"]);
     assert_survive(&defined, &["--generator=branches", "--idempotent", "--no-new-undef"]);
+}
+
+#[test]
+fn annotated_random_branches_nest_properly_and_keep_their_output() {
+    assert_survive(ANNOTATIONS, &["--generator=branches"]);
+}
+
+#[test]
+fn copies_of_regions_keep_the_output_of_random_cfgs() {
+    assert_survive(COPIES, &["--generator=cfg"]);
 }
 
 #[test]

@@ -116,23 +116,36 @@ fn every_shape_is_structured_once_and_keeps_its_checksum() {
     }
 }
 
-fn passes_run_on_a_small_stack(family: &str, blocks_per_step: usize) {
-    let stages =
-        [&DEEP_PASSES.join(","), DEEP_DEMOTIONS].map(|it| format!("{it},print<ssa-stats>"));
+/// What a pipeline prints for a deep shape.
+fn report_on_a_small_stack(pipeline: &str, family: &str, blocks_per_step: usize) -> String {
     let mut opt = command("sh");
     opt.args(["-c", r#"ulimit -s 1024 && exec "$@""#, "sh"])
         .arg(llvm_path("opt"))
         .arg(plugin_flag("-load-pass-plugin"))
-        .arg(format!("-passes={}", stages.join(",")))
+        .arg(format!("-passes={pipeline}"))
         .arg("-disable-output")
         .write_stdin(shape(family, DEEP_BLOCKS.div_ceil(blocks_per_step)));
-    let report = stderr(opt.assert());
+    stderr(opt.assert())
+}
+
+fn passes_run_on_a_small_stack(family: &str, blocks_per_step: usize) {
+    let stages =
+        [&DEEP_PASSES.join(","), DEEP_DEMOTIONS].map(|it| format!("{it},print<ssa-stats>"));
+    let report = report_on_a_small_stack(&stages.join(","), family, blocks_per_step);
     let (promoted, demoted) = report.split_once("\ntotal:").unwrap();
     let kernel = &parse_stats(promoted)["@kernel"];
     // Splitting every edge at least doubles the blocks.
     assert!(kernel["blocks"] >= 2 * DEEP_BLOCKS, "{kernel:?}");
     assert_eq!(kernel["allocas"], 0);
     assert_eq!(parse_stats(demoted)["@kernel"]["phis"], 0);
+}
+
+#[test]
+fn deep_regions_are_versioned_and_annotated() {
+    let pipeline = "ssa-mem2reg,ssa-version-regions<guard=pick;via-slots>,\
+        ssa-structurize<no-switch>,ssa-annotate-cf,print<ssa-stats>";
+    let report = report_on_a_small_stack(pipeline, "loop-nest", 3);
+    assert!(parse_stats(&report)["@kernel"]["blocks"] >= 2 * DEEP_BLOCKS, "{report}");
 }
 
 #[test]

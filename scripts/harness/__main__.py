@@ -5,6 +5,8 @@ For example: PYTHONPATH=scripts python3 -m harness opt sqlite O0 'ssa-mem2reg<ch
 
 import argparse
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 from . import compare
 from .programs import FLAVOURS, PROGRAMS
@@ -19,6 +21,17 @@ def parse_arguments() -> argparse.Namespace:
     opt.add_argument("program", choices=PROGRAMS)
     opt.add_argument("flavour", choices=FLAVOURS)
     opt.add_argument("pipeline")
+
+    build = commands.add_parser("build", help="only build through an opt pipeline")
+    build.add_argument("program", choices=PROGRAMS)
+    build.add_argument("flavour", choices=FLAVOURS)
+    build.add_argument("pipeline")
+    build.add_argument("executable", type=Path)
+
+    check = commands.add_parser("check", help="compare what such a build prints")
+    check.add_argument("program", choices=PROGRAMS)
+    check.add_argument("executable", type=Path)
+    check.add_argument("--script", type=Path, help="the input, in place of the usual workload")
 
     clang = commands.add_parser("clang", help="compare after clang -O2 -g -fpass-plugin")
     clang.add_argument("program", choices=PROGRAMS)
@@ -42,6 +55,12 @@ def main() -> None:
     match arguments.command:
         case "opt":
             report(compare.through_opt(program, arguments.flavour, arguments.pipeline))
+        case "build":
+            compare.build(program, arguments.flavour, arguments.pipeline, arguments.executable)
+        case "check":
+            if arguments.script:
+                program = replace(program, script=str(arguments.script.resolve()))
+            report(compare.difference(program, arguments.executable.resolve()))
         case "clang":
             report(compare.through_clang(program, arguments.flags))
         case "module":

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from ..regions import lli_flags
 from ..toolchain import Argument, llvm_tool, opt
 from .poison import expose, without_undefined
 
@@ -58,7 +59,7 @@ def execute(module: str, seconds: float = INPUT_SECONDS) -> Outcome:
     # -O0 is quick, and leaves no later pass to hide a fault. Only MCJIT honours it, but LLVM
     # 22 then miscompiles some functions that have phis in landing pads.
     jit = "orc" if " landingpad " in module else "mcjit"
-    flags = "-O0", f"-jit-kind={jit}", "-disable-symbolication"
+    flags = "-O0", f"-jit-kind={jit}", "-disable-symbolication", *lli_flags(module)
     return attempt([llvm_tool("lli"), *flags], module, seconds)
 
 
