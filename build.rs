@@ -1,10 +1,11 @@
-//! Finds LLVM and compiles the C++ shim against it. libLLVM is not linked: the host has it.
+//! Finds LLVM and compiles the C++ shim against it. It links nothing: a host has LLVM already, and a
+//! program that uses this crate links it through llvm-sys.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 use std::{env, fs};
 
-const LLVM_MAJOR: &str = "22";
+const VERSIONS: [&str; 4] = ["19", "20", "21", "22"];
 const SHIM: &str = "src/llvm/shim";
 
 struct Llvm {
@@ -14,15 +15,24 @@ struct Llvm {
 }
 
 fn main() {
-    let llvm = find_llvm().unwrap_or_else(|cause| {
+    let major = chosen_version();
+    println!("cargo::rustc-check-cfg=cfg(llvm, values(\"{}\"))", VERSIONS.join("\", \""));
+    println!("cargo::rustc-cfg=llvm=\"{major}\"");
+
+    // llvm-sys says which LLVM it links, if it links one.
+    let linked = env::var(format!("DEP_LLVM_{major}_CONFIG_PATH")).ok();
+    let llvm = find_llvm(major, linked.as_deref()).unwrap_or_else(|cause| {
         eprintln!(
-            "libssa needs LLVM {LLVM_MAJOR} with its headers, but {cause}.\n\
-             On Debian or Ubuntu: apt-get install llvm-{LLVM_MAJOR}-dev\n\
-             Elsewhere: install LLVM {LLVM_MAJOR} and set LLVM_CONFIG to its llvm-config."
+            "libssa needs LLVM {major} with its headers, but {cause}.\n\
+             On Debian or Ubuntu: apt-get install llvm-{major}-dev\n\
+             Elsewhere: install LLVM {major} and set LLVM_CONFIG to its llvm-config."
         );
         exit(1)
     });
     compile_shim(&llvm);
+    if linked.is_none() {
+        weaken_llvm_symbols(&llvm);
+    }
 
     // Tests run LLVM's tools, and some call the Rust API with no host around it.
     println!("cargo::rustc-env=SSA_LLVM_BINDIR={}", llvm.bin.display());
@@ -31,21 +41,33 @@ fn main() {
     println!("cargo::rustc-link-arg-tests=-lLLVM");
 }
 
-fn find_llvm() -> Result<Llvm, String> {
+fn chosen_version() -> &'static str {
+    let is_on = |major: &&str| env::var_os(format!("CARGO_FEATURE_LLVM{major}")).is_some();
+    let [major] = Vec::from_iter(VERSIONS.into_iter().filter(is_on))[..] else {
+        eprintln!(
+            "libssa needs one of the features llvm19 to llvm22, as in --no-default-features --features llvm19"
+        );
+        exit(1)
+    };
+    major
+}
+
+fn find_llvm(major: &str, linked: Option<&str>) -> Result<Llvm, String> {
+    let inspect = |llvm_config: &str| inspect(major, llvm_config);
     println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
-    match env::var("LLVM_CONFIG") {
-        Ok(chosen) if !chosen.is_empty() => inspect(&chosen),
-        _ => inspect(&format!("llvm-config-{LLVM_MAJOR}")).or_else(|_| inspect("llvm-config")),
+    match linked.map(str::to_owned).or(env::var("LLVM_CONFIG").ok()) {
+        Some(chosen) if !chosen.is_empty() => inspect(&chosen),
+        _ => inspect(&format!("llvm-config-{major}")).or_else(|_| inspect("llvm-config")),
     }
 }
 
-fn inspect(llvm_config: &str) -> Result<Llvm, String> {
+fn inspect(major: &str, llvm_config: &str) -> Result<Llvm, String> {
     let ask = |flag| match Command::new(llvm_config).arg(flag).output() {
         Ok(output) => Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
         Err(error) => Err(format!("{llvm_config} does not run: {error}")),
     };
     let version = ask("--version")?;
-    if version.split('.').next() != Some(LLVM_MAJOR) {
+    if version.split('.').next() != Some(major) {
         return Err(format!("{llvm_config} has version '{version}'"));
     }
     let include = PathBuf::from(ask("--includedir")?);
@@ -72,14 +94,13 @@ fn compile_shim(llvm: &Llvm) {
         .debug(false)
         .files(sources)
         .compile("ssa_shim");
-
-    let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
-    weaken_llvm_symbols(llvm, &Path::new(&out).join("libssa_shim.a"));
 }
 
 /// A host of another version lacks some of the C++ symbols that the shim names. Were they strong,
 /// `dlopen` would fail with a mangled name before the plugin could say which versions disagree.
-fn weaken_llvm_symbols(llvm: &Llvm, archive: &Path) {
+fn weaken_llvm_symbols(llvm: &Llvm) {
+    let archive =
+        Path::new(&env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("libssa_shim.a");
     let status = Command::new(llvm.bin.join("llvm-objcopy"))
         .arg("--wildcard")
         .args(["N", "NK", "T?N"].map(|kind| format!("--weaken-symbol=_Z{kind}4llvm*")))

@@ -1,5 +1,7 @@
 //! An SSA toolkit for LLVM, built as the pass plugin `libssa.so` and as a Rust library.
 //!
+//! [`Pipeline`] runs passes on an inkwell module. For the analyses, start at [`llvm::Module::new`].
+//!
 //! Each layer imports only from those below it:
 //!
 //! | Layer | Job |
@@ -11,6 +13,15 @@
 //! | [`llvm`] | Typed handles, and all other unsafe code |
 //! | [`graph`] | Algorithms on index graphs, free of LLVM |
 
+#[cfg(llvm = "19")]
+extern crate llvm_sys_191 as llvm_sys;
+#[cfg(llvm = "20")]
+extern crate llvm_sys_201 as llvm_sys;
+#[cfg(llvm = "21")]
+extern crate llvm_sys_211 as llvm_sys;
+#[cfg(llvm = "22")]
+extern crate llvm_sys_221 as llvm_sys;
+
 #[forbid(unsafe_code)]
 pub mod analysis;
 pub mod graph;
@@ -20,3 +31,5 @@ mod passes;
 mod plugin;
 #[forbid(unsafe_code)]
 pub mod transform;
+
+pub use plugin::{Error, Pipeline};

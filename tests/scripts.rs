@@ -38,8 +38,12 @@ fn bench_prints_figures_beside_targets() {
 
 #[test]
 fn an_llvm_config_of_another_version_is_refused() {
-    let run = script("opt").env("LLVM_CONFIG", "llvm-config-19").assert();
-    run.code(1).stdout("").stderr(contains("LLVM 19").and(contains("LLVM 22 is needed")));
+    let folder = tempdir().unwrap();
+    let config = folder.path().join("llvm-config");
+    std::fs::write(&config, "#!/bin/sh\necho 14.0.6\n").unwrap();
+    command("chmod").arg("+x").arg(&config).assert().success();
+    let run = script("opt").env("LLVM_CONFIG", config).assert();
+    run.code(1).stdout("").stderr(contains("LLVM 14").and(contains("LLVM 22 is needed")));
 }
 
 #[test]

@@ -247,3 +247,75 @@ define void @globals() {
   call void @bump()
   ret void
 }
+
+declare void @qsort(ptr, i64, i64, ptr)
+declare ptr @ctermid(ptr)
+
+@sorted = internal global [2 x i8] zeroinitializer
+
+; `qsort` keeps neither its array nor its callback, but shows the one to the other.
+; CHECK-LABEL: Function: compare:
+; CHECK: MayAlias: i8* %a, i8* @sorted
+define internal i32 @compare(ptr %a, ptr %b) {
+  store i8 0, ptr %a
+  store i8 0, ptr @sorted
+  ret i32 0
+}
+
+define void @sort() {
+  call i32 @compare(ptr @hidden, ptr @hidden)
+  call void @qsort(ptr @sorted, i64 2, i64 1, ptr @compare)
+  ret void
+}
+
+; CHECK-LABEL: Function: returned_though_not_captured:
+; CHECK: MayAlias: i8* %a, i8* %b
+define void @returned_though_not_captured() {
+  %a = alloca [16 x i8]
+  %b = call ptr @ctermid(ptr %a)
+  store i8 0, ptr %a
+  store i8 0, ptr %b
+  ret void
+}
+
+define void @may_deoptimize() {
+  call void @bump() [ "deopt"() ]
+  ret void
+}
+
+; CHECK-LABEL: Function: bundles:
+; CHECK: Both ModRef: Ptr: i8* @aliased <-> call void @may_deoptimize()
+define void @bundles() {
+  store i8 0, ptr @aliased
+  call void @may_deoptimize()
+  ret void
+}
+
+; CHECK-LABEL: Function: null_is_valid:
+; CHECK: MayAlias: i8* %a, i8* null
+define void @null_is_valid() null_pointer_is_valid {
+  %object = alloca i8
+  %slot = alloca ptr
+  store ptr %object, ptr %slot
+  store i64 0, ptr %slot
+  %a = load ptr, ptr %slot
+  store i8 0, ptr %a
+  store i8 0, ptr null
+  ret void
+}
+
+@prefixed = internal global i8 0
+
+define internal void @with_prefix() prefix ptr @prefixed {
+  ret void
+}
+
+; CHECK-LABEL: Function: prefix:
+; CHECK: MayAlias: i8* %b, i8* @prefixed
+define void @prefix(i1 %c) {
+  %data = load ptr, ptr getelementptr (i8, ptr @with_prefix, i64 -8)
+  %b = select i1 %c, ptr %data, ptr @hidden
+  store i8 0, ptr %b
+  store i8 0, ptr @prefixed
+  ret void
+}

@@ -4,7 +4,6 @@
 
 set -euo pipefail
 
-readonly llvm_version=22
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 CARGO_TARGET_DIR=$(realpath -m "${CARGO_TARGET_DIR:-$root/target}")
 export CARGO_TARGET_DIR
@@ -35,23 +34,27 @@ want_llvm() {
   want "$1" test -x "$llvm_bindir/$2"
 }
 
-is_right_llvm() { [[ $("$1" --version 2>/dev/null) == "$llvm_version".* ]]; }
+major_of() {
+  local version
+  version=$("$1" --version 2>/dev/null) && echo "${version%%.*}"
+}
 
 # Sets llvm_bindir and what cargo needs, if there is an LLVM yet. It looks where build.rs does.
 find_llvm() {
   local config
   if [[ -n $llvm_picked ]]; then
     config=$llvm_picked
-    have "$config" || die "LLVM_CONFIG names $config, which does not exist; LLVM $llvm_version's llvm-config is needed"
-    is_right_llvm "$config" || die "LLVM_CONFIG picks LLVM $("$config" --version), but LLVM $llvm_version is needed"
+    have "$config" || die "LLVM_CONFIG names $config, which does not exist; the llvm-config of LLVM 19 to LLVM 22 is needed"
+    llvm_version=$(major_of "$config") || true
+    [[ $llvm_version =~ ^(19|20|21|22)$ ]] || die "LLVM_CONFIG picks LLVM $llvm_version, but one of LLVM 19 to LLVM 22 is needed"
   else
     config=$(command -v "llvm-config-$llvm_version" || echo llvm-config)
-    is_right_llvm "$config" || return 0
+    [[ $(major_of "$config") == "$llvm_version" ]] || return 0
   fi
   llvm_bindir=$("$config" --bindir)
   llvm_includedir=$("$config" --includedir)
-  LLVM_SYS_221_PREFIX=$("$config" --prefix)
-  export LLVM_CONFIG=$llvm_bindir/llvm-config LLVM_SYS_221_PREFIX
+  llvm_prefix=$("$config" --prefix)
+  export LLVM_CONFIG=$llvm_bindir/llvm-config "LLVM_SYS_${llvm_version}1_PREFIX=$llvm_prefix"
 }
 
 want_build_tools() {
@@ -93,10 +96,14 @@ LLVM's own apt repository or releases, and set LLVM_CONFIG to its llvm-config."
 
 # Cargo runs in the project, so that the caller's own toolchain and cargo settings stay out.
 build_plugin() {
-  (cd "$root" && cargo build --release </dev/null >&2)
+  (cd "$root" && cargo build --release "${features[@]}" </dev/null >&2)
 }
 
+llvm_version=22
 llvm_picked=${LLVM_CONFIG:-}
 llvm_bindir=/nonexistent
 llvm_includedir=/nonexistent
 find_llvm
+
+features=()
+((llvm_version == 22)) || features=(--no-default-features --features "llvm$llvm_version")

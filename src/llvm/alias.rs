@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_void};
 
 use super::ffi::Sink;
 use super::host::Analyses;
-use super::registry::or_exit;
+use super::registry::{Fail, or_report};
 use super::{Host, Module, Value};
 
 /// Some memory, at a pointer about which a fact was given.
@@ -18,8 +18,9 @@ pub(crate) struct MemoryLocation {
     pub size: u64,
 }
 
-/// Answers LLVM's queries. It holds no handle, since it outlives changes to the IR.
-pub(crate) trait Oracle: Sized {
+/// Answers LLVM's queries. It holds no handle, since it outlives changes to the IR. The default
+/// knows nothing.
+pub(crate) trait Oracle: Default {
     const NAME: &'static CStr;
 
     /// Tells `note` the number of the fact about each value. It must not unwind.
@@ -39,7 +40,12 @@ struct Fact<'ir>(Value<'ir>, u32);
 /// The last fields of `SsaRegistry` in the shim.
 #[repr(C)]
 pub(super) struct RawOracle {
-    new: for<'a> extern "C" fn(Module<'a>, Analyses<'a>, Sink<'_, Fact<'a>>) -> *mut c_void,
+    new: for<'a> extern "C" fn(
+        Module<'a>,
+        Analyses<'a>,
+        Sink<'_, Fact<'a>>,
+        Fail<'_>,
+    ) -> *mut c_void,
     dispose: unsafe extern "C" fn(*mut c_void),
     are_apart: unsafe extern "C" fn(*const c_void, MemoryLocation, MemoryLocation) -> bool,
     touches: unsafe extern "C" fn(*const c_void, u32, MemoryLocation) -> u8,
@@ -60,11 +66,12 @@ extern "C" fn new<'ir, O: Oracle>(
     module: Module<'ir>,
     analyses: Analyses<'ir>,
     mut sink: Sink<'_, Fact<'ir>>,
+    fail: Fail<'_>,
 ) -> *mut c_void {
     let oracle = O::new(Host { analyses, pass: O::NAME }, module, &mut |value, fact| {
         sink.put(Fact(value, fact))
     });
-    Box::into_raw(Box::new(or_exit(oracle))).cast()
+    Box::into_raw(Box::new(or_report(oracle, fail).unwrap_or_default())).cast()
 }
 
 unsafe extern "C" fn dispose<O>(raw: *mut c_void) {

@@ -4,13 +4,10 @@ use std::iter::successors;
 
 use llvm_sys::LLVMBasicBlock;
 use llvm_sys::core::*;
-use smallvec::SmallVec;
 
 use super::{Function, Instruction, Opcode, Phi, Value, handle};
 
 unsafe extern "C" {
-    safe fn SsaBlockNumber(block: Block<'_>) -> u32;
-    fn SsaSuccessorNumbers(block: Block<'_>, numbers: *mut u32, room: usize) -> usize;
     safe fn SsaPrefetchTerminator(block: Block<'_>);
     safe fn SsaIsExceptionPad(block: Block<'_>) -> bool;
     safe fn SsaCreateForwarder<'ir>(from: Block<'ir>, to: Block<'ir>, back: bool) -> Block<'ir>;
@@ -42,27 +39,8 @@ impl<'ir> Block<'ir> {
         Self::from_nullable(unsafe { LLVMGetNextBasicBlock(self.raw()) })
     }
 
-    /// A small number that no other block of the function has.
-    pub(super) fn number(self) -> usize {
-        SsaBlockNumber(self) as usize
-    }
-
     pub(super) fn prefetch_terminator(self) {
         SsaPrefetchTerminator(self);
-    }
-
-    /// Replaces the contents of `numbers` by those of its successors.
-    pub(super) fn read_successor_numbers(self, numbers: &mut SmallVec<[u32; 16]>) {
-        numbers.clear();
-        // SAFETY: the shim writes as many numbers as there is room for, and says how many it has.
-        unsafe {
-            let count = SsaSuccessorNumbers(self, numbers.as_mut_ptr(), numbers.capacity());
-            if count > numbers.capacity() {
-                numbers.reserve(count);
-                SsaSuccessorNumbers(self, numbers.as_mut_ptr(), count);
-            }
-            numbers.set_len(count);
-        }
     }
 
     /// Its instructions. The one just handed out may be erased.

@@ -2,32 +2,29 @@
 
 use index_vec::IndexVec;
 
+use super::numbering::Numbering;
 use super::{Block, Function};
 use crate::graph::{Digraph, Lists, Node, Subdivision};
 
 /// A snapshot of a function's blocks and edges. Nodes follow the layout.
 pub struct Cfg<'ir> {
     blocks: IndexVec<Node, Block<'ir>>,
-    /// By LLVM's block number.
-    nodes: Vec<Node>,
+    nodes: Numbering<'ir>,
     graph: Digraph,
 }
 
 impl<'ir> Cfg<'ir> {
     /// Reads the control flow of `function`.
     pub fn new(function: Function<'ir>) -> Self {
-        let bound = function.block_number_bound();
-        let mut blocks = IndexVec::with_capacity(bound);
-        let mut nodes = vec![Digraph::ENTRY; bound];
+        let mut nodes = Numbering::new(function);
+        let mut blocks = IndexVec::with_capacity(nodes.capacity());
         for block in function.blocks() {
             block.prefetch_terminator();
-            nodes[block.number()] = blocks.push(block);
+            nodes.set(block, blocks.push(block));
         }
         let mut successors = Lists::with_capacity(blocks.len(), 2 * blocks.len());
-        let mut numbers = Default::default();
-        for block in &blocks {
-            block.read_successor_numbers(&mut numbers);
-            successors.push(numbers.iter().map(|&number| nodes[number as usize]));
+        for &block in &blocks {
+            successors.push(nodes.successors(block));
         }
         Self { blocks, nodes, graph: Digraph::new(successors) }
     }
@@ -54,11 +51,11 @@ impl<'ir> Cfg<'ir> {
 
     /// The node of a block, unless the block is newer than the snapshot.
     pub fn find(&self, block: Block<'ir>) -> Option<Node> {
-        self.nodes.get(block.number()).copied().filter(|&node| self.blocks[node] == block)
+        self.nodes.get(block).filter(|&node| self.blocks[node] == block)
     }
 
     /// The node of a block.
     pub fn node(&self, block: Block<'ir>) -> Node {
-        self.nodes[block.number()]
+        self.nodes.get(block).expect("the block is in the snapshot")
     }
 }

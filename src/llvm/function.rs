@@ -8,7 +8,6 @@ use llvm_sys::{LLVMModule, LLVMValue};
 use super::{Block, Instruction, Type, Value, handle};
 
 unsafe extern "C" {
-    safe fn SsaBlockNumberBound(function: Function<'_>) -> u32;
     safe fn SsaOptimizesForSize(function: Function<'_>) -> bool;
     safe fn SsaIsUnsplitCoroutine(function: Function<'_>) -> bool;
     safe fn SsaIgnoresSignedZeros(function: Function<'_>) -> bool;
@@ -110,10 +109,6 @@ impl<'ir> Function<'ir> {
     /// Its instructions, as they are laid out.
     pub fn instructions(self) -> impl Iterator<Item = Instruction<'ir>> {
         self.blocks().flat_map(Block::instructions)
-    }
-
-    pub(super) fn block_number_bound(self) -> usize {
-        SsaBlockNumberBound(self) as usize
     }
 
     /// Whether it is marked `optsize` or `minsize`.

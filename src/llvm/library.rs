@@ -50,6 +50,8 @@ pub(crate) struct Contract {
     pub reads_elsewhere: bool,
     pub writes_elsewhere: bool,
     pub may_call_back: bool,
+    /// Whether it may show its operands to functions of this module, without keeping them.
+    pub may_lend: bool,
 }
 
 /// What a call may do with the pointers in one operand.

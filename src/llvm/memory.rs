@@ -1,7 +1,7 @@
 //! What instructions, constants and globals say about memory.
 
 use llvm_sys::LLVMValue;
-use llvm_sys::core::{LLVMGetGlobalParent, LLVMGlobalGetValueType};
+use llvm_sys::core::{LLVMGetGlobalParent, LLVMGetPointerAddressSpace, LLVMGlobalGetValueType};
 
 use super::ffi::{Sink, Text};
 use super::{Function, Instruction, Module, Opcode, Type, Value, handle};
@@ -15,6 +15,7 @@ unsafe extern "C" {
         module: Module<'ir>,
         constant: Value<'ir>,
         null_is_valid: bool,
+        limit: usize,
         sink: Sink<'_, Piece<'ir>>,
     );
     safe fn SsaGlobalObjects<'ir>(module: Module<'ir>, sink: Sink<'_, Global<'ir>>);
@@ -56,6 +57,11 @@ impl Type<'_> {
     /// Whether it is a pointer, or has one among its elements.
     pub fn holds_pointers(self) -> bool {
         SsaContents(self) & 1 != 0
+    }
+
+    pub(crate) fn is_in_other_address_space(self) -> bool {
+        // SAFETY: it is a pointer type.
+        self.is_pointer() && unsafe { LLVMGetPointerAddressSpace(self.raw()) } != 0
     }
 
     pub(crate) fn holds_other_data(self) -> bool {
@@ -107,10 +113,15 @@ impl<'ir> Module<'ir> {
         SsaPointerSize(self)
     }
 
-    /// The parts of a constant, but for blank ones that cannot be addresses.
-    pub(crate) fn pieces(self, constant: Value<'ir>, null_is_valid: bool) -> Vec<Piece<'ir>> {
+    /// Up to `limit` parts of a constant, but for blank ones that cannot be addresses.
+    pub(crate) fn pieces(
+        self,
+        constant: Value<'ir>,
+        null_is_valid: bool,
+        limit: usize,
+    ) -> Vec<Piece<'ir>> {
         let mut pieces = Vec::new();
-        SsaPieces(self, constant, null_is_valid, Sink::new(&mut |piece| pieces.push(piece)));
+        SsaPieces(self, constant, null_is_valid, limit, Sink::new(&mut |piece| pieces.push(piece)));
         pieces
     }
 }

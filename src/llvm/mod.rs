@@ -20,6 +20,8 @@ mod integer;
 mod library;
 mod memory;
 mod names;
+#[cfg_attr(llvm = "19", path = "numbering_19.rs")]
+mod numbering;
 mod operation;
 mod phi;
 mod records;

@@ -3,6 +3,9 @@
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
+use inkwell::targets::TargetMachine;
+use llvm_sys::target_machine::LLVMTargetMachineRef;
+
 use super::alias::{Oracle, RawOracle};
 use super::ffi::{self, Sink, Text};
 use super::host::Analyses;
@@ -14,14 +17,25 @@ pub const MAX_PASSES: usize = 40;
 unsafe extern "C" {
     safe fn SsaBuiltVersion() -> Text<'static>;
     safe fn SsaHostVersion(sink: Sink<'_, Text<'_>>);
-    safe fn SsaUsageError(message: Text<'_>) -> !;
-    safe fn SsaFatalError(message: Text<'_>) -> !;
+    fn SsaRunPipeline(
+        registry: &RawRegistry,
+        module: Module<'_>,
+        target: LLVMTargetMachineRef,
+        passes: Text<'_>,
+        alias_analyses: Text<'_>,
+        fail: Fail<'_>,
+    );
     fn SsaPluginInfo(registry: &RawRegistry, version: *const c_char, info: *mut PluginInfo);
 }
 
 /// LLVM's `PassPluginLibraryInfo`.
 #[repr(C)]
-pub struct PluginInfo([MaybeUninit<usize>; 5]);
+pub struct PluginInfo([MaybeUninit<usize>; INFO_WORDS]);
+
+const INFO_WORDS: usize = if cfg!(llvm = "22") { 5 } else { 4 };
+
+/// Takes the message of an error. In a host it does not return.
+pub(super) type Fail<'a> = Sink<'a, Text<'a>>;
 
 /// What the pass manager has to know of a pass.
 pub struct PassTraits {
@@ -40,7 +54,7 @@ pub struct Hook {
     pub help: &'static str,
 }
 
-/// The passes of a plugin. No method may unwind; an error ends the host with its message.
+/// The passes of a plugin. No method may unwind; an error ends a host with its message.
 pub trait Registry {
     /// A pass with its parameters.
     type Instance;
@@ -78,8 +92,39 @@ pub fn host_version() -> String {
 
 /// Describes the plugin to a host of the right version.
 pub fn plugin_info<R: Registry>(version: &'static CStr) -> PluginInfo {
+    let mut info = PluginInfo([MaybeUninit::uninit(); INFO_WORDS]);
+    // SAFETY: the shim copies the registry, asserts the size of `info`, and keeps only `version`.
+    unsafe { SsaPluginInfo(&raw_registry::<R>(), version.as_ptr(), &mut info) };
+    info
+}
+
+/// Runs a pipeline without a host, and returns its first error.
+pub fn run_pipeline<R: Registry>(
+    module: Module<'_>,
+    target: Option<&TargetMachine>,
+    passes: &str,
+    alias_analyses: &str,
+) -> Result<(), String> {
+    let target = target.map_or(std::ptr::null_mut(), TargetMachine::as_mut_ptr);
+    let mut outcome = Ok(());
+    let mut fail = |message: Text<'_>| outcome = Err(message.to_lossy_string());
+    // SAFETY: the target is live or null, and the shim keeps nothing but a copy of the registry.
+    unsafe {
+        SsaRunPipeline(
+            &raw_registry::<R>(),
+            module,
+            target,
+            passes.into(),
+            alias_analyses.into(),
+            Sink::new(&mut fail),
+        )
+    };
+    outcome
+}
+
+fn raw_registry<R: Registry>() -> RawRegistry {
     const { assert!(R::PASS_COUNT <= MAX_PASSES) };
-    let registry = RawRegistry {
+    RawRegistry {
         pass_count: R::PASS_COUNT,
         pass: pass::<R>,
         hook: hook::<R>,
@@ -88,11 +133,7 @@ pub fn plugin_info<R: Registry>(version: &'static CStr) -> PluginInfo {
         run_on_function: run_on_function::<R>,
         run_on_module: run_on_module::<R>,
         oracle: RawOracle::of::<R::Oracle>(),
-    };
-    let mut info = PluginInfo([MaybeUninit::uninit(); 5]);
-    // SAFETY: the shim copies the registry, asserts the size of `info`, and keeps only `version`.
-    unsafe { SsaPluginInfo(&registry, version.as_ptr(), &mut info) };
-    info
+    }
 }
 
 /// A boxed [`Named`], to the shim.
@@ -118,16 +159,21 @@ struct RawRegistry {
     pass_count: usize,
     pass: extern "C" fn(usize) -> RawPass,
     hook: extern "C" fn(usize) -> RawHook,
-    parse: extern "C" fn(Text<'_>, &mut MaybeUninit<usize>) -> RawInstance,
+    parse: extern "C" fn(Text<'_>, &mut MaybeUninit<usize>, Fail<'_>) -> RawInstance,
     dispose: unsafe extern "C" fn(RawInstance),
     run_on_function:
-        for<'a> unsafe extern "C" fn(RawInstance, Function<'a>, Analyses<'a>) -> Changed,
-    run_on_module: for<'a> unsafe extern "C" fn(RawInstance, Module<'a>, Analyses<'a>) -> Changed,
+        for<'a> unsafe extern "C" fn(RawInstance, Function<'a>, Analyses<'a>, Fail<'_>) -> Changed,
+    run_on_module:
+        for<'a> unsafe extern "C" fn(RawInstance, Module<'a>, Analyses<'a>, Fail<'_>) -> Changed,
     oracle: RawOracle,
 }
 
-pub(super) fn or_exit<T>(result: Result<T, String>) -> T {
-    result.unwrap_or_else(|message| SsaFatalError(message.as_str().into()))
+pub(super) fn or_report<T>(result: Result<T, String>, mut fail: Fail<'_>) -> Option<T> {
+    // SAFETY: the shim copies the text before the call returns.
+    let mut report = |message: &String| {
+        fail.put(unsafe { Text::from_raw(message.as_ptr().cast(), message.len()) })
+    };
+    result.inspect_err(|message| report(message)).ok()
 }
 
 extern "C" fn pass<R: Registry>(index: usize) -> RawPass {
@@ -142,15 +188,16 @@ extern "C" fn hook<R: Registry>(point: usize) -> RawHook {
     RawHook([option, variable, default, help].map(Text::from))
 }
 
-extern "C" fn parse<R: Registry>(text: Text<'_>, row: &mut MaybeUninit<usize>) -> RawInstance {
+extern "C" fn parse<R: Registry>(
+    text: Text<'_>,
+    row: &mut MaybeUninit<usize>,
+    fail: Fail<'_>,
+) -> RawInstance {
     let parsed = R::parse(&text.to_lossy_string());
-    parsed.unwrap_or_else(|message| SsaUsageError(message.as_str().into())).map_or(
-        std::ptr::null_mut(),
-        |(index, instance)| {
-            row.write(index);
-            Box::into_raw(Box::new(Named::<R> { name: R::traits(index).name, instance })).cast()
-        },
-    )
+    or_report(parsed, fail).flatten().map_or(std::ptr::null_mut(), |(index, instance)| {
+        row.write(index);
+        Box::into_raw(Box::new(Named::<R> { name: R::traits(index).name, instance })).cast()
+    })
 }
 
 unsafe extern "C" fn dispose<R: Registry>(raw: RawInstance) {
@@ -162,18 +209,22 @@ unsafe extern "C" fn run_on_function<'ir, R: Registry>(
     raw: RawInstance,
     function: Function<'ir>,
     analyses: Analyses<'ir>,
+    fail: Fail<'_>,
 ) -> Changed {
     // SAFETY: the shim passes what `parse` returned, before it disposes of it.
     let Named { name, instance } = unsafe { &*raw.cast::<Named<R>>() };
-    or_exit(R::run_on_function(instance, Host { analyses, pass: name }, function))
+    or_report(R::run_on_function(instance, Host { analyses, pass: name }, function), fail)
+        .unwrap_or(Changed::ControlFlow)
 }
 
 unsafe extern "C" fn run_on_module<'ir, R: Registry>(
     raw: RawInstance,
     module: Module<'ir>,
     analyses: Analyses<'ir>,
+    fail: Fail<'_>,
 ) -> Changed {
     // SAFETY: the shim passes what `parse` returned, before it disposes of it.
     let Named { name, instance } = unsafe { &*raw.cast::<Named<R>>() };
-    or_exit(R::run_on_module(instance, Host { analyses, pass: name }, module))
+    or_report(R::run_on_module(instance, Host { analyses, pass: name }, module), fail)
+        .unwrap_or(Changed::ControlFlow)
 }

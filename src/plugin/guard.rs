@@ -7,7 +7,7 @@ pub fn run<T>(
     place: impl FnOnce() -> String,
     work: impl FnOnce() -> Result<T, String>,
 ) -> Result<T, String> {
-    // The host exits on an error, so nothing sees what a panic left half done.
+    // No pass runs after an error, so none sees what a panic left half done.
     let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let owned = panic.downcast_ref::<String>().map(String::as_str);
         let cause = owned.or_else(|| panic.downcast_ref::<&str>().copied());

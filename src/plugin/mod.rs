@@ -4,12 +4,14 @@ mod guard;
 mod help;
 mod options;
 mod parameters;
+mod pipeline;
 mod table;
 
 use std::cell::RefCell;
 use std::ffi::CStr;
 
 use parameters::{Arguments, Parameter};
+pub use pipeline::{Error, Pipeline};
 use table::{HOOKS, PASSES};
 
 use crate::analysis::dsg::Aliases;

@@ -51,6 +51,7 @@ struct Fact {
     function: Option<FunctionId>,
 }
 
+#[derive(Default)]
 pub(crate) struct Aliases {
     sets: IndexVec<SetId, Set>,
     facts: IndexVec<FactId, Fact>,
@@ -149,7 +150,13 @@ impl<'ir> Collector<'ir> {
         let mut sets: FxHashMap<Holder, Option<SetId>> = FxHashMap::default();
         for member in &unit.members {
             let body = &unit.program.bodies[member.id];
-            for &(value, pointer) in &body.values {
+            // Zeroed memory holds no pointer, as long as nothing can lie at null.
+            let null_is_valid = unit.program.functions[member.id].null_is_valid();
+            let values = body
+                .values
+                .iter()
+                .filter(|(it, _)| !null_is_valid && !it.ty().is_in_other_address_space());
+            for &(value, pointer) in values {
                 let holder = member.base + pointer.holder;
                 // A pointer to nothing is never used, and is best left to other analyses.
                 let targets =
@@ -168,7 +175,7 @@ impl<'ir> Collector<'ir> {
             }
             for (site, deeds) in body.calls.iter().zip(&unit.deeds[member.deeds + 1..]) {
                 // Some intrinsics stand for effects that are no accesses.
-                if site.call.instruction().intrinsic().is_none() && !site.call.has_bundles() {
+                if site.call.instruction().intrinsic().is_none() {
                     let set = |it: Footprint| {
                         it.map(|objects| {
                             self.set(unit, objects.into_iter().map(|it| (it, Offset::ANY)))

@@ -79,6 +79,8 @@ pub(super) enum Statement<'ir> {
     Access(Pointer, u64, Action),
     /// Hands pointers to code that the analysis does not see.
     Escape(Holder),
+    /// Lets such code use them during one call, and so pass them to what it calls back.
+    Lend(Holder),
     /// Lets such code run, and call back.
     Yield,
 }

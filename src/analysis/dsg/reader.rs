@@ -43,11 +43,13 @@ impl<'ir> Program<'ir> {
         self.ids.get(&global).copied().filter(|&id| fits(self.functions[id]))
     }
 
-    /// The stores that a global's initializer stands for.
-    pub fn initializer(&self, global: Global<'ir>) -> Body<'ir> {
+    /// The stores that a global's initializer stands for, or the first few.
+    pub fn initializer(&self, global: Global<'ir>, limit: usize) -> Body<'ir> {
         let mut body = Body::default();
         let start = Pointer::from(body.address_of(Source::Global(global)));
-        for piece in global.initializer().into_iter().flat_map(|it| self.module.pieces(it, false)) {
+        for piece in
+            global.initializer().into_iter().flat_map(|it| self.module.pieces(it, false, limit))
+        {
             let action = if piece.is_pointer {
                 Action::Store(target_of(piece, &mut body))
             } else {
@@ -115,7 +117,8 @@ impl<'ir> Reader<'_, 'ir> {
             return None;
         }
         if !self.pointers.contains_key(&value) {
-            let pieces = self.program.module.pieces(value, self.function.null_is_valid());
+            let pieces =
+                self.program.module.pieces(value, self.function.null_is_valid(), usize::MAX);
             let targets =
                 Vec::from_iter(pieces.into_iter().map(|piece| target_of(piece, &mut self.body)));
             let pointer =
@@ -219,7 +222,7 @@ impl<'ir> Reader<'_, 'ir> {
             }
             None => Target::Described,
         };
-        if instruction.synchronizes() {
+        if instruction.synchronizes() || call.has_bundles() && instruction.intrinsic().is_none() {
             self.say(Statement::Yield);
         }
         match (&target, instruction.intrinsic(), &arguments[..]) {
@@ -295,6 +298,8 @@ impl<'ir> Reader<'_, 'ir> {
             }
             if treatment.is_kept {
                 self.say(Statement::Escape(pointer.holder));
+            } else if contract.may_lend && !treatment.is_ended {
+                self.say(Statement::Lend(pointer.holder));
             }
             if let Some(result) = result.filter(|_| treatment.is_returned) {
                 self.say(Statement::Copy(

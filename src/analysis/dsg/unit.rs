@@ -129,7 +129,7 @@ impl<'a, 'ir> Unit<'a, 'ir> {
     fn solve(mut self, surroundings: &Surroundings<'ir>, mut initializer_budget: usize) -> Self {
         (0..self.members.len()).for_each(|place| self.add_member(place, surroundings));
         while let Some(global) = self.uninitialized.pop_front().filter(|_| initializer_budget > 0) {
-            let body = self.program.initializer(global);
+            let body = self.program.initializer(global, initializer_budget);
             let statements = &body.statements[..body.statements.len().min(initializer_budget)];
             initializer_budget -= statements.len();
             let base = self.solver.add_holders(body.holders);
@@ -241,6 +241,11 @@ impl<'a, 'ir> Unit<'a, 'ir> {
                     });
                 }
                 Statement::Escape(holder) => self.solver.leak(base + holder, Reach::Escaped),
+                // Any other unit takes its arguments for shadows anyway.
+                Statement::Lend(holder) if self.is_whole_module => {
+                    self.solver.leak(base + holder, Reach::Escaped)
+                }
+                Statement::Lend(_) => {}
                 Statement::Yield => _ = deeds.inspect(|&it| self.deeds[it].yields = true),
             }
         }

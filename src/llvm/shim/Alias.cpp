@@ -115,6 +115,8 @@ public:
 
 struct GraphAnalysis : AnalysisInfoMixin<GraphAnalysis> {
   static inline AnalysisKey Key;
+  std::shared_ptr<ssa::Session> S;
+
   static StringRef name() { return "ssa-dsg"; }
 
   class Result : public AAResultBase {
@@ -128,12 +130,13 @@ struct GraphAnalysis : AnalysisInfoMixin<GraphAnalysis> {
     }
 
   public:
-    Result(Module &M, FunctionAnalysisManager &FAM) {
+    Result(Module &M, FunctionAnalysisManager &FAM, ssa::Session &S) {
       auto Add = [](void *T, SsaFact Fact) {
         static_cast<Tracker *>(T)->add(Fact);
       };
-      Oracle = {registry().NewOracle(&M, &FAM, {Facts.get(), Add}),
-                registry().DisposeOracle};
+      Oracle = {
+          registry().NewOracle(&M, &FAM, {Facts.get(), Add}, S.passErrors()),
+          registry().DisposeOracle};
       Facts->seal();
     }
 
@@ -167,17 +170,18 @@ struct GraphAnalysis : AnalysisInfoMixin<GraphAnalysis> {
 
   Result run(Module &M, ModuleAnalysisManager &MAM) {
     return {M,
-            MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager()};
+            MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(),
+            *S};
   }
 };
 
 } // namespace
 
-void ssa::registerAliasAnalysis(PassBuilder &PB) {
+void ssa::registerAliasAnalysis(PassBuilder &PB, std::shared_ptr<Session> S) {
   if (auto *Callbacks = PB.getPassInstrumentationCallbacks())
     Callbacks->addClassToPassName(GraphAnalysis::name(), GraphAnalysis::name());
-  PB.registerAnalysisRegistrationCallback([](ModuleAnalysisManager &MAM) {
-    MAM.registerPass([] { return GraphAnalysis(); });
+  PB.registerAnalysisRegistrationCallback([S](ModuleAnalysisManager &MAM) {
+    MAM.registerPass([S] { return GraphAnalysis{{}, S}; });
   });
   PB.registerParseAACallback([](StringRef Name, AAManager &AA) {
     if (Name == "ssa-aa")

@@ -108,7 +108,7 @@ void SsaBuildTrapUnless(Instruction *Before, Value *Test) {
 }
 
 void SsaMoveBefore(Instruction *I, Instruction *Before) {
-  I->moveBefore(Before->getIterator());
+  I->moveBefore(*Before->getParent(), Before->getIterator());
 }
 
 void SsaCopyBlocks(BasicBlock *const *Blocks, size_t Count,

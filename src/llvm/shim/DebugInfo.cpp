@@ -7,6 +7,7 @@
 #include "llvm/IR/Instruction.h"
 
 #include "Text.h"
+#include "Versions.h"
 
 using namespace llvm;
 
@@ -33,11 +34,8 @@ struct LocationFields {
 extern "C" {
 
 void SsaDebugUsers(Value *V, SsaSink<DbgVariableRecord *> Sink) {
-  if (!V->isUsedByMetadata())
-    return;
-  SmallVector<DbgVariableRecord *, 4> Users;
-  findDbgUsers(V, Users);
-  for_each(Users, Sink);
+  if (V->isUsedByMetadata())
+    for_each(ssa::debugUsers(V), Sink);
 }
 
 void SsaAssignmentMarkers(Instruction *I, SsaSink<DbgVariableRecord *> Sink) {

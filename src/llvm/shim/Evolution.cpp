@@ -7,6 +7,8 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
+#include "Versions.h"
+
 using namespace llvm;
 
 namespace {
@@ -17,10 +19,18 @@ struct Context {
   Loop *L;
 };
 
+SCEVExpander expander(ScalarEvolution &SE) {
+#if LLVM_VERSION_MAJOR >= 22
+  return SCEVExpander(SE, "", /*PreserveLCSSA=*/false);
+#else
+  return SCEVExpander(SE, SE.getDataLayout(), "", /*PreserveLCSSA=*/false);
+#endif
+}
+
 bool canExpand(const Context &C, const SCEV *S) {
   BasicBlock *Before = C.L->getLoopPredecessor();
   return Before && !isa<SCEVCouldNotCompute>(S) &&
-         SCEVExpander(*C.SE, "").isSafeToExpandAt(S, Before->getTerminator());
+         expander(*C.SE).isSafeToExpandAt(S, Before->getTerminator());
 }
 
 } // namespace
@@ -83,8 +93,7 @@ bool SsaSmallConstant(const SCEV *S, int32_t *Number) {
 }
 
 Value *SsaExpand(const Context &C, const SCEV *S, Instruction *Before) {
-  return SCEVExpander(*C.SE, "", /*PreserveLCSSA=*/false)
-      .expandCodeFor(S, S->getType(), Before);
+  return expander(*C.SE).expandCodeFor(S, S->getType(), Before);
 }
 
 /// Whether the writer, on any trip, may change what the load reads on any.

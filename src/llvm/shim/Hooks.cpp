@@ -30,7 +30,7 @@ Option &option(SsaPoint Point) {
 
 struct Hooks {
   PassBuilder &PB;
-  std::shared_ptr<ssa::OptnoneNotice> Notice;
+  std::shared_ptr<ssa::Session> S;
   /// A pipeline such as `default<O1>` has the same points inside it.
   std::shared_ptr<bool> Extending = std::make_shared<bool>(false);
 
@@ -53,12 +53,11 @@ struct Hooks {
     StringRef Text = Named ? StringRef(*Named) : Default;
     if (Text.empty() || *Extending)
       return;
-    Notice->AllRequested |= !Optimizing;
+    S->Notice.AllRequested |= !Optimizing;
     SaveAndRestore Inside(*Extending, true);
-    SaveAndRestore Listening(Notice->Listening, Named.has_value());
+    SaveAndRestore Listening(S->Notice.Listening, Named.has_value());
     if (Error E = PB.parsePassPipeline(PM, Text))
-      ssa::exitWithUsageError(Twine(Source) + "=" + Text + ": " +
-                              toString(std::move(E)));
+      S->fail(Twine(Source) + "=" + Text + ": " + toString(std::move(E)));
   }
 
   auto at(SsaPoint Point) const {
@@ -72,9 +71,8 @@ struct Hooks {
 
 void ssa::createHookOptions() { option(Start); }
 
-void ssa::registerHooks(PassBuilder &PB,
-                        std::shared_ptr<OptnoneNotice> Notice) {
-  Hooks H{PB, std::move(Notice)};
+void ssa::registerHooks(PassBuilder &PB, std::shared_ptr<Session> S) {
+  Hooks H{PB, std::move(S)};
   PB.registerPipelineStartEPCallback(H.at(Start));
   PB.registerVectorizerStartEPCallback(H.at(BeforeVectorize));
   PB.registerOptimizerLastEPCallback(H.at(Last));

@@ -12,6 +12,7 @@
 #include "llvm/Support/ErrorHandling.h"
 
 #include "Text.h"
+#include "Versions.h"
 
 using namespace llvm;
 
@@ -51,7 +52,7 @@ uint32_t SsaCost(FunctionAnalysisManager *FAM, Instruction *I) {
   InstructionCost Cost =
       FAM->getResult<TargetIRAnalysis>(*I->getFunction())
           .getInstructionCost(I, TargetTransformInfo::TCK_SizeAndLatency);
-  return Cost.isValid() ? std::max<int64_t>(Cost.getValue(), 0) : 1;
+  return ssa::toNumber(Cost, UINT32_MAX, /*IfInvalid=*/1);
 }
 
 bool SsaIsDivergent(FunctionAnalysisManager *FAM, BasicBlock *BB) {
@@ -77,10 +78,6 @@ void SsaEmitRemark(FunctionAnalysisManager *FAM, const char *Pass, bool Missed,
 }
 
 void SsaPrint(SsaText Text) { errs() << Text.ref(); }
-
-[[noreturn]] void SsaFatalError(SsaText Message) {
-  report_fatal_error(Message.ref(), /*gen_crash_diag=*/false);
-}
 
 void SsaPrintOperand(Value *V, SsaSink<SsaText> Sink) {
   std::string Text;

@@ -7,6 +7,8 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
 
+#include "Versions.h"
+
 using namespace llvm;
 
 extern "C" {
@@ -32,14 +34,15 @@ DILocation *SsaLocation(Instruction *I) { return I->getDebugLoc().get(); }
 
 // These it lacks.
 
-unsigned SsaBlockNumber(BasicBlock *BB) { return BB->getNumber(); }
-
 void SsaPrefetchTerminator(BasicBlock *BB) {
   // Its operands lie just before it.
   auto Terminator = reinterpret_cast<uintptr_t>(&BB->back());
   __builtin_prefetch(reinterpret_cast<void *>(Terminator));
   __builtin_prefetch(reinterpret_cast<void *>(Terminator - 2 * sizeof(Use)));
 }
+
+#if LLVM_VERSION_MAJOR >= 20
+unsigned SsaBlockNumber(BasicBlock *BB) { return BB->getNumber(); }
 
 size_t SsaSuccessorNumbers(BasicBlock *BB, unsigned *Numbers, size_t Room) {
   Instruction *Terminator = &BB->back();
@@ -54,6 +57,7 @@ size_t SsaSuccessorNumbers(BasicBlock *BB, unsigned *Numbers, size_t Room) {
 }
 
 unsigned SsaBlockNumberBound(Function *F) { return F->getMaxBlockNumber(); }
+#endif
 
 Instruction *SsaFirstInsertionPoint(BasicBlock *BB) {
   auto It = BB->getFirstInsertionPt();
@@ -76,9 +80,13 @@ bool SsaHasAllZeroIndices(GetElementPtrInst *GEP) {
   return GEP->hasAllZeroIndices();
 }
 
-bool SsaIsFakeUse(Instruction *I) {
+bool SsaIsFakeUse([[maybe_unused]] Instruction *I) {
+#if LLVM_VERSION_MAJOR >= 20
   auto *Call = dyn_cast<IntrinsicInst>(I);
   return Call && Call->getIntrinsicID() == Intrinsic::fake_use;
+#else
+  return false;
+#endif
 }
 
 bool SsaHasNoUndefMetadata(Instruction *I) {

@@ -8,6 +8,7 @@
 #include "llvm/Transforms/Utils/BuildLibCalls.h"
 
 #include "Text.h"
+#include "Versions.h"
 
 using namespace llvm;
 
@@ -45,12 +46,27 @@ enum class Outcome : uint8_t { Unknown, Operands, Allocation, Fresh };
 
 struct Contract {
   Outcome Result;
-  bool ReadsElsewhere, WritesElsewhere, MayCallBack;
+  bool ReadsElsewhere, WritesElsewhere, MayCallBack, MayLend;
 };
 
 struct Treatment {
   bool Reads, Writes, IsKept, IsReturned, IsEnded;
 };
+
+/// Whether a call may keep an argument, and whether it may return it.
+std::pair<bool, bool> captures(CallBase &Call, AttributeList Inferred,
+                               unsigned I) {
+#if LLVM_VERSION_MAJOR >= 21
+  CaptureInfo Info =
+      Call.getCaptureInfo(I) & Inferred.getParamAttrs(I).getCaptureInfo();
+  return {capturesAnyProvenance(Info.getOtherComponents()),
+          capturesAnyProvenance(Info.getRetComponents())};
+#else
+  bool May = !Call.doesNotCapture(I) &&
+             !Inferred.hasParamAttr(I, Attribute::NoCapture);
+  return {May, May};
+#endif
+}
 
 } // namespace
 
@@ -79,6 +95,10 @@ void SsaContract(SsaLibrary *Library, CallBase *Call, Contract *Out,
                              .getModRef();
   bool MayCallBack = isModOrRefSet(Effects.getModRef(IRMemLocation::Other));
 
+  // `captures(none)` does not stop a callee from passing a pointer on.
+  bool MayLend = !Call->hasFnAttr(Attribute::NoCallback) &&
+                 !isa<IntrinsicInst>(Call) && !(Twin && !MayCallBack);
+
   Value *Resized = IsA(AllocFnKind::Realloc) ? Call->getArgOperand(0)
                                              : getReallocatedOperand(Call);
   Value *Ended = IsA(AllocFnKind::Free) ? Call->getArgOperand(0)
@@ -103,22 +123,22 @@ void SsaContract(SsaLibrary *Library, CallBase *Call, Contract *Out,
   else if (Call->returnDoesNotAlias() ||
            Inferred.hasRetAttr(Attribute::NoAlias))
     Result = Outcome::Fresh;
-  *Out = {Result, isRefSet(Elsewhere), isModSet(Elsewhere), MayCallBack};
+  *Out = {Result, isRefSet(Elsewhere), isModSet(Elsewhere), MayCallBack,
+          MayLend};
 
   for (Use &U : Call->data_ops()) {
     unsigned I = U.getOperandNo();
     auto Has = [&](Attribute::AttrKind Kind) {
       return Inferred.hasParamAttr(I, Kind);
     };
-    bool IsSole = Call->isArgOperand(&U) && count(Call->args(), U.get()) == 1;
-    bool IsEnded = (U == Ended || U == Resized) && IsSole;
+    bool IsEnded = (U == Ended || U == Resized) && Call->isArgOperand(&U) &&
+                   count(Call->args(), U.get()) == 1;
     if (IsEnded || IsOnlyHint || U == PassedOn) {
       Sink({false, false, false, U == Resized || U == PassedOn, IsEnded});
     } else if (!U->getType()->isPointerTy() || !Call->isArgOperand(&U)) {
       Sink({isRefSet(OnArguments), isModSet(OnArguments), true, false, false});
     } else {
-      CaptureInfo Captures =
-          Call->getCaptureInfo(I) & Inferred.getParamAttrs(I).getCaptureInfo();
+      auto [IsKept, IsReturned] = captures(*Call, Inferred, I);
       bool IsCopied = Call->isByValArgument(I);
       bool IsTouched =
           !Call->doesNotAccessMemory(I) && !Has(Attribute::ReadNone);
@@ -127,10 +147,10 @@ void SsaContract(SsaLibrary *Library, CallBase *Call, Contract *Out,
                  !Call->onlyWritesMemory(I) && !Has(Attribute::WriteOnly)),
             isModSet(OnArguments) && IsTouched && !Call->onlyReadsMemory(I) &&
                 !Has(Attribute::ReadOnly),
-            capturesAnyProvenance(Captures.getOtherComponents()) ||
-                (capturesAnyProvenance(Captures.getRetComponents()) &&
-                 !Call->getType()->isPointerTy()),
-            capturesAnyProvenance(Captures.getRetComponents()), false});
+            IsKept || (IsReturned && !Call->getType()->isPointerTy()),
+
+            // LLVM takes `ctermid` not to capture what it returns.
+            IsReturned || (Twin && Result == Outcome::Unknown), false});
     }
   }
 }

@@ -6,6 +6,7 @@
 #include "llvm/IR/Operator.h"
 
 #include "Text.h"
+#include "Versions.h"
 
 #include <numeric>
 
@@ -76,7 +77,11 @@ unsigned SsaContents(Type *Root) {
 Displacement SsaDisplacement(GetElementPtrInst *GEP) {
   const DataLayout &DL = GEP->getDataLayout();
   unsigned Bits = DL.getIndexTypeSizeInBits(GEP->getType());
+#if LLVM_VERSION_MAJOR >= 20
   SmallMapVector<Value *, APInt, 4> Scales;
+#else
+  MapVector<Value *, APInt> Scales;
+#endif
   APInt Base(Bits, 0);
   if (GEP->getType()->isVectorTy() || Bits > 64 ||
       !GEP->collectOffset(DL, Bits, Scales, Base))
@@ -110,10 +115,11 @@ bool SsaIsBlank(Value *V) {
 }
 
 /// Leaves out what is zero or undefined, unless it could be an address.
-void SsaPieces(Module *M, Value *Root, bool NullIsValid, SsaSink<Piece> Sink) {
+void SsaPieces(Module *M, Value *Root, bool NullIsValid, size_t Limit,
+               SsaSink<Piece> Sink) {
   const DataLayout &DL = M->getDataLayout();
   SmallVector<std::pair<Value *, Displacement>> Pending = {{Root, {0, 0}}};
-  while (!Pending.empty()) {
+  for (; !Pending.empty() && Limit > 0; --Limit) {
     auto [V, Place] = Pending.pop_back_val();
     Type *Ty = V->getType();
     bool IsPointer = Ty->isPointerTy();
@@ -128,7 +134,9 @@ void SsaPieces(Module *M, Value *Root, bool NullIsValid, SsaSink<Piece> Sink) {
       continue;
     }
     auto *Struct = Ty->isScalableTy() ? nullptr : dyn_cast<StructType>(Ty);
-    for (Use &Part : reverse(cast<Constant>(V)->operands())) {
+    auto *Whole = cast<Constant>(V);
+    for (Use &Part : reverse(MutableArrayRef(Whole->op_begin(), Whole->op_end())
+                                 .take_front(Limit))) {
       uint64_t Size = DL.getTypeAllocSize(Part->getType()).getKnownMinValue();
       Displacement Inner = Place;
       if (Struct)
@@ -159,7 +167,9 @@ Constant *SsaInitializer(GlobalObject *G) {
 /// Whether its address can be had by a way that `SsaPieces` does not show.
 bool SsaIsPublic(GlobalObject *G) {
   auto *Variable = dyn_cast<GlobalVariable>(G);
-  if (!G->hasLocalLinkage() || G->hasSection() ||
+  auto *F = dyn_cast<Function>(G);
+  if (!G->hasLocalLinkage() ||
+      (F && (F->hasPrefixData() || F->hasPrologueData())) || G->hasSection() ||
       (Variable && Variable->isExternallyInitialized()))
     return true;
   SmallSetVector<Constant *, 8> Holders;
@@ -190,9 +200,9 @@ SsaText SsaSourceName(Value *V) {
     return SsaText::of(Entries.empty() ? ""
                                        : Entries[0]->getVariable()->getName());
   }
-  SmallVector<DbgVariableRecord *> Records;
-  if (!isa<Constant>(V))
-    findDbgUsers(V, Records);
+  if (isa<Constant>(V))
+    return SsaText::of("");
+  auto Records = ssa::debugUsers(V);
   // The first to be declared, since the order of the records is not fixed.
   auto Key = [](DbgVariableRecord *R) {
     return std::pair(R->getVariable()->getLine(), R->getVariable()->getName());

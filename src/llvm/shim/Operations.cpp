@@ -7,6 +7,8 @@
 #include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Utils/Local.h"
 
+#include "Versions.h"
+
 using namespace llvm;
 
 /// Whether an intrinsic's answer depends on where the call stands.
@@ -41,7 +43,7 @@ bool SsaIsPure(Instruction *I) {
   if (auto *Call = dyn_cast<IntrinsicInst>(I))
     return Call->doesNotAccessMemory() && !Call->mayHaveSideEffects() &&
            Call->hasFnAttr(Attribute::Speculatable) && !Call->isConvergent() &&
-           !Call->hasOperandBundles() && !Call->getType()->isTokenLikeTy() &&
+           !Call->hasOperandBundles() && !ssa::isTokenLike(Call->getType()) &&
            !dependsOnPlace(Call);
   return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst,
              GetElementPtrInst, ExtractElementInst, InsertElementInst,
@@ -88,7 +90,7 @@ const char *SsaPredicateName(Instruction *I, size_t *Size) {
   return Name.data();
 }
 
-bool SsaIsTokenLike(Type *Ty) { return Ty->isTokenLikeTy(); }
+bool SsaIsTokenLike(Type *Ty) { return ssa::isTokenLike(Ty); }
 
 Value *SsaSimplify(Instruction *I, Value *const *Operands, Instruction *At) {
   if (hasLooseRounding(I))

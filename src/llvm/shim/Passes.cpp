@@ -2,6 +2,7 @@
 
 #include "Plugin.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -25,13 +26,16 @@ struct Element {
   std::shared_ptr<SsaInstance> Instance;
   std::string Text;
   size_t Index;
+  std::shared_ptr<ssa::Session> S;
 
-  static std::optional<Element> parse(StringRef Text) {
+  static std::optional<Element> parse(StringRef Text,
+                                      std::shared_ptr<ssa::Session> S) {
     size_t Index;
-    SsaInstance *Instance = registry().Parse(SsaText::of(Text), &Index);
+    SsaInstance *Instance =
+        registry().Parse(SsaText::of(Text), &Index, S->usageErrors());
     if (!Instance)
       return std::nullopt;
-    return Element{{Instance, registry().Dispose}, Text.str(), Index};
+    return Element{{Instance, registry().Dispose}, Text.str(), Index, S};
   }
 
   void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) {
@@ -39,13 +43,18 @@ struct Element {
   }
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
-    return preservedAfter(registry().RunOnFunction(Instance.get(), &F, &FAM));
+    if (S->Error)
+      return PreservedAnalyses::all();
+    return preservedAfter(
+        registry().RunOnFunction(Instance.get(), &F, &FAM, S->passErrors()));
   }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) {
+    if (S->Error)
+      return PreservedAnalyses::all();
     auto &Proxy = MAM.getResult<FunctionAnalysisManagerModuleProxy>(M);
-    SsaChanged Changed =
-        registry().RunOnModule(Instance.get(), &M, &Proxy.getManager());
+    SsaChanged Changed = registry().RunOnModule(
+        Instance.get(), &M, &Proxy.getManager(), S->passErrors());
     PreservedAnalyses Preserved = preservedAfter(Changed);
     if (Changed == SsaChanged::Instructions)
       Preserved.preserve<FunctionAnalysisManagerModuleProxy>();
@@ -97,18 +106,17 @@ bool addFunctionPipeline(PassBuilder &PB, ModulePassManager &MPM,
 
 } // namespace
 
-void ssa::registerPasses(PassBuilder &PB,
-                         std::shared_ptr<OptnoneNotice> Notice) {
+void ssa::registerPasses(PassBuilder &PB, std::shared_ptr<Session> S) {
   if (auto *Callbacks = PB.getPassInstrumentationCallbacks())
     for (size_t Row = 0; Row < registry().PassCount; ++Row) {
       StringRef Name = registry().Pass(Row).Name.ref();
       Callbacks->addClassToPassName(Name, Name);
     }
 
-  auto Parse = [Notice](StringRef Text, Nested Inner) {
-    auto E = Inner.empty() ? Element::parse(Text) : std::nullopt;
-    if (E && Notice->Listening)
-      Notice->Requested.insert(registry().Pass(E->Index).Name.ref());
+  auto Parse = [S](StringRef Text, Nested Inner) {
+    auto E = Inner.empty() ? Element::parse(Text, S) : std::nullopt;
+    if (E && S->Notice.Listening)
+      S->Notice.Requested.insert(registry().Pass(E->Index).Name.ref());
     return E;
   };
   PB.registerPipelineParsingCallback(

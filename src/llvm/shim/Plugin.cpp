@@ -3,8 +3,13 @@
 #include "Plugin.h"
 
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/Signals.h"
+
+#if LLVM_VERSION_MAJOR >= 22
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
 
 #include <dlfcn.h>
 
@@ -15,16 +20,36 @@ static const SsaRegistry &registryOnce(const SsaRegistry *First) {
   return Registry;
 }
 
+void ssa::setRegistry(const SsaRegistry &Registry) { registryOnce(&Registry); }
+
 const SsaRegistry &ssa::registry() { return registryOnce(nullptr); }
 
-void ssa::exitWithUsageError(const Twine &Message) {
+void ssa::Session::fail(const Twine &Message) {
+  if (KeepsErrors) {
+    Error = Error.value_or(Message.str());
+    return;
+  }
+  // clang would present a fatal error as a crash of its own.
   errs() << "libssa: error: " << Message << '\n';
   sys::RunInterruptHandlers(); // Removes unfinished output files.
   std::_Exit(1);
 }
 
-static void giveNotice(ssa::OptnoneNotice &Notice, StringRef Pass,
-                       const Any &IR) {
+SsaSink<SsaText> ssa::Session::usageErrors() {
+  return {this, [](void *S, SsaText Message) {
+            static_cast<Session *>(S)->fail(Message.ref());
+          }};
+}
+
+SsaSink<SsaText> ssa::Session::passErrors() {
+  auto Fatal = [](void *, SsaText Message) {
+    report_fatal_error(Message.ref(), /*gen_crash_diag=*/false);
+  };
+  return KeepsErrors ? usageErrors() : SsaSink<SsaText>{nullptr, Fatal};
+}
+
+static void giveNotice(ssa::Session &S, StringRef Pass, const Any &IR) {
+  auto &Notice = S.Notice;
   const auto *F = any_cast<const Function *>(&IR);
   if (Notice.Given || !F || !(*F)->hasOptNone() ||
       !(Notice.AllRequested || Notice.Requested.contains(Pass)))
@@ -36,23 +61,19 @@ static void giveNotice(ssa::OptnoneNotice &Notice, StringRef Pass,
 }
 
 static void registerCallbacks(PassBuilder &PB) {
-  auto Notice = std::make_shared<ssa::OptnoneNotice>();
-  ssa::registerAliasAnalysis(PB);
-  ssa::registerPasses(PB, Notice);
-  ssa::registerHooks(PB, Notice);
+  auto S = std::make_shared<ssa::Session>();
+  ssa::registerAliasAnalysis(PB, S);
+  ssa::registerPasses(PB, S);
+  ssa::registerHooks(PB, S);
   if (auto *Callbacks = PB.getPassInstrumentationCallbacks())
     Callbacks->registerBeforeSkippedPassCallback(
-        [Notice, Callbacks](StringRef Class, Any IR) {
+        [S, Callbacks](StringRef Class, Any IR) {
           StringRef Pass = Callbacks->getPassNameForClassName(Class);
-          giveNotice(*Notice, Pass.empty() ? Class : Pass, IR);
+          giveNotice(*S, Pass.empty() ? Class : Pass, IR);
         });
 }
 
 extern "C" {
-
-[[noreturn]] void SsaUsageError(SsaText Message) {
-  ssa::exitWithUsageError(Message.ref());
-}
 
 SsaText SsaBuiltVersion() { return SsaText::of(LLVM_VERSION_STRING); }
 
@@ -76,8 +97,10 @@ void SsaHostVersion(SsaSink<SsaText> Sink) {
 
 void SsaPluginInfo(const SsaRegistry *Registry, const char *Version,
                    PassPluginLibraryInfo *Info) {
-  static_assert(sizeof(*Info) == 5 * sizeof(void *), "see PluginInfo");
-  registryOnce(Registry);
+  static_assert(sizeof(*Info) ==
+                    (LLVM_VERSION_MAJOR >= 22 ? 5 : 4) * sizeof(void *),
+                "see PluginInfo");
+  ssa::setRegistry(*Registry);
   ssa::createHookOptions();
   *Info = {LLVM_PLUGIN_API_VERSION, "libssa", Version, registerCallbacks};
 }

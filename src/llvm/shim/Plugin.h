@@ -53,14 +53,16 @@ struct SsaRegistry {
   SsaPass (*Pass)(size_t Index);
   SsaHook (*Hook)(size_t Point);
   /// Null if the text names no pass of ours.
-  SsaInstance *(*Parse)(SsaText Text, size_t *Index);
+  SsaInstance *(*Parse)(SsaText Text, size_t *Index, SsaSink<SsaText> Fail);
   void (*Dispose)(SsaInstance *);
   SsaChanged (*RunOnFunction)(const SsaInstance *, llvm::Function *,
-                              llvm::FunctionAnalysisManager *);
+                              llvm::FunctionAnalysisManager *,
+                              SsaSink<SsaText> Fail);
   SsaChanged (*RunOnModule)(const SsaInstance *, llvm::Module *,
-                            llvm::FunctionAnalysisManager *);
+                            llvm::FunctionAnalysisManager *,
+                            SsaSink<SsaText> Fail);
   SsaOracle *(*NewOracle)(llvm::Module *, llvm::FunctionAnalysisManager *,
-                          SsaSink<SsaFact>);
+                          SsaSink<SsaFact>, SsaSink<SsaText> Fail);
   void (*DisposeOracle)(SsaOracle *);
   bool (*AreApart)(const SsaOracle *, SsaMemoryLocation, SsaMemoryLocation);
   uint8_t (*Touches)(const SsaOracle *, uint32_t Call, SsaMemoryLocation);
@@ -68,30 +70,39 @@ struct SsaRegistry {
 
 namespace ssa {
 
-/// Set once, when the plugin is loaded.
+/// Only the first call counts.
+void setRegistry(const SsaRegistry &Registry);
 const SsaRegistry &registry();
 
-/// Tells the user, once, that `optnone` made a pass they asked for do nothing.
-struct OptnoneNotice {
-  /// Cleared while a default pipeline is parsed: nobody asked for that one.
-  bool Listening = true;
-  /// The names of the passes to speak up for.
-  llvm::StringSet<> Requested;
-  /// At -O0 every pass that can be skipped is one that the user named.
-  bool AllRequested = false;
-  bool Given = false;
+/// What the passes of one `PassBuilder` share.
+struct Session {
+  /// Whether an error is kept for the caller, rather than ending the process.
+  bool KeepsErrors = false;
+  std::optional<std::string> Error;
+
+  /// To tell the user, once, that `optnone` made a pass they asked for do
+  /// nothing.
+  struct {
+    /// Cleared while a default pipeline is parsed: nobody asked for that one.
+    bool Listening = true;
+    /// The names of the passes to speak up for.
+    llvm::StringSet<> Requested;
+    /// At -O0 every pass that can be skipped is one that the user named.
+    bool AllRequested = false;
+    bool Given = false;
+  } Notice;
+
+  /// Reports a mistake in a pipeline.
+  void fail(const llvm::Twine &Message);
+  /// For the errors of a pipeline's text, and those of running passes.
+  SsaSink<SsaText> usageErrors();
+  SsaSink<SsaText> passErrors();
 };
 
-/// Ends the host over a mistake in a pipeline. clang would present a fatal
-/// error as a crash of its own.
-[[noreturn]] void exitWithUsageError(const llvm::Twine &Message);
-
-void registerPasses(llvm::PassBuilder &PB,
-                    std::shared_ptr<OptnoneNotice> Notice);
-void registerAliasAnalysis(llvm::PassBuilder &PB);
+void registerPasses(llvm::PassBuilder &PB, std::shared_ptr<Session> S);
+void registerAliasAnalysis(llvm::PassBuilder &PB, std::shared_ptr<Session> S);
 void createHookOptions();
-void registerHooks(llvm::PassBuilder &PB,
-                   std::shared_ptr<OptnoneNotice> Notice);
+void registerHooks(llvm::PassBuilder &PB, std::shared_ptr<Session> S);
 
 } // namespace ssa
 

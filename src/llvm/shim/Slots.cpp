@@ -5,14 +5,18 @@
 #include "llvm/IR/IntrinsicInst.h"
 
 #include "Text.h"
+#include "Versions.h"
 
 using namespace llvm;
 
 extern "C" {
 
 bool SsaFitsInMemory(Type *Ty) {
-  return Ty->isSized() && !Ty->isX86_AMXTy() && !Ty->isTokenLikeTy() &&
-         !Ty->containsNonLocalTargetExtType();
+#if LLVM_VERSION_MAJOR >= 20
+  if (Ty->containsNonLocalTargetExtType())
+    return false;
+#endif
+  return Ty->isSized() && !Ty->isX86_AMXTy() && !ssa::isTokenLike(Ty);
 }
 
 bool SsaMustBeNamedDirectly(Value *V) {
@@ -33,7 +37,7 @@ bool SsaMustBeNamedDirectly(Value *V) {
 
 void SsaValuesThatNoPhiCanCarry(BasicBlock *BB, SsaSink<Instruction *> Sink) {
   for (Instruction &I : *BB)
-    if (I.getType()->isTokenLikeTy() ||
+    if (ssa::isTokenLike(I.getType()) ||
         (!BB->isEntryBlock() && SsaMustBeNamedDirectly(&I)))
       Sink(&I);
 }

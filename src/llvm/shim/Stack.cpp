@@ -3,6 +3,8 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
 
+#include "Versions.h"
+
 using namespace llvm;
 
 namespace {
@@ -19,6 +21,9 @@ struct StackAccess {
   bool HasAllocatedType;
   bool HasMetadata;
 };
+
+/// Before LLVM 22 a lifetime marker takes a size first.
+constexpr unsigned MarkedOperand = LLVM_VERSION_MAJOR >= 22 ? 0 : 1;
 
 inline bool describe(Instruction &I, StackAccess &Access) {
   auto Fill = [&](Value *Address, Operation Op, bool IsVolatile, Value *Moved) {
@@ -39,11 +44,11 @@ inline bool describe(Instruction &I, StackAccess &Access) {
     return Fill(Store->getPointerOperand(), Operation::Store,
                 Store->isVolatile(), Store->getValueOperand());
   // The operands are at hand, while the callee is likely a cache miss away.
-  if (!isa<CallInst>(I) || I.getNumOperands() != 2 ||
-      !isa<AllocaInst>(I.getOperand(0)))
+  if (!isa<CallInst>(I) || I.getNumOperands() != MarkedOperand + 2 ||
+      !isa<AllocaInst>(I.getOperand(MarkedOperand)))
     return false;
   if (auto *Marker = dyn_cast<LifetimeIntrinsic>(&I))
-    return Fill(Marker->getArgOperand(0),
+    return Fill(Marker->getArgOperand(MarkedOperand),
                 Marker->getIntrinsicID() == Intrinsic::lifetime_start
                     ? Operation::LifetimeStart
                     : Operation::LifetimeEnd,

@@ -4,6 +4,8 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 
+#include "Versions.h"
+
 using namespace llvm;
 using TTI = TargetTransformInfo;
 
@@ -11,7 +13,16 @@ static constexpr auto Throughput = TTI::TCK_RecipThroughput;
 
 static uint32_t toNumber(InstructionCost Cost) {
   constexpr int64_t Most = 1000;
-  return Cost.isValid() ? std::clamp<int64_t>(Cost.getValue(), 0, Most) : Most;
+  return ssa::toNumber(Cost, Most, /*IfInvalid=*/Most);
+}
+
+static bool staysScalar(Intrinsic::ID ID, unsigned Index,
+                        [[maybe_unused]] const TTI &Target) {
+#if LLVM_VERSION_MAJOR >= 20
+  return isVectorIntrinsicWithScalarOpAtArg(ID, Index, &Target);
+#else
+  return isVectorIntrinsicWithScalarOpAtArg(ID, Index);
+#endif
 }
 
 static InstructionCost widenedCost(const TTI &Target, Instruction *I,
@@ -38,9 +49,8 @@ static InstructionCost widenedCost(const TTI &Target, Instruction *I,
     Intrinsic::ID ID = Call->getIntrinsicID();
     SmallVector<Type *> Types;
     for (auto [Index, Argument] : enumerate(Call->args()))
-      Types.push_back(isVectorIntrinsicWithScalarOpAtArg(ID, Index, &Target)
-                          ? Argument->getType()
-                          : Widen(Argument));
+      Types.push_back(staysScalar(ID, Index, Target) ? Argument->getType()
+                                                     : Widen(Argument));
     return Target.getIntrinsicInstrCost({ID, Widen(I), Types}, Throughput);
   }
   if (isa<CmpInst, SelectInst>(I))
@@ -65,8 +75,13 @@ uint32_t SsaSpliceCost(const TTI *Target, Type *Element, unsigned Lanes) {
     return toNumber(InstructionCost::getInvalid());
   auto *Ty = FixedVectorType::get(Element, Lanes);
   auto Mask = createSequentialMask(Lanes - 1, Lanes, 0);
+#if LLVM_VERSION_MAJOR >= 21
   return toNumber(Target->getShuffleCost(TTI::SK_Splice, Ty, Ty, Mask,
                                          Throughput, Lanes - 1));
+#else
+  return toNumber(
+      Target->getShuffleCost(TTI::SK_Splice, Ty, Mask, Throughput, Lanes - 1));
+#endif
 }
 
 uint32_t SsaVectorBits(const TTI *Target) {

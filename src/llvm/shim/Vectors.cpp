@@ -7,7 +7,22 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 
+#include "Versions.h"
+
 using namespace llvm;
+
+#if LLVM_VERSION_MAJOR >= 20
+static bool isOverloadedAt(Intrinsic::ID ID, int Index) {
+  return isVectorIntrinsicWithOverloadTypeAtArg(ID, Index, nullptr);
+}
+static Function *declareIntrinsic(Module *M, Intrinsic::ID ID,
+                                  ArrayRef<Type *> Types) {
+  return Intrinsic::getOrInsertDeclaration(M, ID, Types);
+}
+#else
+static constexpr auto isOverloadedAt = isVectorIntrinsicWithOverloadTypeAtArg;
+static constexpr auto declareIntrinsic = Intrinsic::getDeclaration;
+#endif
 
 extern "C" {
 
@@ -56,10 +71,9 @@ Instruction *SsaBuildNarrowed(Instruction *Before, Instruction *I, Type *Ty,
     Intrinsic::ID ID = Call->getIntrinsicID();
     SmallVector<Type *> Overloads;
     for (int Index = -1; Index < int(Call->arg_size()); ++Index)
-      if (isVectorIntrinsicWithOverloadTypeAtArg(ID, Index, nullptr))
+      if (isOverloadedAt(ID, Index))
         Overloads.push_back(Index < 0 ? Ty : Operands[Index]->getType());
-    Call->setCalledFunction(
-        Intrinsic::getOrInsertDeclaration(I->getModule(), ID, Overloads));
+    Call->setCalledFunction(declareIntrinsic(I->getModule(), ID, Overloads));
   }
   Copy->insertBefore(Before->getIterator());
   return Copy;
@@ -116,7 +130,7 @@ bool SsaIsTypeLegal(const TargetTransformInfo *Target, Type *Ty) {
 
 uint32_t SsaLatency(const TargetTransformInfo *Target, Instruction *I) {
   auto Cost = Target->getInstructionCost(I, TargetTransformInfo::TCK_Latency);
-  return Cost.isValid() ? std::clamp<int64_t>(Cost.getValue(), 0, 1000) : 1000;
+  return ssa::toNumber(Cost, 1000, /*IfInvalid=*/1000);
 }
 
 void SsaInsertFragment(DbgVariableRecord *R, Value *V, unsigned Offset,
