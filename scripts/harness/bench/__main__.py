@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ..shapes import positive_integer
 from ..toolchain import run_main
-from . import demote, mem2reg, phis, ranges, reuse, structurize, vectors
+from . import aliases, demote, mem2reg, phis, ranges, reuse, structurize, vectors
 from .measure import Settings
 from .table import Row, markdown
 
@@ -17,6 +17,7 @@ SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "vectors": vectors.rows,
     "ranges": ranges.rows,
     "structurize": structurize.rows,
+    "aliases": aliases.rows,
 }
 
 

@@ -1,0 +1,1 @@
+"""Tests the answers of `ssa-aa` against runs of programs."""
