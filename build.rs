@@ -1,7 +1,7 @@
 //! Finds LLVM and compiles the C++ shim against it. It links nothing: a host has LLVM already, and a
 //! program that uses this crate links it through llvm-sys.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, exit};
 use std::{env, fs};
 
@@ -77,6 +77,10 @@ fn inspect(major: &str, llvm_config: &str) -> Result<Llvm, String> {
     Ok(Llvm { bin: ask("--bindir")?.into(), include, lib: ask("--libdir")?.into() })
 }
 
+fn out_dir() -> PathBuf {
+    env::var_os("OUT_DIR").expect("cargo sets OUT_DIR").into()
+}
+
 fn compile_shim(llvm: &Llvm) {
     println!("cargo::rerun-if-changed={SHIM}");
     let mut sources: Vec<PathBuf> = fs::read_dir(SHIM)
@@ -85,6 +89,15 @@ fn compile_shim(llvm: &Llvm) {
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
     sources.sort();
 
+    // LLVM's headers take most of the time, so the sources are compiled as two units.
+    let write_unit = |(index, sources): (usize, &[PathBuf])| {
+        let unit = out_dir().join(format!("shim{index}.cpp"));
+        let includes = sources.iter().map(|source| format!("#include \"{}\"\n", source.display()));
+        fs::write(&unit, String::from_iter(includes)).expect("OUT_DIR is writable");
+        unit
+    };
+    let units = sources.chunks(sources.len().div_ceil(2)).enumerate().map(write_unit);
+
     cc::Build::new()
         .cpp(true)
         .std("c++17")
@@ -92,15 +105,15 @@ fn compile_shim(llvm: &Llvm) {
         .flag(format!("-isystem{}", llvm.include.display()))
         .define("NDEBUG", None)
         .debug(false)
-        .files(sources)
+        .include(".")
+        .files(units)
         .compile("ssa_shim");
 }
 
 /// A host of another version lacks some of the C++ symbols that the shim names. Were they strong,
 /// `dlopen` would fail with a mangled name before the plugin could say which versions disagree.
 fn weaken_llvm_symbols(llvm: &Llvm) {
-    let archive =
-        Path::new(&env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("libssa_shim.a");
+    let archive = out_dir().join("libssa_shim.a");
     let status = Command::new(llvm.bin.join("llvm-objcopy"))
         .arg("--wildcard")
         .args(["N", "NK", "T?N"].map(|kind| format!("--weaken-symbol=_Z{kind}4llvm*")))

@@ -1,6 +1,7 @@
 """Configures lit. `cargo test --test lit` passes the parameters."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -17,6 +18,10 @@ config.test_format = lit.formats.ShTest()
 config.test_source_root = str(root)
 config.test_exec_root = parameters["output"]
 config.environment["PATH"] = parameters["tools"] + os.pathsep + os.environ["PATH"]
+
+version = subprocess.check_output([f"{parameters['tools']}/llvm-config", "--version"], text=True)
+major = version.split(".")[0]
+config.available_features.add(f"llvm-{major}")
 
 plugin = parameters["plugin"]
 config.substitutions += [

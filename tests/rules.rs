@@ -2,18 +2,47 @@
 
 mod common;
 
-use std::path::Path;
-
-use common::{opt, python, stderr, stdout};
+use common::{
+    command, llvm_path, llvm_tool, opt, plugin_flag, project_path, python, stderr, stdout,
+};
 use predicates::str::contains;
+use tempfile::tempdir;
 
 /// Every name that `print<ssa-help>` lists.
 fn passes() -> Vec<String> {
     let help = stderr(opt("print<ssa-help>").arg("-disable-output").write_stdin("").assert());
-    let names = help.lines().filter(|line| line.starts_with("ssa-") || line.starts_with("print<"));
-    let names: Vec<_> = names.map(str::to_owned).collect();
-    assert!(names.iter().any(|name| name == "ssa-mem2reg"));
+    let rows = help.lines().filter(|line| {
+        line.contains("ssa-") && !line.starts_with([' ', '-']) && !line.contains(' ')
+    });
+    let names: Vec<_> = rows.map(str::to_owned).collect();
+    assert!(
+        ["ssa-mem2reg", "dot-ssa-dsg", "verify<ssa-structured>"]
+            .iter()
+            .all(|it| names.iter().any(|name| name == it))
+    );
     names
+}
+
+fn is_transform(pass: &str) -> bool {
+    pass.starts_with("ssa-")
+}
+
+/// What gives a pass work to do on clang's unoptimized output, and the pass with what it needs.
+fn steps(pass: &str) -> (&'static str, String) {
+    match pass {
+        "ssa-mem2reg" | "print<ssa-idf>" => ("no-op-function", pass.to_owned()),
+        "ssa-reuse" => ("sroa,early-cse,simplifycfg,loop-rotate", format!("{pass}<force>")),
+        "ssa-version-regions" => ("sroa", format!("{pass}<guard=guard;via-slots>")),
+        "ssa-annotate-cf" | "verify<ssa-structured>" => {
+            ("sroa,ssa-structurize<no-switch>", pass.to_owned())
+        }
+        _ => ("sroa,lcssa", pass.to_owned()),
+    }
+}
+
+/// The bounds-checked program, whose functions every pass accepts.
+fn small_module() -> String {
+    stdout(python().args(["-m", "harness", "module", "checked", "O0"]).assert()).trim().to_owned()
 }
 
 #[test]
@@ -35,26 +64,134 @@ fn a_printed_pipeline_parses_again() {
     assert_eq!(print(printed.trim()), printed);
 }
 
-/// Each side is a process of its own, so this also finds output that depends on addresses.
 #[test]
 fn debug_info_does_not_change_the_code() {
     let module = stdout(python().args(["-m", "harness", "module", "lua", "O2-g"]).assert());
-    let code = |pipeline: String| {
-        let flags = ["-verify-each=false", "-S"];
-        let text = stdout(opt(&pipeline).args(flags).arg(Path::new(module.trim())).assert());
-        // Stripping late leaves metadata numbered otherwise.
-        let lines = text.lines().filter(|line| line.starts_with("  "));
-        Vec::from_iter(lines.map(|line| line.split(", !").next().unwrap().to_owned()))
-    };
-    for pass in passes().iter().filter(|pass| pass.starts_with("ssa-")) {
-        let steps = match pass.as_str() {
-            "ssa-mem2reg" => pass.clone(),
-            "ssa-reuse" => "sroa,early-cse,simplifycfg,loop-rotate,ssa-reuse<force>".to_owned(),
-            "ssa-version-regions" => format!("sroa,{pass}<guard=guard;via-slots>"),
-            "ssa-annotate-cf" => format!("sroa,ssa-structurize<no-switch>,{pass}"),
-            _ => format!("sroa,lcssa,{pass}"),
+    // The interpreter's `indirectbr` cannot be given structure.
+    let extract = llvm_tool("llvm-extract")
+        .args(["--delete", "--func=luaV_execute", module.trim(), "-o", "-"])
+        .assert();
+    let structurable = extract.success().get_output().stdout.clone();
+    let whole = std::fs::read(module.trim()).unwrap();
+    for pass in passes().iter().filter(|pass| is_transform(pass)) {
+        let code = |pipeline: String| {
+            let input = if pass == "ssa-annotate-cf" { &structurable } else { &whole };
+            let text = stdout(
+                opt(&pipeline).args(["-verify-each=false", "-S"]).write_stdin(&**input).assert(),
+            );
+            // Stripping late leaves metadata numbered otherwise.
+            let lines = text.lines().filter(|line| line.starts_with("  "));
+            Vec::from_iter(lines.map(|line| line.split(", !").next().unwrap().to_owned()))
         };
-        let with = code(format!("function({steps}),strip"));
-        assert!(with == code(format!("strip,function({steps}),strip")), "{pass} depends on it");
+        let (before, own) = steps(pass);
+        let with = code(format!("function({before},{own}),strip"));
+        assert!(
+            with == code(format!("strip,function({before},{own}),strip")),
+            "{pass} depends on it"
+        );
     }
+}
+
+/// Addresses differ from one process to the next. LLVM hashes the IR and the CFG around each pass,
+/// and aborts if it changed more than it owned up to.
+#[test]
+fn output_is_deterministic_and_changes_are_reported() {
+    let (module, folder) = (small_module(), tempdir().unwrap());
+    for pass in passes() {
+        let (before, own) = steps(&pass);
+        let run = || {
+            let mut opt = opt(&format!("function({before}),{own}"));
+            opt.args(["-verify-analysis-invalidation", "-S", &module]).current_dir(&folder);
+            opt.assert().success().get_output().clone()
+        };
+        assert!(run() == run(), "{pass} is not deterministic");
+    }
+}
+
+#[test]
+fn a_pass_that_changes_nothing_keeps_all_analyses() {
+    for pass in passes() {
+        let folder = tempdir().unwrap();
+        let mut opt = opt(&format!("function(require<memdep>),{}", steps(&pass).1));
+        opt.args(["-debug-pass-manager", "-disable-output"]).current_dir(&folder);
+        let log = stderr(opt.write_stdin("define void @f() { ret void }").assert());
+        assert!(
+            log.contains(&format!("Running pass: {pass}")) && !log.contains("Invalidating"),
+            "{log}"
+        );
+    }
+}
+
+#[test]
+fn transforms_leave_optnone_alone() {
+    let source = project_path("workloads/checked.c");
+    let module = stdout(
+        llvm_tool("clang").args(["-O0", "-S", "-emit-llvm", "-o", "-"]).arg(source).assert(),
+    );
+    let after = |pipeline: &str| stdout(opt(pipeline).arg("-S").write_stdin(&*module).assert());
+    let before = after("verify");
+    for pass in passes().iter().filter(|pass| is_transform(pass)) {
+        assert!(after(&steps(pass).1) == before, "{pass} changes an optnone function");
+    }
+}
+
+#[test]
+fn depth_needs_no_stack() {
+    let shape =
+        python().arg(project_path("scripts/harness/shapes.py")).args(["if-nest", "20000"]).assert();
+    let (folder, passes) = (tempdir().unwrap(), passes());
+    // These come last, since the others would undo their work or have no end of it.
+    let is_late = |pass: &String| ["ssa-range-assert", "ssa-demote"].contains(&pass.as_str());
+    let (late, early): (Vec<_>, Vec<_>) = passes.into_iter().partition(is_late);
+    let pipeline = Vec::from_iter(early.iter().chain(&late).map(|pass| steps(pass).1)).join(",");
+    let mut opt = command("sh");
+    opt.args(["-c", r#"ulimit -s 256 && exec "$@" 2> log"#, "sh"])
+        .arg(llvm_path("opt"))
+        .current_dir(&folder);
+    opt.args([
+        &plugin_flag("-load-pass-plugin"),
+        &format!("-passes={pipeline}"),
+        "-disable-output",
+    ]);
+    opt.write_stdin(stdout(shape)).assert().success();
+}
+
+/// ThinLTO runs one pipeline for each module, side by side.
+#[test]
+fn threads_give_what_one_thread_gives() {
+    let folder = tempdir().unwrap();
+    let objects = ["a", "b", "c", "d"].map(|name| {
+        let object = folder.path().join(format!("{name}.o"));
+        let mut clang = llvm_tool("clang");
+        clang.args([
+            "-O1",
+            "-Xclang",
+            "-disable-llvm-passes",
+            "-flto=thin",
+            "-fPIC",
+            "-c",
+            &format!("-Dmain={name}"),
+        ]);
+        clang.arg(project_path("workloads/checked.c")).arg("-o").arg(&object).assert().success();
+        object
+    });
+    let transforms = passes().into_iter().filter(|pass| is_transform(pass));
+    let pipeline =
+        transforms.map(|pass| steps(&pass)).map(|(before, own)| format!("{before},{own}"));
+    let pipeline = format!("--lto-newpm-passes=function({})", Vec::from_iter(pipeline).join(","));
+    let link = |jobs: &str| {
+        let library = folder.path().join(format!("{jobs}.so"));
+        let mut lld = llvm_tool("ld.lld");
+        lld.args([
+            "-shared",
+            "--lto-CGO0",
+            &plugin_flag("--load-pass-plugin"),
+            &pipeline,
+            &format!("--thinlto-jobs={jobs}"),
+        ]);
+        lld.args(&objects).arg("-o").arg(&library).assert().success();
+        std::fs::read(library).unwrap()
+    };
+    let threaded = link("4");
+    assert!(threaded == link("1") && threaded.windows(9).any(|it| it == b"ssa.cf.if"));
 }

@@ -41,7 +41,7 @@ const DEEP_PASSES: &[&str] = &[
     "ssa-scalarize-phis<all>",
     "ssa-structurize",
     "verify<ssa-structured>",
-    "ssa-structurize<do-while;no-undef>",
+    "ssa-structurize<do-while;no-undef;no-switch>",
     "verify<ssa-structured;do-while>",
     "print<ssa-regions>",
     "ssa-split-edges<all>",

@@ -10,6 +10,7 @@ declare void @free(ptr)
 declare ptr @strchr(ptr, i32)
 declare i64 @strlen(ptr)
 declare void @unknown(...)
+declare void @llvm.masked.scatter.v1p0.v1p0(<1 x ptr>, <1 x ptr>, i32, <1 x i1>)
 declare ptr @give()
 declare i32 @personality(...)
 
@@ -145,7 +146,7 @@ define void @in_aggregates(i1 %c) {
   %slot = alloca ptr
   %slots = insertelement <1 x ptr> poison, ptr %slot, i32 0
   %lanes = insertelement <1 x ptr> poison, ptr %a, i32 0
-  call void @llvm.masked.scatter(<1 x ptr> %lanes, <1 x ptr> %slots, <1 x i1> splat (i1 true))
+  call void @llvm.masked.scatter.v1p0.v1p0(<1 x ptr> %lanes, <1 x ptr> %slots, i32 8, <1 x i1> splat (i1 true))
   %pair = cmpxchg ptr %slot, ptr null, ptr %other seq_cst seq_cst
   %b = extractvalue { ptr, i1 } %pair, 0
   store i8 0, ptr %a

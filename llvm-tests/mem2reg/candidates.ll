@@ -1,4 +1,5 @@
 ; Which allocas are promoted, and what the remarks say of the others.
+; REQUIRES: llvm-22
 ; RUN: %opt -passes='ssa-mem2reg<check>' -S %s | FileCheck %s
 ; RUN: %opt -passes=ssa-mem2reg -disable-output -pass-remarks=ssa-mem2reg \
 ; RUN:   -pass-remarks-missed=ssa-mem2reg %s 2>&1 | FileCheck %s --check-prefix=REMARK

@@ -1,3 +1,4 @@
+; REQUIRES: llvm-22
 ; RUN: %opt -passes='ssa-mem2reg<check>' -S %s \
 ; RUN:   | FileCheck %s --implicit-check-not='#dbg_'
 

@@ -1,3 +1,4 @@
+; REQUIRES: llvm-22
 ; RUN: %opt -passes='ssa-mem2reg<check>' -S %s -o %t.ll
 ; RUN: FileCheck %s --implicit-check-not=alloca < %t.ll
 ; RUN: lli %t.ll | FileCheck %s --check-prefix=RESULT --match-full-lines

@@ -13,3 +13,5 @@ int pick(void) {
     result = 4;
   return result;
 }
+
+// REQUIRES: llvm-22

@@ -1,3 +1,4 @@
+; REQUIRES: llvm-22
 ; RUN: %opt -passes='ssa-mem2reg<check>' -S %s | FileCheck %s --implicit-check-not=' phi '
 
 declare i1 @more()

@@ -33,9 +33,9 @@
 ; RUN: %opt -passes='default<O2>' -ssa-last='default<O1>' -disable-output %s
 
 ; A mistake in a pipeline is not presented as a crash of clang.
-; RUN: not %clang -O2 -mllvm -ssa-start=bogus -c %s -o %t.o 2>&1 \
+; RUN: env SSA_START=bogus not %clang -O2 -c %s -o %t.o 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=MISTAKE --implicit-check-not='bug report'
-; MISTAKE: libssa: error: -ssa-start=bogus: unknown pass name 'bogus'
+; MISTAKE: libssa: error: SSA_START=bogus: unknown pass name 'bogus'
 
 ; Nobody asked for the default pipeline by name, so it skips in silence.
 ; RUN: %opt -passes='default<O2>' -disable-output %s 2>&1 | count 0

@@ -3,9 +3,9 @@
 // DEFINE:   -fno-caret-diagnostics -Rpass=ssa-reuse -Rpass-missed=ssa-reuse -c %s -o %t.o
 // RUN: %{compile} -O2 2>&1 | FileCheck %s --implicit-check-not='remark: reused'
 // RUN: %{compile} -Os 2>&1 | FileCheck %s --check-prefix=SMALL --implicit-check-not='remark: reused'
-// RUN: %{compile} -O2 -mllvm -ssa-before-vectorize='ssa-reuse<no-versioning;max-distance=1>' 2>&1 \
+// RUN: env 'SSA_BEFORE_VECTORIZE=ssa-reuse<no-versioning;max-distance=1>' %{compile} -O2 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=LIMITED
-// RUN: %{compile} -O2 -mllvm -ssa-before-vectorize='ssa-reuse,ssa-reuse' 2>&1 | FileCheck %s --check-prefix=TWICE
+// RUN: env 'SSA_BEFORE_VECTORIZE=ssa-reuse,ssa-reuse' %{compile} -O2 2>&1 | FileCheck %s --check-prefix=TWICE
 // SMALL: the function is optimised for size
 // TWICE: loop not studied: it has been through this pass
 

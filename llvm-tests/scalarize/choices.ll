@@ -1,3 +1,4 @@
+; REQUIRES: llvm-22
 ; RUN: %opt -mtriple=x86_64 -mcpu=x86-64-v3 -passes=ssa-scalarize-phis -S %s | FileCheck %s
 ; RUN: %opt -mtriple=x86_64 -mcpu=x86-64-v4 -passes=ssa-scalarize-phis -S %s | FileCheck %s --check-prefix=MASK-REGISTERS
 ; RUN: %opt -passes='ssa-scalarize-phis<all;min-bits=64>' -S %s | FileCheck %s --check-prefix=BITS

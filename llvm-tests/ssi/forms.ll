@@ -9,7 +9,7 @@
 ; PLAIN: not in SSI: %used has no sigma from %entry to
 
 declare void @use(...)
-declare void @llvm.lifetime.start.p0(ptr)
+declare void @llvm.lifetime.start.p0(i64, ptr)
 declare i32 @personality(...)
 
 ; CHECK-LABEL: @diamond(
@@ -64,14 +64,14 @@ body:
 
 ; A marker must name its alloca, and an edge to a shared pad has no room.
 ; CHECK-LABEL: @limits(
-; CHECK:        @llvm.lifetime.start.p0(ptr %slot)
+; CHECK:        @llvm.lifetime.start.p0({{.*}}ptr %slot)
 ; CHECK:        ret i32 %result.sigma
 define i32 @limits(ptr %f, i32 %x) personality ptr @personality {
 entry:
   %slot = alloca i32
   %result = invoke i32 %f() to label %next unwind label %pad
 next:
-  call void @llvm.lifetime.start.p0(ptr %slot)
+  call void @llvm.lifetime.start.p0(i64 4, ptr %slot)
   invoke void %f() to label %done unwind label %pad
 done:
   ret i32 %result

@@ -169,11 +169,11 @@ struct RawRegistry {
 }
 
 pub(super) fn or_report<T>(result: Result<T, String>, mut fail: Fail<'_>) -> Option<T> {
-    // SAFETY: the shim copies the text before the call returns.
-    let mut report = |message: &String| {
-        fail.put(unsafe { Text::from_raw(message.as_ptr().cast(), message.len()) })
-    };
-    result.inspect_err(|message| report(message)).ok()
+    if let Err(message) = &result {
+        // SAFETY: the shim copies the text before the call returns.
+        fail.put(unsafe { Text::from_raw(message.as_ptr().cast(), message.len()) });
+    }
+    result.ok()
 }
 
 extern "C" fn pass<R: Registry>(index: usize) -> RawPass {

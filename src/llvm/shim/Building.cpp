@@ -125,7 +125,7 @@ void SsaCopyBlocks(BasicBlock *const *Blocks, size_t Count,
   SmallVector<MDNode *> Scopes;
   identifyNoAliasScopesToClone(Copies, Scopes);
   cloneAndAdaptNoAliasScopes(Scopes, Copies, C, "copy");
-  SmallDenseMap<MDNode *, MDNode *> LoopIDs;
+  DenseMap<MDNode *, MDNode *> LoopIDs;
   for (BasicBlock *BB : Copies)
     if (MDNode *ID = BB->back().getMetadata(LLVMContext::MD_loop)) {
       MDNode *&NewID = LoopIDs[ID];

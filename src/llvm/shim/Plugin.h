@@ -8,6 +8,11 @@
 
 #include "Text.h"
 
+#if LLVM_VERSION_MAJOR < 20
+// `Any` tells types by the address of this, so it has to be the host's own.
+extern template struct llvm::Any::TypeId<const llvm::Function *>;
+#endif
+
 /// A pass with its parameters. Only Rust looks inside.
 struct SsaInstance;
 

@@ -48,10 +48,11 @@ fn demote_phi<'ir>(function: Function<'ir>, phi: Phi<'ir>) {
         return;
     }
     let (slot, mut stored) = (new_slot(function, *phi), FxHashSet::default());
+    // In a block that only loops, the load has to come before the store for the next trip.
+    let (load, name) = (slot.load_ahead_of_records(top), phi.name());
     for (value, from) in phi.incoming().filter(|&(_, from)| stored.insert(from)) {
         slot.store_before(value, from.terminator());
     }
-    let (load, name) = (slot.load_ahead_of_records(top), phi.name());
     phi.replace_uses_with(load.value());
     phi.erase();
     load.set_name(&name);

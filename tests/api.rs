@@ -1,0 +1,107 @@
+//! The crate as a library: pipelines in process, the analyses, and a crate that depends on it.
+
+mod common;
+
+use std::path::Path;
+
+use common::{command, project_path, stdout};
+use inkwell::context::Context;
+use inkwell::memory_buffer::MemoryBuffer;
+use inkwell::module::Module;
+use ssa::Pipeline;
+use ssa::analysis::dsg::{DataStructures, Kind};
+use ssa::analysis::{Dominance, Structure, Test, sigmas};
+use ssa::llvm::{Relation, Sign};
+
+const SOURCE: &str = "
+declare noalias ptr @malloc(i64)
+
+define ptr @make() {
+  %new = call ptr @malloc(i64 8)
+  ret ptr %new
+}
+
+define i32 @f(i32 %x) {
+  %slot = alloca i32
+  store i32 %x, ptr %slot
+  %a = call ptr @make()
+  %b = call ptr @make()
+  %small = icmp ult i32 %x, 10
+  br i1 %small, label %then, label %else
+then:
+  %y = load i32, ptr %slot
+  ret i32 %y
+else:
+  ret i32 0
+}
+
+define void @skipped() noinline optnone {
+  %kept = alloca i32
+  ret void
+}
+\0";
+
+fn parse(context: &Context) -> Module<'_> {
+    context
+        .create_module_from_ir(MemoryBuffer::create_from_memory_range_copy(
+            SOURCE.as_bytes(),
+            "test",
+        ))
+        .unwrap()
+}
+
+#[test]
+fn mistakes_are_values_and_change_nothing() {
+    let context = Context::create();
+    let module = parse(&context);
+    let before = module.to_string();
+    let error = |pipeline: Pipeline| pipeline.run(&module).unwrap_err().to_string();
+    assert!(
+        error(Pipeline::new("ssa-mem2reg,ssa-essa<bogus>")).contains("unknown parameter 'bogus'")
+    );
+    assert!(error(Pipeline::new("ssa-mem2reg,nonsense")).contains("nonsense"));
+    assert!(error(Pipeline::new("ssa-mem2reg").alias_analyses("no-aa")).contains("no-aa"));
+    let failed = error(Pipeline::new("verify<ssa-structured>,sroa,ssa-mem2reg"));
+    assert!(failed.starts_with("verify<ssa-structured> on @f: not structured"), "{failed}");
+    assert_eq!(module.to_string(), before);
+
+    context.append_basic_block(module.get_function("f").unwrap(), "unfinished");
+    assert!(error(Pipeline::new("ssa-mem2reg")).starts_with("the module is not valid"));
+}
+
+#[test]
+fn analyses_read_what_a_pipeline_made() {
+    let context = Context::create();
+    let module = parse(&context);
+    let pipeline = Pipeline::new("ssa-mem2reg,ssa-structurize,ssa-essa,require<ssa-dsg>");
+    pipeline.alias_analyses("basic-aa,ssa-aa").run(&module).unwrap();
+    assert!(!module.to_string().contains("%slot") && module.to_string().contains("%kept"));
+
+    let view = ssa::llvm::Module::new(&module);
+    let function = view.functions().nth(1).unwrap();
+    assert!(Structure::new(function).regions().is_structured());
+    let [sigma] = &sigmas(&Dominance::new(function))[..] else { panic!("{}", module.to_string()) };
+    assert_eq!(sigma.original.name(), b"x");
+    let Test::Compare(relation, bound) = sigma.facts[0].test else { panic!("{sigma:?}") };
+    assert_eq!((relation, bound.as_integer()), (Relation::Less(Sign::Unsigned), Some(10)));
+
+    let graph = DataStructures::new(view).graph(function);
+    let calls = function.instructions().filter(|it| it.callee().is_some());
+    let [[(a, _)], [(b, _)]] = Vec::from_iter(calls.map(|it| graph.points_to(it.value())))[..]
+    else {
+        panic!("{graph:?}")
+    };
+    assert!(a != b && graph.nodes[*a].kind == Kind::Heap);
+}
+
+#[test]
+fn an_outside_crate_links_llvm_itself_and_runs_a_jit() {
+    let mut cargo = command(env!("CARGO"));
+    cargo
+        .args(["run", "--quiet", "--locked", "--manifest-path"])
+        .arg(project_path("examples/jit/Cargo.toml"));
+    cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("jit"));
+    let printed = stdout(cargo.assert());
+    assert!(printed.contains("unknown parameter 'fast'"), "{printed}");
+    assert!(printed.contains("%i.0: [0, 100]\n") && printed.ends_with("\n4950\n"), "{printed}");
+}
