@@ -170,9 +170,8 @@ fn threads_give_what_one_thread_gives() {
             "-flto=thin",
             "-fPIC",
             "-c",
-            &format!("-Dmain={name}"),
         ]);
-        clang.arg(project_path("workloads/checked.c")).arg("-o").arg(&object).assert().success();
+        clang.arg(format!("-Dmain={name}")).arg(project_path("workloads/checked.c")).arg("-o").arg(&object).assert().success();
         object
     });
     let transforms = passes().into_iter().filter(|pass| is_transform(pass));
@@ -183,7 +182,7 @@ fn threads_give_what_one_thread_gives() {
         let library = folder.path().join(format!("{jobs}.so"));
         let mut lld = llvm_tool("ld.lld");
         lld.args([
-            "-shared",
+            "-shared", "--allow-multiple-definition",
             "--lto-CGO0",
             &plugin_flag("--load-pass-plugin"),
             &pipeline,
