@@ -163,15 +163,14 @@ fn threads_give_what_one_thread_gives() {
     let objects = ["a", "b", "c", "d"].map(|name| {
         let object = folder.path().join(format!("{name}.o"));
         let mut clang = llvm_tool("clang");
-        clang.args([
-            "-O1",
-            "-Xclang",
-            "-disable-llvm-passes",
-            "-flto=thin",
-            "-fPIC",
-            "-c",
-        ]);
-        clang.arg(format!("-Dmain={name}")).arg(project_path("workloads/checked.c")).arg("-o").arg(&object).assert().success();
+        clang.args(["-O1", "-Xclang", "-disable-llvm-passes", "-flto=thin", "-fPIC", "-c"]);
+        clang
+            .arg(format!("-Dmain={name}"))
+            .arg(project_path("workloads/checked.c"))
+            .arg("-o")
+            .arg(&object)
+            .assert()
+            .success();
         object
     });
     let transforms = passes().into_iter().filter(|pass| is_transform(pass));
@@ -182,7 +181,8 @@ fn threads_give_what_one_thread_gives() {
         let library = folder.path().join(format!("{jobs}.so"));
         let mut lld = llvm_tool("ld.lld");
         lld.args([
-            "-shared", "--allow-multiple-definition",
+            "-shared",
+            "--allow-multiple-definition",
             "--lto-CGO0",
             &plugin_flag("--load-pass-plugin"),
             &pipeline,
