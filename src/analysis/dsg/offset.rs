@@ -124,7 +124,7 @@ mod tests {
 
     fn samples() -> impl Iterator<Item = (Offset, Vec<i64>)> + Clone {
         let sample = |base, stride| {
-            (Offset::new(base, stride), (-9..=9).map(|n| base + n * stride as i64).collect())
+            (Offset::new(base, stride), (-24..=24).map(|n| base + n * stride as i64).collect())
         };
         (-6..=6).flat_map(move |base| (0..=6).map(move |stride| sample(base, stride)))
     }
