@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.13)
+project(program C)
+add_library(smooth STATIC smooth.c)
+add_executable(program main.c)
+target_link_libraries(program smooth m)

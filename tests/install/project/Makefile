@@ -1,0 +1,2 @@
+program: main.o smooth.o
+	$(CC) $(LDFLAGS) -o $@ $^ -lm
