@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ..shapes import positive_integer
 from ..toolchain import run_main
-from . import aliases, demote, mem2reg, phis, ranges, reuse, structurize, vectors
+from . import aliases, chart, demote, mem2reg, phis, ranges, reuse, structurize, vectors
 from .measure import Settings
 from .table import Row, markdown
 
@@ -18,7 +18,11 @@ SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "ranges": ranges.rows,
     "structurize": structurize.rows,
     "aliases": aliases.rows,
+    "chart": chart.rows,
 }
+
+# The chart repeats rows of the others, and writes into docs/.
+DEFAULT_SUITES = [name for name in SUITES if name != "chart"]
 
 
 def suite(name: str) -> str:
@@ -30,7 +34,11 @@ def suite(name: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument(
-        "suites", nargs="*", type=suite, metavar="SUITE", help=f"{', '.join(SUITES)} (default: all)"
+        "suites",
+        nargs="*",
+        type=suite,
+        metavar="SUITE",
+        help=f"{', '.join(DEFAULT_SUITES)} (default: all these), or chart to draw docs/speed.svg",
     )
     parser.add_argument(
         "--runs",
@@ -48,7 +56,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     settings = Settings(arguments.runs, arguments.only)
-    for name in arguments.suites or SUITES:
+    for name in arguments.suites or DEFAULT_SUITES:
         tables = markdown(SUITES[name](settings)) or "No input matches --only.\n"
         print(f"## {name}\n\n{tables}", flush=True)
 

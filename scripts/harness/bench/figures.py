@@ -5,11 +5,13 @@ from .inputs import LARGE, SMALL, prepared, shape_module
 from .measure import Cost, take_turns
 from .table import Row, at_least, at_most, milliseconds
 
+PASS_TIME = "Pass time"
+
 
 def speed(label: str, names: tuple[str, str], costs: tuple[Cost, Cost], speedup: int) -> Row:
     """Ours comes first in `names` and `costs`."""
     cells = {name: milliseconds(cost.seconds) for name, cost in zip(names, costs, strict=True)}
-    return at_least("Pass time", label, cells, costs[1].seconds / costs[0].seconds, speedup)
+    return at_least(PASS_TIME, label, cells, costs[1].seconds / costs[0].seconds, speedup)
 
 
 def share(

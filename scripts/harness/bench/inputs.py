@@ -23,6 +23,6 @@ def prepared(module: Path, pipeline: str) -> Path:
     command = opt(pipeline, module, plugin=False)
     return cached(
         f"{module.stem}-prepared.bc",
-        [str(module), pipeline, run(llvm_tool("opt"), "--version")],
+        [str(module.resolve()), pipeline, run(llvm_tool("opt"), "--version")],
         lambda output: run(*command, "-o", output),
     )

@@ -10,7 +10,7 @@ from ..cache import cached
 from ..programs import CHECKED, FLAVOURS, SQLITE
 from ..shapes import FAMILIES
 from ..toolchain import llvm_tool, opt, progress, run
-from .figures import costs_in_ssa_form, growth
+from .figures import PASS_TIME, costs_in_ssa_form, growth
 from .inputs import REAL_PROGRAMS, prepared
 from .measure import Settings, counts, race, run_opt
 from .table import Row, at_most, milliseconds
@@ -153,7 +153,7 @@ def speed(runs: int) -> Row:
         "Form and ranges": milliseconds(ours.seconds),
         SCCP: milliseconds(peer.seconds),
     }
-    return at_most("Pass time", f"sqlite O0, {count} times", cells, ours.seconds / peer.seconds, 10)
+    return at_most(PASS_TIME, f"sqlite O0, {count} times", cells, ours.seconds / peer.seconds, 10)
 
 
 def copies(module: Path, count: int) -> Path:
@@ -175,4 +175,4 @@ def copies(module: Path, count: int) -> Path:
                 write_copy(text, part)
             run(llvm_tool("llvm-link"), *parts, "-o", output)
 
-    return cached(f"{module.stem}-{count}-times.bc", [str(module)], make)
+    return cached(f"{module.stem}-{count}-times.bc", [str(module.resolve())], make)

@@ -75,7 +75,7 @@ def without_refused(module: Path) -> Path:
         return module
     return cached(
         f"{module.stem}-accepted.bc",
-        [str(module), *flags],
+        [str(module.resolve()), *flags],
         lambda output: run(llvm_tool("llvm-extract"), "--delete", *flags, module, "-o", output),
     )
 
