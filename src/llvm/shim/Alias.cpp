@@ -175,11 +175,22 @@ struct GraphAnalysis : AnalysisInfoMixin<GraphAnalysis> {
   }
 };
 
+/// LLVM would name these two after their C++ types.
+struct RequireGraph : RequireAnalysisPass<GraphAnalysis, Module> {
+  static StringRef name() { return "require<ssa-dsg>"; }
+};
+
+struct InvalidateGraph : InvalidateAnalysisPass<GraphAnalysis> {
+  static StringRef name() { return "invalidate<ssa-dsg>"; }
+};
+
 } // namespace
 
 void ssa::registerAliasAnalysis(PassBuilder &PB, std::shared_ptr<Session> S) {
   if (auto *Callbacks = PB.getPassInstrumentationCallbacks())
-    Callbacks->addClassToPassName(GraphAnalysis::name(), GraphAnalysis::name());
+    for (StringRef Name :
+         {GraphAnalysis::name(), RequireGraph::name(), InvalidateGraph::name()})
+      Callbacks->addClassToPassName(Name, Name);
   PB.registerAnalysisRegistrationCallback([S](ModuleAnalysisManager &MAM) {
     MAM.registerPass([S] { return GraphAnalysis{{}, S}; });
   });
@@ -191,7 +202,11 @@ void ssa::registerAliasAnalysis(PassBuilder &PB, std::shared_ptr<Session> S) {
   PB.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &MPM,
          ArrayRef<PassBuilder::PipelineElement>) {
-        if (!parseAnalysisUtilityPasses<GraphAnalysis>("ssa-dsg", Name, MPM))
+        if (Name == RequireGraph::name())
+          MPM.addPass(RequireGraph());
+        else if (Name == InvalidateGraph::name())
+          MPM.addPass(InvalidateGraph());
+        else
           return false;
         // Results that were put together before this one existed lack it.
         MPM.addPass(createModuleToFunctionPassAdaptor(
