@@ -7,6 +7,7 @@ mod parameters;
 mod pipeline;
 mod table;
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::CStr;
 
@@ -17,7 +18,6 @@ use table::{HOOKS, PASSES};
 use crate::analysis::dsg::Aliases;
 use crate::llvm::registry::{self, Hook, PassTraits, PluginInfo, Registry};
 use crate::llvm::{Changed, Function, Host, MemoryLocation, Module, Names, Oracle, Value};
-use crate::passes::mem2reg::Workspace;
 use crate::passes::{Outcome, dsg};
 
 /// A row of the table.
@@ -48,6 +48,17 @@ enum Body {
 impl Pass {
     fn name(&self) -> &'static str {
         self.name.to_str().expect("names in the table are ASCII")
+    }
+}
+
+/// What an instance keeps from one function to the next. Only its pass knows the type.
+#[derive(Default)]
+struct Workspace(Option<Box<dyn Any>>);
+
+impl Workspace {
+    fn get<T: Any + Default>(&mut self) -> &mut T {
+        let contents = self.0.get_or_insert_with(|| Box::<T>::default());
+        contents.downcast_mut().expect("a pass asks for one type")
     }
 }
 

@@ -90,6 +90,7 @@ pub fn structurize_options(arguments: &Arguments) -> structurize::Options {
     }
 }
 
+pub const JSON: Parameter = Parameter::flag("json", "one JSON object on a line for each function");
 pub const FUNCTION: Parameter = Parameter::text("function", "NAME", "only this function");
 pub const DIRECTORY: Parameter = Parameter::text("dir", "PATH", "where the files go (default: .)");
 

@@ -29,7 +29,7 @@ pub const PASSES: &[Pass] = &[
                 simplify: !arguments.has("no-simplify"),
                 check: arguments.has("check"),
             };
-            mem2reg::run(host, function, options, workspace)
+            mem2reg::run(host, function, options, workspace.get())
         }),
     },
     Pass {
@@ -186,7 +186,7 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: c"print<ssa-regions>",
         summary: "Prints the tree of blocks, sequences, conditionals and loops.",
-        parameters: &[Parameter::flag("json", "one JSON object on a line for each function")],
+        parameters: &[JSON],
         body: Body::Printer(|_, function, arguments| {
             regions::print(function, arguments.has("json"))
         }),
@@ -244,11 +244,7 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: c"print<ssa-dsg>",
         summary: "Prints each function's data-structure graph: what points to what.",
-        parameters: &[
-            LOCAL,
-            Parameter::flag("json", "one JSON object on a line for each function"),
-            FUNCTION,
-        ],
+        parameters: &[LOCAL, JSON, FUNCTION],
         body: Body::ModulePrinter(
             |host, function, arguments| show_graphs_at_last(host, function, arguments, false),
             |host, module, arguments| show_graphs(host, module, arguments, false),

@@ -25,7 +25,7 @@ use std::mem::take;
 
 pub use print_idf::print_idf;
 use slots::find_obstacle;
-pub use workspace::Workspace;
+use workspace::Workspace;
 
 use super::Outcome;
 use crate::analysis::Dominance;
