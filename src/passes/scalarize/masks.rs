@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::web::after;
+use super::web::{after, connected};
 use crate::analysis::Dominance;
 use crate::llvm::{Builder, Function, Host, Instruction, Opcode, Phi, Remark, Type, Use, Value};
 
@@ -23,7 +23,7 @@ pub fn widen<'ir>(
         .iter()
         .filter(|phi| phi.ty() == phi.ty().with_lane_bits(1) && !target.is_legal(phi.ty()))
     {
-        let members = connected(dominance, phi, &mut seen);
+        let members = connected(dominance, phi, &mut seen, |it| combines(it, phi.ty()));
         let wide = partner_type(function, &members).filter(|&wide| target.is_legal(wide));
         groups.extend(wide.filter(|_| has_room(&members)).map(|wide| (members, wide)));
     }
@@ -43,28 +43,14 @@ pub fn widen<'ir>(
     replaced
 }
 
-/// The phis and bitwise operations around a phi, each after those that dominate it.
-fn connected<'ir>(
-    dominance: &Dominance<'ir>,
-    phi: Phi<'ir>,
-    seen: &mut FxHashSet<Instruction<'ir>>,
-) -> Vec<Instruction<'ir>> {
-    let is_member = |it: &Instruction<'ir>| {
-        let is_bitwise =
-            matches!(it.opcode(), Opcode::Phi | Opcode::And | Opcode::Or | Opcode::Xor);
-        let is_logical = it.opcode() == Opcode::Select && it.operand(0).ty() == phi.ty();
-        it.ty() == phi.ty() && (is_bitwise || is_logical) && dominance.is_reachable(it.block())
-    };
-    let mut members = Vec::from_iter(seen.insert(*phi).then_some(*phi));
-    let mut next = 0;
-    while let Some(&member) = members.get(next) {
-        next += 1;
-        let neighbours =
-            member.operands().filter_map(Value::as_instruction).chain(member.uses().map(Use::user));
-        members.extend(neighbours.filter(is_member).filter(|&it| seen.insert(it)));
-    }
-    super::web::sort_by_dominance(dominance, &mut members);
-    members
+/// Whether it is a phi of masks of this type, or a bitwise or logical operation on them.
+fn combines<'ir>(instruction: Instruction<'ir>, mask: Type<'ir>) -> bool {
+    instruction.ty() == mask
+        && match instruction.opcode() {
+            Opcode::Phi | Opcode::And | Opcode::Or | Opcode::Xor => true,
+            Opcode::Select => instruction.operand(0).ty() == mask,
+            _ => false,
+        }
 }
 
 /// Integers as wide as the lanes that the masks are compared from and select, if those agree.

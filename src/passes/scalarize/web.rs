@@ -54,32 +54,42 @@ fn users(instruction: Instruction<'_>) -> impl Iterator<Item = Instruction<'_>> 
     instruction.uses().map(Use::user).filter(move |_| instruction.ty().lanes() > 0)
 }
 
+/// The reachable members that vectors connect to `phi`, each after those that dominate it. There
+/// are none if an earlier search has `seen` them.
+pub fn connected<'ir>(
+    dominance: &Dominance<'ir>,
+    phi: Phi<'ir>,
+    seen: &mut FxHashSet<Instruction<'ir>>,
+    is_member: impl Fn(Instruction<'ir>) -> bool,
+) -> Vec<Instruction<'ir>> {
+    let mut members = Vec::from_iter(seen.insert(*phi).then_some(*phi));
+    let mut next = 0;
+    while let Some(&member) = members.get(next) {
+        next += 1;
+        let neighbours =
+            vector_operands(member).filter_map(Value::as_instruction).chain(users(member));
+        members.extend(
+            neighbours.filter(|&it| {
+                is_member(it) && dominance.is_reachable(it.block()) && seen.insert(it)
+            }),
+        );
+    }
+    members.sort_by(|&a, &b| {
+        let in_block = || b.comes_before(a).cmp(&a.comes_before(b));
+        dominance.rank(a.block()).cmp(&dominance.rank(b.block())).then_with(in_block)
+    });
+    members
+}
+
 impl<'a, 'ir> Web<'a, 'ir> {
     pub fn find_all(dominance: &'a Dominance<'ir>, loops: &Loops, phis: &[Phi<'ir>]) -> Vec<Self> {
         let mut seen = FxHashSet::default();
-        let mut webs = Vec::new();
-        for &phi in phis {
-            let mut found = Vec::from_iter(seen.insert(*phi).then_some(*phi));
-            let mut next = 0;
-            while let Some(&member) = found.get(next) {
-                next += 1;
-                let neighbours =
-                    vector_operands(member).filter_map(Value::as_instruction).chain(users(member));
-                found.extend(neighbours.filter(|&it| {
-                    dominance.is_reachable(it.block()) && Kind::of(it).is_some() && seen.insert(it)
-                }));
-            }
-            webs.extend((!found.is_empty()).then(|| Self::new(dominance, loops, found)));
-        }
-        webs
+        let is_member = |it| Kind::of(it).is_some();
+        let groups = phis.iter().map(|&phi| connected(dominance, phi, &mut seen, is_member));
+        groups.filter(|it| !it.is_empty()).map(|it| Self::new(dominance, loops, it)).collect()
     }
 
-    fn new(
-        dominance: &'a Dominance<'ir>,
-        loops: &Loops,
-        mut members: Vec<Instruction<'ir>>,
-    ) -> Self {
-        sort_by_dominance(dominance, &mut members);
+    fn new(dominance: &'a Dominance<'ir>, loops: &Loops, members: Vec<Instruction<'ir>>) -> Self {
         let kinds = members.iter().filter_map(|&it| Some((it.value(), Kind::of(it)?))).collect();
         let phis = members.iter().filter_map(|member| member.as_phi()).collect();
         let mut web = Self { dominance, members, phis, kinds, whole_uses: Vec::new() };
@@ -243,11 +253,4 @@ pub fn after(instruction: Instruction<'_>) -> Option<Instruction<'_>> {
         Opcode::Phi => instruction.block().first_insertion_point(),
         _ => instruction.next(),
     }
-}
-
-pub fn sort_by_dominance<'ir>(dominance: &Dominance<'ir>, instructions: &mut [Instruction<'ir>]) {
-    instructions.sort_by(|&a, &b| {
-        let in_block = || b.comes_before(a).cmp(&a.comes_before(b));
-        dominance.rank(a.block()).cmp(&dominance.rank(b.block())).then_with(in_block)
-    });
 }
