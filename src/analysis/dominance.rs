@@ -88,6 +88,22 @@ impl<'ir> Dominance<'ir> {
         sources.map(move |same| Edge { from: self.cfg.block(same[0]), to })
     }
 
+    /// Whether `block` leads to more than one other.
+    pub fn is_branch(&self, block: Block<'ir>) -> bool {
+        self.graph().is_branch(self.cfg.node(block))
+    }
+
+    /// Whether all edges into `block` come from one other.
+    pub fn has_one_source(&self, block: Block<'ir>) -> bool {
+        let sources = self.graph().predecessors(self.cfg.node(block));
+        !sources.is_empty() && sources.first() == sources.last()
+    }
+
+    /// The block that defines an instruction or an argument.
+    pub(crate) fn node_of_definition(&self, value: Value<'ir>) -> Node {
+        value.as_instruction().map_or(Digraph::ENTRY, |it| self.cfg.node(it.block()))
+    }
+
     /// The rank of `block` in the dominator tree, if it is reachable.
     pub fn rank(&self, block: Block<'ir>) -> Option<Rank> {
         self.tree.rank(self.cfg.node(block))

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Copies, Dominance, Edge, Fact, lessons};
-use crate::graph::{Digraph, Node, Place};
-use crate::llvm::{Block, Phi, Use, Value};
+use crate::graph::Place;
+use crate::llvm::{Phi, Use, Value};
 
 /// A phi in a block that only one branch enters.
 #[derive(Clone, Debug)]
@@ -38,17 +38,6 @@ pub fn sigmas<'ir>(dominance: &Dominance<'ir>) -> Vec<Sigma<'ir>> {
 }
 
 impl<'ir> Dominance<'ir> {
-    /// Whether `block` leads to more than one other.
-    pub fn is_branch(&self, block: Block<'ir>) -> bool {
-        self.graph().is_branch(self.cfg().node(block))
-    }
-
-    /// Whether all edges into `block` come from one other.
-    pub fn has_one_source(&self, block: Block<'ir>) -> bool {
-        let sources = self.graph().predecessors(self.cfg().node(block));
-        !sources.is_empty() && sources.first() == sources.last()
-    }
-
     /// Where an operand is read. A sigma reads at its branch, and any other phi on an edge.
     pub(crate) fn place_of_use(&self, operand: Use<'ir>) -> Place {
         let node = |block| self.cfg().node(block);
@@ -57,11 +46,6 @@ impl<'ir> Dominance<'ir> {
             Some(edge) => Place::On(node(edge.from), node(edge.to)),
             None => Place::In(node(operand.user().block())),
         }
-    }
-
-    /// The block that defines an instruction or an argument.
-    pub(crate) fn node_of_definition(&self, value: Value<'ir>) -> Node {
-        value.as_instruction().map_or(Digraph::ENTRY, |it| self.cfg().node(it.block()))
     }
 }
 

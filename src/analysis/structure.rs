@@ -7,7 +7,6 @@ use crate::llvm::{Block, Function, Names, Opcode};
 
 /// The regions of a function. They hold until an edge changes.
 pub struct Structure<'ir> {
-    function: Function<'ir>,
     dominance: Dominance<'ir>,
     regions: RegionTree,
 }
@@ -36,7 +35,7 @@ impl<'ir> Structure<'ir> {
     /// Analyses `function`.
     pub fn new(function: Function<'ir>) -> Self {
         let dominance = Dominance::new(function);
-        Self { function, regions: RegionTree::new(dominance.graph(), dominance.tree()), dominance }
+        Self { regions: RegionTree::new(dominance.graph(), dominance.tree()), dominance }
     }
 
     /// The control flow.
@@ -75,7 +74,7 @@ impl<'ir> Structure<'ir> {
         fault.map_or(Ok(()), |(node, cause)| {
             Err(format!(
                 "not structured: {} {cause}",
-                Names::new(self.function).of(self.block(node).value())
+                Names::new(self.dominance.function()).of(self.block(node).value())
             ))
         })
     }

@@ -28,7 +28,6 @@ unsafe extern "C" {
     fn SsaBuildTrapUnless(at: Instruction<'_>, test: Value<'_>);
     fn SsaCopyBlocks<'ir>(blocks: *const Block<'ir>, count: usize, sink: Sink<'_, Block<'ir>>);
     safe fn SsaBuildFreeze<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
-    safe fn SsaIntegerType<'ir>(in_context: Value<'ir>, bits: u32) -> Type<'ir>;
     safe fn SsaMoveBefore(instruction: Instruction<'_>, before: Instruction<'_>);
     safe fn SsaHasAddressTaken(block: Block<'_>) -> bool;
     safe fn SsaLoopTag(latch: Block<'_>, name: Text<'_>) -> i64;
@@ -117,7 +116,7 @@ impl<'ir> Builder<'ir> {
     }
 
     pub fn integer_type(self, bits: u32) -> Type<'ir> {
-        SsaIntegerType(self.before.value(), bits)
+        self.before.ty().integer_beside(bits)
     }
 }
 

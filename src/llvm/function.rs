@@ -124,6 +124,10 @@ impl<'ir> Function<'ir> {
         SsaIgnoresSignedZeros(self)
     }
 
+    pub(crate) fn integer_type(self, bits: u32) -> Type<'ir> {
+        self.value().ty().integer_beside(bits)
+    }
+
     /// The least number of bits that a value of a sized type takes up in memory.
     pub(crate) fn allocation_bits(self, ty: Type<'ir>) -> u64 {
         SsaAllocationBits(self, ty)

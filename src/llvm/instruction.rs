@@ -147,6 +147,11 @@ impl<'ir> Instruction<'ir> {
         Value::from_nullable(unsafe { LLVMGetNextInstruction(self.raw()) }).map(Self)
     }
 
+    /// The first place where its result can be used, if its block has one.
+    pub(crate) fn first_place_after(self) -> Option<Self> {
+        if self.as_phi().is_some() { self.block().first_insertion_point() } else { self.next() }
+    }
+
     /// Whether it is in the same block as `other`, and earlier.
     pub fn comes_before(self, other: Self) -> bool {
         // SAFETY: both are in one block.

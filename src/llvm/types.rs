@@ -62,6 +62,12 @@ impl<'ir> Type<'ir> {
         self.kind() == LLVMTypeKind::LLVMPointerTypeKind
     }
 
+    /// The integer type of this width, in the same context.
+    pub(super) fn integer_beside(self, bits: u32) -> Self {
+        // SAFETY: the type is live.
+        Self::from_raw(unsafe { LLVMIntTypeInContext(LLVMGetTypeContext(self.raw()), bits) })
+    }
+
     /// The struct of two fields.
     pub(crate) fn pair(first: Self, second: Self) -> Self {
         let mut fields = [first.raw(), second.raw()];

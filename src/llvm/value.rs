@@ -7,7 +7,7 @@ use llvm_sys::core::*;
 use llvm_sys::{LLVMUse, LLVMValue};
 
 use super::ffi::Text;
-use super::{Function, Instruction, Phi, Type, handle};
+use super::{Block, Function, Instruction, Phi, Type, handle};
 
 unsafe extern "C" {
     safe fn SsaAsPhi<'ir>(value: Value<'ir>) -> Option<Phi<'ir>>;
@@ -164,6 +164,12 @@ impl<'ir> Use<'ir> {
     /// Which operand of its user this is.
     pub fn index(self) -> usize {
         SsaOperandNumber(self) as usize
+    }
+
+    /// The block in which it is read. For an input of a phi that is the predecessor.
+    pub(crate) fn block(self) -> Block<'ir> {
+        let user = self.user();
+        user.as_phi().map_or_else(|| user.block(), |phi| phi.incoming_block(self.index()))
     }
 
     /// Makes its user read another value of the same type.

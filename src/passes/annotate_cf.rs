@@ -122,8 +122,7 @@ struct Calls<'ir> {
 
 impl<'ir> Calls<'ir> {
     fn declare(function: Function<'ir>, mask_bits: u32) -> Result<Self, String> {
-        let integer = |bits| Builder { before: function.entry().terminator() }.integer_type(bits);
-        let (flag, mask) = (integer(1), integer(mask_bits));
+        let [flag, mask] = [1, mask_bits].map(|bits| function.integer_type(bits));
         let declare = |name: &str, result, parameters: &[Type<'ir>]| {
             let callee = Callee::declare(function, &format!("{PREFIX}{name}"), result, parameters);
             callee.map(Callee::convergent).ok_or_else(|| {

@@ -85,10 +85,6 @@ Value *SsaBuildResize(Instruction *Before, Value *V, Type *To) {
                                      : B.CreateZExtOrTrunc(V, To);
 }
 
-Type *SsaIntegerType(Value *InContext, unsigned Bits) {
-  return IntegerType::get(InContext->getContext(), Bits);
-}
-
 Value *SsaBuildField(Instruction *Before, Value *Of, unsigned Index,
                      SsaText Name) {
   return IRBuilder<>(Before).CreateExtractValue(Of, Index, Name.ref());

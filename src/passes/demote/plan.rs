@@ -171,7 +171,7 @@ fn place_of(operand: Use<'_>) -> Instruction<'_> {
 
 /// Whether the value is used beyond the end of its block.
 fn leaves<'ir>(block: Block<'ir>, instruction: Instruction<'ir>) -> bool {
-    instruction.uses().any(|operand| place_of(operand).block() != block)
+    instruction.uses().any(|operand| operand.block() != block)
 }
 
 fn list_reads<'ir>(

@@ -108,20 +108,20 @@ fn land_result<'ir>(
     let from = result.block();
     let is_on_own_edge =
         |operand: &Use<'ir>| Edge::of_use(*operand).is_some_and(|it| it.from == from);
-    let is_private = |to| dominance.edges_into(to).nth(1).is_none();
     let readers = result.uses().filter(is_on_own_edge).filter_map(|it| it.user().as_phi());
     let mut readers: Vec<_> = readers.filter(|&phi| selection.demotes(phi)).collect();
     let mut seen = rustc_hash::FxHashSet::default();
     readers.retain(|&phi| seen.insert(phi));
 
-    let folded: Vec<_> = readers.extract_if(.., |phi| is_private(phi.block())).collect();
+    let folded: Vec<_> =
+        readers.extract_if(.., |phi| dominance.has_one_source(phi.block())).collect();
     for phi in &folded {
         phi.replace_uses_with(result.value());
         phi.erase();
     }
     let is_stored = selection.is_reloaded(result) && !result.uses().all(|it| is_on_own_edge(&it));
     edges.extend(dominance.edges_from(from).filter(|edge| {
-        !is_private(edge.to)
+        !dominance.has_one_source(edge.to)
             && (readers.iter().any(|phi| phi.block() == edge.to)
                 || is_stored && dominance.is_available_in(result.value(), edge.to))
     }));

@@ -93,8 +93,7 @@ fn induction_variables<'ir>(
         host.remark(Remark::missed("Budget", function.entry().terminator(), message.to_owned()));
     }
     let is_kept = |&phi: &Phi<'ir>| {
-        let node = dominance.cfg().node(phi.block());
-        let headed = loops.innermost(node).filter(|&id| loops.header(id) == node);
+        let headed = loops.headed_by(dominance.cfg().node(phi.block()));
         headed.is_some_and(|id| is_canonical(dominance, &loops, id, phi))
             || asks_evolution && host.has_evolution(phi)
     };

@@ -83,7 +83,7 @@ impl<'a, 'ir> Model<'a, 'ir> {
     }
 
     fn headed_by(&self, block: Block<'ir>) -> Option<Loop> {
-        self.loop_of(block).filter(|&id| self.loops.header(id) == self.dominance.cfg().node(block))
+        self.loops.headed_by(self.dominance.cfg().node(block))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::web::{Kind, Web, after, fragment_of, shuffled};
+use super::web::{Kind, Web, fragment_of, shuffled};
 use crate::llvm::{Block, Builder, Function, Instruction, Phi, Type, Value};
 
 /// Fragments of vectors, by the vector, the first lane and the width. The result of a terminator is
@@ -157,8 +157,9 @@ impl<'a, 'ir> Draft<'a, 'ir> {
         let lanes = fragment_of(first, self.width, vector);
         let entry = || user.block().function().entry().first_insertion_point();
         let is_member = self.web.kind(vector).is_some();
-        let home =
-            (!is_member).then(|| vector.as_instruction().map_or_else(entry, after)).flatten();
+        let home = (!is_member)
+            .then(|| vector.as_instruction().map_or_else(entry, Instruction::first_place_after))
+            .flatten();
         let key = (vector, first, self.width, (home.is_none() && !is_member).then(|| user.block()));
         let shared = self.shared.filter(|_| key.3.is_none()).and_then(|shared| shared.get(&key));
         if let Some(&known) = self.pieces.get(&key).or(shared) {

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::web::{after, connected};
+use super::web::connected;
 use crate::analysis::Dominance;
 use crate::llvm::{Builder, Function, Host, Instruction, Opcode, Phi, Remark, Type, Use, Value};
 
@@ -90,7 +90,9 @@ fn rewrite<'ir>(
     let mut widened: FxHashMap<Value<'ir>, Value<'ir>> = FxHashMap::default();
     let wide_of = |widened: &mut FxHashMap<_, _>, mask: Value<'ir>| {
         *widened.entry(mask).or_insert_with(|| {
-            let place = mask.as_instruction().map_or_else(|| entry.first_insertion_point(), after);
+            let place = mask
+                .as_instruction()
+                .map_or_else(|| entry.first_insertion_point(), Instruction::first_place_after);
             Builder { before: place.expect("there is room") }.widen_mask(mask, wide)
         })
     };

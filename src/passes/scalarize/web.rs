@@ -148,7 +148,7 @@ impl<'a, 'ir> Web<'a, 'ir> {
         let place = |operand: Use<'ir>| {
             let user = operand.user();
             let is_deeper = depth(user.block()) > depth(member.block());
-            is_deeper.then(|| after(member)).flatten().unwrap_or(user)
+            is_deeper.then(|| member.first_place_after()).flatten().unwrap_or(user)
         };
         let mut uses: Vec<_> = uses.map(|operand| (place(operand), operand)).collect();
         uses.sort_by_key(|(place, _)| self.dominance.rank(place.block()));
@@ -245,12 +245,4 @@ pub fn fragment_of(lane: u32, width: u32, vector: Value<'_>) -> std::ops::Range<
 pub fn shuffled(shuffle: Instruction<'_>, lane: u32) -> Option<(Value<'_>, u32)> {
     let (source, lanes) = (shuffle.shuffled_lane(lane)?, shuffle.operand(0).ty().lanes());
     Some((shuffle.operand((source / lanes) as usize), source % lanes))
-}
-
-/// The first place where the result of an instruction can be used, if its block has one.
-pub fn after(instruction: Instruction<'_>) -> Option<Instruction<'_>> {
-    match instruction.opcode() {
-        Opcode::Phi => instruction.block().first_insertion_point(),
-        _ => instruction.next(),
-    }
 }

@@ -94,10 +94,8 @@ fn keep_above_uses<'ir>(
     let find_uses = |value: Value<'ir>| {
         let uses =
             value.uses().filter(|it| copies.original(it.user().value()) == it.user().value());
-        let block =
-            |operand| Edge::of_use(operand).map_or(operand.user().block(), |edge| edge.from);
         let uses = uses
-            .map(|it| (dominance.rank(block(it)), Edge::of_use(it).map(|edge| cfg.node(edge.to))));
+            .map(|it| (dominance.rank(it.block()), Edge::of_use(it).map(|edge| cfg.node(edge.to))));
         BTreeSet::from_iter(uses)
     };
     let mut all_uses = FxHashMap::default();

@@ -34,8 +34,8 @@ pub fn run<'ir>(
     let Some(plan) = structure::preheaders(dominance.graph(), &loops, &chosen) else {
         return Ok(Changed::Nothing);
     };
-    let integer = |bits| Builder { before: function.entry().terminator() }.integer_type(bits);
-    let callee = Callee::declare(function, name, Some(integer(1)), &[integer(32)])
+    let [answer_type, id_type] = [1, 32].map(|bits| function.integer_type(bits));
+    let callee = Callee::declare(function, name, Some(answer_type), &[id_type])
         .ok_or_else(|| format!("the guard @{name} is not a function of type i1 (i32)"))?;
 
     if callee.body().is_some_and(|guard| may_call(guard, function)) {
@@ -64,7 +64,7 @@ pub fn run<'ir>(
     }
     let copies = region_copy::version(guards, &regions, |index, original, copy| {
         let builder = Builder { before: guards[index].terminator() };
-        let answer = builder.call(callee, &[integer(32).integer(ids[index])], "use.copy");
+        let answer = builder.call(callee, &[id_type.integer(ids[index])], "use.copy");
         guards[index].value().set_name(b"guard");
         guards[index].set_branch(answer, copy, original);
     });

@@ -4,7 +4,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::Edge;
 use crate::llvm::{Block, Function, Instruction, Phi, StackSlot, Use};
 
 pub fn demote_boundaries<'ir>(function: Function<'ir>, regions: &[Vec<Block<'ir>>]) {
@@ -59,16 +58,13 @@ fn demote_phi<'ir>(function: Function<'ir>, phi: Phi<'ir>) {
 }
 
 fn demote_uses<'ir>(function: Function<'ir>, definition: Instruction<'ir>, uses: &[Use<'ir>]) {
-    let after = match definition.as_phi() {
-        Some(_) => definition.block().first_insertion_point(),
-        None => definition.next(),
-    };
+    let after = definition.first_place_after();
     let Some(after) = after.filter(|_| definition.ty().fits_in_memory()) else { return };
     let slot = new_slot(function, definition);
     slot.store_before(definition.value(), after);
     let mut loads = FxHashMap::default();
     for &operand in uses {
-        let block = Edge::of_use(operand).map_or(operand.user().block(), |edge| edge.from);
+        let block = operand.block();
         let is_read_by_pad = block.exception_pad() == Some(operand.user());
         if let Some(top) =
             block.first_insertion_point().filter(|_| block != definition.block() && !is_read_by_pad)
