@@ -1,6 +1,6 @@
 //! New instructions, copies of blocks, and tags on loops.
 
-use super::ffi::{Sink, Text};
+use super::ffi::{self, Sink, Text};
 use super::{Block, Instruction, Type, Value};
 
 unsafe extern "C" {
@@ -132,12 +132,8 @@ impl<'ir> Block<'ir> {
     /// do, and have loop ids and alias scopes of their own. Nothing else changes, not even the phis
     /// of the blocks that they lead to.
     pub(crate) fn copy_all(blocks: &[Self]) -> Vec<Self> {
-        let mut copies = Vec::new();
         // SAFETY: the pointer and the count are those of a slice.
-        unsafe {
-            SsaCopyBlocks(blocks.as_ptr(), blocks.len(), Sink::new(&mut |it| copies.push(it)))
-        };
-        copies
+        ffi::collect(|sink| unsafe { SsaCopyBlocks(blocks.as_ptr(), blocks.len(), sink) })
     }
 
     /// Whether a `blockaddress` names it.

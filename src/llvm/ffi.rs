@@ -66,6 +66,13 @@ impl<'a, T> Sink<'a, T> {
     }
 }
 
+/// The items that `write` hands to its sink, in order.
+pub fn collect<T>(write: impl FnOnce(Sink<'_, T>)) -> Vec<T> {
+    let mut items = Vec::new();
+    write(Sink::new(&mut |item| items.push(item)));
+    items
+}
+
 /// The text that `write` hands to its sink.
 pub fn string<'t>(write: impl FnOnce(Sink<'_, Text<'t>>)) -> String {
     let mut string = String::new();

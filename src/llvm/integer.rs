@@ -5,7 +5,7 @@ use std::fmt;
 use llvm_sys::LLVMIntPredicate::*;
 use llvm_sys::core::{LLVMGetICmpPredicate, LLVMGetIntTypeWidth};
 
-use super::ffi::Sink;
+use super::ffi::{self, Sink};
 use super::{Instruction, Intrinsic, Opcode, Type, Value};
 
 unsafe extern "C" {
@@ -166,9 +166,7 @@ impl<'ir> Instruction<'ir> {
 
     /// If it is a `switch`, the value that leads to each successor after the default.
     pub fn cases(self) -> Vec<Value<'ir>> {
-        let mut cases = Vec::new();
-        SsaSwitchCases(self, Sink::new(&mut |case| cases.push(case)));
-        cases
+        ffi::collect(|sink| SsaSwitchCases(self, sink))
     }
 
     /// Adds the plain operation before this checked one, with the promise that it is exact.

@@ -3,7 +3,7 @@
 use llvm_sys::LLVMValue;
 use llvm_sys::core::{LLVMGetGlobalParent, LLVMGetPointerAddressSpace, LLVMGlobalGetValueType};
 
-use super::ffi::{Sink, Text};
+use super::ffi::{self, Sink, Text};
 use super::{Function, Instruction, Module, Opcode, Type, Value, handle};
 
 unsafe extern "C" {
@@ -104,9 +104,7 @@ impl Instruction<'_> {
 
 impl<'ir> Module<'ir> {
     pub(crate) fn globals(self) -> Vec<Global<'ir>> {
-        let mut globals = Vec::new();
-        SsaGlobalObjects(self, Sink::new(&mut |global| globals.push(global)));
-        globals
+        ffi::collect(|sink| SsaGlobalObjects(self, sink))
     }
 
     pub(crate) fn pointer_size(self) -> u32 {
@@ -120,9 +118,7 @@ impl<'ir> Module<'ir> {
         null_is_valid: bool,
         limit: usize,
     ) -> Vec<Piece<'ir>> {
-        let mut pieces = Vec::new();
-        SsaPieces(self, constant, null_is_valid, limit, Sink::new(&mut |piece| pieces.push(piece)));
-        pieces
+        ffi::collect(|sink| SsaPieces(self, constant, null_is_valid, limit, sink))
     }
 }
 

@@ -1,7 +1,5 @@
 //! Pure operations: comparing, simplifying and copying them.
 
-use std::ffi::{CStr, c_char};
-
 use super::ffi::Text;
 use super::{Instruction, Opcode, Value};
 
@@ -12,8 +10,8 @@ unsafe extern "C" {
     safe fn SsaPromisesNoMore(instruction: Instruction<'_>, than: Instruction<'_>) -> bool;
     safe fn SsaIntersectPromises(instruction: Instruction<'_>, with: Instruction<'_>);
     safe fn SsaCopyFlags(instruction: Instruction<'_>, from: Instruction<'_>);
-    safe fn SsaOpcodeName(instruction: Instruction<'_>) -> *const c_char;
-    safe fn SsaPredicateName(instruction: Instruction<'_>, size: &mut usize) -> *const c_char;
+    safe fn SsaOpcodeName(instruction: Instruction<'_>) -> Text<'static>;
+    safe fn SsaPredicateName(instruction: Instruction<'_>) -> Text<'static>;
     safe fn SsaAllowsReassociation(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasNaNLane(value: Value<'_>) -> bool;
     safe fn SsaIsComputedConstant(value: Value<'_>) -> bool;
@@ -70,15 +68,8 @@ impl<'ir> Instruction<'ir> {
 
     /// Its opcode as LLVM prints it, with the predicate if it compares.
     pub fn mnemonic(self) -> String {
-        let mut size = 0;
-        // SAFETY: both names are static, and the first ends in a zero.
-        let (opcode, predicate) = unsafe {
-            (
-                CStr::from_ptr(SsaOpcodeName(self)),
-                Text::from_raw(SsaPredicateName(self, &mut size), size),
-            )
-        };
-        format!("{} {}", opcode.to_string_lossy(), predicate.to_lossy_string()).trim_end().into()
+        let (opcode, predicate) = (SsaOpcodeName(self), SsaPredicateName(self));
+        format!("{} {}", opcode.to_lossy_string(), predicate.to_lossy_string()).trim_end().into()
     }
 
     fn check_operands(self, operands: &[Value<'ir>]) {

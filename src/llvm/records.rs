@@ -1,6 +1,6 @@
 //! Debug records in the order in which a block holds them.
 
-use super::ffi::Sink;
+use super::ffi::{self, Sink};
 use super::{Block, Function, Instruction, Record, Value};
 
 unsafe extern "C" {
@@ -26,9 +26,7 @@ impl Function<'_> {
 
 impl<'ir> Block<'ir> {
     pub(crate) fn records(self) -> Vec<Record<'ir>> {
-        let mut records = Vec::new();
-        SsaBlockRecords(self, Sink::new(&mut |record| records.push(record)));
-        records
+        ffi::collect(|sink| SsaBlockRecords(self, sink))
     }
 }
 

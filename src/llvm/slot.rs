@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::ffi::Sink;
+use super::ffi::{self, Sink};
 use super::{Block, Function, Instruction, Type, Value};
 
 unsafe extern "C" {
@@ -71,9 +71,7 @@ impl Value<'_> {
 impl<'ir> Block<'ir> {
     /// Its tokens, and unless it is the entry, its allocas that must be named directly.
     pub(crate) fn values_that_no_phi_can_carry(self) -> Vec<Instruction<'ir>> {
-        let mut values = Vec::new();
-        SsaValuesThatNoPhiCanCarry(self, Sink::new(&mut |value| values.push(value)));
-        values
+        ffi::collect(|sink| SsaValuesThatNoPhiCanCarry(self, sink))
     }
 }
 

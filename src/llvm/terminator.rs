@@ -3,7 +3,7 @@
 
 use llvm_sys::core::{LLVMAddCase, LLVMSetCondition};
 
-use super::ffi::{Sink, Text};
+use super::ffi::{self, Sink, Text};
 use super::{Block, Instruction, Opcode, Value};
 
 unsafe extern "C" {
@@ -74,9 +74,7 @@ impl<'ir> Block<'ir> {
 
     /// One for each successor, or none.
     pub(crate) fn branch_weights(self) -> Vec<u32> {
-        let mut weights = Vec::new();
-        SsaBranchWeights(self, Sink::new(&mut |weight| weights.push(weight)));
-        weights
+        ffi::collect(|sink| SsaBranchWeights(self, sink))
     }
 
     /// Scales the weights of a two-way branch to fit.

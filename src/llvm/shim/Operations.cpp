@@ -7,6 +7,7 @@
 #include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Utils/Local.h"
 
+#include "Text.h"
 #include "Versions.h"
 
 using namespace llvm;
@@ -80,14 +81,14 @@ void SsaCopyFlags(Instruction *I, Instruction *From) {
   I->copyMetadata(*From);
 }
 
-const char *SsaOpcodeName(Instruction *I) { return I->getOpcodeName(); }
+SsaText SsaOpcodeName(Instruction *I) {
+  return SsaText::of(I->getOpcodeName());
+}
 
-const char *SsaPredicateName(Instruction *I, size_t *Size) {
+SsaText SsaPredicateName(Instruction *I) {
   auto *Compare = dyn_cast<CmpInst>(I);
-  StringRef Name =
-      Compare ? CmpInst::getPredicateName(Compare->getPredicate()) : "";
-  *Size = Name.size();
-  return Name.data();
+  return SsaText::of(
+      Compare ? CmpInst::getPredicateName(Compare->getPredicate()) : "");
 }
 
 bool SsaIsTokenLike(Type *Ty) { return ssa::isTokenLike(Ty); }
