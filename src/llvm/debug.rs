@@ -1,26 +1,16 @@
-//! Debug records and source locations.
+//! Source locations, and the source variables that debug records describe.
 
 use std::iter::successors;
 
+use llvm_sys::LLVMOpaqueMetadata;
 use llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
-use llvm_sys::{LLVMOpaqueDbgRecord, LLVMOpaqueMetadata};
 use smallvec::SmallVec;
 
-use super::ffi::{Sink, Text};
+use super::ffi::Text;
 use super::{Instruction, Value, handle};
 
 unsafe extern "C" {
     safe fn SsaLocation<'ir>(instruction: Instruction<'ir>) -> Option<Location<'ir>>;
-    safe fn SsaHasDebugRecords(instruction: Instruction<'_>) -> bool;
-    safe fn SsaDebugUsers<'ir>(value: Value<'ir>, sink: Sink<'_, Record<'ir>>);
-    safe fn SsaAssignmentMarkers<'ir>(store: Instruction<'ir>, sink: Sink<'_, Record<'ir>>);
-    safe fn SsaRecordFields<'ir>(record: Record<'ir>) -> RawRecord<'ir>;
-    safe fn SsaRecordAddress<'ir>(record: Record<'ir>) -> Option<Value<'ir>>;
-    safe fn SsaRecordPlace<'ir>(record: Record<'ir>) -> Instruction<'ir>;
-    safe fn SsaRecordOperand<'ir>(record: Record<'ir>, index: u32) -> Option<Value<'ir>>;
-    fn SsaSetRecordOperand(record: Record<'_>, index: u32, value: Value<'_>);
-    safe fn SsaEraseRecord(record: Record<'_>);
-    safe fn SsaAssignToValue(record: Record<'_>);
     safe fn SsaInsertDebugValue(
         value: Value<'_>,
         variable: SourceVariable<'_>,
@@ -61,18 +51,6 @@ handle! {
     struct Expression(LLVMOpaqueMetadata)
 }
 
-handle! {
-    /// A `#dbg_declare`, `#dbg_value` or `#dbg_assign`.
-    pub(crate) struct Record(LLVMOpaqueDbgRecord)
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum RecordKind {
-    Declare,
-    Value,
-    Assign,
-}
-
 /// All that a record says but its operand: which variable, how it is derived, and in which scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C)]
@@ -88,15 +66,6 @@ struct RawLocation<'ir> {
     line: u32,
     is_inlined: bool,
 }
-
-#[repr(C)]
-struct RawRecord<'ir> {
-    binding: Binding<'ir>,
-    is_declare: bool,
-    is_assign: bool,
-}
-
-pub(crate) type Records<'ir> = SmallVec<[Record<'ir>; 2]>;
 
 impl<'ir> Location<'ir> {
     /// The most precise location that is true of both.
@@ -115,83 +84,16 @@ impl<'ir> Location<'ir> {
     }
 }
 
-impl<'ir> Value<'ir> {
-    /// The records that mention this value.
-    pub(crate) fn debug_users(self) -> Records<'ir> {
-        let mut records = Records::new();
-        SsaDebugUsers(self, Sink::new(&mut |record| records.push(record)));
-        records
-    }
-}
-
 impl<'ir> Instruction<'ir> {
     /// Where in the source it comes from.
     pub fn location(self) -> Option<Location<'ir>> {
         SsaLocation(self)
     }
 
-    /// Whether debug records stand just before it.
-    pub(crate) fn has_debug_records(self) -> bool {
-        SsaHasDebugRecords(self)
-    }
-
     pub(crate) fn set_location(self, location: Option<Location<'ir>>) {
         let location = location.map_or(std::ptr::null_mut(), Location::raw);
         // SAFETY: the instruction is live, and null clears its location.
         unsafe { LLVMInstructionSetDebugLoc(self.raw(), location) }
-    }
-
-    /// The `#dbg_assign` records that are linked to it.
-    pub(crate) fn assignment_markers(self) -> Records<'ir> {
-        let mut records = Records::new();
-        SsaAssignmentMarkers(self, Sink::new(&mut |record| records.push(record)));
-        records
-    }
-}
-
-impl<'ir> Record<'ir> {
-    pub fn kind(self) -> RecordKind {
-        match SsaRecordFields(self) {
-            RawRecord { is_declare: true, .. } => RecordKind::Declare,
-            RawRecord { is_assign: true, .. } => RecordKind::Assign,
-            _ => RecordKind::Value,
-        }
-    }
-
-    pub fn binding(self) -> Binding<'ir> {
-        SsaRecordFields(self).binding
-    }
-
-    /// The address of an assignment, or else the record's one operand.
-    pub fn address(self) -> Option<Value<'ir>> {
-        SsaRecordAddress(self)
-    }
-
-    /// The instruction just before which it stands.
-    pub fn place(self) -> Instruction<'ir> {
-        SsaRecordPlace(self)
-    }
-
-    /// The indices of its operands that are `value`.
-    pub fn indices_of(self, value: Value<'ir>) -> impl Iterator<Item = u32> {
-        let operands = (0..).map_while(move |index| Some((index, SsaRecordOperand(self, index)?)));
-        operands.filter(move |&(_, operand)| operand == value).map(|(index, _)| index)
-    }
-
-    pub fn set_operand(self, index: u32, value: Value<'ir>) {
-        assert!(SsaRecordOperand(self, index).is_some());
-        // SAFETY: the operand exists.
-        unsafe { SsaSetRecordOperand(self, index, value) }
-    }
-
-    /// Deletes it. No handle to it may be used again.
-    pub fn erase(self) {
-        SsaEraseRecord(self);
-    }
-
-    /// Replaces a `#dbg_assign` by a `#dbg_value`. No handle to it may be used again.
-    pub fn forget_address(self) {
-        SsaAssignToValue(self);
     }
 }
 

@@ -74,9 +74,15 @@ impl<'ir> Function<'ir> {
         Value::from_raw(self.raw())
     }
 
+    /// The module that holds it.
+    pub fn module(self) -> Module<'ir> {
+        // SAFETY: the function is live.
+        Module::from_raw(unsafe { LLVMGetGlobalParent(self.raw()) })
+    }
+
     pub(crate) fn last_in_module(self) -> ModuleEnd<'ir> {
-        // SAFETY: the function is live, and so is its module.
-        ModuleEnd::from_raw(unsafe { LLVMGetLastFunction(LLVMGetGlobalParent(self.raw())) })
+        // SAFETY: the module is live.
+        ModuleEnd::from_raw(unsafe { LLVMGetLastFunction(self.module().raw()) })
     }
 
     /// Its arguments.

@@ -1,7 +1,7 @@
 //! What instructions, constants and globals say about memory.
 
 use llvm_sys::LLVMValue;
-use llvm_sys::core::{LLVMGetGlobalParent, LLVMGetPointerAddressSpace, LLVMGlobalGetValueType};
+use llvm_sys::core::{LLVMGetPointerAddressSpace, LLVMGlobalGetValueType};
 
 use super::ffi::{self, Sink, Text};
 use super::{Function, Instruction, Module, Opcode, Type, Value, handle};
@@ -139,12 +139,6 @@ impl<'ir> Global<'ir> {
 }
 
 impl<'ir> Function<'ir> {
-    /// The module that holds it.
-    pub fn module(self) -> Module<'ir> {
-        // SAFETY: the function is live.
-        Module::from_raw(unsafe { LLVMGetGlobalParent(self.raw()) })
-    }
-
     pub(crate) fn global(self) -> Global<'ir> {
         Global::from_raw(self.raw())
     }

@@ -9,6 +9,8 @@ unsafe extern "C" {
     safe fn SsaTarget<'ir>(analyses: Analyses<'ir>, function: Function<'ir>) -> Target<'ir>;
     safe fn SsaThroughputCost(target: Target<'_>, instruction: Instruction<'_>, lanes: u32) -> u32;
     safe fn SsaSpliceCost(target: Target<'_>, element: Type<'_>, lanes: u32) -> u32;
+    safe fn SsaIsTypeLegal(target: Target<'_>, ty: Type<'_>) -> bool;
+    safe fn SsaLatency(target: Target<'_>, instruction: Instruction<'_>) -> u32;
     safe fn SsaVectorBits(target: Target<'_>) -> u32;
     safe fn SsaRegisterCount(target: Target<'_>, is_vector: bool) -> u32;
 }
@@ -34,6 +36,15 @@ impl<'ir> Target<'ir> {
     pub fn splice_cost(self, element: Type<'ir>, lanes: u32) -> u32 {
         assert!(lanes > 1);
         SsaSpliceCost(self, element, lanes)
+    }
+
+    pub fn latency(self, instruction: Instruction<'ir>) -> u32 {
+        SsaLatency(self, instruction)
+    }
+
+    /// Whether it has registers for this type.
+    pub fn is_legal(self, ty: Type<'ir>) -> bool {
+        SsaIsTypeLegal(self, ty)
     }
 
     pub fn vector_bits(self) -> u32 {

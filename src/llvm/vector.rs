@@ -1,17 +1,14 @@
 //! Fixed-width vectors and their lanes.
 
-use super::{Builder, Function, Instruction, Opcode, Record, Target, Type, Value};
+use super::{Builder, Function, Instruction, Opcode, Type, Value};
 
 unsafe extern "C" {
     safe fn SsaLaneCount(ty: Type<'_>) -> u32;
     safe fn SsaIsLaneWise(instruction: Instruction<'_>) -> bool;
-    safe fn SsaIsTypeLegal(target: Target<'_>, ty: Type<'_>) -> bool;
-    safe fn SsaLatency(target: Target<'_>, instruction: Instruction<'_>) -> u32;
     fn SsaWithLanes<'ir>(ty: Type<'ir>, lanes: u32) -> Type<'ir>;
     fn SsaWithLaneBits<'ir>(ty: Type<'ir>, bits: u32) -> Type<'ir>;
     fn SsaLaneBits(function: Function<'_>, ty: Type<'_>) -> u32;
     fn SsaShuffledLane(shuffle: Instruction<'_>, lane: u32) -> i32;
-    fn SsaInsertFragment(record: Record<'_>, value: Value<'_>, offset: u32, bits: u32);
     fn SsaBuildNarrowed<'ir>(
         at: Instruction<'ir>,
         model: Instruction<'ir>,
@@ -87,26 +84,6 @@ impl Instruction<'_> {
         assert!(self.opcode() == Opcode::ShuffleVector && lane < self.ty().lanes());
         // SAFETY: it is a shuffle with that lane.
         unsafe { SsaShuffledLane(self, lane) }.try_into().ok()
-    }
-}
-
-impl<'ir> Target<'ir> {
-    /// Whether it has registers for this type.
-    pub fn is_legal(self, ty: Type<'ir>) -> bool {
-        SsaIsTypeLegal(self, ty)
-    }
-
-    pub fn latency(self, instruction: Instruction<'ir>) -> u32 {
-        SsaLatency(self, instruction)
-    }
-}
-
-impl<'ir> Record<'ir> {
-    /// Adds a record after this plain one for some bits of its variable, if it has those.
-    pub fn add_fragment(self, value: Value<'ir>, offset: u32, bits: u32) {
-        assert!(self.plain_operand().is_some());
-        // SAFETY: it has one operand.
-        unsafe { SsaInsertFragment(self, value, offset, bits) }
     }
 }
 

@@ -1,26 +1,15 @@
-// Debug records and locations.
+// Source locations, and the source variables that debug records describe.
 
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/Instruction.h"
 
 #include "Text.h"
-#include "Versions.h"
 
 using namespace llvm;
 
 namespace {
-
-/// `RawRecord` in debug.rs.
-struct RecordFields {
-  DILocalVariable *Variable;
-  DIExpression *Expression;
-  DILocation *Location;
-  bool IsDeclare;
-  bool IsAssign;
-};
 
 /// `RawLocation` in debug.rs.
 struct LocationFields {
@@ -32,52 +21,6 @@ struct LocationFields {
 } // namespace
 
 extern "C" {
-
-void SsaDebugUsers(Value *V, SsaSink<DbgVariableRecord *> Sink) {
-  if (V->isUsedByMetadata())
-    for_each(ssa::debugUsers(V), Sink);
-}
-
-void SsaAssignmentMarkers(Instruction *I, SsaSink<DbgVariableRecord *> Sink) {
-  for_each(at::getDVRAssignmentMarkers(I), Sink);
-}
-
-RecordFields SsaRecordFields(DbgVariableRecord *R) {
-  return {R->getVariable(), R->getExpression(), R->getDebugLoc().get(),
-          R->isDbgDeclare(), R->isDbgAssign()};
-}
-
-Value *SsaRecordAddress(DbgVariableRecord *R) {
-  return R->hasArgList() && !R->isDbgAssign() ? nullptr : R->getAddress();
-}
-
-Instruction *SsaRecordPlace(DbgVariableRecord *R) {
-  return R->getMarker()->MarkedInstr;
-}
-
-/// The address of an assignment counts as its last operand.
-Value *SsaRecordOperand(DbgVariableRecord *R, unsigned Index) {
-  if (Index < R->getNumVariableLocationOps())
-    return R->getVariableLocationOp(Index);
-  bool IsAddress = R->isDbgAssign() && Index == R->getNumVariableLocationOps();
-  return IsAddress ? R->getAddress() : nullptr;
-}
-
-void SsaSetRecordOperand(DbgVariableRecord *R, unsigned Index, Value *V) {
-  if (Index < R->getNumVariableLocationOps())
-    R->replaceVariableLocationOp(Index, V);
-  else
-    R->setAddress(V);
-}
-
-void SsaEraseRecord(DbgVariableRecord *R) { R->eraseFromParent(); }
-
-void SsaAssignToValue(DbgVariableRecord *R) {
-  auto *Plain = new DbgVariableRecord(R->getRawLocation(), R->getVariable(),
-                                      R->getExpression(), R->getDebugLoc());
-  Plain->insertBefore(R);
-  R->eraseFromParent();
-}
 
 void SsaInsertDebugValue(Value *V, DILocalVariable *Variable,
                          DIExpression *Expression, DILocation *Location,

@@ -84,6 +84,14 @@ uint32_t SsaSpliceCost(const TTI *Target, Type *Element, unsigned Lanes) {
 #endif
 }
 
+uint32_t SsaLatency(const TTI *Target, Instruction *I) {
+  return toNumber(Target->getInstructionCost(I, TTI::TCK_Latency));
+}
+
+bool SsaIsTypeLegal(const TTI *Target, Type *Ty) {
+  return Target->isTypeLegal(Ty);
+}
+
 uint32_t SsaVectorBits(const TTI *Target) {
   return Target->getRegisterBitWidth(TTI::RGK_FixedWidthVector).getFixedValue();
 }

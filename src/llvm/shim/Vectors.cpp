@@ -1,9 +1,7 @@
 // Fixed-width vectors and their lanes.
 
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -122,31 +120,6 @@ Value *SsaBuildBlend(Instruction *Before, Value *Mask, Value *Then,
     return Masked(B.CreateNot(Mask), Else);
   auto *C = dyn_cast<Constant>(Then);
   return C && C->isAllOnesValue() ? B.CreateOr(Mask, Frozen(Else)) : nullptr;
-}
-
-bool SsaIsTypeLegal(const TargetTransformInfo *Target, Type *Ty) {
-  return Target->isTypeLegal(Ty);
-}
-
-uint32_t SsaLatency(const TargetTransformInfo *Target, Instruction *I) {
-  auto Cost = Target->getInstructionCost(I, TargetTransformInfo::TCK_Latency);
-  return ssa::toNumber(Cost, 1000, /*IfInvalid=*/1000);
-}
-
-void SsaInsertFragment(DbgVariableRecord *R, Value *V, unsigned Offset,
-                       unsigned Bits) {
-  uint64_t Whole = R->getFragmentSizeInBits().value_or(0);
-  std::optional<DIExpression *> Part = R->getExpression();
-  if (Offset + Bits > Whole)
-    return;
-  if (Bits != Whole)
-    Part = DIExpression::createFragmentExpression(*Part, Offset, Bits);
-  if (!Part)
-    return;
-  DbgVariableRecord *Copy = R->clone();
-  Copy->replaceVariableLocationOp(0u, V);
-  Copy->setExpression(*Part);
-  Copy->insertAfter(R);
 }
 
 } // extern "C"
