@@ -50,7 +50,7 @@ pub(crate) enum Binary {
     Offset,
 }
 
-/// Adds instructions before one place, unless they simplify.
+/// Adds instructions before one place. A result may be a value that exists already.
 #[derive(Clone, Copy)]
 pub(crate) struct Builder<'ir> {
     pub before: Instruction<'ir>,
@@ -141,7 +141,7 @@ impl<'ir> Block<'ir> {
         SsaHasAddressTaken(self)
     }
 
-    /// The number of a tag in the metadata of the loop whose latch this is, or 1 if it has none.
+    /// A tag in the metadata of the loop whose latch this is. One without a number counts as 1.
     pub(crate) fn loop_tag(self, name: &str) -> Option<u32> {
         SsaLoopTag(self, name.into()).try_into().ok()
     }

@@ -41,7 +41,7 @@ impl<'a> From<&'a str> for Text<'a> {
     }
 }
 
-/// Takes the items that the shim hands over one at a time; `SsaSink` there.
+/// Takes items that one side hands to the other, one at a time; `SsaSink` in the shim.
 #[repr(C)]
 pub struct Sink<'a, T> {
     state: *mut c_void,

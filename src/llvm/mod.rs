@@ -60,7 +60,7 @@ pub(crate) use target::Target;
 pub use types::Type;
 pub use value::{Use, Value};
 
-/// Defines a handle around a pointer of the C API.
+/// Defines a handle around a pointer of the C API or of the shim.
 macro_rules! handle {
     ($(#[$doc:meta])* $visibility:vis struct $name:ident($target:ty)) => {
         $(#[$doc])*

@@ -54,7 +54,7 @@ pub struct Hook {
     pub help: &'static str,
 }
 
-/// The passes of a plugin. No method may unwind; an error ends a host with its message.
+/// The passes of a plugin. No method may unwind; an error ends the pipeline with its message.
 pub trait Registry {
     /// A pass with its parameters.
     type Instance;

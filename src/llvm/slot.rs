@@ -69,7 +69,7 @@ impl Value<'_> {
 }
 
 impl<'ir> Block<'ir> {
-    /// Its tokens, and unless it is the entry, its allocas that must be named directly.
+    /// Its tokens, and unless it is the entry, its values that must be named directly.
     pub(crate) fn values_that_no_phi_can_carry(self) -> Vec<Instruction<'ir>> {
         ffi::collect(|sink| SsaValuesThatNoPhiCanCarry(self, sink))
     }

@@ -1,4 +1,4 @@
-//! The passes. None imports another.
+//! The passes. None imports another: `dot` is no pass, but writes files for those that draw.
 
 pub mod annotate_cf;
 pub mod demote;

@@ -1,4 +1,5 @@
-//! Parameters that passes share, and how arguments become each pass's options.
+//! What does not fit in a row of the table: shared parameters, and the longer ways from arguments
+//! to a pass.
 
 use super::{Arguments, Parameter};
 use crate::graph::ssa::Form;

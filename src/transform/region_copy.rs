@@ -92,7 +92,7 @@ fn follow_edges<'ir>(phi: Phi<'ir>, dominance: &Dominance<'ir>, originals: &Copi
     }
 }
 
-/// Puts a copy beside each region, whose first block `guard` alone enters, by its only edge. Both
+/// Puts a copy beside each region, whose first block its guard alone enters, by its only edge. Both
 /// get a new block to be entered through, and `choose` makes the guard pick one of those two.
 pub fn version<'ir>(
     guards: &[Block<'ir>],

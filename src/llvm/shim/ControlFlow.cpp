@@ -26,7 +26,7 @@ void SsaSetIncomingBlock(PHINode *Phi, unsigned Index, BasicBlock *From) {
   Phi->setIncomingBlock(Index, From);
 }
 
-/// The last entry takes the place of the one removed.
+/// How the later entries close the gap depends on the version of LLVM.
 void SsaRemoveIncoming(PHINode *Phi, unsigned Index) {
   Phi->removeIncomingValue(Index, /*DeletePHIIfEmpty=*/false);
 }

@@ -32,6 +32,10 @@ bool SsaHasDebugRecords(Instruction *I) {
 
 DILocation *SsaLocation(Instruction *I) { return I->getDebugLoc().get(); }
 
+void SsaAddIncoming(PHINode *Phi, Value *V, BasicBlock *From) {
+  Phi->addIncoming(V, From);
+}
+
 // These it lacks.
 
 void SsaPrefetchTerminator(BasicBlock *BB) {
@@ -116,10 +120,6 @@ void SsaSetNoSignedZeros(Instruction *I) {
 
 PHINode *SsaPrependPhi(BasicBlock *BB, Type *Ty, unsigned Inputs) {
   return PHINode::Create(Ty, Inputs, "", BB->begin());
-}
-
-void SsaAddIncoming(PHINode *Phi, Value *V, BasicBlock *From) {
-  Phi->addIncoming(V, From);
 }
 
 void SsaInsertUndefinedBehaviour(Instruction *Before) {

@@ -42,10 +42,10 @@ struct SsaLibrary {
 namespace {
 
 /// These are in library.rs too.
-enum class Outcome : uint8_t { Unknown, Operands, Allocation, Fresh };
+enum class Returns : uint8_t { Unknown, Operands, Allocation, Fresh };
 
 struct Contract {
-  Outcome Result;
+  Returns Result;
   bool ReadsElsewhere, WritesElsewhere, MayCallBack, MayLend;
 };
 
@@ -113,16 +113,16 @@ void SsaContract(SsaLibrary *Library, CallBase *Call, Contract *Out,
   bool IsOnlyHint =
       Hint && Hint->isAssumeLikeIntrinsic() && Call->getType()->isVoidTy();
 
-  Outcome Result = Outcome::Unknown;
+  Returns Result = Returns::Unknown;
   if (PassedOn)
-    Result = Outcome::Operands;
+    Result = Returns::Operands;
   else if (Resized || IsA(AllocFnKind::Uninitialized | AllocFnKind::Zeroed) ||
            getInitialValueOfAllocation(Call, &TLI,
                                        Type::getInt8Ty(Call->getContext())))
-    Result = Outcome::Allocation;
+    Result = Returns::Allocation;
   else if (Call->returnDoesNotAlias() ||
            Inferred.hasRetAttr(Attribute::NoAlias))
-    Result = Outcome::Fresh;
+    Result = Returns::Fresh;
   *Out = {Result, isRefSet(Elsewhere), isModSet(Elsewhere), MayCallBack,
           MayLend};
 
@@ -150,7 +150,7 @@ void SsaContract(SsaLibrary *Library, CallBase *Call, Contract *Out,
             IsKept || (IsReturned && !Call->getType()->isPointerTy()),
 
             // LLVM takes `ctermid` not to capture what it returns.
-            IsReturned || (Twin && Result == Outcome::Unknown), false});
+            IsReturned || (Twin && Result == Returns::Unknown), false});
     }
   }
 }

@@ -20,7 +20,7 @@ struct Displacement {
   uint64_t Stride;
 };
 
-/// `Address` in memory.rs.
+/// The last two fields of `Piece` in memory.rs.
 struct Address {
   GlobalObject *Object;
   int64_t Offset;

@@ -1,4 +1,4 @@
-// Text as it crosses between C++ and Rust.
+// Text and lists as they cross between C++ and Rust.
 
 #ifndef LIBSSA_SHIM_TEXT_H
 #define LIBSSA_SHIM_TEXT_H
@@ -14,7 +14,8 @@ struct SsaText {
   llvm::StringRef ref() const { return {Data, Size}; }
 };
 
-/// Takes items that C++ hands to Rust one at a time; `Sink` in ffi.rs.
+/// Takes items that one side hands to the other, one at a time; `Sink` in
+/// ffi.rs.
 template <typename T> struct SsaSink {
   void *State;
   void (*Accept)(void *State, T Item);

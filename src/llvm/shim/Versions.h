@@ -1,4 +1,4 @@
-// What differs between LLVM 19 and 22, where the shim needs it more than once.
+// What differs among LLVM 19 to 22, where the shim needs it more than once.
 
 #ifndef LIBSSA_SHIM_VERSIONS_H
 #define LIBSSA_SHIM_VERSIONS_H

@@ -83,7 +83,8 @@ fn arrival<'ir>(plan: &Plan<'ir>, id: ValueId) -> Option<Occupancy<Value<'ir>>> 
     Some(Occupancy::from_disjoint(transfers.chain([arrived])))
 }
 
-/// Walks back from the readers of a value, marking points as it goes.
+/// Walks back from the readers of a value, marking points as it goes. Unlike
+/// [`Liveness`](crate::graph::Liveness) it marks the ends of blocks too, and keeps to a budget.
 struct StayFinder<'a, 'ir> {
     dominance: &'a Dominance<'ir>,
     /// The reachable predecessors of each block.

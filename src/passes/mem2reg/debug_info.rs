@@ -22,7 +22,7 @@ struct Tenant<'ir> {
 }
 
 pub struct DebugInfo<'ir> {
-    /// Empty if the function has no debug info.
+    /// Each list is empty if the function has no debug info.
     tenants: Lists<Variable, Tenant<'ir>>,
     /// The `#dbg_assign` records of the slots.
     assignments: Vec<Record<'ir>>,
