@@ -1,6 +1,6 @@
 //! New instructions, copies of blocks, and tags on loops.
 
-use super::ffi::{Sink, Text};
+use super::ffi::{self, Sink, Text};
 use super::{Block, Instruction, Type, Value};
 
 unsafe extern "C" {
@@ -28,7 +28,6 @@ unsafe extern "C" {
     fn SsaBuildTrapUnless(at: Instruction<'_>, test: Value<'_>);
     fn SsaCopyBlocks<'ir>(blocks: *const Block<'ir>, count: usize, sink: Sink<'_, Block<'ir>>);
     safe fn SsaBuildFreeze<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
-    safe fn SsaIntegerType<'ir>(in_context: Value<'ir>, bits: u32) -> Type<'ir>;
     safe fn SsaMoveBefore(instruction: Instruction<'_>, before: Instruction<'_>);
     safe fn SsaHasAddressTaken(block: Block<'_>) -> bool;
     safe fn SsaLoopTag(latch: Block<'_>, name: Text<'_>) -> i64;
@@ -51,7 +50,7 @@ pub(crate) enum Binary {
     Offset,
 }
 
-/// Adds instructions before one place, unless they simplify.
+/// Adds instructions before one place. A result may be a value that exists already.
 #[derive(Clone, Copy)]
 pub(crate) struct Builder<'ir> {
     pub before: Instruction<'ir>,
@@ -117,7 +116,7 @@ impl<'ir> Builder<'ir> {
     }
 
     pub fn integer_type(self, bits: u32) -> Type<'ir> {
-        SsaIntegerType(self.before.value(), bits)
+        self.before.ty().integer_beside(bits)
     }
 }
 
@@ -133,12 +132,8 @@ impl<'ir> Block<'ir> {
     /// do, and have loop ids and alias scopes of their own. Nothing else changes, not even the phis
     /// of the blocks that they lead to.
     pub(crate) fn copy_all(blocks: &[Self]) -> Vec<Self> {
-        let mut copies = Vec::new();
         // SAFETY: the pointer and the count are those of a slice.
-        unsafe {
-            SsaCopyBlocks(blocks.as_ptr(), blocks.len(), Sink::new(&mut |it| copies.push(it)))
-        };
-        copies
+        ffi::collect(|sink| unsafe { SsaCopyBlocks(blocks.as_ptr(), blocks.len(), sink) })
     }
 
     /// Whether a `blockaddress` names it.
@@ -146,7 +141,7 @@ impl<'ir> Block<'ir> {
         SsaHasAddressTaken(self)
     }
 
-    /// The number of a tag in the metadata of the loop whose latch this is, or 1 if it has none.
+    /// A tag in the metadata of the loop whose latch this is. One without a number counts as 1.
     pub(crate) fn loop_tag(self, name: &str) -> Option<u32> {
         SsaLoopTag(self, name.into()).try_into().ok()
     }

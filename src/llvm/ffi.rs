@@ -41,7 +41,7 @@ impl<'a> From<&'a str> for Text<'a> {
     }
 }
 
-/// Takes the items that the shim hands over one at a time; `SsaSink` there.
+/// Takes items that one side hands to the other, one at a time; `SsaSink` in the shim.
 #[repr(C)]
 pub struct Sink<'a, T> {
     state: *mut c_void,
@@ -64,6 +64,13 @@ impl<'a, T> Sink<'a, T> {
         // SAFETY: the state is the one that the function expects.
         unsafe { (self.accept)(self.state, item) }
     }
+}
+
+/// The items that `write` hands to its sink, in order.
+pub fn collect<T>(write: impl FnOnce(Sink<'_, T>)) -> Vec<T> {
+    let mut items = Vec::new();
+    write(Sink::new(&mut |item| items.push(item)));
+    items
 }
 
 /// The text that `write` hands to its sink.

@@ -74,9 +74,15 @@ impl<'ir> Function<'ir> {
         Value::from_raw(self.raw())
     }
 
+    /// The module that holds it.
+    pub fn module(self) -> Module<'ir> {
+        // SAFETY: the function is live.
+        Module::from_raw(unsafe { LLVMGetGlobalParent(self.raw()) })
+    }
+
     pub(crate) fn last_in_module(self) -> ModuleEnd<'ir> {
-        // SAFETY: the function is live, and so is its module.
-        ModuleEnd::from_raw(unsafe { LLVMGetLastFunction(LLVMGetGlobalParent(self.raw())) })
+        // SAFETY: the module is live.
+        ModuleEnd::from_raw(unsafe { LLVMGetLastFunction(self.module().raw()) })
     }
 
     /// Its arguments.
@@ -122,6 +128,10 @@ impl<'ir> Function<'ir> {
 
     pub(crate) fn ignores_signed_zeros(self) -> bool {
         SsaIgnoresSignedZeros(self)
+    }
+
+    pub(crate) fn integer_type(self, bits: u32) -> Type<'ir> {
+        self.value().ty().integer_beside(bits)
     }
 
     /// The least number of bits that a value of a sized type takes up in memory.

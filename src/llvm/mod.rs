@@ -39,8 +39,8 @@ pub use block::Block;
 pub(crate) use builder::{Binary, Builder};
 pub(crate) use call::Intrinsic;
 pub use cfg::Cfg;
+pub(crate) use debug::Binding;
 pub use debug::Location;
-pub(crate) use debug::{Binding, Record, RecordKind};
 pub(crate) use declaration::Callee;
 pub(crate) use evolution::{Effects, Evolution, Formula, Progression, Trust};
 pub use function::{Function, Module};
@@ -53,14 +53,14 @@ pub(crate) use library::{Call, Library, Returns};
 pub(crate) use memory::{Displacement, Global, Piece};
 pub use names::Names;
 pub use phi::Phi;
-pub(crate) use records::Subject;
+pub(crate) use records::{Record, RecordKind, Subject};
 pub(crate) use slot::StackSlot;
 pub(crate) use stack::{Operation, StackAccess};
 pub(crate) use target::Target;
 pub use types::Type;
 pub use value::{Use, Value};
 
-/// Defines a handle around a pointer of the C API.
+/// Defines a handle around a pointer of the C API or of the shim.
 macro_rules! handle {
     ($(#[$doc:meta])* $visibility:vis struct $name:ident($target:ty)) => {
         $(#[$doc])*

@@ -1,4 +1,5 @@
-//! Parameters that passes share, and how arguments become each pass's options.
+//! What does not fit in a row of the table: shared parameters, and the longer ways from arguments
+//! to a pass.
 
 use super::{Arguments, Parameter};
 use crate::graph::ssa::Form;
@@ -90,6 +91,7 @@ pub fn structurize_options(arguments: &Arguments) -> structurize::Options {
     }
 }
 
+pub const JSON: Parameter = Parameter::flag("json", "one JSON object on a line for each function");
 pub const FUNCTION: Parameter = Parameter::text("function", "NAME", "only this function");
 pub const DIRECTORY: Parameter = Parameter::text("dir", "PATH", "where the files go (default: .)");
 
