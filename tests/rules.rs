@@ -2,9 +2,12 @@
 
 mod common;
 
+use std::path::PathBuf;
+
 use common::{
     command, llvm_path, llvm_tool, opt, plugin_flag, project_path, python, stderr, stdout,
 };
+use predicates::prelude::*;
 use predicates::str::contains;
 use tempfile::tempdir;
 
@@ -43,6 +46,91 @@ fn steps(pass: &str) -> (&'static str, String) {
 /// The bounds-checked program, whose functions every pass accepts.
 fn small_module() -> String {
     stdout(python().args(["-m", "harness", "module", "checked", "O0"]).assert()).trim().to_owned()
+}
+
+fn awkward_module() -> PathBuf {
+    project_path("tests/rules/awkward.ll")
+}
+
+/// A transform gives valid IR. Only those that demand structure may refuse, by name.
+#[test]
+fn all_valid_ir_is_input() {
+    let folder = tempdir().unwrap();
+    for pass in passes() {
+        let mut opt = opt(&steps(&pass).1);
+        let run = opt.arg("-disable-output").arg(awkward_module()).current_dir(&folder).assert();
+        if steps(&pass).0.contains("ssa-structurize") {
+            run.code(1).stderr(contains(format!("{pass} on @")).and(contains("not structured")));
+        } else {
+            run.success();
+        }
+    }
+}
+
+/// An unsplit coroutine is what most passes have to turn down.
+#[test]
+fn a_refused_function_is_untouched_and_the_remark_names_the_pass() {
+    let (folder, mut refusals) = (tempdir().unwrap(), 0);
+    let (module, remarks) =
+        (project_path("llvm-tests/plugin/coroutine.ll"), folder.path().join("r"));
+    let after = |pipeline: String| {
+        let mut opt = opt(&pipeline);
+        stdout(opt.arg("-pass-remarks-output").arg(&remarks).arg("-S").arg(&module).assert())
+    };
+    let before = after("sroa".to_owned());
+    for pass in passes().iter().filter(|it| is_transform(it) && *it != "ssa-annotate-cf") {
+        let result = after(format!("sroa,{}", steps(pass).1));
+        let said = std::fs::read_to_string(&remarks).unwrap();
+        let mut speakers = said.lines().filter_map(|line| line.strip_prefix("Pass:"));
+        assert!(speakers.all(|name| name.trim() == pass), "{said}");
+        if said.contains("!Missed") {
+            refusals += 1;
+            assert_eq!(result, before, "{pass}");
+        }
+    }
+    assert!(refusals >= 6);
+}
+
+#[test]
+fn names_stay_text_in_json_and_dot() {
+    let folder = tempdir().unwrap();
+    let run = |pass: &str| {
+        opt(pass).arg("-disable-output").arg(awkward_module()).current_dir(&folder).assert()
+    };
+    let help = stderr(run("print<ssa-help>"));
+    let with_json = help.split("\n\n").filter(|entry| entry.contains("\n    json "));
+    let printers = Vec::from_iter(with_json.filter_map(|entry| entry.lines().next()));
+    assert!(printers.contains(&"print<ssa-dsg>"));
+    for printer in printers {
+        let lines = stderr(run(&format!("{printer}<json>")));
+        let parsed = lines.lines().map(|line| line.parse::<serde_json::Value>().unwrap());
+        assert!(parsed.filter(|it| it.to_string().contains("label=<b>")).count() == 1, "{printer}");
+    }
+
+    for pass in passes().iter().filter(|pass| pass.starts_with("dot-")) {
+        run(pass).success();
+    }
+    let files = Vec::from_iter(std::fs::read_dir(&folder).unwrap().map(|it| it.unwrap().path()));
+    let drawn = stdout(command("dot").arg("-Tsvg").args(files).assert().stderr(""));
+    assert!(drawn.contains("label=&lt;b&gt;") && !drawn.contains("<title>x</title>"), "{drawn}");
+}
+
+#[test]
+fn the_pass_manager_knows_each_pass_by_its_name() {
+    let folder = tempdir().unwrap();
+    for pass in passes() {
+        let mut opt = opt(&steps(&pass).1);
+        opt.args([&format!("-print-after={pass}"), "-time-passes", "-opt-bisect-limit=9"]);
+        opt.args(["-time-trace", "-time-trace-granularity=0", "-time-trace-file=trace"]);
+        opt.arg("-disable-output").current_dir(&folder);
+        let log = stderr(opt.write_stdin("define void @f() { ret void }").assert());
+        let trace = std::fs::read_to_string(folder.path().join("trace")).unwrap();
+        assert!(log.contains(&format!("IR Dump After {pass} on ")), "{log}");
+        assert!(log.contains(&format!("%)  {pass}\n")) || log.contains(&format!("-  {pass}\n")));
+        assert!(trace.contains(&format!("\"name\":\"{pass}\"")), "{trace}");
+        // Bisection skips no printer.
+        assert_eq!(log.contains(&format!("running pass (1) {pass} on ")), is_transform(&pass));
+    }
 }
 
 #[test]

@@ -17,6 +17,11 @@
 ; BISECT:      NOT running pass (1) ssa-mem2reg on promotable
 ; BISECT-NEXT: @promotable: {{.*}} allocas=1
 
+; RUN: %opt -passes='require<ssa-dsg>,invalidate<ssa-dsg>' -debug-pass-manager -disable-output %s 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=GRAPH
+; GRAPH: Running pass: require<ssa-dsg> on
+; GRAPH: Running pass: invalidate<ssa-dsg> on
+
 ; The dominator tree survives a change, and everything survives none.
 ; RUN: %opt -passes='function(require<domtree>,require<demanded-bits>,ssa-mem2reg)' \
 ; RUN:   -verify-analysis-invalidation -debug-pass-manager -disable-output %s 2>&1 \

@@ -74,6 +74,12 @@ pub(crate) struct Effects {
     pub declares_scope: bool,
 }
 
+impl Effects {
+    pub fn is_plain_load(&self) -> bool {
+        self.plain_bytes > 0 && !self.may_write
+    }
+}
+
 /// Which of a load's alias tags hold on every trip of a loop.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Trust {

@@ -54,7 +54,7 @@ pub(crate) struct Piece<'ir> {
 }
 
 impl Type<'_> {
-    /// Whether it is a pointer, or has one among its elements.
+    /// Whether it is a pointer, or may have one among its elements.
     pub fn holds_pointers(self) -> bool {
         SsaContents(self) & 1 != 0
     }

@@ -46,6 +46,9 @@ pub fn run<'ir>(
     if seals.is_empty() {
         return Ok(Changed::Nothing);
     }
+    if function.is_unsplit_coroutine() {
+        return Err("it is a coroutine that is not split yet; run coro-split first".to_owned());
+    }
     if let Some(token) = function.instructions().find(|it| it.is_convergent() && it.ty().is_token())
     {
         let block = Names::new(function).of(token.block().value());

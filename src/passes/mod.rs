@@ -23,12 +23,26 @@ pub mod structurize;
 pub mod unroll_cost;
 pub mod version_regions;
 
+use crate::llvm::{self, Changed, Function, Host, Remark};
+
 /// What a pass changed, or the error with which the host is to stop.
-pub type Outcome = Result<crate::llvm::Changed, String>;
+pub type Outcome = Result<Changed, String>;
 
 /// Prints a report as JSON, on a line of its own.
 fn print_json(report: &impl serde::Serialize) -> Outcome {
     let text = serde_json::to_string(report).map_err(|error| error.to_string())?;
-    crate::llvm::print(&(text + "\n"));
-    Ok(crate::llvm::Changed::Nothing)
+    llvm::print(&(text + "\n"));
+    Ok(Changed::Nothing)
+}
+
+/// Whether the function is a coroutine that is not split yet, which then gets a missed remark.
+///
+/// Its frame may be gone once it has suspended. `coro-split` takes for granted that no value is
+/// read on the way out from there, so a pass that adds phis or stores on edges has to wait.
+fn spares_coroutine<'ir>(host: Host<'ir>, function: Function<'ir>) -> bool {
+    if function.is_unsplit_coroutine() {
+        let message = "left as it is: it is a coroutine that is not split yet".to_owned();
+        host.remark(Remark::missed("Coroutine", function.entry().terminator(), message));
+    }
+    function.is_unsplit_coroutine()
 }

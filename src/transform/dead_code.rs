@@ -19,9 +19,7 @@ pub fn erase(dead: &[Instruction<'_>]) {
 pub fn erase_with_unused<'ir>(dead: &[Instruction<'ir>], suspects: Vec<Instruction<'ir>>) {
     sweep(dead, suspects, |instruction| {
         let effects = instruction.effects();
-        is_removable(instruction)
-            || effects.is_const_call
-            || effects.plain_bytes > 0 && !effects.may_write
+        is_removable(instruction) || effects.is_const_call || effects.is_plain_load()
     });
 }
 

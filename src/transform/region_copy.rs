@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Repair;
+use super::{Repair, exit_phis};
 use crate::analysis::{Dominance, dies_in_its_block};
 use crate::llvm::{Block, Instruction, Opcode, Phi, Value};
 
@@ -30,7 +30,7 @@ pub fn check_copyable<'ir>(blocks: &[Block<'ir>]) -> Result<(), (Instruction<'ir
 }
 
 /// The copy of each block.
-pub type Copies<'ir> = FxHashMap<Block<'ir>, Block<'ir>>;
+pub type BlockCopies<'ir> = FxHashMap<Block<'ir>, Block<'ir>>;
 
 /// Copies disjoint regions of one function. Each copy has loop ids and alias scopes of its own, and
 /// leads to where its original does.
@@ -41,15 +41,19 @@ pub type Copies<'ir> = FxHashMap<Block<'ir>, Block<'ir>>;
 /// Returns the phis that merge the two. Takes time linear in the function.
 pub fn copy<'ir>(
     regions: &[Vec<Block<'ir>>],
-    connect: impl FnOnce(&Copies<'ir>),
-) -> (Copies<'ir>, Vec<Phi<'ir>>) {
+    connect: impl FnOnce(&BlockCopies<'ir>),
+) -> (BlockCopies<'ir>, Vec<Phi<'ir>>) {
+    let Some(function) = regions.first().map(|blocks| blocks[0].function()) else {
+        return Default::default();
+    };
+    // With a copy, all later exits are in each value's frontier. Reads inside need not search it.
+    let dominance = Dominance::new(function);
+    let mut phis = Vec::from_iter(regions.iter().flat_map(|it| exit_phis::insert(&dominance, it)));
+
     let pairs =
         regions.iter().flat_map(|blocks| blocks.iter().copied().zip(Block::copy_all(blocks)));
     let pairs: Vec<_> = pairs.collect();
     let copies = pairs.iter().copied().collect();
-    let Some(function) = pairs.first().map(|(block, _)| block.function()) else {
-        return (copies, Vec::new());
-    };
     let mut repair = Repair::default();
     for (original, copy) in pairs.iter().flat_map(|(a, b)| a.instructions().zip(b.instructions())) {
         let is_wanted = !dies_in_its_block(original.value())
@@ -72,11 +76,12 @@ pub fn copy<'ir>(
             block.phis().for_each(|phi| follow_edges(phi, &dominance, &originals));
         }
     }
-    (copies, repair.apply(&dominance))
+    phis.extend(repair.apply(&dominance));
+    (copies, phis)
 }
 
 /// An edge from a copy carries what the original's did, until that value is repaired.
-fn follow_edges<'ir>(phi: Phi<'ir>, dominance: &Dominance<'ir>, originals: &Copies<'ir>) {
+fn follow_edges<'ir>(phi: Phi<'ir>, dominance: &Dominance<'ir>, originals: &BlockCopies<'ir>) {
     let cfg = dominance.cfg();
     let sources = dominance.graph().predecessors(cfg.node(phi.block()));
     let mut listed: Vec<_> = phi.incoming().map(|(_, from)| cfg.node(from)).collect();
@@ -98,8 +103,8 @@ pub fn version<'ir>(
     guards: &[Block<'ir>],
     regions: &[Vec<Block<'ir>>],
     mut choose: impl FnMut(usize, Block<'ir>, Block<'ir>),
-) -> Copies<'ir> {
-    let connect = |copies: &Copies<'ir>| {
+) -> BlockCopies<'ir> {
+    let connect = |copies: &BlockCopies<'ir>| {
         for (index, (&guard, blocks)) in guards.iter().zip(regions).enumerate() {
             let [original, copy] =
                 [blocks[0], copies[&blocks[0]]].map(|it| enter_through_new_block(guard, it));

@@ -186,9 +186,8 @@ impl<'a, 'ir> Router<'a, 'ir> {
     }
 
     fn on_edge(&mut self, from: Node, to: Node, cargo: Cargo<'ir>) -> Value<'ir> {
-        let integer = |bits, number: u32| {
-            Builder { before: self.blocks[0].terminator() }.integer_type(bits).integer(number)
-        };
+        let integer =
+            |bits, number: u32| self.dominance.function().integer_type(bits).integer(number);
         match (cargo, self.destination(from, to)) {
             (Cargo::Label, Some(destination)) => {
                 // Blocks that nothing tests for share the last number.
@@ -216,7 +215,7 @@ impl<'a, 'ir> Router<'a, 'ir> {
         let block = self.block(node);
         let is_loop = !matches!(self.junction(node).map(|it| it.role), Some(Role::Dispatch));
         let phi = self.carriers.entry((node, cargo)).or_insert_with(|| {
-            let integer = |bits| Builder { before: block.terminator() }.integer_type(bits);
+            let integer = |bits| block.function().integer_type(bits);
             let (ty, name) = match cargo {
                 Cargo::Label => (integer(32), "next"),
                 Cargo::IsFor(_) => (integer(1), if is_loop { "stay" } else { "take" }),

@@ -17,11 +17,12 @@ using Option = cl::opt<std::string>;
 /// host of another version before the versions are compared.
 Option &option(SsaPoint Point) {
   static const auto Options = [] {
-    std::array<Option *, PointCount> Options;
+    std::array<std::unique_ptr<Option>, PointCount> Options;
     for (size_t I = 0; I < PointCount; ++I) {
       SsaHook Hook = registry().Hook(I);
-      Options[I] = new Option(Hook.Option.ref(), cl::desc(Hook.Help.ref()),
-                              cl::value_desc("pipeline"));
+      Options[I] =
+          std::make_unique<Option>(Hook.Option.ref(), cl::desc(Hook.Help.ref()),
+                                   cl::value_desc("pipeline"));
     }
     return Options;
   }();

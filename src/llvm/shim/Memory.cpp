@@ -59,15 +59,19 @@ bool keepsTrack(Constant *User, const DataLayout &DL) {
 
 extern "C" {
 
-/// Bit 0 if it holds a pointer, and bit 1 if it holds anything else.
+/// Bit 0 if it holds a pointer, and bit 1 if it holds anything else. A type
+/// with too many parts to look through for each value may hold both.
 unsigned SsaContents(Type *Root) {
+  constexpr size_t MaxParts = 1024;
   if (Root->getNumContainedTypes() == 0)
     return Root->isPointerTy() ? 1 : 2;
   unsigned Contents = 0;
   SmallSetVector<Type *, 8> Parts;
   Parts.insert(Root);
-  for (size_t I = 0; I < Parts.size(); ++I)
-    if (isa<StructType, ArrayType, VectorType>(Parts[I]))
+  for (size_t I = 0, Seen = 0; I < Parts.size(); ++I)
+    if ((Seen += Parts[I]->getNumContainedTypes()) > MaxParts)
+      return 3;
+    else if (isa<StructType, ArrayType, VectorType>(Parts[I]))
       Parts.insert(Parts[I]->subtype_begin(), Parts[I]->subtype_end());
     else
       Contents |= Parts[I]->isPointerTy() ? 1 : 2;

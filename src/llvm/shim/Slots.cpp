@@ -53,7 +53,8 @@ bool SsaCallsReturnsTwice(Function *F) {
 AllocaInst *SsaPrependAlloca(Function *F, Type *Ty) {
   const DataLayout &DL = F->getDataLayout();
   return new AllocaInst(Ty, DL.getAllocaAddrSpace(), nullptr,
-                        DL.getPrefTypeAlign(Ty), "", F->front().begin());
+                        DL.getPrefTypeAlign(Ty), "",
+                        F->front().getFirstNonPHIIt());
 }
 
 LoadInst *SsaInsertLoad(AllocaInst *Slot, Instruction *Before,

@@ -96,7 +96,7 @@ impl<'ir> Plan<'ir> {
         block: Rank,
         is_reloaded: bool,
     ) {
-        let copied = instruction.as_phi().filter(|&phi| has_one_predecessor(dominance, phi));
+        let copied = instruction.as_phi().filter(|phi| dominance.has_one_source(phi.block()));
         let source = copied.map(|phi| phi.operand(0)).filter(|source| !source.is_undef_or_poison());
         let origin = source.map_or(instruction.value(), |source| self.origin(source));
         let id = self.values.push(Demoted {
@@ -145,10 +145,6 @@ impl<'ir> Plan<'ir> {
         transfers.sort_unstable_by_key(|transfer| transfer.block);
         transfers.dedup_by_key(|transfer| transfer.block);
     }
-}
-
-fn has_one_predecessor<'ir>(dominance: &Dominance<'ir>, phi: Phi<'ir>) -> bool {
-    dominance.edges_into(phi.block()).nth(1).is_none()
 }
 
 impl<'ir> Demoted<'ir> {

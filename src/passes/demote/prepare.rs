@@ -1,6 +1,8 @@
 //! Refuses what cannot be demoted, and clears away two special cases: unreachable code, and the
 //! results of terminators, which cannot be stored in their own block.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::selection::Selection;
 use crate::analysis::{Dominance, Edge};
 use crate::llvm::{Block, Changed, Function, Instruction, Phi, Use, Value};
@@ -60,11 +62,15 @@ pub fn run<'ir>(
     dominance: &Dominance<'ir>,
     selection: &Selection<'ir>,
 ) -> Result<Changed, String> {
-    let mut changed = false;
+    // Phis of the entry block have no inputs, and their loads would precede the slots.
+    let mut changed = erase_phis(function.entry(), selection);
     let mut edges = Vec::new();
+    // One answer may take a look at all uses of the value.
+    let mut answers = FxHashMap::default();
+    let mut is_reloaded = |it| *answers.entry(it).or_insert_with(|| selection.is_reloaded(it));
     for block in function.blocks() {
         if !dominance.is_reachable(block) {
-            changed |= cut_off(block, selection);
+            changed |= cut_off(block, selection, &mut is_reloaded);
         } else if !block.terminator().ty().is_void() && !block.is_catchswitch() {
             changed |= land_result(dominance, selection, block.terminator(), &mut edges);
         }
@@ -74,27 +80,32 @@ pub fn run<'ir>(
 }
 
 /// Code that never runs needs no slots: it gets poison in place of demoted values.
-fn cut_off<'ir>(block: Block<'ir>, selection: &Selection<'ir>) -> bool {
-    let mut changed = false;
+fn cut_off<'ir>(
+    block: Block<'ir>,
+    selection: &Selection<'ir>,
+    mut is_reloaded: impl FnMut(Instruction<'ir>) -> bool,
+) -> bool {
+    let mut changed = erase_phis(block, selection);
     for instruction in block.instructions() {
-        if instruction.as_phi().is_some_and(|phi| selection.demotes(phi)) {
-            instruction.replace_uses_with(instruction.ty().poison());
-            instruction.erase();
-            changed = true;
-            continue;
-        }
         for operand in instruction.operand_uses() {
             let value = operand.value();
-            if value
-                .as_instruction()
-                .is_some_and(|it| it.block() != block && selection.is_reloaded(it))
-            {
+            if value.as_instruction().is_some_and(|it| it.block() != block && is_reloaded(it)) {
                 operand.set(value.ty().poison());
                 changed = true;
             }
         }
     }
     changed
+}
+
+/// Replaces the demoted phis of a block by poison.
+fn erase_phis<'ir>(block: Block<'ir>, selection: &Selection<'ir>) -> bool {
+    let phis = Vec::from_iter(block.phis().filter(|&phi| selection.demotes(phi)));
+    for phi in &phis {
+        phi.replace_uses_with(phi.ty().poison());
+        phi.erase();
+    }
+    !phis.is_empty()
 }
 
 /// Sees to it that wherever the result of an `invoke` or `callbr` must be stored, the edge leads to
@@ -110,7 +121,7 @@ fn land_result<'ir>(
         |operand: &Use<'ir>| Edge::of_use(*operand).is_some_and(|it| it.from == from);
     let readers = result.uses().filter(is_on_own_edge).filter_map(|it| it.user().as_phi());
     let mut readers: Vec<_> = readers.filter(|&phi| selection.demotes(phi)).collect();
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     readers.retain(|&phi| seen.insert(phi));
 
     let folded: Vec<_> =

@@ -48,13 +48,18 @@ pub struct Options {
 pub fn run<'ir>(
     host: Host<'ir>,
     function: Function<'ir>,
-    options: Options,
+    mut options: Options,
     workspace: &mut Workspace,
 ) -> Outcome {
     let wants_remarks = host.wants_remarks(function);
     let has_allocas = function.entry().instructions().any(|each| each.opcode() == Opcode::Alloca);
     if !has_allocas && !wants_remarks {
         return Ok(Changed::Nothing);
+    }
+
+    // A dead phi after a suspension would be read from a frame that may be gone.
+    if options.form != Form::Pruned && function.is_unsplit_coroutine() {
+        options.form = Form::Pruned;
     }
 
     let dominance = Dominance::new(function);

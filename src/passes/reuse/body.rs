@@ -134,7 +134,7 @@ impl Node<'_> {
     }
 
     pub fn is_plain_load(&self) -> bool {
-        self.effects.plain_bytes > 0 && !self.effects.may_write
+        self.effects.is_plain_load()
     }
 }
 

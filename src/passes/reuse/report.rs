@@ -4,7 +4,7 @@ use super::Study;
 use super::body::Id;
 use super::cost::UNIT;
 use super::numbering::delays;
-use crate::llvm::{Host, Names, Remark};
+use crate::llvm::{Host, Names, Opcode, Remark};
 
 pub fn remark<'ir>(host: Host<'ir>, study: &Study<'ir>) {
     let at = |id: Id| study.body.nodes[id].instruction;
@@ -30,7 +30,7 @@ fn what(study: &Study<'_>, id: Id) -> String {
     let callee = instruction
         .operands()
         .last()
-        .filter(|it| instruction.mnemonic() == "call" && !it.is_local());
+        .filter(|it| instruction.opcode() == Opcode::Call && !it.is_local());
     callee.map_or_else(|| instruction.mnemonic(), |it| String::from_utf8_lossy(&it.name()).into())
 }
 

@@ -118,6 +118,10 @@ impl<'a, 'ir> Web<'a, 'ir> {
                 self.kinds.remove(&member.value());
             }
         }
+        self.members.retain(|member| self.kinds.contains_key(&member.value()));
+        if self.has_too_many_lanes() {
+            return;
+        }
         let live = self.live_lanes(1);
         for &member in &self.members {
             let has_split_operand = vector_operands(member).any(|it| self.kind(it).is_some());
@@ -163,8 +167,12 @@ impl<'a, 'ir> Web<'a, 'ir> {
         groups.collect()
     }
 
-    pub fn obstacle(&self) -> Option<&'static str> {
+    fn has_too_many_lanes(&self) -> bool {
         let is_long = |it: Value<'ir>| it.ty().lanes() > MAX_LANES;
+        self.members.iter().any(|&it| is_long(it.value()) || it.operands().any(is_long))
+    }
+
+    pub fn obstacle(&self) -> Option<&'static str> {
         let lacks_room = |operand: Use<'ir>| {
             let result = operand.value().as_instruction().filter(|it| it.next().is_none());
             let from = Edge::of_use(operand)
@@ -174,7 +182,7 @@ impl<'a, 'ir> Web<'a, 'ir> {
                 .zip(from)
                 .is_some_and(|(result, from)| from == result.block() || from.is_catchswitch())
         };
-        if self.members.iter().any(|&it| is_long(it.value()) || it.operands().any(is_long)) {
+        if self.has_too_many_lanes() {
             Some("it has too many lanes")
         } else if self.phis.iter().flat_map(|phi| phi.operand_uses()).any(lacks_room) {
             Some("an edge has no room to take a terminator's result apart")
@@ -203,8 +211,7 @@ impl<'a, 'ir> Web<'a, 'ir> {
                 Some(_) if users(member).any(|user| self.is_outside(user)) => {
                     pending.extend((0..lanes).map(|lane| (member.value(), lane)));
                 }
-                Some(_) => {}
-                None => continue,
+                _ => {}
             }
             live.insert(member.value(), FixedBitSet::with_capacity(lanes as usize));
         }

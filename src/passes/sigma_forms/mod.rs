@@ -21,7 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use check::{check_essa, check_ssi};
 pub use print::print;
 
-use super::Outcome;
+use super::{Outcome, spares_coroutine};
 use crate::analysis::{Copies, Dominance, Edge, dies_in_its_block, lessons};
 use crate::graph::ssa::{Split, Splitting};
 use crate::graph::{Node, Place, Separations};
@@ -39,6 +39,9 @@ pub struct Scope {
 }
 
 pub fn essa<'ir>(host: Host<'ir>, function: Function<'ir>, scope: Scope, check: bool) -> Outcome {
+    if spares_coroutine(host, function) {
+        return Ok(Changed::Nothing);
+    }
     let dominance = Dominance::new(function);
     let tested = keep_with_room(host, &dominance, tested_values(&dominance, scope));
     let live = keep_live(&dominance, tested);
@@ -47,7 +50,9 @@ pub fn essa<'ir>(host: Host<'ir>, function: Function<'ir>, scope: Scope, check: 
 }
 
 pub fn ssi<'ir>(host: Host<'ir>, function: Function<'ir>, check: bool) -> Outcome {
-    if function.blocks().all(|block| block.successors().len() < 2) {
+    if function.blocks().all(|block| block.successors().len() < 2)
+        || spares_coroutine(host, function)
+    {
         return Ok(Changed::Nothing);
     }
     let dominance = Dominance::new(function);

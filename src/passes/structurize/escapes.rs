@@ -1,8 +1,8 @@
 //! Carries out of each loop the values that no longer dominate their uses after it.
 
-use crate::analysis::{Dominance, Edge};
+use crate::analysis::Dominance;
 use crate::graph::{Loop, Loops};
-use crate::llvm::{Instruction, Phi};
+use crate::llvm::{Instruction, Phi, Use};
 use crate::transform::Repair;
 
 /// `before` and `loops` describe the function as it was. Returns the new phis.
@@ -48,8 +48,7 @@ fn reach<'ir>(
     after: &Dominance<'ir>,
 ) -> Option<Loop> {
     let home = definition.block();
-    let users =
-        definition.uses().map(|it| Edge::of_use(it).map_or(it.user().block(), |edge| edge.from));
+    let users = definition.uses().map(Use::block);
     let mut lost = users.filter(|&block| !after.block_dominates(home, block)).peekable();
     if lost.peek().is_none() {
         let mut records = definition.debug_users().into_iter();

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Dominance, Edge};
 use crate::graph::{Components, Node};
-use crate::llvm::{Block, Builder, Function, Opcode, Phi};
+use crate::llvm::{Block, Function, Opcode, Phi};
 use crate::transform::split_edges;
 
 fn ends(dominance: &Dominance<'_>) -> Vec<Node> {
@@ -41,7 +41,7 @@ pub fn merge<'ir>(
     phis.extend(result);
 
     for (latch, header) in back_edges(dominance, &cycles) {
-        let always = Builder { before: latch.terminator() }.integer_type(1).integer(true);
+        let always = latch.function().integer_type(1).integer(true);
         latch.set_branch(always, header, exit);
         result.inspect(|result| result.add_incoming(result.ty().poison(), latch));
     }

@@ -6,7 +6,7 @@ use super::placeholders;
 use crate::analysis::{Dominance, Edge};
 use crate::graph::{Loop, Loops};
 use crate::llvm::{Block, Host, Phi, Remark, Value};
-use crate::transform::region_copy::{self, Copies};
+use crate::transform::region_copy::{self, BlockCopies};
 
 /// Peeling a loop doubles all that was peeled inside it. So a nest is peeled only this deep, from the
 /// inside, and no loop of more instructions than this is.
@@ -34,7 +34,7 @@ pub fn run<'ir>(
         if regions.is_empty() {
             continue;
         }
-        let connect = |copies: &Copies<'ir>| connect(dominance, &regions, copies, tests);
+        let connect = |copies: &BlockCopies<'ir>| connect(dominance, &regions, copies, tests);
         let (copies, merging) = region_copy::copy(&regions, connect);
         phis.extend(regions.iter().flatten().flat_map(|block| copies[block].phis()).chain(merging));
         for header in regions.iter().map(|blocks| copies[&blocks[0]]) {
@@ -105,7 +105,7 @@ fn take_innermost<'ir>(
 fn connect<'ir>(
     dominance: &Dominance<'ir>,
     regions: &[Vec<Block<'ir>>],
-    copies: &Copies<'ir>,
+    copies: &BlockCopies<'ir>,
     tests: &FxHashSet<Block<'ir>>,
 ) {
     let headers: FxHashSet<_> = regions.iter().map(|blocks| blocks[0]).collect();

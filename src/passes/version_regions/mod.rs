@@ -11,7 +11,7 @@ mod slots;
 use index_vec::index_vec;
 use rustc_hash::FxHashSet;
 
-use super::Outcome;
+use super::{Outcome, spares_coroutine};
 use crate::analysis::Dominance;
 use crate::graph::{Loop, Loops, structure};
 use crate::llvm::{Block, Builder, Callee, Changed, Function, Host, Instruction, Names, Remark};
@@ -26,6 +26,9 @@ pub fn run<'ir>(
     let name = guard.ok_or("it needs the name of a function: write guard=NAME")?;
     if name.starts_with("llvm.") {
         return Err(format!("the guard @{name} has the name of an intrinsic"));
+    }
+    if spares_coroutine(host, function) {
+        return Ok(Changed::Nothing);
     }
     let dominance = Dominance::new(function);
     let loops = Loops::new(dominance.graph(), dominance.tree());
