@@ -24,9 +24,11 @@ major = version.split(".")[0]
 config.available_features.add(f"llvm-{major}")
 
 plugin = parameters["plugin"]
+# A command such as valgrind, for each host that loads the plugin.
+wrapper = parameters.get("wrapper", "")
 config.substitutions += [
-    ("%opt", f"opt '-load-pass-plugin={plugin}' -verify-each"),
-    ("%clang", f"clang '-fpass-plugin={plugin}'"),
+    ("%opt", f"{wrapper} opt '-load-pass-plugin={plugin}' -verify-each"),
+    ("%clang", f"{wrapper} clang '-fpass-plugin={plugin}'"),
     ("%shapes", f"'{sys.executable}' '{root.parent}/scripts/harness/shapes.py'"),
     ("%python", f"'{sys.executable}'"),
 ]

@@ -78,6 +78,15 @@ want_fuzz_tools() {
   want_llvm "llvm-$llvm_version-runtime" lli
 }
 
+want_hunt_tools() {
+  want_harness_tools
+  want_fuzz_tools
+  want_llvm "llvm-$llvm_version-tools" FileCheck
+  want_llvm "lld-$llvm_version" ld.lld
+  want "libclang-rt-$llvm_version-dev" compgen -G "$llvm_bindir/../lib/clang/*/lib/*/*asan*"
+  want valgrind have valgrind
+}
+
 install_missing() {
   ((${#missing[@]})) || return 0
   local sudo=()

@@ -9,9 +9,8 @@ from tempfile import TemporaryDirectory
 
 from ..programs import SQLITE
 from ..toolchain import llvm_tool, opt, progress, run
-from .inputs import REAL_PROGRAMS, prepared
+from .inputs import REAL_PROGRAMS, copies, prepared
 from .measure import STACK_TRAFFIC, Settings, cost, least, run_opt, take_turns
-from .ranges import copies
 from .table import Row, at_most, megabytes, milliseconds
 
 REQUIRE = "require<ssa-dsg>"

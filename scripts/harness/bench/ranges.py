@@ -6,12 +6,11 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..cache import cached
 from ..programs import CHECKED, FLAVOURS, SQLITE
 from ..shapes import FAMILIES
-from ..toolchain import llvm_tool, opt, progress, run
+from ..toolchain import opt, progress, run
 from .figures import PASS_TIME, costs_in_ssa_form, growth
-from .inputs import REAL_PROGRAMS, prepared
+from .inputs import REAL_PROGRAMS, copies, prepared
 from .measure import Settings, counts, race, run_opt
 from .table import Row, at_most, milliseconds
 
@@ -46,7 +45,6 @@ COMPARE = re.compile(rb"= icmp (samesign )?\w+ i\d+ ")
 OVERFLOW_CALL = re.compile(rb"  (%\S+) = .*call .*@llvm\.\w+\.with\.overflow\.i")
 OVERFLOW_FLAG = re.compile(rb"= extractvalue \{ i\d+, i1 \} (%\S+), 1\b")
 BITS = re.compile(r": (\d+) of (\d+) bits needed$", re.MULTILINE)
-STRING_OR_SYMBOL = re.compile(r'("[^"]*")|@(?!llvm\.)')
 
 
 def rows(settings: Settings) -> Iterator[Row]:
@@ -154,25 +152,3 @@ def speed(runs: int) -> Row:
         SCCP: milliseconds(peer.seconds),
     }
     return at_most(PASS_TIME, f"sqlite O0, {count} times", cells, ours.seconds / peer.seconds, 10)
-
-
-def copies(module: Path, count: int) -> Path:
-    """Copies of a cached module linked into one, each with a prefix on its symbols."""
-
-    def write_copy(text: Path, copy: Path) -> None:
-        def rename(match: re.Match[str]) -> str:
-            return match[1] or f"@{copy.stem}."
-
-        with text.open() as lines, copy.open("w") as output:
-            output.writelines(STRING_OR_SYMBOL.sub(rename, line) for line in lines)
-
-    def make(output: Path) -> None:
-        with TemporaryDirectory() as directory:
-            text = Path(directory, "module.ll")
-            run(llvm_tool("llvm-dis"), module, "-o", text)
-            parts = [Path(directory, f"copy{number}.ll") for number in range(count)]
-            for part in parts:
-                write_copy(text, part)
-            run(llvm_tool("llvm-link"), *parts, "-o", output)
-
-    return cached(f"{module.stem}-{count}-times.bc", [str(module.resolve())], make)

@@ -12,7 +12,6 @@ from ..toolchain import TARGET, llvm_tool, progress, run_main
 from . import report
 from .generators import GENERATORS
 from .oracle import Fault, Outcome, Subject, baseline, seems_defined
-from .states import after_llvm
 
 
 def natural_number(text: str) -> int:
@@ -76,7 +75,7 @@ def fuzz(subjects: Sequence[Subject], arguments: argparse.Namespace) -> None:
     for number, (seed, generator) in enumerate(cases, 1):
         state = GENERATORS[generator].state_of(seed)
         progress(f"[{number}/{len(cases)}] {generator} seed {seed}, {state}")
-        module = after_llvm(state.passes, GENERATORS[generator].generate(seed, state))
+        module = GENERATORS[generator].module(seed)
         before = baseline(module)
         if before is not None and not before.succeeded:
             progress(f"skipped, as it fails before the pipeline: {before.text.strip()}")

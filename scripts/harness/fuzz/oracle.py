@@ -1,6 +1,7 @@
 """Decides whether a pipeline treats a module correctly."""
 
 import re
+import signal
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from .poison import expose, without_undefined
 
 # Some Csmith programs run for hours, and reduction makes endless loops.
 INPUT_SECONDS = 2
-# Far more, so that a busy machine does not pass for a hang.
+# Far more, as a pipeline may well slow a program down.
 RESULT_SECONDS = 30
 
 
@@ -38,29 +39,28 @@ class Outcome:
     text: str
 
 
-def attempt(command: Sequence[Argument], stdin: str, seconds: float) -> Outcome:
-    try:
-        process = subprocess.run(
-            command,
-            input=stdin,
-            capture_output=True,
-            text=True,
-            errors="backslashreplace",
-            timeout=seconds,
-        )
-    except subprocess.TimeoutExpired:
+def attempt(command: Sequence[Argument], stdin: str, seconds: int) -> Outcome:
+    """The limit is on CPU time, so that a busy machine does not pass for a hang."""
+    process = subprocess.run(
+        ["prlimit", f"--cpu={seconds}", "--core=0", *command],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        errors="backslashreplace",
+    )
+    if process.returncode == -signal.SIGKILL:
         return Outcome(False, f"no end after {seconds} s\n")
     if process.returncode:
         return Outcome(False, f"{process.stderr}status {process.returncode}\n")
     return Outcome(True, process.stdout)
 
 
-def execute(module: str, seconds: float = INPUT_SECONDS) -> Outcome:
+def execute(module: str, seconds: int = INPUT_SECONDS, *further_flags: str) -> Outcome:
     # -O0 is quick, and leaves no later pass to hide a fault. Only MCJIT honours it, but LLVM
     # 22 then miscompiles some functions that have phis in landing pads.
     jit = "orc" if " landingpad " in module else "mcjit"
     flags = "-O0", f"-jit-kind={jit}", "-disable-symbolication", *lli_flags(module)
-    return attempt([llvm_tool("lli"), *flags], module, seconds)
+    return attempt([llvm_tool("lli"), *flags, *further_flags], module, seconds)
 
 
 def baseline(module: str) -> Outcome | None:
@@ -74,6 +74,13 @@ def seems_defined(module: str, before: Outcome) -> bool:
         return False
     optimized = attempt([llvm_tool("opt"), "-S", "-O2"], module, RESULT_SECONDS)
     return optimized.succeeded and execute(optimized.text) == before
+
+
+def back_end_errs(module: str, expected: Outcome) -> bool:
+    """Whether a program with nothing undefined is right only with the plainest code generation."""
+    defined = without_undefined(expose(module))
+    plain = execute(defined, RESULT_SECONDS, "-opt-bisect-limit=0")
+    return plain == expected != execute(defined, RESULT_SECONDS)
 
 
 def without_comments(module: str) -> str:

@@ -8,7 +8,7 @@ behaviour, and print what it computed. Any other module is only verified.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..states import STATES, State
+from ..states import STATES, State, after_llvm
 from . import cfg, csmith, loops, stress, vectors
 
 
@@ -19,6 +19,11 @@ class Generator:
 
     def state_of(self, seed: int) -> State:
         return self.states[seed % len(self.states)]
+
+    def module(self, seed: int) -> str:
+        """The module of a seed, in the state in which it reaches a pipeline."""
+        state = self.state_of(seed)
+        return after_llvm(state.passes, self.generate(seed, state))
 
 
 GENERATORS = {

@@ -1,0 +1,55 @@
+"""The lit suite under Valgrind."""
+
+import shlex
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from xml.etree import ElementTree
+
+from ..fuzz.oracle import attempt
+from ..toolchain import PLUGIN, ROOT, llvm_tool, run
+from .trial import PASSED, Result, Settings, Trial, Verdict
+
+TEST_SECONDS = 1800
+VALGRIND = (
+    *("valgrind", "--xml=yes", "--leak-check=full", "--show-leak-kinds=definite,indirect,possible"),
+    *("--num-callers=60", "--read-inline-info=no", "--child-silent-after-fork=yes"),
+    # A host unloads the plugin before it exits.
+    "--keep-debuginfo=yes",
+)
+
+
+def trials(settings: Settings) -> Iterator[Trial]:
+    listing = run(*lit(settings.out), "--show-tests", ROOT / "llvm-tests")
+    tests = [line.partition(" :: ")[2] for line in listing.splitlines() if " :: " in line]
+    for test in tests[: settings.count]:
+        yield Trial(test, partial(try_test, test))
+
+
+def lit(output: Path) -> list[str]:
+    program = llvm_tool("lit")
+    return [str(program), f"-Dtools={program.parent}", f"-Dplugin={PLUGIN}", f"-Doutput={output}"]
+
+
+def try_test(test: str) -> Result:
+    # Reports go to files: a RUN line may expect a failure, or check all that is printed.
+    with TemporaryDirectory() as directory:
+        wrapper = shlex.join([*VALGRIND, f"--xml-file={directory}/%%p.xml"])
+        command = [*lit(Path(directory)), f"-Dwrapper={wrapper}", f"{ROOT}/llvm-tests/{test}"]
+        outcome = attempt(command, "", TEST_SECONDS)
+        reports = [ElementTree.parse(path) for path in Path(directory).glob("*.xml")]
+    errors = [error for report in reports for error in report.iter("error")]
+    if ours := [it for it in errors if any(obj.text == str(PLUGIN) for obj in it.iter("obj"))]:
+        return Result(Verdict.FAILED, describe(ours[0]))
+    if not outcome.succeeded:
+        return Result(Verdict.FAILED, outcome.text)
+    if not reports:
+        return Result(Verdict.SKIPPED, "the test starts no host through %opt or %clang")
+    return Result(Verdict.NOT_OURS, describe(errors[0])) if errors else PASSED
+
+
+def describe(error: ElementTree.Element) -> str:
+    what = error.findtext("what") or error.findtext("xwhat/text", "")
+    frames = (frame.findtext("fn") or frame.findtext("obj", "?") for frame in error.iter("frame"))
+    return "\n  ".join([what, *frames])

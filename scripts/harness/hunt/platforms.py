@@ -1,0 +1,168 @@
+"""How a module is made, compiled and run for one language, target and kind of instrumentation."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .. import regions
+from ..cache import cached
+from ..fuzz.generators import GENERATORS, loops
+from ..fuzz.oracle import RESULT_SECONDS, Outcome, attempt
+from ..fuzz.states import after_llvm
+from ..programs import WORKLOADS
+from ..toolchain import Argument, llvm_tool, progress, run
+
+PTX_7 = ("-Xclang=-target-feature", "-Xclang=+ptx70")
+NO_PASSES = ("-Xclang", "-disable-llvm-passes")
+
+# Gives textual IR for clang's flags: optimized and instrumented, or as the front end leaves it.
+FrontEnd = Callable[[Sequence[str], bool], str]
+
+
+@dataclass(frozen=True)
+class Platform:
+    name: str
+    front_end: FrontEnd
+    flags: Sequence[str] = ()
+    # What the executable runs under. With None the module is only compiled.
+    runner: Sequence[str] | None = ()
+    libraries: Sequence[str] = ()
+
+    def module(self, optimized: bool) -> str:
+        return self.front_end(self.flags, optimized)
+
+    def finish(self, module: str, optimized: bool, *, execute: bool = True) -> Outcome:
+        """Compile a module, and run it. The passes at -O0 split coroutines and add sanitizers."""
+        level = ("-O1", *NO_PASSES) if optimized else ("-O0",)
+        command: list[Argument] = [llvm_tool("clang++"), *self.flags, *level, "-w"]
+        with TemporaryDirectory() as directory:
+            output = Path(directory, "a")
+            command += ["-fverify-intermediate-code", "-o", output, "-xir", "-", "-xnone"]
+            if self.runner is None or not execute:
+                return attempt([*command, "-S"], module, RESULT_SECONDS)
+            command += [self._runtime(), "-fuse-ld=lld", *self.libraries]
+            built = attempt(command, module, RESULT_SECONDS)
+            # An instrumented program writes its profile into its working directory.
+            program = ["env", f"--chdir={directory}", *self.runner, str(output)]
+            return attempt(program, "", RESULT_SECONDS) if built.succeeded else built
+
+    def _runtime(self) -> Path:
+        kept = [flag for flag in self.flags if flag.startswith(("--target", "-fsanitize"))]
+        command: list[Argument] = [llvm_tool("clang"), *kept, "-O1", "-fPIC", "-c", regions.SOURCE]
+        inputs = [*map(str, command), regions.SOURCE.read_text()]
+        return cached("regions.o", inputs, lambda output: run(*command, "-o", output))
+
+
+def clang(language: str, source: Callable[[], str], *own_flags: str) -> FrontEnd:
+    def emit(flags: Sequence[str], optimized: bool) -> str:
+        arguments = [*own_flags, *flags, "-O2", *(() if optimized else NO_PASSES), "-w"]
+        arguments += ["-S", "-emit-llvm", f"-x{language}", "-", "-o-"]
+        return run(llvm_tool("clang"), *arguments, stdin=source())
+
+    return emit
+
+
+def workload(language: str, name: str, *own_flags: str) -> FrontEnd:
+    return clang(language, (WORKLOADS / name).read_text, *own_flags)
+
+
+def random_loops(seed: int) -> FrontEnd:
+    return clang("c", lambda: loops.source(seed), "-fno-math-errno", "-ffp-contract=off")
+
+
+def random_vectors(seed: int) -> FrontEnd:
+    def emit(flags: Sequence[str], optimized: bool) -> str:
+        empty = run(llvm_tool("clang"), *flags, "-w", "-S", "-emit-llvm", "-xc", "-", "-o-")
+        target = re.findall(r"^target .*\n", empty, re.MULTILINE)
+        module = GENERATORS["vectors"].module(seed)
+        body = re.sub(r'^target .*|"target-cpu"="[^"]*"', "", module, flags=re.MULTILINE)
+        body = re.sub(r"^(attributes #\d+ = \{) +\}", r'\1 "generic" }', body, flags=re.MULTILINE)
+        return after_llvm("default<O2>" if optimized else "verify", "".join([*target, body]))
+
+    return emit
+
+
+def rustc(*own_flags: str) -> FrontEnd:
+    def emit(_: Sequence[str], optimized: bool) -> str:
+        arguments = ["--edition=2021", "-Copt-level=2", "-Cprefer-dynamic", "-Ccodegen-units=1"]
+        arguments += [*own_flags, *["-Cno-prepopulate-passes"] * (not optimized)]
+        return run("rustc", *arguments, "--emit=llvm-ir", "-o-", WORKLOADS / "hunt/features.rs")
+
+    return emit
+
+
+def rust_library() -> list[str]:
+    directory = Path(run("rustc", "--print=target-libdir").strip())
+    return [*map(str, directory.glob("libstd-*.so")), f"-Wl,-rpath,{directory}"]
+
+
+def with_profile(front_end: FrontEnd, generate: str, use: str) -> FrontEnd:
+    """The module with the weights that a run of it gives."""
+
+    def emit(flags: Sequence[str], optimized: bool) -> str:
+        with TemporaryDirectory() as directory:
+            program, raw, profile = (Path(directory, it) for it in ("a", "raw", "profile"))
+            arguments = [*flags, generate, *NO_PASSES, "-w", "-xir", "-", "-o", str(program)]
+            run(llvm_tool("clang++"), *arguments, stdin=front_end([*flags, generate], True))
+            run("env", f"LLVM_PROFILE_FILE={raw}", program)
+            run(llvm_tool("llvm-profdata"), "merge", raw, "-o", profile)
+            return front_end([*flags, f"{use}={profile}"], optimized)
+
+    return emit
+
+
+CXX = workload("c++", "hunt/features.cpp", "-std=c++20")
+OLD_CXX = workload("c++", "hunt/features.cpp", "-std=c++17")
+PLAIN_CXX = workload("c++", "hunt/features.cpp", "-std=c++17", "-fno-exceptions")
+OPENCL = workload("cl", "hunt/kernels.cl", "-cl-std=CL2.0", "-nogpulib")
+
+
+def native() -> list[Platform]:
+    platforms = [
+        Platform("c++", CXX, ["-g"]),
+        Platform("c++-no-exceptions", PLAIN_CXX),
+        Platform("profile-generate", CXX, ["-fprofile-instr-generate", "-fcoverage-mapping"]),
+        Platform("profile-ast", with_profile(CXX, "-fprofile-instr-generate", "-fprofile-use")),
+        Platform("profile-ir", with_profile(PLAIN_CXX, "-fprofile-generate", "-fprofile-use")),
+    ]
+    # Each release of Rust brings its own LLVM, whose IR another version may not read.
+    if "LLVM version: 22." in run("rustc", "-vV"):
+        rust = rustc("-g", "-Coverflow-checks")
+        platforms.append(Platform("rust", rust, libraries=rust_library()))
+    else:
+        progress("rustc does not have LLVM 22, so Rust is left out")
+    for sanitizer in ("address", "memory", "thread", "undefined"):
+        flags = [f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all"]
+        platforms.append(Platform(f"{sanitizer}-sanitizer", CXX, flags))
+    return platforms
+
+
+def compiled_only() -> list[Platform]:
+    windows = "--target=x86_64-pc-windows-msvc"
+    rows: list[tuple[str, FrontEnd, list[str]]] = [
+        ("windows", CXX, [windows, "-g"]),
+        ("windows-async-exceptions", OLD_CXX, [windows, "-fasync-exceptions"]),
+        ("windows-x86", CXX, ["--target=i686-pc-windows-msvc"]),
+        ("aarch64-sve", CXX, ["--target=aarch64-linux-gnu", "-march=armv9-a"]),
+        ("wasm32", CXX, ["--target=wasm32", "-fwasm-exceptions", "-msimd128"]),
+        ("powerpc64", CXX, ["--target=powerpc64-linux-gnu", "-mcpu=pwr8"]),
+        ("amdgpu", OPENCL, ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib"]),
+        ("nvptx", OPENCL, ["--target=nvptx64-nvidia-cuda", "-march=sm_70", *PTX_7]),
+    ]
+    return [Platform(name, front_end, flags, runner=None) for name, front_end, flags in rows]
+
+
+def emulated(name: str, front_end: FrontEnd) -> list[Platform]:
+    """s390x is big-endian, and has vector registers from z13 on."""
+    return [
+        Platform(
+            f"{cpu}-{name}",
+            front_end,
+            [f"--target={cpu}-linux-gnu", f"-march={model}"],
+            runner=[f"qemu-{cpu}"],
+            libraries=["-static"],
+        )
+        for cpu, model in (("aarch64", "armv8-a"), ("s390x", "z13"))
+    ]
