@@ -341,6 +341,20 @@ fn ccache_sees_a_changed_plugin_option_or_variable() {
 }
 
 #[test]
+fn ccache_needs_the_fingerprint_for_a_preprocessed_source() {
+    let sandbox = Sandbox::installed();
+    sandbox.run("ssa-clang -E smooth.c -o smooth.i").assert().success();
+    let mut compile = sandbox.run("ccache ssa-clang -O2 -c smooth.i");
+    compile.assert().failure().stderr(contains("set CCACHE_COMPILERCHECK"));
+    compile.env("CCACHE_COMPILERCHECK", "%compiler% --ssa-fingerprint");
+    assert!(!sandbox.hits(&mut compile));
+    assert!(sandbox.hits(&mut compile));
+    assert!(!sandbox.hits(compile.env("SSA_BEFORE_VECTORIZE", "")));
+    // ccache's own intermediate file has the fingerprint in it.
+    sandbox.run("ccache ssa-clang -O2 -c main.c").env("CCACHE_NOCPP2", "1").assert().success();
+}
+
+#[test]
 fn ccache_is_safe_as_the_launcher_of_cmake() {
     let sandbox = Sandbox::installed();
     let mut cmake = sandbox.run("cmake -B build -DCMAKE_C_COMPILER_LAUNCHER=ccache");

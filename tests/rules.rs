@@ -35,6 +35,7 @@ fn steps(pass: &str) -> (&'static str, String) {
     match pass {
         "ssa-mem2reg" | "print<ssa-idf>" => ("no-op-function", pass.to_owned()),
         "ssa-reuse" => ("sroa,early-cse,simplifycfg,loop-rotate", format!("{pass}<force>")),
+        "ssa-structurize" => ("sroa,lcssa", format!("{pass}<while;peel>")),
         "ssa-version-regions" => ("sroa", format!("{pass}<guard=guard;via-slots>")),
         "ssa-annotate-cf" | "verify<ssa-structured>" => {
             ("sroa,ssa-structurize<no-switch>", pass.to_owned())
@@ -43,9 +44,12 @@ fn steps(pass: &str) -> (&'static str, String) {
     }
 }
 
-/// The bounds-checked program, whose functions every pass accepts.
-fn small_module() -> String {
-    stdout(python().args(["-m", "harness", "module", "checked", "O0"]).assert()).trim().to_owned()
+/// A real program as bitcode, with the functions of `work.ll` added, which have debug info.
+fn with_work(program: &str, flavour: &str) -> Vec<u8> {
+    let module = stdout(python().args(["-m", "harness", "module", program, flavour]).assert());
+    let work = stdout(opt("debugify").arg("-S").arg(project_path("tests/rules/work.ll")).assert());
+    let linked = llvm_tool("llvm-link").args([module.trim(), "-"]).write_stdin(work).assert();
+    linked.success().get_output().stdout.clone()
 }
 
 fn awkward_module() -> PathBuf {
@@ -154,13 +158,13 @@ fn a_printed_pipeline_parses_again() {
 
 #[test]
 fn debug_info_does_not_change_the_code() {
-    let module = stdout(python().args(["-m", "harness", "module", "lua", "O2-g"]).assert());
+    let whole = with_work("lua", "O2-g");
     // The interpreter's `indirectbr` cannot be given structure.
     let extract = llvm_tool("llvm-extract")
-        .args(["--delete", "--func=luaV_execute", module.trim(), "-o", "-"])
+        .args(["--delete", "--func=luaV_execute", "-o", "-"])
+        .write_stdin(&*whole)
         .assert();
     let structurable = extract.success().get_output().stdout.clone();
-    let whole = std::fs::read(module.trim()).unwrap();
     for pass in passes().iter().filter(|pass| is_transform(pass)) {
         let code = |pipeline: String| {
             let input = if pass == "ssa-annotate-cf" { &structurable } else { &whole };
@@ -184,15 +188,18 @@ fn debug_info_does_not_change_the_code() {
 /// and aborts if it changed more than it owned up to.
 #[test]
 fn output_is_deterministic_and_changes_are_reported() {
-    let (module, folder) = (small_module(), tempdir().unwrap());
+    let (module, folder) = (with_work("checked", "O0"), tempdir().unwrap());
     for pass in passes() {
         let (before, own) = steps(&pass);
-        let run = || {
+        let run = |own: &str| {
             let mut opt = opt(&format!("function({before}),{own}"));
-            opt.args(["-verify-analysis-invalidation", "-S", &module]).current_dir(&folder);
-            opt.assert().success().get_output().clone()
+            opt.args(["-verify-analysis-invalidation", "-S"]).current_dir(&folder);
+            opt.write_stdin(&*module).assert().success().get_output().clone()
         };
-        assert!(run() == run(), "{pass} is not deterministic");
+        let once = run(&own);
+        assert!(once == run(&own), "{pass} is not deterministic");
+        let changes = once.stdout != run("no-op-module").stdout;
+        assert_eq!(changes, is_transform(&pass), "{pass}");
     }
 }
 
@@ -248,19 +255,21 @@ fn depth_needs_no_stack() {
 #[test]
 fn threads_give_what_one_thread_gives() {
     let folder = tempdir().unwrap();
-    let objects = ["a", "b", "c", "d"].map(|name| {
-        let object = folder.path().join(format!("{name}.o"));
-        let mut clang = llvm_tool("clang");
-        clang.args(["-O1", "-Xclang", "-disable-llvm-passes", "-flto=thin", "-fPIC", "-c"]);
-        clang
-            .arg(format!("-Dmain={name}"))
-            .arg(project_path("workloads/checked.c"))
-            .arg("-o")
-            .arg(&object)
-            .assert()
-            .success();
-        object
-    });
+    let (program, work) = ("workloads/checked.c", "tests/rules/work.ll");
+    let objects =
+        [("a", work), ("b", work), ("c", program), ("d", program)].map(|(name, source)| {
+            let object = folder.path().join(format!("{name}.o"));
+            let mut clang = llvm_tool("clang");
+            clang.args(["-O1", "-Xclang", "-disable-llvm-passes", "-flto=thin", "-fPIC", "-c"]);
+            clang
+                .arg(format!("-Dmain={name}"))
+                .arg(project_path(source))
+                .arg("-o")
+                .arg(&object)
+                .assert()
+                .success();
+            object
+        });
     let transforms = passes().into_iter().filter(|pass| is_transform(pass));
     let pipeline =
         transforms.map(|pass| steps(&pass)).map(|(before, own)| format!("{before},{own}"));

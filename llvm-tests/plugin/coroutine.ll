@@ -4,6 +4,7 @@
 ; RUN: %opt -passes='ssa-mem2reg<minimal>,ssa-essa,ssa-ssi,ssa-version-regions<guard=g;via-slots>' \
 ; RUN:   -pass-remarks-missed=ssa- -S %s 2> %t | FileCheck %s --implicit-check-not=phi
 ; RUN: FileCheck %s --check-prefix=REMARK < %t
+; REMARK: no dead phi is placed: it is a coroutine that is not split yet
 ; REMARK-COUNT-3: left as it is: it is a coroutine that is not split yet
 
 ; RUN: not %opt -passes=ssa-annotate-cf -S %S/Inputs/structured-coroutine.ll 2>&1 \

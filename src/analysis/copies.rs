@@ -48,6 +48,8 @@ pub(crate) fn carried_values<'ir, Inputs: Iterator<Item = Value<'ir>>>(
     nodes.extend(values.iter().copied().zip((1..).map(Node::new)));
     let mut edges = Vec::with_capacity(4 * values.len());
     for (&phi, node) in phis.iter().zip((1..).map(Node::new)) {
+        // The entry block may have phis too. Each is a value of its own.
+        edges.extend((phi.incoming_count() == 0).then_some((Digraph::ENTRY, node)));
         for input in inputs(phi) {
             let source = *nodes.entry(input).or_insert_with(|| {
                 values.push(input);

@@ -78,6 +78,7 @@ opcodes! {
     IntToPtr = LLVMIntToPtr,
     Invoke = LLVMInvoke,
     LShr = LLVMLShr,
+    LandingPad = LLVMLandingPad,
     Load = LLVMLoad,
     Mul = LLVMMul,
     Or = LLVMOr,

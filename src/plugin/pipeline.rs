@@ -52,7 +52,8 @@ impl<'a> Pipeline<'a> {
     ///
     /// # Errors
     /// If the module is not valid or the text is no pipeline, nothing changes. If a pass fails, what
-    /// ran before it stays done, and nothing runs after it.
+    /// ran before it stays done, and after it run only those of LLVM's that are never skipped,
+    /// such as `always-inline`.
     pub fn run(self, module: &Module<'_>) -> Result<(), Error> {
         registry::run_pipeline::<Plugin>(
             llvm::Module::new(module),

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Repair, exit_phis};
 use crate::analysis::{Dominance, dies_in_its_block};
-use crate::llvm::{Block, Instruction, Opcode, Phi, Value};
+use crate::llvm::{Block, Instruction, Opcode, Phi, Use, Value};
 
 /// Fails, with an instruction and the reason, unless [`copy`] may copy these blocks.
 pub fn check_copyable<'ir>(blocks: &[Block<'ir>]) -> Result<(), (Instruction<'ir>, &'static str)> {
@@ -19,11 +19,22 @@ pub fn check_copyable<'ir>(blocks: &[Block<'ir>]) -> Result<(), (Instruction<'ir
         if let Some(call) = block.instructions().find(|it| it.is_noduplicate()) {
             return Err((call, "has a noduplicate call"));
         }
-        let escapes = |it: &Instruction<'ir>| {
-            it.uses().any(|operand| !inside.contains(&operand.user().block()))
+        let users_outside = |it: Instruction<'ir>| {
+            it.uses().map(Use::user).filter(|user| !inside.contains(&user.block()))
         };
-        if let Some(value) = block.values_that_no_phi_can_carry().into_iter().find(escapes) {
+        let mut bound = block.values_that_no_phi_can_carry().into_iter();
+        if let Some(value) = bound.find(|&it| users_outside(it).next().is_some()) {
             return Err((value, "has a token or an alloca that would have to leave it in a phi"));
+        }
+        // Back ends turn phis before a pad into loads, for which there is no room.
+        let is_pad = |user: Instruction<'ir>| user.block().exception_pad() == Some(user);
+        if let Some(value) = block.instructions().find(|&it| users_outside(it).any(is_pad)) {
+            return Err((value, "has a value that an exception pad outside it reads"));
+        }
+        let pads = block.successors().filter(|to| !inside.contains(to));
+        let mut pads = pads.filter_map(Block::exception_pad);
+        if pads.any(|pad| pad.opcode() == Opcode::LandingPad && pad.ty().is_token()) {
+            return Err((block.terminator(), "has a statepoint that cannot share its landing pad"));
         }
     }
     Ok(())

@@ -17,8 +17,10 @@ entry:
   br label %loop
 loop:
   %w = phi <4 x i32> [ %v, %entry ], [ %w, %loop ]
+  %i = phi i32 [ %p, %entry ], [ %next, %loop ]
   store i32 %p, ptr %slot
-  %t = icmp slt i32 %p, 3
+  %next = add i32 %i, 1
+  %t = icmp slt i32 %next, %p
   br i1 %t, label %loop, label %done
 done:
   %e = extractelement <4 x i32> %w, i32 0
@@ -88,6 +90,27 @@ catch:
   catchret from %pad to label %loop
 done:
   ret i32 %first
+}
+
+declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
+declare ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token, i32, i32)
+
+define ptr addrspace(1) @statepoint(ptr addrspace(1) %p, ptr %f) gc "statepoint-example"
+    personality ptr @personality {
+entry:
+  br label %loop
+loop:
+  %old = phi ptr addrspace(1) [ %p, %entry ], [ %new, %back ]
+  %point = invoke token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(
+      i64 0, i32 0, ptr elementtype(void ()) %f, i32 0, i32 0, i32 0, i32 0)
+      [ "gc-live"(ptr addrspace(1) %old) ] to label %back unwind label %pad
+back:
+  %new = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %point, i32 0, i32 0)
+  br label %loop
+pad:
+  %caught = landingpad token cleanup
+  %last = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %caught, i32 0, i32 0)
+  ret ptr addrspace(1) %last
 }
 
 define void @tokens(i32 %n) convergent {

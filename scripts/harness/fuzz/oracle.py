@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..regions import lli_flags
 from ..toolchain import Argument, llvm_tool, opt
-from .poison import expose, without_undefined
+from .poison import expose, without_promises, without_undefined
 
 # Some Csmith programs run for hours, and reduction makes endless loops.
 INPUT_SECONDS = 2
@@ -78,7 +78,7 @@ def seems_defined(module: str, before: Outcome) -> bool:
 
 def back_end_errs(module: str, expected: Outcome) -> bool:
     """Whether a program with nothing undefined is right only with the plainest code generation."""
-    defined = without_undefined(expose(module))
+    defined = without_undefined(without_promises(expose(module)))
     plain = execute(defined, RESULT_SECONDS, "-opt-bisect-limit=0")
     return plain == expected != execute(defined, RESULT_SECONDS)
 

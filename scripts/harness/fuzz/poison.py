@@ -11,6 +11,10 @@ FLAGGED = re.compile(rf"= (add|sub|mul|shl) ((?:n[su]w )+)i(8|16|32|64) ({OPERAN
 ALLOCA = re.compile(r"^ +(%[-\w.]+) = alloca ([^,\n]+), align \d+.*", re.MULTILINE)
 PHI = re.compile(r"= phi (?:i\d+|<\d+ x (i\d+)>) .*")
 UNDEFINED = re.compile(r"(?<=[ (])(?:undef|poison)\b")
+PROMISE = re.compile(
+    r" (?:n[su]w|nusw|exact|disjoint|nneg|samesign|inbounds|nnan|ninf|noundef|nonnull)\b(?![.:])"
+    r"| (?:range|dereferenceable|nofpclass)\([^)]*\)|, !(?!dbg)[\w.]+ !\d+"
+)
 
 
 def without_undefined(module: str) -> str:
@@ -19,6 +23,11 @@ def without_undefined(module: str) -> str:
         line if line.lstrip().startswith(("#dbg_", "!")) else UNDEFINED.sub("zeroinitializer", line)
         for line in module.splitlines(keepends=True)
     )
+
+
+def without_promises(module: str) -> str:
+    """The module without the flags, attributes and metadata that may make a value poison."""
+    return PROMISE.sub("", module)
 
 
 def expose(module: str) -> str:

@@ -81,7 +81,7 @@ class Sample:
 
     def try_steps(self, steps: list[str]) -> Result:
         if not self.expected.succeeded:
-            return Result(Verdict.NOT_OURS, self.expected.text)
+            return Result(Verdict.FAILED, f"it fails before any pass:\n{self.expected.text}")
         if not self.optimized and not steps[0].startswith("ssa-mem2reg"):
             steps = [*PREPARATION, *steps]
         subject = self.settings.subject(pipeline_of(steps))

@@ -40,13 +40,14 @@ def try_test(test: str) -> Result:
         outcome = attempt(command, "", TEST_SECONDS)
         reports = [ElementTree.parse(path) for path in Path(directory).glob("*.xml")]
     errors = [error for report in reports for error in report.iter("error")]
-    if ours := [it for it in errors if any(obj.text == str(PLUGIN) for obj in it.iter("obj"))]:
-        return Result(Verdict.FAILED, describe(ours[0]))
+    # Even one without a frame of ours: LLVM may be reading what the plugin left unset.
+    if errors:
+        return Result(Verdict.FAILED, describe(errors[0]))
     if not outcome.succeeded:
         return Result(Verdict.FAILED, outcome.text)
     if not reports:
         return Result(Verdict.SKIPPED, "the test starts no host through %opt or %clang")
-    return Result(Verdict.NOT_OURS, describe(errors[0])) if errors else PASSED
+    return PASSED
 
 
 def describe(error: ElementTree.Element) -> str:

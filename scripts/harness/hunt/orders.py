@@ -1,5 +1,6 @@
 """Random programs through random orders of our passes and LLVM's."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -75,10 +76,18 @@ class Case:
         for index in sorted(kept, key=lambda index: (not is_ours(steps[index]), -index)):
             others = (step for other, step in kept.items() if other != index)
             still = self.subject(others).check(self.module, self.before)
-            if still and still.fault is failure.fault and not is_refusal(still.actual):
+            if still and symptom(still) == symptom(failure):
                 failure = still
                 del kept[index]
         return list(kept.values()), failure
+
+
+def symptom(failure: Failure) -> tuple[Fault, list[str]]:
+    """Enough to tell one crash from another: the pass that was running, or the message."""
+    if failure.fault is not Fault.PIPELINE:
+        return failure.fault, []
+    running = re.findall(r'Running pass "([^"]*)"', failure.actual)[-1:]
+    return failure.fault, [*running, failure.actual.partition("\n")[0]]
 
 
 def is_refusal(message: str) -> bool:

@@ -17,6 +17,7 @@ from .passes import GRAPH, pipeline_of, transforms, variants
 from .trial import Result, Settings, Trial, Verdict
 
 PROMOTE = "ssa-mem2reg"
+COSTLY = (["ssa-structurize<while;peel>"], ["ssa-version-regions<guard=ssa_guard;via-slots>"])
 STACK_BYTES = 1 << 20
 
 
@@ -26,7 +27,7 @@ def trials(settings: Settings) -> Iterator[Trial]:
         f"{name}-{size}": partial(shape, name, size) for name in shapes.FAMILIES
     }
     inputs["sqlite-10-times"] = tenfold_sqlite
-    pipelines = [*(variants(name)[0] for name in transforms()), [GRAPH]]
+    pipelines = [*(variants(name)[0] for name in transforms()), *COSTLY, [GRAPH]]
     for name, module in list(inputs.items())[: settings.count]:
         for steps in pipelines:
             yield Trial(f"{name} {steps[-1]}", partial(try_steps, module, steps, settings))

@@ -30,7 +30,7 @@ use workspace::Workspace;
 use super::Outcome;
 use crate::analysis::Dominance;
 use crate::graph::ssa::Form;
-use crate::llvm::{Changed, Function, Host, Opcode};
+use crate::llvm::{Changed, Function, Host, Opcode, Remark};
 use crate::transform::redundant_phis;
 
 /// Each level of pointers to allocas takes another walk over the function. All walks together may
@@ -60,6 +60,8 @@ pub fn run<'ir>(
     // A dead phi after a suspension would be read from a frame that may be gone.
     if options.form != Form::Pruned && function.is_unsplit_coroutine() {
         options.form = Form::Pruned;
+        let message = "no dead phi is placed: it is a coroutine that is not split yet".to_owned();
+        host.remark(Remark::missed("Coroutine", function.entry().terminator(), message));
     }
 
     let dominance = Dominance::new(function);
