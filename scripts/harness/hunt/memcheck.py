@@ -12,8 +12,9 @@ from ..toolchain import PLUGIN, ROOT, llvm_tool, run
 from .trial import PASSED, Result, Settings, Trial, Verdict
 
 TEST_SECONDS = 1800
+# Not "possibly lost" blocks: LLVM points into its objects, and frees none after an error.
 VALGRIND = (
-    *("valgrind", "--xml=yes", "--leak-check=full", "--show-leak-kinds=definite,indirect,possible"),
+    *("valgrind", "--xml=yes", "--leak-check=full", "--show-leak-kinds=definite,indirect"),
     *("--num-callers=60", "--read-inline-info=no", "--child-silent-after-fork=yes"),
     # A host unloads the plugin before it exits.
     "--keep-debuginfo=yes",
@@ -39,15 +40,20 @@ def try_test(test: str) -> Result:
         command = [*lit(Path(directory)), f"-Dwrapper={wrapper}", f"{ROOT}/llvm-tests/{test}"]
         outcome = attempt(command, "", TEST_SECONDS)
         reports = [ElementTree.parse(path) for path in Path(directory).glob("*.xml")]
-    errors = [error for report in reports for error in report.iter("error")]
+    errors = [describe(error) for report in reports for error in report.iter("error")]
     # Even one without a frame of ours: LLVM may be reading what the plugin left unset.
-    if errors:
-        return Result(Verdict.FAILED, describe(errors[0]))
+    if ours := [error for error in errors if not is_in_parser(error)]:
+        return Result(Verdict.FAILED, ours[0])
     if not outcome.succeeded:
         return Result(Verdict.FAILED, outcome.text)
     if not reports:
         return Result(Verdict.SKIPPED, "the test starts no host through %opt or %clang")
-    return PASSED
+    return Result(Verdict.NOT_OURS, errors[0]) if errors else PASSED
+
+
+def is_in_parser(error: str) -> bool:
+    """Whether it arose while clang read the source, before any pass."""
+    return "\n  clang::Parser::" in error
 
 
 def describe(error: ElementTree.Element) -> str:
