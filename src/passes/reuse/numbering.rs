@@ -5,7 +5,7 @@
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::body::{Body, Id, Runs};
 use super::memory::{Check, Memory};
@@ -53,12 +53,9 @@ enum Operand<'ir> {
     Varying(Number),
 }
 
+/// The newest operand has a lead of 0. That of a load is the first access of its stream.
 #[derive(PartialEq, Eq, Hash)]
-enum Key<'ir> {
-    Load(Id, Type<'ir>),
-    /// The newest operand has a lead of 0.
-    Operation(Opcode, Type<'ir>, SmallVec<[Operand<'ir>; 4]>),
-}
+struct Key<'ir>(Opcode, Type<'ir>, SmallVec<[Operand<'ir>; 4]>);
 
 pub fn number<'ir>(
     body: &Body<'ir>,
@@ -124,7 +121,8 @@ impl<'ir> Numbering<'_, 'ir> {
         let instruction = node.instruction;
         if node.is_plain_load() {
             let access = self.memory.accesses[id]?;
-            return Some((Key::Load(access.stream, instruction.ty()), access.lead));
+            let stream = Operand::Varying(Number { sequence: access.stream, lead: 0 });
+            return Some((Key(Opcode::Load, instruction.ty(), smallvec![stream]), access.lead));
         }
         node.is_operation().then_some(())?;
         let lead = body.operands(id).map(|operand| self.of(operand).lead).max()?;
@@ -140,6 +138,6 @@ impl<'ir> Numbering<'_, 'ir> {
                 Operand::Invariant(_) => None,
             });
         }
-        Some((Key::Operation(instruction.opcode(), instruction.ty(), operands), lead))
+        Some((Key(instruction.opcode(), instruction.ty(), operands), lead))
     }
 }
