@@ -59,13 +59,12 @@ class Case:
         detail = report.describe(subject, failure)
         if not any(map(is_ours, steps)):
             return Result(Verdict.NOT_OURS, detail)
-        differs = failure.fault is Fault.OUTPUT
-        if (
-            self.before
-            and differs
-            and back_end_errs(subject.transform(self.module).text, self.before)
-        ):
-            return Result(Verdict.NOT_OURS, f"{detail}\nthe back end miscompiles the result")
+        if self.before and failure.fault is Fault.OUTPUT:
+            # Only LLVM's own crash report names a pass of the back end.
+            if crashed := re.findall(r"Running pass '([^']*)'", failure.actual):
+                return Result(Verdict.NOT_OURS, f"{subject.pipeline}: {crashed[-1]} crashes")
+            if back_end_errs(subject.transform(self.module).text, self.before):
+                return Result(Verdict.NOT_OURS, f"{detail}\nthe back end miscompiles the result")
         stem, seconds = self.settings.out / self.name, self.settings.reduce_seconds
         folder = report.save(subject, failure.fault, self.module, stem, seconds)
         return Result(Verdict.FAILED, f"{detail}\nthe reproducer is in {folder}")
