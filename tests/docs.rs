@@ -34,7 +34,6 @@ const NOT_RUN: &[(&str, &str)] = &[
         "cargo run --manifest-path examples/jit/Cargo.toml",
         "it builds the library again; tests/api.rs runs it",
     ),
-    ("python3 -m harness.aliases file module.ll", "the module is the reader's own"),
 ];
 
 /// How a long command is shrunk: what marks it, the words that are swapped for smaller inputs, and
@@ -48,18 +47,10 @@ const SHRINKINGS: &[Shrinking] = &[
     ("scripts/bench", &[], "--runs 1 --only huge-block 'iir3.c O3'"),
     ("python3 -m harness.aliases csmith", &[], "--count 1"),
     ("python3 -m harness", &[(" sqlite", " checked"), (" zstd", " checked")], ""),
-    // Its cheapest part stands in for all of them, and for those that are slow at any count.
-    (
-        "scripts/hunt",
-        &[
-            ("scripts/hunt", "scripts/hunt stress"),
-            (" native", ""),
-            (" targets", ""),
-            (" emulated", ""),
-            (" valgrind", ""),
-        ],
-        "--count 1 --shape-size 100 --only ''",
-    ),
+    ("scripts/hunt csmith", &[], "--count 1"),
+    ("scripts/hunt scale", &[], "--shape-size 100"),
+    // Its cheapest part stands in for all of them.
+    ("scripts/hunt", &[], "stress --count 1"),
 ];
 
 /// The scripts build the plugin with these arguments, and the scratch copy has it already.
