@@ -10,8 +10,7 @@ from pathlib import Path
 from ..fuzz.oracle import Outcome
 from ..toolchain import llvm_tool, opt, run
 from . import passes, platforms
-from .orders import is_refusal
-from .passes import ALIAS_CLIENTS, ANNOTATE, ASSERT, GRAPH, pipeline_of, variants
+from .passes import ALIAS_CLIENTS, ANNOTATE, ASSERT, GRAPH, is_refusal, pipeline_of, variants
 from .platforms import Platform
 from .trial import PASSED, Result, Settings, Trial, Verdict
 

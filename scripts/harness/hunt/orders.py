@@ -87,10 +87,3 @@ def symptom(failure: Failure) -> tuple[Fault, list[str]]:
         return failure.fault, []
     running = re.findall(r'Running pass "([^"]*)"', failure.actual)[-1:]
     return failure.fault, [*running, failure.actual.partition("\n")[0]]
-
-
-def is_refusal(message: str) -> bool:
-    """Whether `ssa-annotate-cf` has turned down a function, as it is documented to."""
-    return any(
-        f"; run {it} first" in message for it in ("ssa-structurize<no-switch>", "coro-split")
-    )

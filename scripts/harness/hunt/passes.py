@@ -67,6 +67,13 @@ def is_ours(step: str) -> bool:
     return "ssa-" in step
 
 
+def is_refusal(message: str) -> bool:
+    """Whether `ssa-annotate-cf` has turned down a function, as it is documented to."""
+    return any(
+        f"; run {it} first" in message for it in ("ssa-structurize<no-switch>", "coro-split")
+    )
+
+
 def pipeline_of(steps: Iterable[str]) -> str:
     """Neighbouring function passes share a manager, and so the analyses that they preserve."""
     on_modules = (GRAPH, ASSERT, "module(ssa-range-fold)", *LLVM_MODULE_PASSES)

@@ -12,8 +12,7 @@ from ..bench.measure import pass_seconds, run_opt
 from ..cache import cached
 from ..programs import SQLITE
 from ..toolchain import PLUGIN, llvm_tool, opt, run
-from .orders import is_refusal
-from .passes import GRAPH, pipeline_of, transforms, variants
+from .passes import GRAPH, is_refusal, pipeline_of, transforms, variants
 from .trial import Result, Settings, Trial, Verdict
 
 PROMOTE = "ssa-mem2reg"
@@ -40,6 +39,9 @@ def shape(name: str, size: int) -> Path:
         with subprocess.Popen([shapes.__file__, name, str(size)], stdout=subprocess.PIPE) as text:
             command = [str(llvm_tool("llvm-as")), "-disable-verify", f"-o={output}"]
             subprocess.run(command, stdin=text.stdout, check=True)
+        # llvm-as takes no text at all for an empty module, on which every pass succeeds.
+        if text.returncode:
+            raise subprocess.CalledProcessError(text.returncode, text.args)
 
     return cached(f"{name}-{size}.bc", [Path(shapes.__file__).read_text()], make)
 
