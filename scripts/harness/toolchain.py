@@ -3,6 +3,7 @@
 LLVM_CONFIG picks the installation, and SSA_PLUGIN a plugin other than the release build.
 """
 
+import argparse
 import os
 import shlex
 import subprocess
@@ -29,10 +30,21 @@ def llvm_tool(name: str) -> Path:
     return Path(bindir.strip(), name)
 
 
+def rustc_has_our_llvm() -> bool:
+    """Each release of Rust brings its own, and another may not load the plugin or share its IR."""
+    return "LLVM version: 22." in run("rustc", "-vV")
+
+
 def opt(pipeline: str, module: Path, *, plugin: bool = True) -> list[Argument]:
     """The command that runs a pipeline on a module."""
     load = [f"-load-pass-plugin={PLUGIN}"] if plugin else []
     return [llvm_tool("opt"), *load, f"-passes={pipeline}", module]
+
+
+def natural_number(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 0 up")
+    return int(text)
 
 
 def progress(message: str) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..cache import cached
 from ..programs import WORKLOADS
-from ..toolchain import PLUGIN, Argument, llvm_tool, run
+from ..toolchain import PLUGIN, Argument, llvm_tool, run, rustc_has_our_llvm
 
 KERNELS = WORKLOADS / "kernels"
 
@@ -35,7 +35,7 @@ def plugin_digest() -> str:
 
 def sources() -> list[Path]:
     """The Rust kernels are left out unless rustc can load the plugin."""
-    rust = KERNELS.glob("*.rs") if "LLVM version: 22." in run("rustc", "-vV") else ()
+    rust = KERNELS.glob("*.rs") if rustc_has_our_llvm() else ()
     return sorted([*KERNELS.glob("*.c"), *rust])
 
 

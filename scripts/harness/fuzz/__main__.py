@@ -8,16 +8,10 @@ from itertools import product
 from pathlib import Path
 
 from ..shapes import positive_integer
-from ..toolchain import TARGET, llvm_tool, progress, run_main
+from ..toolchain import TARGET, llvm_tool, natural_number, progress, run_main
 from . import report
 from .generators import GENERATORS
 from .oracle import Fault, Outcome, Subject, baseline, seems_defined
-
-
-def natural_number(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 0 up")
-    return int(text)
 
 
 def parse_arguments() -> argparse.Namespace:

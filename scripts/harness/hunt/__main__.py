@@ -10,9 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from ..fuzz.__main__ import natural_number
 from ..shapes import positive_integer
-from ..toolchain import TARGET, llvm_tool, progress, run_main
+from ..toolchain import TARGET, llvm_tool, natural_number, progress, run_main
 from . import every_pass, memcheck, orders, scale
 from .trial import Settings, Trial, Verdict
 

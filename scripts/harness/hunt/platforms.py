@@ -12,7 +12,7 @@ from ..fuzz.generators import GENERATORS, loops
 from ..fuzz.oracle import RESULT_SECONDS, Outcome, attempt
 from ..fuzz.states import after_llvm
 from ..programs import WORKLOADS
-from ..toolchain import Argument, llvm_tool, progress, run
+from ..toolchain import Argument, llvm_tool, progress, run, rustc_has_our_llvm
 
 PTX_7 = ("-Xclang=-target-feature", "-Xclang=+ptx70")
 NO_PASSES = ("-Xclang", "-disable-llvm-passes")
@@ -127,8 +127,7 @@ def native() -> list[Platform]:
         Platform("profile-ast", with_profile(CXX, "-fprofile-instr-generate", "-fprofile-use")),
         Platform("profile-ir", with_profile(PLAIN_CXX, "-fprofile-generate", "-fprofile-use")),
     ]
-    # Each release of Rust brings its own LLVM, whose IR another version may not read.
-    if "LLVM version: 22." in run("rustc", "-vV"):
+    if rustc_has_our_llvm():
         rust = rustc("-g", "-Coverflow-checks")
         platforms.append(Platform("rust", rust, libraries=rust_library()))
     else:
