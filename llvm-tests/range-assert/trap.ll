@@ -1,11 +1,9 @@
 ; RUN: %opt -passes=ssa-range-assert %s -o %t.bc
 ; RUN: lli -O0 %t.bc
-; RUN: not --crash lli -O0 %t.bc a b c
 ; RUN: %opt -passes='ssa-range-assert<tighten>' %s -o %t.tight.bc
 ; RUN: not --crash lli -O0 %t.tight.bc
 
-; The attribute is wrong for a run with three arguments.
-define i32 @main(i32 range(i32 1, 4) %count) {
+define i32 @main(i32 %count) {
 entry:
   %slot = alloca i32
   br label %loop

@@ -8,7 +8,7 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -18,10 +18,22 @@ PLUGIN = Path(os.environ.get("SSA_PLUGIN", TARGET / "release/libssa.so")).resolv
 
 Argument = str | Path
 
+# How many times its CPU time a limited command may take on the clock.
+WALL_FACTOR = 10
+
 
 def run(*command: Argument, stdin: str = "") -> str:
     """The standard output of a command that must succeed. Its standard error is ours."""
     return subprocess.check_output(command, input=stdin, text=True, errors="backslashreplace")
+
+
+def limited(command: Sequence[Argument], seconds: int, *caps: str) -> list[Argument]:
+    """The command, killed after so much CPU time, and under further caps of prlimit.
+
+    CPU time keeps a busy machine from passing for a hang. The clock catches a program that sleeps.
+    """
+    clock = ["timeout", "--foreground", "--signal=KILL", str(WALL_FACTOR * seconds)]
+    return [*clock, "prlimit", f"--cpu={seconds}", "--core=0", *caps, *command]
 
 
 @cache

@@ -2,53 +2,45 @@
 
 use std::ffi::{CStr, c_void};
 
-use super::ffi::Sink;
+use super::ffi::{Fail, or_report};
 use super::host::Analyses;
-use super::registry::{Fail, or_report};
-use super::{Host, Module, Value};
+use super::round::Round;
+use super::{Host, Instruction, Module, Value};
 
-/// Some memory, at a pointer about which a fact was given.
+/// Some memory at a pointer.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(crate) struct MemoryLocation {
-    /// The number of the fact. It is out of range if there is none.
-    pub fact: u32,
+pub(crate) struct MemoryLocation<'ir> {
+    pub pointer: Value<'ir>,
     pub may_lie_before: bool,
     /// `u64::MAX` if it is not known.
     pub size: u64,
 }
 
-/// Answers LLVM's queries. It holds no handle, since it outlives changes to the IR. The default
-/// knows nothing.
-pub(crate) trait Oracle: Default {
+/// Answers LLVM's queries. It holds no handle, since it outlives changes to the IR. No method may
+/// unwind; after an error the query gets the answer that claims nothing.
+pub(crate) trait Oracle: Sized {
     const NAME: &'static CStr;
 
-    /// Tells `note` the number of the fact about each value. It must not unwind.
-    fn new<'ir>(
-        host: Host<'ir>,
-        module: Module<'ir>,
-        note: &mut dyn FnMut(Value<'ir>, u32),
-    ) -> Result<Self, String>;
-    fn are_apart(&self, a: MemoryLocation, b: MemoryLocation) -> bool;
+    fn new<'ir>(host: Host<'ir>, module: Module<'ir>) -> Result<Self, String>;
+    /// Whether it knows nothing any more, and had better be computed again.
+    fn is_void(&self) -> Result<bool, String>;
+    fn are_apart(&self, a: MemoryLocation<'_>, b: MemoryLocation<'_>) -> Result<bool, String>;
     /// Whether a call may read a location, and whether it may write it.
-    fn touches(&self, call: u32, location: MemoryLocation) -> [bool; 2];
+    fn touches(&self, call: Instruction<'_>, at: MemoryLocation<'_>) -> Result<[bool; 2], String>;
 }
 
-#[repr(C)]
-struct Fact<'ir>(Value<'ir>, u32);
+/// A boxed oracle, or null if it could not be made.
+type Raw = *mut c_void;
 
 /// The last fields of `SsaRegistry` in the shim.
 #[repr(C)]
 pub(super) struct RawOracle {
-    new: for<'a> extern "C" fn(
-        Module<'a>,
-        Analyses<'a>,
-        Sink<'_, Fact<'a>>,
-        Fail<'_>,
-    ) -> *mut c_void,
-    dispose: unsafe extern "C" fn(*mut c_void),
-    are_apart: unsafe extern "C" fn(*const c_void, MemoryLocation, MemoryLocation) -> bool,
-    touches: unsafe extern "C" fn(*const c_void, u32, MemoryLocation) -> u8,
+    new: for<'a> extern "C" fn(Module<'a>, Analyses<'a>, Fail<'_>) -> Raw,
+    dispose: unsafe extern "C" fn(Raw),
+    is_void: unsafe extern "C" fn(Raw, Fail<'_>) -> bool,
+    are_apart: unsafe extern "C" fn(Raw, MemoryLocation<'_>, MemoryLocation<'_>, Fail<'_>) -> bool,
+    touches: unsafe extern "C" fn(Raw, Instruction<'_>, MemoryLocation<'_>, Fail<'_>) -> u8,
 }
 
 impl RawOracle {
@@ -56,6 +48,7 @@ impl RawOracle {
         Self {
             new: new::<O>,
             dispose: dispose::<O>,
+            is_void: is_void::<O>,
             are_apart: are_apart::<O>,
             touches: touches::<O>,
         }
@@ -65,36 +58,54 @@ impl RawOracle {
 extern "C" fn new<'ir, O: Oracle>(
     module: Module<'ir>,
     analyses: Analyses<'ir>,
-    mut sink: Sink<'_, Fact<'ir>>,
     fail: Fail<'_>,
-) -> *mut c_void {
-    let oracle = O::new(Host { analyses, pass: O::NAME }, module, &mut |value, fact| {
-        sink.put(Fact(value, fact))
-    });
-    Box::into_raw(Box::new(or_report(oracle, fail).unwrap_or_default())).cast()
+) -> Raw {
+    let oracle = O::new(Host { analyses, pass: O::NAME, round: &Round::default() }, module);
+    or_report(oracle, fail).map_or(std::ptr::null_mut(), |it| Box::into_raw(Box::new(it)).cast())
 }
 
-unsafe extern "C" fn dispose<O>(raw: *mut c_void) {
-    // SAFETY: the shim passes what `new` returned, once.
-    drop(unsafe { Box::from_raw(raw.cast::<O>()) });
+unsafe extern "C" fn dispose<O>(raw: Raw) {
+    if !raw.is_null() {
+        // SAFETY: the shim passes what `new` returned, once.
+        drop(unsafe { Box::from_raw(raw.cast::<O>()) });
+    }
+}
+
+/// # Safety
+/// `raw` is what `new` returned, and is not disposed of.
+unsafe fn ask<O, T>(
+    raw: Raw,
+    fail: Fail<'_>,
+    query: impl FnOnce(&O) -> Result<T, String>,
+) -> Option<T> {
+    // SAFETY: it is a live oracle or null.
+    or_report(query(unsafe { raw.cast::<O>().as_ref() }?), fail)
+}
+
+unsafe extern "C" fn is_void<O: Oracle>(raw: Raw, fail: Fail<'_>) -> bool {
+    // SAFETY: the shim passes what `new` returned, before it disposes of it.
+    unsafe { ask(raw, fail, O::is_void) }.unwrap_or(false)
 }
 
 unsafe extern "C" fn are_apart<O: Oracle>(
-    raw: *const c_void,
-    a: MemoryLocation,
-    b: MemoryLocation,
+    raw: Raw,
+    a: MemoryLocation<'_>,
+    b: MemoryLocation<'_>,
+    fail: Fail<'_>,
 ) -> bool {
     // SAFETY: the shim passes what `new` returned, before it disposes of it.
-    unsafe { &*raw.cast::<O>() }.are_apart(a, b)
+    unsafe { ask(raw, fail, |it: &O| it.are_apart(a, b)) }.unwrap_or(false)
 }
 
 /// As LLVM's `ModRefInfo`.
 unsafe extern "C" fn touches<O: Oracle>(
-    raw: *const c_void,
-    call: u32,
-    location: MemoryLocation,
+    raw: Raw,
+    call: Instruction<'_>,
+    at: MemoryLocation<'_>,
+    fail: Fail<'_>,
 ) -> u8 {
     // SAFETY: the shim passes what `new` returned, before it disposes of it.
-    let [reads, writes] = unsafe { &*raw.cast::<O>() }.touches(call, location);
+    let answer = unsafe { ask(raw, fail, |it: &O| it.touches(call, at)) };
+    let [reads, writes] = answer.unwrap_or([true; 2]);
     u8::from(reads) | u8::from(writes) << 1
 }

@@ -1,7 +1,7 @@
 //! New instructions, copies of blocks, and tags on loops.
 
 use super::ffi::{self, Sink, Text};
-use super::{Block, Instruction, Type, Value};
+use super::{Block, Instruction, Sign, Type, Value};
 
 unsafe extern "C" {
     fn SsaBuildBinary<'ir>(
@@ -18,7 +18,12 @@ unsafe extern "C" {
         b: Value<'ir>,
     ) -> Value<'ir>;
     fn SsaBuildIsNegative<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
-    fn SsaBuildResize<'ir>(at: Instruction<'ir>, value: Value<'ir>, to: Type<'ir>) -> Value<'ir>;
+    fn SsaBuildResize<'ir>(
+        at: Instruction<'ir>,
+        value: Value<'ir>,
+        to: Type<'ir>,
+        is_signed: bool,
+    ) -> Value<'ir>;
     fn SsaBuildField<'ir>(
         at: Instruction<'ir>,
         of: Value<'ir>,
@@ -44,8 +49,10 @@ pub(crate) enum Binary {
     And,
     Or,
     Xor,
+    ShiftLeft,
     AtLeast,
     Equal,
+    NotEqual,
     /// Adds bytes to a pointer.
     Offset,
 }
@@ -96,9 +103,14 @@ impl<'ir> Builder<'ir> {
 
     /// A pointer or an unsigned integer, as an integer of some width.
     pub fn resize(self, value: Value<'ir>, to: Type<'ir>) -> Value<'ir> {
+        self.convert(value, to, Sign::Unsigned)
+    }
+
+    /// The same, for an integer under either reading.
+    pub fn convert(self, value: Value<'ir>, to: Type<'ir>, sign: Sign) -> Value<'ir> {
         assert!(to.is_integer() && (value.ty().is_integer() || value.ty().is_pointer()));
         // SAFETY: the types fit the cast.
-        unsafe { SsaBuildResize(self.before, value, to) }
+        unsafe { SsaBuildResize(self.before, value, to, sign == Sign::Signed) }
     }
 
     /// A field of a struct.

@@ -59,6 +59,15 @@ impl<'a, T> Sink<'a, T> {
         Self { state, accept: accept::<T, F>, closure: PhantomData }
     }
 
+    /// # Safety
+    /// `state` is what `accept` expects, for as long as the sink is used.
+    pub unsafe fn from_raw(
+        state: *mut c_void,
+        accept: unsafe extern "C" fn(*mut c_void, T),
+    ) -> Self {
+        Self { state, accept, closure: PhantomData }
+    }
+
     /// Hands an item to a sink that the shim has made.
     pub fn put(&mut self, item: T) {
         // SAFETY: the state is the one that the function expects.
@@ -78,4 +87,15 @@ pub fn string<'t>(write: impl FnOnce(Sink<'_, Text<'t>>)) -> String {
     let mut string = String::new();
     write(Sink::new(&mut |text: Text<'t>| string = text.to_lossy_string()));
     string
+}
+
+/// Takes the message of an error. In a host it does not return.
+pub type Fail<'a> = Sink<'a, Text<'a>>;
+
+pub fn or_report<T>(result: Result<T, String>, mut fail: Fail<'_>) -> Option<T> {
+    if let Err(message) = &result {
+        // SAFETY: the shim copies the text before the call returns.
+        fail.put(unsafe { Text::from_raw(message.as_ptr().cast(), message.len()) });
+    }
+    result.ok()
 }

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_char, c_void};
 
 use super::ffi::Text;
+use super::round::Round;
 use super::{Block, Function, Instruction, Location, Phi, Value, handle};
 
 unsafe extern "C" {
@@ -48,6 +49,7 @@ pub enum Changed {
 pub struct Host<'ir> {
     pub(super) analyses: Analyses<'ir>,
     pub(super) pass: &'static CStr,
+    pub(super) round: &'ir Round,
 }
 
 /// An optimization remark.

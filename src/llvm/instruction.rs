@@ -5,7 +5,7 @@ use std::ops::Deref;
 use llvm_sys::LLVMOpcode;
 use llvm_sys::core::*;
 
-use super::{Block, Type, Use, Value};
+use super::{Block, Function, Type, Use, Value};
 
 unsafe extern "C" {
     safe fn SsaOperand<'ir>(instruction: Instruction<'ir>, index: usize) -> Option<Value<'ir>>;
@@ -134,6 +134,15 @@ impl<'ir> Instruction<'ir> {
     pub fn block(self) -> Block<'ir> {
         // SAFETY: the instruction is live.
         Block::from_raw(unsafe { LLVMGetInstructionParent(self.raw()) })
+    }
+
+    /// The function that holds it, unless another pass has taken it or its block out.
+    pub(crate) fn holder(self) -> Option<Function<'ir>> {
+        // SAFETY: the instruction is live, and so is its block if it has one.
+        unsafe {
+            let block = Block::from_nullable(LLVMGetInstructionParent(self.raw()))?;
+            Function::from_nullable(LLVMGetBasicBlockParent(block.raw()))
+        }
     }
 
     /// Its line in the source, or 0.

@@ -11,6 +11,7 @@ use super::{Instruction, Intrinsic, Opcode, Type, Value};
 unsafe extern "C" {
     safe fn SsaWideInteger(value: Value<'_>, number: &mut Wide) -> bool;
     safe fn SsaWrapPromises(instruction: Instruction<'_>, promises: &mut Promises);
+    safe fn SsaDropIntegerPromises(instruction: Instruction<'_>);
     safe fn SsaSwitchCases<'ir>(instruction: Instruction<'ir>, sink: Sink<'_, Value<'ir>>);
     fn SsaWideConstant<'ir>(ty: Type<'ir>, number: Wide) -> Value<'ir>;
     fn SsaDeclaredRanges(value: Value<'_>, sink: Sink<'_, Wide>);
@@ -162,6 +163,11 @@ impl<'ir> Instruction<'ir> {
         let mut promises = Promises::default();
         SsaWrapPromises(self, &mut promises);
         promises
+    }
+
+    /// Drops the flags that may make its integer result poison, and the ranges of what it passes.
+    pub(crate) fn drop_integer_promises(self) {
+        SsaDropIntegerPromises(self);
     }
 
     /// If it is a `switch`, the value that leads to each successor after the default.

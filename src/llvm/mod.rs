@@ -26,6 +26,7 @@ mod operation;
 mod phi;
 mod records;
 pub(crate) mod registry;
+mod round;
 mod slot;
 mod stack;
 mod target;
@@ -33,6 +34,7 @@ mod terminator;
 mod types;
 mod value;
 mod vector;
+mod watch;
 
 pub(crate) use alias::{MemoryLocation, Oracle};
 pub use block::Block;
@@ -59,6 +61,7 @@ pub(crate) use stack::{Operation, StackAccess};
 pub(crate) use target::Target;
 pub use types::Type;
 pub use value::{Use, Value};
+pub(crate) use watch::{Observer, ValueId, Watched};
 
 /// Defines a handle around a pointer of the C API or of the shim.
 macro_rules! handle {

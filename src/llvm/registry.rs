@@ -7,8 +7,9 @@ use inkwell::targets::TargetMachine;
 use llvm_sys::target_machine::LLVMTargetMachineRef;
 
 use super::alias::{Oracle, RawOracle};
-use super::ffi::{self, Sink, Text};
+use super::ffi::{self, Fail, Sink, Text, or_report};
 use super::host::Analyses;
+use super::round::Round;
 use super::{Changed, Function, Host, Module};
 
 /// How many pass types the shim instantiates; `MaxPasses` there.
@@ -33,9 +34,6 @@ unsafe extern "C" {
 pub struct PluginInfo([MaybeUninit<usize>; INFO_WORDS]);
 
 const INFO_WORDS: usize = if cfg!(llvm = "22") { 5 } else { 4 };
-
-/// Takes the message of an error. In a host it does not return.
-pub(super) type Fail<'a> = Sink<'a, Text<'a>>;
 
 /// What the pass manager has to know of a pass.
 pub struct PassTraits {
@@ -142,6 +140,7 @@ type RawInstance = *mut std::ffi::c_void;
 struct Named<R: Registry> {
     name: &'static CStr,
     instance: R::Instance,
+    round: Round,
 }
 
 #[repr(C)]
@@ -168,14 +167,6 @@ struct RawRegistry {
     oracle: RawOracle,
 }
 
-pub(super) fn or_report<T>(result: Result<T, String>, mut fail: Fail<'_>) -> Option<T> {
-    if let Err(message) = &result {
-        // SAFETY: the shim copies the text before the call returns.
-        fail.put(unsafe { Text::from_raw(message.as_ptr().cast(), message.len()) });
-    }
-    result.ok()
-}
-
 extern "C" fn pass<R: Registry>(index: usize) -> RawPass {
     let PassTraits { name, is_required, runs_on_modules } = R::traits(index);
     // SAFETY: the name is static.
@@ -196,7 +187,12 @@ extern "C" fn parse<R: Registry>(
     let parsed = R::parse(&text.to_lossy_string());
     or_report(parsed, fail).flatten().map_or(std::ptr::null_mut(), |(index, instance)| {
         row.write(index);
-        Box::into_raw(Box::new(Named::<R> { name: R::traits(index).name, instance })).cast()
+        Box::into_raw(Box::new(Named::<R> {
+            name: R::traits(index).name,
+            instance,
+            round: Round::default(),
+        }))
+        .cast()
     })
 }
 
@@ -212,8 +208,9 @@ unsafe extern "C" fn run_on_function<'ir, R: Registry>(
     fail: Fail<'_>,
 ) -> Changed {
     // SAFETY: the shim passes what `parse` returned, before it disposes of it.
-    let Named { name, instance } = unsafe { &*raw.cast::<Named<R>>() };
-    or_report(R::run_on_function(instance, Host { analyses, pass: name }, function), fail)
+    let Named { name, instance, round } = unsafe { &*raw.cast::<Named<R>>() };
+    round.enter(function);
+    or_report(R::run_on_function(instance, Host { analyses, pass: name, round }, function), fail)
         .unwrap_or(Changed::ControlFlow)
 }
 
@@ -224,7 +221,8 @@ unsafe extern "C" fn run_on_module<'ir, R: Registry>(
     fail: Fail<'_>,
 ) -> Changed {
     // SAFETY: the shim passes what `parse` returned, before it disposes of it.
-    let Named { name, instance } = unsafe { &*raw.cast::<Named<R>>() };
-    or_report(R::run_on_module(instance, Host { analyses, pass: name }, module), fail)
+    let Named { name, instance, round } = unsafe { &*raw.cast::<Named<R>>() };
+    round.end();
+    or_report(R::run_on_module(instance, Host { analyses, pass: name, round }, module), fail)
         .unwrap_or(Changed::ControlFlow)
 }

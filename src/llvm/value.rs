@@ -87,6 +87,18 @@ impl<'ir> Value<'ir> {
         self.as_instruction().is_some() || !unsafe { LLVMIsAArgument(self.raw()) }.is_null()
     }
 
+    /// Whether it is a constant, as the address of a global is.
+    pub(crate) fn is_constant(self) -> bool {
+        // SAFETY: the value is live.
+        unsafe { LLVMIsConstant(self.raw()) != 0 }
+    }
+
+    /// Whether it is a global variable, a function or an alias.
+    pub(crate) fn is_global(self) -> bool {
+        // SAFETY: the value is live.
+        !unsafe { LLVMIsAGlobalValue(self.raw()) }.is_null()
+    }
+
     /// The function that it belongs to, if it is an instruction or an argument.
     pub fn function(self) -> Option<Function<'ir>> {
         // SAFETY: a local value that is no instruction is an argument.

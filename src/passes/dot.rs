@@ -6,7 +6,7 @@ use std::path::Path;
 use rustc_hash::FxBuildHasher;
 
 use super::Outcome;
-use crate::llvm::{self, Changed, Function, Names};
+use crate::llvm::{self, Changed, Function, Host};
 
 /// Longer names of functions are cut in the names of files.
 const MAX_NAME_BYTES: usize = 160;
@@ -17,8 +17,14 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// Writes `PREFIX.FUNCTION.dot`, and says so as LLVM's own passes do.
-pub fn write(directory: &str, prefix: &str, function: Function<'_>, lines: &[String]) -> Outcome {
-    let title = Names::new(function).function();
+pub fn write<'ir>(
+    host: Host<'ir>,
+    directory: &str,
+    prefix: &str,
+    function: Function<'ir>,
+    lines: &[String],
+) -> Outcome {
+    let title = host.names(function).function();
     let is_plain = |it: &char| it.is_ascii_alphanumeric() || "_.-".contains(*it);
     let mut stem: String = title[1..].chars().filter(is_plain).take(MAX_NAME_BYTES).collect();
     if stem != title[1..] {

@@ -12,10 +12,10 @@ use rustc_hash::FxHashMap;
 
 use super::Outcome;
 use crate::analysis::{Dominance, Edge};
-use crate::llvm::{self, Changed, Function, Names};
+use crate::llvm::{self, Changed, Function, Host};
 
-pub fn print(function: Function<'_>) -> Outcome {
-    let (dominance, names) = (Dominance::new(function), Names::new(function));
+pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>) -> Outcome {
+    let (dominance, names) = (Dominance::new(function), host.names(function));
     let mut phis: FxHashMap<Edge<'_>, String> = FxHashMap::default();
     for phi in dominance.preorder().flat_map(|block| block.phis()) {
         for operand in phi.operand_uses() {

@@ -12,10 +12,10 @@ use rustc_hash::FxHashSet;
 
 use super::Outcome;
 use crate::analysis::{Dominance, Translator};
-use crate::llvm::{self, Block, Changed, Function, Names, Value};
+use crate::llvm::{self, Block, Changed, Function, Host, Value};
 
-pub fn print(function: Function<'_>) -> Outcome {
-    let (dominance, names) = (Dominance::new(function), Names::new(function));
+pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>) -> Outcome {
+    let (dominance, names) = (Dominance::new(function), host.names(function));
     let translator = Translator::new(&dominance);
     llvm::print(&format!("Phi translation for {}:\n", names.function()));
     for block in function.blocks() {

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::Outcome;
 use crate::analysis::ranges::{Range, Ranges};
-use crate::llvm::{self, Changed, Instruction, Names};
+use crate::llvm::{self, Changed, Host, Instruction};
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -36,9 +36,9 @@ struct ValueReport {
     bits: u32,
 }
 
-pub fn print(ranges: &Ranges<'_>, format: Format) -> Outcome {
+pub fn print<'ir>(host: Host<'ir>, ranges: &Ranges<'ir>, format: Format) -> Outcome {
     for &function in ranges.functions() {
-        let names = Names::new(function);
+        let names = host.names(function);
         let values = function.arguments().chain(function.instructions().map(Instruction::value));
         let values: Vec<_> = values.filter_map(|it| Some((it, ranges.of(it)?))).collect();
         let total = |of: fn(Range) -> u32| values.iter().map(|&(_, it)| u64::from(of(it))).sum();

@@ -13,7 +13,7 @@
 
 use super::Outcome;
 use crate::analysis::ranges::Ranges;
-use crate::llvm::{Changed, Function, Host, Instruction, Intrinsic, Names, Opcode, Remark};
+use crate::llvm::{Changed, Function, Host, Instruction, Intrinsic, Opcode, Remark};
 use crate::transform::dead_code;
 
 pub fn run<'ir>(host: Host<'ir>, ranges: &Ranges<'ir>) -> Outcome {
@@ -47,7 +47,7 @@ fn plan<'ir>(
     let candidates = function.instructions().filter(is_candidate);
     let folds: Vec<_> = candidates.filter_map(|it| Some((it, ranges.decide(it)?))).collect();
     if host.wants_remarks(function) {
-        let names = Names::new(function);
+        let names = host.names(function);
         for &(condition, truth) in &folds {
             let (name, kind) = match condition.opcode() {
                 Opcode::ICmp => ("Compare", "compare"),

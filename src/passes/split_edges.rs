@@ -3,12 +3,12 @@
 
 use super::Outcome;
 use crate::analysis::{Dominance, Edge};
-use crate::llvm::{Changed, Function, Host, Names, Remark};
+use crate::llvm::{Changed, Function, Host, Remark};
 use crate::transform::{check_splittable, split_edges};
 
 pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, all: bool) -> Outcome {
     let dominance = Dominance::new(function);
-    let (cfg, graph, names) = (dominance.cfg(), dominance.graph(), Names::new(function));
+    let (cfg, graph, names) = (dominance.cfg(), dominance.graph(), host.names(function));
     let is_critical = |edge: &Edge<'ir>| {
         graph.successors(cfg.node(edge.from)).len() > 1
             && graph.predecessors(cfg.node(edge.to)).len() > 1

@@ -8,7 +8,7 @@
 use std::fmt;
 
 use super::Outcome;
-use crate::llvm::{self, Changed, Function, Module, Names, Opcode};
+use crate::llvm::{self, Changed, Function, Host, Module, Opcode};
 
 #[derive(Default)]
 struct Counts {
@@ -40,14 +40,14 @@ impl fmt::Display for Counts {
     }
 }
 
-pub fn print_function(function: Function<'_>) -> Outcome {
-    llvm::print(&format!("{}: {}\n", Names::new(function).function(), Counts::of([function])));
+pub fn print_function<'ir>(host: Host<'ir>, function: Function<'ir>) -> Outcome {
+    llvm::print(&format!("{}: {}\n", host.names(function).function(), Counts::of([function])));
     Ok(Changed::Nothing)
 }
 
-pub fn print_module(module: Module<'_>) -> Outcome {
+pub fn print_module<'ir>(host: Host<'ir>, module: Module<'ir>) -> Outcome {
     for function in module.functions() {
-        print_function(function)?;
+        print_function(host, function)?;
     }
     let functions = module.functions().count();
     llvm::print(&format!("total: functions={functions} {}\n", Counts::of(module.functions())));

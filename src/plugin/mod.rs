@@ -1,5 +1,6 @@
 //! The plugin: its entry point, and the table of passes behind it.
 
+mod alias;
 mod guard;
 mod help;
 mod options;
@@ -15,10 +16,10 @@ use parameters::{Arguments, Parameter};
 pub use pipeline::{Error, Pipeline};
 use table::{HOOKS, PASSES};
 
-use crate::analysis::dsg::Aliases;
+use crate::analysis::dsg::TrackedAliases;
 use crate::llvm::registry::{self, Hook, PassTraits, PluginInfo, Registry};
-use crate::llvm::{Changed, Function, Host, MemoryLocation, Module, Names, Oracle, Value};
-use crate::passes::{Outcome, dsg};
+use crate::llvm::{Changed, Function, Host, Module, Names};
+use crate::passes::Outcome;
 
 /// A row of the table.
 struct Pass {
@@ -68,7 +69,7 @@ impl Registry for Plugin {
     /// A pass manager runs on one thread, so no two runs share a workspace at once.
     type Instance = (&'static Pass, Arguments, RefCell<Workspace>);
 
-    type Oracle = Aliases;
+    type Oracle = alias::Guarded<TrackedAliases>;
 
     const PASS_COUNT: usize = PASSES.len();
     const HOOKS: &[Hook; 3] = &HOOKS;
@@ -126,26 +127,6 @@ impl Registry for Plugin {
                 _ => unreachable!("the shim runs other passes function by function"),
             },
         )
-    }
-}
-
-impl Oracle for Aliases {
-    const NAME: &'static CStr = c"ssa-dsg";
-
-    fn new<'ir>(
-        host: Host<'ir>,
-        module: Module<'ir>,
-        note: &mut dyn FnMut(Value<'ir>, u32),
-    ) -> Result<Self, String> {
-        guard::run(|| "ssa-dsg".to_owned(), || Ok(dsg::aliases(host, module, note)))
-    }
-
-    fn are_apart(&self, a: MemoryLocation, b: MemoryLocation) -> bool {
-        self.are_apart(a, b)
-    }
-
-    fn touches(&self, call: u32, location: MemoryLocation) -> [bool; 2] {
-        self.touches(call, location)
     }
 }
 

@@ -123,8 +123,8 @@ pub const PASSES: &[Pass] = &[
             POINTERS,
             LEAN,
         ],
-        body: Body::Printer(|_, function, arguments| {
-            sigma_forms::print(function);
+        body: Body::Printer(|host, function, arguments| {
+            sigma_forms::print(host, function);
             if arguments.has("check") {
                 sigma_forms::check_essa(function, essa_scope(arguments))?;
             }
@@ -142,10 +142,12 @@ pub const PASSES: &[Pass] = &[
             Parameter::mode("summary", "only each function's total of bits"),
         ],
         body: Body::ModulePrinter(
-            |_, it, arguments| {
-                print_ranges::print(&Ranges::of_function(it), range_format(arguments))
+            |host, it, arguments| {
+                print_ranges::print(host, &Ranges::of_function(it), range_format(arguments))
             },
-            |_, it, arguments| print_ranges::print(&Ranges::of_module(it), range_format(arguments)),
+            |host, it, arguments| {
+                print_ranges::print(host, &Ranges::of_module(it), range_format(arguments))
+            },
         ),
     },
     Pass {
@@ -162,10 +164,12 @@ pub const PASSES: &[Pass] = &[
         summary: "Adds a trap wherever an integer leaves its computed range.",
         parameters: &[Parameter::flag("tighten", "plant a fault: leave out each range's top")],
         body: Body::ModuleTransform(
-            |_, it, arguments| {
-                range_assert::run(&Ranges::of_function(it), arguments.has("tighten"))
+            |host, it, arguments| {
+                range_assert::run(host, &Ranges::of_function(it), arguments.has("tighten"))
             },
-            |_, it, arguments| range_assert::run(&Ranges::of_module(it), arguments.has("tighten")),
+            |host, it, arguments| {
+                range_assert::run(host, &Ranges::of_module(it), arguments.has("tighten"))
+            },
         ),
     },
     Pass {
@@ -187,16 +191,16 @@ pub const PASSES: &[Pass] = &[
         name: c"print<ssa-regions>",
         summary: "Prints the tree of blocks, sequences, conditionals and loops.",
         parameters: &[JSON],
-        body: Body::Printer(|_, function, arguments| {
-            regions::print(function, arguments.has("json"))
+        body: Body::Printer(|host, function, arguments| {
+            regions::print(host, function, arguments.has("json"))
         }),
     },
     Pass {
         name: c"dot-ssa-regions",
         summary: "Draws each CFG with its regions, into ssa-regions.FUNCTION.dot.",
         parameters: &[FUNCTION, DIRECTORY],
-        body: Body::Printer(|_, function, arguments| match is_chosen(function, arguments) {
-            true => regions::draw(function, directory(arguments)),
+        body: Body::Printer(|host, function, arguments| match is_chosen(function, arguments) {
+            true => regions::draw(host, function, directory(arguments)),
             false => Ok(Changed::Nothing),
         }),
     },
@@ -277,13 +281,13 @@ pub const PASSES: &[Pass] = &[
         name: c"print<ssa-phi-translate>",
         summary: "Prints the translation of each address and condition on each edge.",
         parameters: &[],
-        body: Body::Printer(|_, function, _| phi_translate::print(function)),
+        body: Body::Printer(|host, function, _| phi_translate::print(host, function)),
     },
     Pass {
         name: c"print<ssa-edge-dominance>",
         summary: "Prints the blocks and phi inputs that each edge of a branch dominates.",
         parameters: &[],
-        body: Body::Printer(|_, function, _| edge_dominance::print(function)),
+        body: Body::Printer(|host, function, _| edge_dominance::print(host, function)),
     },
     Pass {
         name: c"print<ssa-unroll-cost>",
@@ -297,15 +301,17 @@ pub const PASSES: &[Pass] = &[
         name: c"print<ssa-idf>",
         summary: "Prints the defining, live-in and phi blocks of each promotable alloca.",
         parameters: &[PRUNED, SEMI_PRUNED, MINIMAL],
-        body: Body::Printer(|_, function, arguments| mem2reg::print_idf(function, form(arguments))),
+        body: Body::Printer(|host, function, arguments| {
+            mem2reg::print_idf(host, function, form(arguments))
+        }),
     },
     Pass {
         name: c"print<ssa-stats>",
         summary: "Counts blocks, instructions, allocas and phis.",
         parameters: &[],
         body: Body::ModulePrinter(
-            |_, function, _| stats::print_function(function),
-            |_, module, _| stats::print_module(module),
+            |host, function, _| stats::print_function(host, function),
+            |host, module, _| stats::print_module(host, module),
         ),
     },
     Pass {

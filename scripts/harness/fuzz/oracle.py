@@ -9,7 +9,7 @@ from enum import Enum
 from pathlib import Path
 
 from ..regions import lli_flags
-from ..toolchain import Argument, llvm_tool, opt
+from ..toolchain import Argument, limited, llvm_tool, opt
 from .poison import expose, without_promises, without_undefined
 
 # Some Csmith programs run for hours, and reduction makes endless loops.
@@ -40,15 +40,14 @@ class Outcome:
 
 
 def attempt(command: Sequence[Argument], stdin: str, seconds: int) -> Outcome:
-    """The limit is on CPU time, so that a busy machine does not pass for a hang."""
     process = subprocess.run(
-        ["prlimit", f"--cpu={seconds}", "--core=0", *command],
+        limited(command, seconds),
         input=stdin,
         capture_output=True,
         text=True,
         errors="backslashreplace",
     )
-    if process.returncode == -signal.SIGKILL:
+    if process.returncode in (-signal.SIGKILL, 128 + signal.SIGKILL):
         return Outcome(False, f"no end after {seconds} s\n")
     if process.returncode:
         return Outcome(False, f"{process.stderr}status {process.returncode}\n")

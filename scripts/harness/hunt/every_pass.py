@@ -89,10 +89,9 @@ class Sample:
         if is_partial:
             actual = subject.transform(structurable_part(self.module, pipeline_of(steps[:-1])))
         if actual.succeeded:
-            # Optimized code may hold harmless poison, and the annotations' runtime knows one ABI.
-            may_trap = self.optimized and ASSERT in steps
+            # The annotations' runtime knows one ABI.
             is_foreign = bool(self.platform.runner) and steps[-1].startswith(ANNOTATE)
-            execute = not (may_trap or is_foreign or is_partial)
+            execute = not (is_foreign or is_partial)
             actual = self.platform.finish(actual.text, self.optimized, execute=execute)
             if actual == self.expected or (actual.succeeded and not execute):
                 return PASSED

@@ -13,6 +13,7 @@ from ..toolchain import opt
 ANNOTATE = "ssa-annotate-cf"
 ASSERT = "ssa-range-assert"
 GRAPH = "require<ssa-dsg>"
+OPTIMIZE = "default<O2>"
 
 # The first of each is the nearest to the default. A pass without a row runs without parameters.
 PARAMETERS = {
@@ -76,7 +77,7 @@ def is_refusal(message: str) -> bool:
 
 def pipeline_of(steps: Iterable[str]) -> str:
     """Neighbouring function passes share a manager, and so the analyses that they preserve."""
-    on_modules = (GRAPH, ASSERT, "module(ssa-range-fold)", *LLVM_MODULE_PASSES)
+    on_modules = (GRAPH, OPTIMIZE, ASSERT, "module(ssa-range-fold)", *LLVM_MODULE_PASSES)
     groups = groupby(steps, lambda step: step in on_modules)
     return ",".join(
         ",".join(group) if is_module else f"function({','.join(group)})"
@@ -86,8 +87,7 @@ def pipeline_of(steps: Iterable[str]) -> str:
 
 def random_order(random: Random, *, annotate: bool) -> list[str]:
     """Eight draws, about half of them ours. Only structurable input can be annotated."""
-    # The assertions may trap on harmless poison, which LLVM's passes bring about.
-    ours = [name for name in transforms() if name not in (ASSERT, ANNOTATE)]
+    ours = [name for name in transforms() if name != ANNOTATE]
 
     def draw() -> list[str]:
         kind = random.random()
@@ -97,6 +97,8 @@ def random_order(random: Random, *, annotate: bool) -> list[str]:
             return ["module(ssa-range-fold)"]
         if kind < 0.62:
             return [GRAPH, *random.sample(ALIAS_CLIENTS, 2)]
+        if kind < 0.64:
+            return [GRAPH, OPTIMIZE]
         return [random.choice(LLVM_FUNCTION_PASSES + LLVM_MODULE_PASSES)]
 
     draws = [draw() for _ in range(8)]

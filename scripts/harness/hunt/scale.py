@@ -11,12 +11,14 @@ from ..bench.inputs import copies
 from ..bench.measure import pass_seconds, run_opt
 from ..cache import cached
 from ..programs import SQLITE
-from ..toolchain import PLUGIN, llvm_tool, opt, run
-from .passes import GRAPH, is_refusal, pipeline_of, transforms, variants
+from ..toolchain import PLUGIN, limited, llvm_tool, opt, run
+from .passes import GRAPH, is_refusal, pipeline_of, printers, transforms, variants
 from .trial import Result, Settings, Trial, Verdict
 
 PROMOTE = "ssa-mem2reg"
 COSTLY = (["ssa-structurize<while;peel>"], ["ssa-version-regions<guard=ssa_guard;via-slots>"])
+# Asks about each access and the writes before it, up to a limit of its own.
+QUERIES = "early-cse<memssa>"
 STACK_BYTES = 1 << 20
 
 
@@ -25,11 +27,35 @@ def trials(settings: Settings) -> Iterator[Trial]:
     inputs: dict[str, Callable[[], Path]] = {
         f"{name}-{size}": partial(shape, name, size) for name in shapes.FAMILIES
     }
+    inputs[f"unnamed-functions-{size}"] = partial(unnamed_functions, size)
     inputs["sqlite-10-times"] = tenfold_sqlite
-    pipelines = [*(variants(name)[0] for name in transforms()), *COSTLY, [GRAPH]]
+    each = [variants(name)[0] for name in (*transforms(), *printers())]
     for name, module in list(inputs.items())[: settings.count]:
-        for steps in pipelines:
+        for steps in [*each, *COSTLY, [GRAPH], [GRAPH, QUERIES]]:
             yield Trial(f"{name} {steps[-1]}", partial(try_steps, module, steps, settings))
+
+
+def unnamed_functions(count: int) -> Path:
+    """Each has a loop and an unnamed global, and calls the next. The guard calls the first half."""
+
+    def function(index: int) -> str:
+        call = f"call void @{count + index + 1}(i32 %n)" * (index + 1 not in (count // 2, count))
+        return f"""define internal void @{count + index}(i32 %n) {{
+            entry: br label %loop
+            loop: %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+              store i32 %i, ptr @{index}
+              %next = add i32 %i, 1
+              %more = icmp ult i32 %next, %n
+              br i1 %more, label %loop, label %exit
+            exit: {call} ret void }}\n"""
+
+    def make(output: Path) -> None:
+        with output.open("w") as text:
+            text.writelines(f"@{index} = internal global i32 0\n" for index in range(count))
+            text.writelines(map(function, range(count)))
+            text.write(f"define i1 @ssa_guard(i32 %n) {{ call void @{count}(i32 %n) ret i1 true }}")
+
+    return cached(f"unnamed-functions-{count}.ll", [Path(__file__).read_text()], make)
 
 
 def shape(name: str, size: int) -> Path:
@@ -59,14 +85,9 @@ def promoted(module: Path) -> Path:
 
 def try_steps(module: Callable[[], Path], steps: list[str], settings: Settings) -> Result:
     source = module() if steps == [PROMOTE] else promoted(module())
-    caps = f"--cpu={settings.cap_seconds}", f"--data={settings.cap_megabytes * 10**6}"
-    command = [
-        "prlimit",
-        *caps,
-        f"--stack={STACK_BYTES}",
-        "--core=0",
-        *opt(pipeline_of(steps), source),
-    ]
+    caps = f"--data={settings.cap_megabytes * 10**6}", f"--stack={STACK_BYTES}"
+    aliases = ["-aa-pipeline=ssa-aa"] * (GRAPH in steps)
+    command = limited([*opt(pipeline_of(steps), source), *aliases], settings.cap_seconds, *caps)
     try:
         report, peak_bytes = run_opt([*command, "-disable-verify", "-time-passes"])
     except subprocess.CalledProcessError as error:

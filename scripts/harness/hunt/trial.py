@@ -6,6 +6,7 @@ from enum import Enum
 from pathlib import Path
 
 from ..fuzz.oracle import Subject
+from .passes import GRAPH
 
 
 class Verdict(Enum):
@@ -50,6 +51,6 @@ class Settings:
         return range(self.seed, self.seed + (self.count or full_count))
 
     def subject(self, pipeline: str) -> Subject:
-        """`ssa-aa` answers nothing until a pipeline requires its graph."""
-        command = [*self.opt_command, "-aa-pipeline=basic-aa,scoped-noalias-aa,tbaa,ssa-aa"]
+        aliases = ["-aa-pipeline=basic-aa,scoped-noalias-aa,tbaa,ssa-aa"] * (GRAPH in pipeline)
+        command = [*self.opt_command, *aliases]
         return Subject(pipeline, command, idempotent=False, no_new_undef=False)

@@ -22,7 +22,7 @@ index_type! {
 }
 
 index_type! {
-    pub(crate) struct FactId
+    pub(super) struct FactId
 }
 
 /// Some memory, as one view has it.
@@ -52,39 +52,38 @@ struct Fact {
 }
 
 #[derive(Default)]
-pub(crate) struct Aliases {
+pub(super) struct Aliases {
     sets: IndexVec<SetId, Set>,
     facts: IndexVec<FactId, Fact>,
 }
 
-impl Aliases {
-    fn fact(&self, number: u32) -> Fact {
-        self.facts.raw.get(number as usize).copied().unwrap_or_default()
-    }
+/// Some memory, with the fact about its pointer.
+pub(super) type Place<'ir> = (FactId, MemoryLocation<'ir>);
 
+impl Aliases {
     /// The pairs of views that may be compared.
-    fn views(&self, a: u32, b: u32) -> impl Iterator<Item = (View, View)> {
-        let (a, b) = (self.fact(a), self.fact(b));
+    fn views(&self, a: FactId, b: FactId) -> impl Iterator<Item = (View, View)> {
+        let (a, b) = (self.facts[a], self.facts[b]);
         let is_one_function = a.function.zip(b.function).is_none_or(|(a, b)| a == b);
         a.views.into_iter().zip(b.views).take(1 + usize::from(is_one_function))
     }
 
-    pub fn are_apart(&self, a: MemoryLocation, b: MemoryLocation) -> bool {
-        self.views(a.fact, b.fact).any(|(x, y)| {
+    pub fn are_apart(&self, (of_a, a): Place<'_>, (of_b, b): Place<'_>) -> bool {
+        self.views(of_a, of_b).any(|(x, y)| {
             let Some(((x, x_shift), (y, y_shift))) = x.targets.zip(y.targets) else { return false };
-            let extent = |it: MemoryLocation, offset| {
+            let extent = |it: MemoryLocation<'_>, offset| {
                 if it.may_lie_before { Extent::ALL } else { Extent::new(offset, it.size) }
             };
             !self.may_meet(x, y, |x, y| extent(a, x + x_shift).overlaps(extent(b, y + y_shift)))
         })
     }
 
-    /// Whether a call may read a location, and whether it may write it.
-    pub fn touches(&self, call: u32, location: MemoryLocation) -> [bool; 2] {
+    /// Whether a call may read what a pointer leads to, and whether it may write it.
+    pub fn touches(&self, call: FactId, pointer: FactId) -> [bool; 2] {
         [0, 1].map(|kind| {
-            self.views(call, location.fact).all(|(call, location)| {
+            self.views(call, pointer).all(|(call, pointer)| {
                 call.footprints[kind]
-                    .zip(location.targets)
+                    .zip(pointer.targets)
                     .is_none_or(|(a, (b, _))| self.may_meet(a, b, |_, _| true))
             })
         })
@@ -210,10 +209,10 @@ impl<'ir> Collector<'ir> {
         self.sets.number(Set { objects: objects.into(), has_shadow, is_exposed })
     }
 
-    /// Tells `note` the fact about each value.
-    pub fn finish(self, note: &mut dyn FnMut(Value<'ir>, u32)) -> Aliases {
+    /// The answers, and the fact about each value.
+    pub fn finish(self) -> (Aliases, Vec<(Value<'ir>, FactId)>) {
         let mut facts: Table<FactId, _> = Table(FxHashMap::default());
-        self.facts.into_iter().for_each(|(value, fact)| note(value, facts.number(fact).raw()));
-        Aliases { sets: self.sets.into_list(), facts: facts.into_list() }
+        let values = self.facts.into_iter().map(|(it, fact)| (it, facts.number(fact))).collect();
+        (Aliases { sets: self.sets.into_list(), facts: facts.into_list() }, values)
     }
 }

@@ -16,20 +16,21 @@ mod program;
 mod reader;
 mod solver;
 mod summary;
+mod tracker;
 mod unit;
 
 use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
-pub(crate) use aliases::Aliases;
 use aliases::Collector;
 pub use graph::{CallNode, Cell, Graph, Kind, Node, NodeId};
 pub use offset::{Extent, Offset};
 use program::{FunctionId, Program, Target};
+pub(crate) use tracker::TrackedAliases;
 use unit::{Surroundings, Unit};
 
 use crate::graph::{Components, Lists, Node as Caller};
-use crate::llvm::{Function, Module, Value};
+use crate::llvm::{Function, Module};
 
 /// More functions that call each other are solved one at a time, and take calls of those that are
 /// not yet summarized for unknown.
@@ -52,17 +53,15 @@ impl<'ir> DataStructures<'ir> {
         Self::solve(module, |_| {})
     }
 
-    /// Also gives the answers to alias queries, and tells `note` the fact about each value.
-    pub(crate) fn with_aliases(
-        module: Module<'ir>,
-        note: &mut dyn FnMut(Value<'ir>, u32),
-    ) -> (Self, Aliases) {
+    /// Also gives the answers to alias queries.
+    pub(crate) fn with_aliases(module: Module<'ir>) -> (Self, TrackedAliases) {
         let mut collector: Option<Collector<'ir>> = None;
         let structures = Self::solve(module, |unit| match &mut collector {
             Some(collector) => collector.add(unit),
             None => collector = Some(Collector::new(unit)),
         });
-        (structures, collector.expect("the module is a unit").finish(note))
+        let (aliases, facts) = collector.expect("the module is a unit").finish();
+        (structures, TrackedAliases::new(aliases, &facts))
     }
 
     /// Shows `visit` the module's unit, and then the others.

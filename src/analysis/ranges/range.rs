@@ -102,6 +102,11 @@ impl Range {
         self.halves == [NO_SPAN; 2]
     }
 
+    /// Whether it holds every number.
+    pub fn is_full(self) -> bool {
+        self == Self::full(self.width())
+    }
+
     /// Whether both readings agree on all that it holds.
     pub fn is_never_negative(self) -> bool {
         self.halves[1] == NO_SPAN

@@ -27,8 +27,10 @@ enum class Binary : uint8_t {
   And,
   Or,
   Xor,
+  ShiftLeft,
   AtLeast,
   Equal,
+  NotEqual,
   Offset
 };
 
@@ -46,6 +48,10 @@ Value *build(IRBuilderBase &&B, Binary Op, Value *L, Value *R) {
     return B.CreateOr(L, R);
   case Binary::Xor:
     return B.CreateXor(L, R);
+  case Binary::ShiftLeft:
+    return B.CreateShl(L, R);
+  case Binary::NotEqual:
+    return B.CreateICmpNE(L, R);
   case Binary::AtLeast:
     return B.CreateICmpUGE(L, R);
   case Binary::Equal:
@@ -79,10 +85,10 @@ Value *SsaBuildFreeze(Instruction *Before, Value *V) {
   return Builder(Before).CreateFreeze(V);
 }
 
-Value *SsaBuildResize(Instruction *Before, Value *V, Type *To) {
+Value *SsaBuildResize(Instruction *Before, Value *V, Type *To, bool IsSigned) {
   Builder B(Before);
   return V->getType()->isPointerTy() ? B.CreatePtrToInt(V, To)
-                                     : B.CreateZExtOrTrunc(V, To);
+                                     : B.CreateIntCast(V, To, IsSigned);
 }
 
 Value *SsaBuildField(Instruction *Before, Value *Of, unsigned Index,

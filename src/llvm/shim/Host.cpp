@@ -9,6 +9,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/Support/ErrorHandling.h"
 
 #include "Text.h"
@@ -79,10 +80,20 @@ void SsaEmitRemark(FunctionAnalysisManager *FAM, const char *Pass, bool Missed,
 
 void SsaPrint(SsaText Text) { errs() << Text.ref(); }
 
-void SsaPrintOperand(Value *V, SsaSink<SsaText> Sink) {
+ModuleSlotTracker *SsaNumberGlobals(Module *M) {
+  return new ModuleSlotTracker(M, /*ShouldInitializeAllMetadata=*/false);
+}
+
+void SsaDisposeGlobalNumbers(ModuleSlotTracker *Numbers) { delete Numbers; }
+
+void SsaPrintOperand(Value *V, ModuleSlotTracker *Numbers,
+                     SsaSink<SsaText> Sink) {
   std::string Text;
   raw_string_ostream OS(Text);
-  V->printAsOperand(OS, /*PrintType=*/false);
+  if (Numbers)
+    V->printAsOperand(OS, /*PrintType=*/false, *Numbers);
+  else
+    V->printAsOperand(OS, /*PrintType=*/false);
   Sink(SsaText::of(Text));
 }
 

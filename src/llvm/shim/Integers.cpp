@@ -49,6 +49,14 @@ void SsaWrapPromises(Instruction *I, Promises *P) {
     *P = {I->hasNonNeg(), false};
 }
 
+void SsaDropIntegerPromises(Instruction *I) {
+  if (I->getType()->isIntegerTy())
+    I->dropPoisonGeneratingFlags();
+  if (auto *Call = dyn_cast<CallBase>(I))
+    for (unsigned Index = 0; Index < Call->arg_size(); ++Index)
+      Call->removeParamAttr(Index, Attribute::Range);
+}
+
 /// Hands over the first and the last number of each range, which may wrap.
 void SsaDeclaredRanges(Value *V, SsaSink<Wide> Sink) {
   std::optional<ConstantRange> Range;

@@ -39,15 +39,9 @@ enum class SsaChanged : unsigned { Nothing, Instructions, ControlFlow };
 /// The answers of the alias analysis. Only Rust looks inside.
 struct SsaOracle;
 
-/// `Fact` in alias.rs.
-struct SsaFact {
-  llvm::Value *Subject;
-  uint32_t Number;
-};
-
 /// `MemoryLocation` in alias.rs.
 struct SsaMemoryLocation {
-  uint32_t Fact;
+  const llvm::Value *Pointer;
   bool MayLieBefore;
   uint64_t Size;
 };
@@ -67,10 +61,13 @@ struct SsaRegistry {
                             llvm::FunctionAnalysisManager *,
                             SsaSink<SsaText> Fail);
   SsaOracle *(*NewOracle)(llvm::Module *, llvm::FunctionAnalysisManager *,
-                          SsaSink<SsaFact>, SsaSink<SsaText> Fail);
+                          SsaSink<SsaText> Fail);
   void (*DisposeOracle)(SsaOracle *);
-  bool (*AreApart)(const SsaOracle *, SsaMemoryLocation, SsaMemoryLocation);
-  uint8_t (*Touches)(const SsaOracle *, uint32_t Call, SsaMemoryLocation);
+  bool (*IsVoid)(const SsaOracle *, SsaSink<SsaText> Fail);
+  bool (*AreApart)(const SsaOracle *, SsaMemoryLocation, SsaMemoryLocation,
+                   SsaSink<SsaText> Fail);
+  uint8_t (*Touches)(const SsaOracle *, const llvm::CallBase *,
+                     SsaMemoryLocation, SsaSink<SsaText> Fail);
 };
 
 namespace ssa {

@@ -16,8 +16,8 @@ mod report;
 use report::Report;
 
 use super::Outcome;
-use crate::analysis::dsg::{Aliases, DataStructures, Graph};
-use crate::llvm::{self, Changed, Function, Host, Module, Remark, Value};
+use crate::analysis::dsg::{DataStructures, Graph, TrackedAliases};
+use crate::llvm::{self, Changed, Function, Host, Module, Remark};
 
 #[derive(Clone, Copy)]
 pub enum Output<'a> {
@@ -40,25 +40,20 @@ pub fn show<'ir>(
     for &function in functions {
         let graph =
             structures.as_ref().map_or_else(|| Graph::local(function), |it| it.graph(function));
-        let report = Report::new(function, &graph);
+        let report = Report::new(host, function, &graph);
         match output {
             Output::Text => llvm::print(&report.to_string()),
             Output::Json => _ = super::print_json(&report)?,
             Output::Dot(directory) => {
-                _ = super::dot::write(directory, "ssa-dsg", function, &dot::lines(&report))?
+                _ = super::dot::write(host, directory, "ssa-dsg", function, &dot::lines(&report))?
             }
         }
     }
     Ok(Changed::Nothing)
 }
 
-/// Tells `note` the number of the fact about each value.
-pub fn aliases<'ir>(
-    host: Host<'ir>,
-    module: Module<'ir>,
-    note: &mut dyn FnMut(Value<'ir>, u32),
-) -> Aliases {
-    let (structures, aliases) = DataStructures::with_aliases(module, note);
+pub fn aliases<'ir>(host: Host<'ir>, module: Module<'ir>) -> TrackedAliases {
+    let (structures, aliases) = DataStructures::with_aliases(module);
     report_collapses(host, &structures);
     aliases
 }
@@ -66,7 +61,7 @@ pub fn aliases<'ir>(
 fn report_collapses<'ir>(host: Host<'ir>, structures: &DataStructures<'ir>) {
     for &(function, what) in structures.collapses().iter().filter(|(it, _)| host.wants_remarks(*it))
     {
-        let name = llvm::Names::new(function).function();
+        let name = host.names(function).function();
         let message = format!("{name}: {what} are collapsed, since a budget is spent");
         host.remark(Remark::missed("Budget", function.entry().terminator(), message));
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::analysis::dsg::{Cell, Graph, Kind, Node, Offset};
-use crate::llvm::{Function, Names, Value};
+use crate::llvm::{Function, Host, Names, Value};
 
 #[derive(Serialize)]
 pub struct Report {
@@ -86,8 +86,8 @@ fn targets(cells: &[Cell]) -> Vec<Target> {
 }
 
 impl Report {
-    pub fn new<'ir>(function: Function<'ir>, graph: &Graph<'ir>) -> Self {
-        let names = Names::new(function);
+    pub fn new<'ir>(host: Host<'ir>, function: Function<'ir>, graph: &Graph<'ir>) -> Self {
+        let names = host.names(function);
         let value = |(value, cells): &(Value<'ir>, Vec<Cell>)| ValueReport {
             name: names.of(*value),
             source_name: value

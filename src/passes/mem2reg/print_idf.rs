@@ -14,15 +14,15 @@ use super::slots::Slots;
 use crate::analysis::Dominance;
 use crate::graph::Node;
 use crate::graph::ssa::{Form, Planner, textbook};
-use crate::llvm::{self, Changed, Function, Names};
+use crate::llvm::{self, Changed, Function, Host};
 use crate::passes::Outcome;
 
-pub fn print_idf(function: Function<'_>, form: Form) -> Outcome {
+pub fn print_idf<'ir>(host: Host<'ir>, function: Function<'ir>, form: Form) -> Outcome {
     let dominance = Dominance::new(function);
     let (mut slots, mut planner) = (Slots::default(), Planner::default());
     slots.collect(function, &dominance);
     let ssa = slots.plan(&mut planner, &dominance, form);
-    let names = Names::new(function);
+    let names = host.names(function);
     let labels = |blocks: BTreeSet<Node>| -> String {
         let label = |node| format!(" {}", names.of(dominance.cfg().block(node).value()));
         blocks.into_iter().map(label).collect()

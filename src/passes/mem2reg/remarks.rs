@@ -7,7 +7,7 @@ use crate::graph::ssa::Ssa;
 use crate::llvm::{Function, Host, Instruction, Location, Names, Opcode, RecordKind, Remark};
 
 pub fn promoted<'ir>(host: Host<'ir>, function: Function<'ir>, slots: &Slots<'ir>, ssa: &Ssa) {
-    let names = Names::new(function);
+    let names = host.names(function);
     let mut phis = index_vec![0; slots.variables.len()];
     ssa.joins.iter().for_each(|join| phis[join.variable] += 1);
     for (slot, phis) in slots.variables.iter().zip(phis) {
@@ -19,7 +19,7 @@ pub fn promoted<'ir>(host: Host<'ir>, function: Function<'ir>, slots: &Slots<'ir
 }
 
 pub fn kept<'ir>(host: Host<'ir>, function: Function<'ir>, out_of_budget: bool) {
-    let names = Names::new(function);
+    let names = host.names(function);
     for alloca in function.instructions().filter(|each| each.opcode() == Opcode::Alloca) {
         let (culprit, reason) = match find_obstacle(alloca) {
             _ if alloca.block() != function.entry() => (alloca, "it is not in the entry block"),

@@ -5,12 +5,12 @@ use rustc_hash::FxHashSet;
 use super::Description;
 use crate::analysis::Structure;
 use crate::graph::Visit;
-use crate::llvm::{Function, Names, Opcode};
+use crate::llvm::{Function, Host, Opcode};
 use crate::passes::Outcome;
 use crate::passes::dot::{self, quoted};
 
-pub fn draw(function: Function<'_>, directory: &str) -> Outcome {
-    let (structure, names) = (Structure::new(function), Names::new(function));
+pub fn draw<'ir>(host: Host<'ir>, function: Function<'ir>, directory: &str) -> Outcome {
+    let (structure, names) = (Structure::new(function), host.names(function));
     let (regions, dominance) = (structure.regions(), structure.dominance());
     let obstacles = FxHashSet::from_iter(regions.obstacles());
     let mut lines = vec![
@@ -63,5 +63,5 @@ pub fn draw(function: Function<'_>, directory: &str) -> Outcome {
             ));
         }
     }
-    dot::write(directory, "ssa-regions", function, &lines)
+    dot::write(host, directory, "ssa-regions", function, &lines)
 }

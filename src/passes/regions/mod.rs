@@ -19,7 +19,7 @@ pub use dot::draw;
 use super::Outcome;
 use crate::analysis::{Demands, Structure};
 use crate::graph::{Construct, Node, RegionId, Visit};
-use crate::llvm::{self, Changed, Function, Names, Opcode};
+use crate::llvm::{self, Changed, Function, Host, Names, Opcode};
 
 /// Deeper lines carry their depth as a number, which keeps the text linear in size.
 const MAX_INDENT: usize = 32;
@@ -102,8 +102,8 @@ impl Description {
     }
 }
 
-pub fn print(function: Function<'_>, json: bool) -> Outcome {
-    let (structure, names) = (Structure::new(function), Names::new(function));
+pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>, json: bool) -> Outcome {
+    let (structure, names) = (Structure::new(function), host.names(function));
     let regions = structure.regions();
     let describe = |region| Description::new(&structure, &names, region);
     let obstacles = regions.obstacles().iter().map(|&node| names.of(structure.block(node).value()));

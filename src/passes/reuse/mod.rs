@@ -31,7 +31,7 @@ use memory::{Check, Memory};
 use super::Outcome;
 use crate::analysis::{Dominance, Edge, evolution_can_handle};
 use crate::graph::Loops;
-use crate::llvm::{self, Changed, Function, Host, Names, Remark};
+use crate::llvm::{self, Changed, Function, Host, Remark};
 use crate::transform::{check_splittable, split_edges};
 
 /// Marks the loops that this pass has made, so that a link-time run leaves them alone.
@@ -104,7 +104,7 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
 }
 
 pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> Outcome {
-    let names = Names::new(function);
+    let names = host.names(function);
     let studies = study_loops(host, function, &Dominance::new(function), options);
     let reports: String = studies.iter().map(|study| report::describe(study, &names)).collect();
     llvm::print(&format!("Reuse chains for {}:\n{reports}", names.function()));

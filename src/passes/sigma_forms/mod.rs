@@ -25,7 +25,7 @@ use super::{Outcome, spares_coroutine};
 use crate::analysis::{Copies, Dominance, Edge, dies_in_its_block, lessons};
 use crate::graph::ssa::{Split, Splitting};
 use crate::graph::{Node, Place, Separations};
-use crate::llvm::{Changed, Function, Host, Instruction, Names, Remark, Value};
+use crate::llvm::{Changed, Function, Host, Instruction, Remark, Value};
 use crate::transform::sigmas;
 
 type Wanted<'ir> = Vec<(Value<'ir>, Edge<'ir>)>;
@@ -142,7 +142,7 @@ fn keep_with_room<'ir>(
     mut wanted: Wanted<'ir>,
 ) -> Wanted<'ir> {
     let function = dominance.function();
-    let names = Names::new(function);
+    let names = host.names(function);
     for (value, edge) in wanted.extract_if(.., |(_, edge)| !sigmas::has_room(dominance, *edge)) {
         if host.wants_remarks(function) {
             let [value, to] = [value, edge.to.value()].map(|it| names.of(it));

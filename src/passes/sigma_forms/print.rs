@@ -6,10 +6,10 @@
 //! ```
 
 use crate::analysis::{Copies, Dominance, Fact, Sigma, Test, sigmas};
-use crate::llvm::{self, Function, Names, Value};
+use crate::llvm::{self, Function, Host, Value};
 
-pub fn print(function: Function<'_>) {
-    let (dominance, names) = (Dominance::new(function), Names::new(function));
+pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>) {
+    let (dominance, names) = (Dominance::new(function), host.names(function));
     let copies = Copies::new(&dominance);
     let name = |value| names.of(copies.original(value));
     let mut text = format!("Sigmas of {}:\n", names.function());

@@ -23,7 +23,7 @@ use super::Outcome;
 use crate::analysis::{Dominance, only_tests};
 use crate::graph::Loops;
 use crate::graph::structure::{self, Rerouting, Role, Shape, Wishes};
-use crate::llvm::{Changed, Function, Host, Names, Phi, Remark};
+use crate::llvm::{Changed, Function, Host, Phi, Remark};
 use crate::transform::{redundant_phis, reroute};
 
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ pub struct Options {
 pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> Outcome {
     let mut dominance = Dominance::new(function);
     if let Err((at, reason)) = limits::check(function, &dominance, options) {
-        let place = Names::new(function).of(at.block().value());
+        let place = host.names(function).of(at.block().value());
         let message = format!("not structurized: {place} {reason}");
         if options.strict {
             return Err(message);

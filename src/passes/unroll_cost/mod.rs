@@ -20,7 +20,7 @@ use crate::llvm::{self, Changed, Function, Host, Names};
 const BUDGET: usize = 1 << 22;
 
 pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>, max_trips: u32) -> Outcome {
-    let (dominance, names) = (Dominance::new(function), Names::new(function));
+    let (dominance, names) = (Dominance::new(function), host.names(function));
     let loops = Loops::new(dominance.graph(), dominance.tree());
     let asks_evolution = evolution_can_handle(&dominance, &loops);
     let mut budget = BUDGET;

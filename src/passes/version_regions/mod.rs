@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use super::{Outcome, spares_coroutine};
 use crate::analysis::Dominance;
 use crate::graph::{Loop, Loops, structure};
-use crate::llvm::{Block, Builder, Callee, Changed, Function, Host, Instruction, Names, Remark};
+use crate::llvm::{Block, Builder, Callee, Changed, Function, Host, Instruction, Remark, ValueId};
 use crate::transform::{region_copy, reroute};
 
 pub fn run<'ir>(
@@ -41,7 +41,8 @@ pub fn run<'ir>(
     let callee = Callee::declare(function, name, Some(answer_type), &[id_type])
         .ok_or_else(|| format!("the guard @{name} is not a function of type i1 (i32)"))?;
 
-    if callee.body().is_some_and(|guard| may_call(guard, function)) {
+    let callees = |guard| host.once_for_module(function.module(), || GuardCallees::of(guard));
+    if callee.body().is_some_and(|guard| callees(guard).0.contains(&function.value().id())) {
         let message = "no loop is copied: the guard would call itself".to_owned();
         host.remark(Remark::missed("NotVersioned", function.entry().terminator(), message));
         return Ok(Changed::Nothing);
@@ -50,7 +51,7 @@ pub fn run<'ir>(
 
     let ids: Vec<_> = regions.iter().map(|_| function.register_region()).collect();
     if host.wants_remarks(function) {
-        let names = Names::new(function);
+        let names = host.names(function);
         for (blocks, id) in regions.iter().zip(&ids) {
             let at = blocks.iter().flat_map(|block| block.instructions()).find(|it| it.line() > 0);
             let line = at.map_or(String::new(), |at| format!(", line {}", at.line()));
@@ -79,15 +80,18 @@ pub fn run<'ir>(
     Ok(Changed::ControlFlow)
 }
 
-/// Whether running `caller` may lead to `function` by direct calls.
-fn may_call<'ir>(caller: Function<'ir>, function: Function<'ir>) -> bool {
-    let (mut reached, mut pending) = (FxHashSet::from_iter([caller]), vec![caller]);
-    while let Some(next) = pending.pop() {
-        pending.extend(
-            next.instructions().filter_map(Instruction::callee).filter(|&it| reached.insert(it)),
-        );
+/// The functions that the guard may run by direct calls, itself among them.
+struct GuardCallees(FxHashSet<ValueId>);
+
+impl GuardCallees {
+    fn of(guard: Function<'_>) -> Self {
+        let (mut reached, mut pending) = (FxHashSet::from_iter([guard.value().id()]), vec![guard]);
+        while let Some(next) = pending.pop() {
+            let callees = next.instructions().filter_map(Instruction::callee);
+            pending.extend(callees.filter(|it| reached.insert(it.value().id())));
+        }
+        Self(reached)
     }
-    reached.contains(&function)
 }
 
 /// The outermost loops that may be copied, with their blocks, header first.
@@ -106,7 +110,7 @@ fn choose_loops<'ir>(
             opens_one || tree.immediate_dominator(node).is_some_and(|it| may_be_in_funclet[it]);
     }
 
-    let (mut chosen, names) = (Vec::new(), Names::new(function));
+    let (mut chosen, names) = (Vec::new(), host.names(function));
     for id in loops.iter().filter(|&id| loops.depth(id) == 1) {
         let blocks: Vec<_> = loops.nodes(id).iter().map(|&node| cfg.block(node)).collect();
         let verdict: Result<(), (Instruction<'ir>, _)> = match blocks[0] {
