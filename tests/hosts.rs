@@ -9,7 +9,7 @@ use common::{command, llvm_path, llvm_tool, opt, parse_stats, plugin, plugin_fla
 use common::{project_path, stderr, stdout};
 use predicates::prelude::*;
 use predicates::str::contains;
-use tempfile::tempdir;
+use tempfile::{TempDir, tempdir};
 
 /// The loop in `sum` vectorises, which tells the later two points apart.
 const PROGRAM: &str = r#"
@@ -212,6 +212,130 @@ fn rustc_runs_the_plugin() {
         }
         other => drop(run.failure().stderr(names_both_versions(other))),
     }
+}
+
+/// A directory with the plugin, a copy and another build of it, and what each host takes as input.
+struct Workshop(TempDir);
+
+impl Workshop {
+    fn new() -> Self {
+        let workshop = Self(tempdir().unwrap());
+        let bytes = fs::read(plugin()).unwrap();
+        workshop.write("first.so", &bytes);
+        workshop.write("copy.so", &bytes);
+        workshop.write("other.so", [&bytes[..], b"\0"].concat());
+        workshop.write("sum.c", PROGRAM);
+        workshop.write("more.c", "int more(int n) { return n + 1; }");
+        workshop.write("sum.rs", "#[unsafe(no_mangle)] pub fn sum(n: u8) -> u8 { n / 3 }");
+        workshop.run("clang -O2 -fPIC -flto=thin -c sum.c more.c").assert().success();
+        workshop
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
+    /// A command line that is split at its spaces.
+    fn run(&self, line: &str) -> Command {
+        let (tool, arguments) = line.split_once(' ').unwrap();
+        let mut command = if tool == "rustc" { command(tool) } else { llvm_tool(tool) };
+        command.args(arguments.split(' ')).current_dir(&self.0).env("RUSTC_BOOTSTRAP", "1");
+        command
+    }
+
+    /// Each host, with `first.so` and then `second`, set to print the statistics once.
+    fn hosts(&self, second: &str) -> Vec<Command> {
+        let both = |flag: &str| format!("{flag}=./first.so {flag}=./{second}");
+        let mut lines = vec![
+            format!("opt {} -passes=default<O2> -disable-output sum.o", both("-load-pass-plugin")),
+            format!("clang {} -O2 -S sum.c", both("-fpass-plugin")),
+            format!("ld.lld {} --threads=2 -shared sum.o more.o", both("--load-pass-plugin")),
+        ];
+        if rustc_fits() {
+            let plugins = both("-Zllvm-plugins");
+            // With more units, or to embed bitcode, rustc optimises twice.
+            let once = "-O -Ccodegen-units=1 -Cembed-bitcode=no";
+            lines.push(format!("rustc {plugins} {once} --crate-type=lib sum.rs"));
+        }
+        let mut hosts = Vec::from_iter(lines.iter().map(|line| self.run(line)));
+        for host in &mut hosts {
+            host.env("SSA_LAST", STATS);
+        }
+        hosts
+    }
+}
+
+fn rustc_fits() -> bool {
+    stdout(command("rustc").arg("-vV").assert()).contains("LLVM version: 22.")
+}
+
+#[test]
+fn one_build_that_is_loaded_twice_runs_each_pipeline_once() {
+    let workshop = Workshop::new();
+    for second in ["first.so", "copy.so"] {
+        for mut host in workshop.hosts(second) {
+            // The threads of a link may print into each other's lines.
+            host.assert().success().stderr(contains("@sum").count(1));
+        }
+    }
+}
+
+#[test]
+fn two_builds_are_an_error_that_names_both() {
+    let workshop = Workshop::new();
+    let names_both = || contains("first.so and ./other.so are different builds").count(1);
+    for mut host in workshop.hosts("other.so") {
+        host.assert().code(1).stderr(names_both().and(contains("Stack dump").not()));
+    }
+    // Here the first cannot see the second coming.
+    workshop.write("more.cfg", "-fpass-plugin=./first.so -fpass-plugin=./other.so");
+    workshop.run("clang --config=./more.cfg -O2 -S sum.c").assert().code(1).stderr(names_both());
+}
+
+#[test]
+fn lld_stops_before_it_stores_in_a_cache_that_cannot_see_the_plugin() {
+    let workshop = Workshop::new();
+    let link = |rest: &str| {
+        workshop.run(&format!("ld.lld --load-pass-plugin ./first.so -shared {rest}")).assert()
+    };
+    workshop.write("outer", "@inner");
+    workshop.write("inner", "'--thinlto-cache-dir'=cache\r\n");
+    for cache in [
+        "--thinlto-cache-dir=cache",
+        "@outer",
+        "@outer --lto-newpm-passes=ssa-mem2reg",
+        "@outer -mllvm -view-bfi-func-name=libssa.0",
+    ] {
+        link(&format!("sum.o more.o {cache}")).code(1).stderr(contains("with ssa-clang").count(1));
+        let stored = fs::read_dir(workshop.0.path().join("cache")).into_iter().flatten().count();
+        assert_eq!(stored, 0, "{cache}");
+    }
+    link("sum.o @outer --thinlto-cache-dir=").success().stderr("");
+    workshop.run("clang -O2 -flto=full -c more.c").assert().success();
+    link("more.o @outer").success().stderr("");
+}
+
+#[test]
+fn rustc_stops_before_it_keeps_what_the_plugin_made_for_the_next_build() {
+    if !rustc_fits() {
+        return eprintln!("skipped: rustc has another LLVM");
+    }
+    let workshop = Workshop::new();
+    let rustc = |flags: &str| {
+        workshop.run(&format!("rustc -Zllvm-plugins=./first.so --crate-type=lib sum.rs {flags}"))
+    };
+    let remedy = || contains("CARGO_INCREMENTAL=0");
+    rustc("-O -C incremental=a").assert().code(1).stderr(remedy());
+    rustc("-Cincremental=b").env("SSA_START", STATS).assert().code(1).stderr(remedy());
+    rustc("-Cincremental=c").assert().success().stderr("");
+}
+
+#[test]
+fn a_back_end_job_says_that_it_ignores_the_plugin() {
+    let workshop = Workshop::new();
+    workshop.run("ld.lld --thinlto-index-only -shared sum.o").assert().success();
+    let job = "clang -O2 -fpass-plugin=./first.so -c sum.o -fthinlto-index=sum.o.thinlto.bc -o out";
+    workshop.run(job).assert().success().stderr(contains("use ssa-clang").count(1));
 }
 
 #[test]

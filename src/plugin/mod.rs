@@ -2,6 +2,7 @@
 
 mod guard;
 mod help;
+mod loading;
 mod options;
 mod parameters;
 mod pipeline;
@@ -160,6 +161,9 @@ extern "C" fn entry_point() -> PluginInfo {
         let host = if host.is_empty() { "of an unknown version" } else { &host };
         eprintln!("libssa: error: built for LLVM {built}, but loaded into LLVM {host}");
         std::process::exit(1);
+    }
+    if let Some(first_copy) = loading::enter(Plugin::HOOKS) {
+        return first_copy();
     }
     registry::plugin_info::<Plugin>(CStr::from_bytes_with_nul(VERSION).unwrap_or_default())
 }

@@ -29,6 +29,17 @@ Option &option(SsaPoint Point) {
   return *Options[Point];
 }
 
+/// `Occasion` in loading/shim.rs.
+enum class Occasion : unsigned { Registering, PerModulePipeline, AddingPasses };
+
+/// Does not return if a cache would keep what the plugin is about to make.
+using Review = void (*)(Occasion);
+
+Review review(Review First = nullptr) {
+  static const Review Kept = First;
+  return Kept;
+}
+
 struct Hooks {
   PassBuilder &PB;
   std::shared_ptr<ssa::Session> S;
@@ -54,6 +65,7 @@ struct Hooks {
     StringRef Text = Named ? StringRef(*Named) : Default;
     if (Text.empty() || *Extending)
       return;
+    review()(Occasion::AddingPasses);
     S->Notice.AllRequested |= !Optimizing;
     SaveAndRestore Inside(*Extending, true);
     SaveAndRestore Listening(S->Notice.Listening, Named.has_value());
@@ -70,9 +82,16 @@ struct Hooks {
 
 } // namespace
 
+/// Only the first call counts.
+extern "C" void SsaSetReview(Review First) { review(First); }
+
 void ssa::createHookOptions() { option(Start); }
 
 void ssa::registerHooks(PassBuilder &PB, std::shared_ptr<Session> S) {
+  review()(Occasion::Registering);
+  PB.registerOptimizerLastEPCallback(
+      [](auto &&...) { review()(Occasion::PerModulePipeline); });
+
   Hooks H{PB, std::move(S)};
   PB.registerPipelineStartEPCallback(H.at(Start));
   PB.registerVectorizerStartEPCallback(H.at(BeforeVectorize));

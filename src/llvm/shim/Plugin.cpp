@@ -2,6 +2,7 @@
 
 #include "Plugin.h"
 
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Signals.h"
 
@@ -12,6 +13,7 @@
 #endif
 
 #include <dlfcn.h>
+#include <mutex>
 
 using namespace llvm;
 
@@ -29,6 +31,9 @@ void ssa::Session::fail(const Twine &Message) {
     Error = Error.value_or(Message.str());
     return;
   }
+  // Every thread of a link may meet the same error, and one report is enough.
+  static std::mutex Exiting;
+  Exiting.lock();
   // clang would present a fatal error as a crash of its own.
   errs() << "libssa: error: " << Message << '\n';
   sys::RunInterruptHandlers(); // Removes unfinished output files.
@@ -60,7 +65,15 @@ static void giveNotice(ssa::Session &S, StringRef Pass, const Any &IR) {
             "unless given -Xclang -disable-O0-optnone.\n";
 }
 
+/// A host calls back once for each time that the plugin is named.
+static bool isRegisteredWith(PassBuilder &PB) {
+  AAManager Unused;
+  return !errorToBool(PB.parseAAPipeline(Unused, "ssa-aa"));
+}
+
 static void registerCallbacks(PassBuilder &PB) {
+  if (isRegisteredWith(PB))
+    return;
   auto S = std::make_shared<ssa::Session>();
   ssa::registerAliasAnalysis(PB, S);
   ssa::registerPasses(PB, S);

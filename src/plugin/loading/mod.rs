@@ -1,0 +1,56 @@
+//! What is settled when a host loads the plugin: which copy of it acts, and whether a cache around
+//! the host would give stale results.
+
+mod caches;
+mod copies;
+mod process;
+mod shim;
+
+use std::sync::OnceLock;
+
+use caches::Refusal;
+use process::Arguments;
+use shim::{EntryPoint, Occasion};
+
+use crate::llvm::registry::Hook;
+
+struct Findings {
+    first_copy: Option<EntryPoint>,
+    refusals: Vec<Refusal>,
+}
+
+/// lld and rustc enter the plugin again for each module, on many threads. Only the first entry can
+/// look at LLVM's options while no other thread adds to them.
+static FINDINGS: OnceLock<Findings> = OnceLock::new();
+
+/// Returns the entry point of an identical copy that came first, and so acts for this one.
+pub fn enter(hooks: &[Hook]) -> Option<EntryPoint> {
+    let findings = FINDINGS.get_or_init(|| {
+        let arguments = Arguments::of_host();
+        let first_copy = copies::first(&hooks[0], &arguments).unwrap_or_else(|it| shim::fail(&it));
+        if first_copy.is_some() {
+            return Findings { first_copy, refusals: Vec::new() };
+        }
+        warn_if_ignored(&arguments);
+        shim::set_review(review);
+        Findings { first_copy, refusals: caches::refusals(hooks, &arguments) }
+    });
+    findings.first_copy
+}
+
+extern "C" fn review(occasion: Occasion) {
+    let mut refusals = FINDINGS.get().into_iter().flat_map(|findings| &findings.refusals);
+    if let Some(refusal) = refusals.find(|refusal| refusal.occasion == occasion) {
+        shim::fail(&refusal.message);
+    }
+}
+
+/// Before LLVM 22, clang loads a plugin only when it is about to use it.
+fn warn_if_ignored(arguments: &Arguments) {
+    let is_back_end_job = arguments.values("fthinlto-index").next().is_some();
+    if cfg!(llvm = "22") && is_back_end_job && !process::is_under_ssa_clang() {
+        eprintln!(
+            "libssa: warning: clang runs no plugin in a -fthinlto-index job; use ssa-clang for it"
+        );
+    }
+}
