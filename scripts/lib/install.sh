@@ -45,7 +45,7 @@ install_tree() {
     install -m755 "$from/ssa-tool" "$1/bin/ssa-$tool"
   done
   install -Dm755 -t "$private" "$from/ld.lld"
-  install -m644 -t "$private" "$from"/{common.sh,ccache.h}
+  install -m644 -t "$private" "$from"/*.sh
   printf 'llvm_version=%q\nllvm_bindir=%q\n' "$llvm_version" "$llvm_bindir" >"$private/llvm.conf"
   chmod 644 "$private/llvm.conf"
 }

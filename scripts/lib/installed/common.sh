@@ -9,6 +9,17 @@ llvm_version='' llvm_bindir=''
 # shellcheck source=/dev/null
 source "$private/llvm.conf"
 
+# The three points: each variable, and its option.
+# shellcheck disable=SC2034
+declare -A option_of=(
+  [SSA_START]=ssa-start [SSA_BEFORE_VECTORIZE]=ssa-before-vectorize [SSA_LAST]=ssa-last
+)
+
+fail() {
+  echo "libssa: error: $*" >&2
+  exit 1
+}
+
 # find_tool NAME: sets tool. A package may be unpacked where the same LLVM is somewhere else.
 find_tool() {
   tool=$llvm_bindir/$1
@@ -19,9 +30,8 @@ find_tool() {
     tool=$("$config" --bindir)/$1
     [[ ! -x $tool ]] || return 0
   done
-  echo "libssa: error: the $1 of LLVM $llvm_version is not in $llvm_bindir;" \
-    "install it, or set LLVM_CONFIG to that LLVM's llvm-config" >&2
-  exit 1
+  fail "the $1 of LLVM $llvm_version is not in $llvm_bindir;" \
+    "install it, or set LLVM_CONFIG to that LLVM's llvm-config"
 }
 
 # Prints a digest of what decides the output but is not on the command line, for caches to hash.
@@ -35,15 +45,18 @@ fingerprint() {
   } | sha256sum | cut -c-32
 }
 
-# Sets words to the arguments, with the contents of each response file in its place.
-expand_response_files() {
-  words=()
-  local word
-  for word; do
-    if [[ $word == @* && -f ${word#@} ]]; then
-      mapfile -d '' -O "${#words[@]}" words < <(xargs -r printf '%s\0' <"${word#@}" 2>/dev/null)
-    else
-      words+=("$word")
-    fi
-  done
+# Whether a pipeline, named or default, is on at either of the points that a link has.
+link_has_passes() {
+  [[ -n ${SSA_BEFORE_VECTORIZE-default}${SSA_LAST-default} ]]
+}
+
+# warn_of_link CAUSE...
+warn_of_link() {
+  link_has_passes || return 0
+  echo "libssa: warning: the plugin's passes do not run in this LTO link: $*" >&2
+}
+
+is_bitcode() {
+  local magic LC_ALL=C
+  [[ -f $1 ]] && read -rN4 magic <"$1" && [[ $magic == $'BC\xc0\xde' || $magic == $'\xde\xc0\x17\x0b' ]]
 }
