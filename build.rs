@@ -1,12 +1,12 @@
 //! Finds LLVM and compiles the C++ shim against it. It links nothing: a host has LLVM already, and a
 //! program that uses this crate links it through llvm-sys.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 use std::{env, fs};
 
 const VERSIONS: [&str; 4] = ["19", "20", "21", "22"];
-const SHIM: &str = "src/llvm/shim";
+const SHIM: &str = "src/llvm";
 
 struct Llvm {
     bin: PathBuf,
@@ -81,13 +81,22 @@ fn out_dir() -> PathBuf {
     env::var_os("OUT_DIR").expect("cargo sets OUT_DIR").into()
 }
 
+/// All that lies below a folder, in order.
+fn files_in(path: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir(path) else { return vec![path.to_owned()] };
+    let mut paths = Vec::from_iter(entries.map(|it| it.expect("the sources are readable").path()));
+    paths.sort();
+    paths.iter().flat_map(|path| files_in(path)).collect()
+}
+
 fn compile_shim(llvm: &Llvm) {
-    println!("cargo::rerun-if-changed={SHIM}");
-    let mut sources: Vec<PathBuf> = fs::read_dir(SHIM)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
-        .expect("the shim's sources are readable");
-    sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
-    sources.sort();
+    let mut sources = files_in(Path::new(SHIM));
+    // Not the folders, or each edit of Rust there would compile the shim again. A new file of the
+    // shim comes with a new line in a mod.rs.
+    sources
+        .retain(|path| path.ends_with("mod.rs") || path.extension().is_some_and(|it| it != "rs"));
+    sources.iter().for_each(|path| println!("cargo::rerun-if-changed={}", path.display()));
+    sources.retain(|path| path.extension().is_some_and(|it| it == "cpp"));
 
     // LLVM's headers take most of the time, so the sources are compiled as two units.
     let write_unit = |(index, sources): (usize, &[PathBuf])| {

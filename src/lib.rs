@@ -2,16 +2,7 @@
 //!
 //! [`Pipeline`] runs passes on an inkwell module. For the analyses, start at [`llvm::Module::new`].
 //!
-//! Each layer imports only from those below it:
-//!
-//! | Layer | Job |
-//! | --- | --- |
-//! | `plugin` | The entry point, the table of passes, parameters, the panic guard |
-//! | `passes` | One module for each pass |
-//! | [`transform`] | Edits that passes share |
-//! | [`analysis`] | Read-only facts about IR |
-//! | [`llvm`] | Typed handles, and all other unsafe code |
-//! | [`graph`] | Algorithms on index graphs, free of LLVM |
+//! `docs/architecture.md` has the layers behind these.
 
 #[cfg(llvm = "19")]
 extern crate llvm_sys_191 as llvm_sys;
@@ -24,7 +15,7 @@ extern crate llvm_sys_221 as llvm_sys;
 
 #[forbid(unsafe_code)]
 pub mod analysis;
-pub mod graph;
+mod graph;
 pub mod llvm;
 #[forbid(unsafe_code)]
 mod passes;
@@ -32,4 +23,5 @@ mod plugin;
 #[forbid(unsafe_code)]
 pub mod transform;
 
-pub use plugin::{Error, Pipeline};
+pub use llvm::host::pipeline::{Remark, RemarkKind};
+pub use plugin::{Captured, Error, Pipeline};

@@ -2,16 +2,20 @@
 
 mod common;
 
+use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use common::{command, project_path, stdout};
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
-use ssa::Pipeline;
 use ssa::analysis::dsg::{DataStructures, Kind};
-use ssa::analysis::{Dominance, Structure, Test, sigmas};
+use ssa::analysis::{Dominance, Edge, Structure, Term, Test, sigmas};
 use ssa::llvm::{Relation, Sign};
+use ssa::transform::{Repair, Unsplittable, materialize, split_edges};
+use ssa::{Pipeline, RemarkKind};
+use tempfile::tempdir;
 
 const SOURCE: &str = "
 declare noalias ptr @malloc(i64)
@@ -72,15 +76,15 @@ fn mistakes_are_values_and_change_nothing() {
 #[test]
 fn analyses_read_what_a_pipeline_made() {
     let context = Context::create();
-    let module = parse(&context);
+    let mut module = parse(&context);
     let pipeline = Pipeline::new("ssa-mem2reg,ssa-structurize,ssa-essa,require<ssa-dsg>");
     pipeline.alias_analyses("basic-aa,ssa-aa").run(&module).unwrap();
     assert!(!module.to_string().contains("%slot") && module.to_string().contains("%kept"));
 
-    let view = ssa::llvm::Module::new(&module);
+    let view = ssa::llvm::Module::new(&mut module);
     let function = view.functions().nth(1).unwrap();
     assert!(Structure::new(function).regions().is_structured());
-    let [sigma] = &sigmas(&Dominance::new(function))[..] else { panic!("{}", module.to_string()) };
+    let [sigma] = &sigmas(&Dominance::new(function))[..] else { panic!("not one sigma") };
     assert_eq!(sigma.original.name(), b"x");
     let Test::Compare(relation, bound) = sigma.facts[0].test else { panic!("{sigma:?}") };
     assert_eq!((relation, bound.as_integer()), (Relation::Less(Sign::Unsigned), Some(10)));
@@ -92,6 +96,63 @@ fn analyses_read_what_a_pipeline_made() {
         panic!("{graph:?}")
     };
     assert!(a != b && graph.nodes[*a].kind == Kind::Heap);
+}
+
+#[test]
+fn printed_text_and_remarks_are_values() {
+    let (context, folder) = (Context::create(), tempdir().unwrap());
+    let (module, file) = (parse(&context), folder.path().join("stats"));
+    let passes = format!(
+        "function(ssa-mem2reg,print<ssa-regions;json>),print<ssa-stats;output={}>",
+        file.display()
+    );
+    let captured = Pipeline::new(&passes).capture(&module).unwrap();
+    let reports = captured.printed.lines().map(|line| line.parse::<serde_json::Value>().unwrap());
+    assert_eq!(
+        Vec::from_iter(reports.map(|it| it["function"].clone())),
+        ["@make", "@f", "@skipped"]
+    );
+
+    let [remark] = &captured.remarks[..] else { panic!("{captured:?}") };
+    assert_eq!(
+        (remark.kind, &*remark.pass, &*remark.function),
+        (RemarkKind::Passed, "ssa-mem2reg", "f")
+    );
+    assert_eq!(remark.message, "promoted %slot, placing 0 phis");
+
+    // A second run starts the file anew, and the context has its own handler back.
+    assert_eq!(Pipeline::new(&passes).capture(&module).unwrap().remarks, []);
+    assert_eq!(fs::read_to_string(file).unwrap().matches("total:").count(), 1);
+    let inlined = Pipeline::new("cgscc(inline)").capture(&module).unwrap();
+    assert!(inlined.remarks.iter().any(|it| it.pass == "inline"), "{inlined:?}");
+}
+
+/// The first module would point into the second after that is gone.
+#[test]
+fn no_edit_ties_one_module_to_another() {
+    let context = Context::create();
+    let (mut first, mut second) = (parse(&context), parse(&context));
+    let before = first.to_string();
+    let [ours, theirs] =
+        [&mut first, &mut second].map(|it| ssa::llvm::Module::new(it).functions().nth(1).unwrap());
+    let dominance = Dominance::new(ours);
+    let call = ours.instructions().find(|it| it.callee().is_some()).unwrap();
+
+    let mut repair = Repair::default();
+    let variable = repair.add_variable(call.value());
+    repair.define_at_end(variable, ours.entry(), theirs.value());
+    assert!(catch_unwind(AssertUnwindSafe(|| repair.apply(&dominance))).is_err());
+
+    let compare = ours.entry().terminator().condition().unwrap().as_instruction().unwrap();
+    let operands = [theirs.arguments().next().unwrap(), compare.operand(1)].map(Term::Value);
+    assert_eq!(
+        materialize(&dominance, &Term::Operation(compare, operands.into()), ours.entry()),
+        None
+    );
+
+    let edge = Edge { from: theirs.entry(), to: theirs.entry().successors().next().unwrap() };
+    assert_eq!(split_edges(&dominance, &[edge]), Err((edge, Unsplittable::NoSuchEdge)));
+    assert_eq!(first.to_string(), before);
 }
 
 #[test]

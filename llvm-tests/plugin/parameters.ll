@@ -1,7 +1,7 @@
 ; RUN: not %opt -passes='ssa-mem2reg<prooned>' %s -S 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 ; UNKNOWN: ssa-mem2reg<prooned>: unknown parameter 'prooned'; the valid ones are: pruned, semi-pruned, minimal, no-simplify, check
 
-; RUN: not %opt -passes='function(print<ssa-stats;x=1>)' %s -S 2>&1 | FileCheck %s --check-prefix=NONE
+; RUN: not %opt -passes='function(ssa-phi-fold<x=1>)' %s -S 2>&1 | FileCheck %s --check-prefix=NONE
 ; NONE: unknown parameter 'x=1'; this pass takes none
 
 ; RUN: not %opt -passes='ssa-mem2reg<pruned;minimal>' %s -S 2>&1 | FileCheck %s --check-prefix=BOTH

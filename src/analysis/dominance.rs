@@ -55,17 +55,17 @@ impl<'ir> Dominance<'ir> {
     }
 
     /// The blocks and their nodes.
-    pub fn cfg(&self) -> &Cfg<'ir> {
+    pub(crate) fn cfg(&self) -> &Cfg<'ir> {
         &self.cfg
     }
 
     /// The edges.
-    pub fn graph(&self) -> &Digraph {
+    pub(crate) fn graph(&self) -> &Digraph {
         self.cfg.graph()
     }
 
     /// The dominator tree.
-    pub fn tree(&self) -> &DominatorTree {
+    pub(crate) fn tree(&self) -> &DominatorTree {
         &self.tree
     }
 
@@ -105,7 +105,7 @@ impl<'ir> Dominance<'ir> {
     }
 
     /// The rank of `block` in the dominator tree, if it is reachable.
-    pub fn rank(&self, block: Block<'ir>) -> Option<Rank> {
+    pub(crate) fn rank(&self, block: Block<'ir>) -> Option<Rank> {
         self.tree.rank(self.cfg.node(block))
     }
 

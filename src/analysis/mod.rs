@@ -10,12 +10,15 @@ pub mod ranges;
 mod sigmas;
 mod structure;
 
-pub use copies::Copies;
-pub(crate) use copies::carried_values;
+pub(crate) use copies::{Copies, carried_values};
 pub use dominance::{Dominance, Edge};
 pub(crate) use evolution::evolution_can_handle;
-pub use facts::{Fact, Lesson, Test, lessons};
+pub(crate) use facts::lessons;
+pub use facts::{Fact, Test};
 pub use phi_translation::{Term, Translator};
 pub(crate) use sigmas::dies_in_its_block;
 pub use sigmas::{Sigma, sigmas};
-pub use structure::{Demands, Structure, only_tests};
+pub use structure::Structure;
+pub(crate) use structure::{Demands, only_tests};
+
+pub use crate::graph::{Construct, Node, RegionId, RegionTree, Visit};

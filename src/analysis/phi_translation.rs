@@ -121,7 +121,7 @@ impl<'a, 'ir> Translator<'a, 'ir> {
     }
 
     /// The input of `phi` from a block, in constant time.
-    pub fn input(&self, phi: Phi<'ir>, from: Block<'ir>) -> Option<Value<'ir>> {
+    pub(crate) fn input(&self, phi: Phi<'ir>, from: Block<'ir>) -> Option<Value<'ir>> {
         let count = phi.incoming_count();
         if count <= NARROW_PHI {
             return phi.incoming().find(|&(_, block)| block == from).map(|(value, _)| value);
@@ -135,7 +135,7 @@ impl<'a, 'ir> Translator<'a, 'ir> {
     }
 
     /// A value on `edge` to which the pure operation `model` simplifies on these operands.
-    pub fn simplify(
+    pub(crate) fn simplify(
         &self,
         model: Instruction<'ir>,
         operands: &[Value<'ir>],
@@ -148,7 +148,7 @@ impl<'a, 'ir> Translator<'a, 'ir> {
 
     /// An instruction on `edge` that applies the operation of `model` to these operands. It has
     /// flags or metadata that `model` lacks only if every such instruction does.
-    pub fn find_equal(
+    pub(crate) fn find_equal(
         &self,
         model: Instruction<'ir>,
         operands: &[Value<'ir>],

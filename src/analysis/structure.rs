@@ -65,7 +65,7 @@ impl<'ir> Structure<'ir> {
     }
 
     /// Fails with the place and the cause, unless the function is structured as demanded.
-    pub fn check(&self, demands: Demands) -> Result<(), String> {
+    pub(crate) fn check(&self, demands: Demands) -> Result<(), String> {
         let fault =
             self.wrong_terminator(demands.no_switch).or_else(|| match self.regions.obstacles() {
                 [] => self.wrong_shape(demands.shape?),

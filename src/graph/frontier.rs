@@ -23,6 +23,8 @@ pub struct Frontiers<'tree> {
     /// What the running query has overwritten, so that it searches for each edge once.
     undo: Vec<(u32, Summary)>,
     found: Vec<Rank>,
+    /// The running query stops once it has found more than this.
+    limit: usize,
 }
 
 /// The memory of a [`Frontiers`], for the next one to use.
@@ -151,7 +153,7 @@ impl<'tree> Frontiers<'tree> {
                 summaries[slot] = summaries[2 * slot].merge(summaries[2 * slot + 1]);
             }
         }
-        Self { tree, nodes, summaries, undo, found: dominators }
+        Self { tree, nodes, summaries, undo, found: dominators, limit: usize::MAX }
     }
 
     pub(super) fn into_buffers(self) -> Buffers {
@@ -166,12 +168,23 @@ impl<'tree> Frontiers<'tree> {
 
     /// The part of the iterated frontier of `roots` that lies in `region`, in no particular order.
     pub fn iterated(&mut self, roots: impl IntoIterator<Item = Rank>, region: Region) -> &[Rank] {
+        self.iterated_up_to(roots, region, usize::MAX).expect("there is no limit")
+    }
+
+    /// The same, unless it has more than `limit` nodes. It then costs no more than those.
+    pub fn iterated_up_to(
+        &mut self,
+        roots: impl IntoIterator<Item = Rank>,
+        region: Region,
+        limit: usize,
+    ) -> Option<&[Rank]> {
         self.found.clear();
+        self.limit = limit;
         for root in roots {
             self.add_frontier(root, region);
         }
         let mut next = 0;
-        while let Some(&root) = self.found.get(next) {
+        while let Some(&root) = self.found.get(next).filter(|_| self.found.len() <= limit) {
             self.add_frontier(root, region);
             next += 1;
         }
@@ -182,7 +195,7 @@ impl<'tree> Frontiers<'tree> {
         for &rank in &self.found {
             self.nodes[rank].is_found = false;
         }
-        &self.found
+        (self.found.len() <= limit).then_some(&self.found)
     }
 
     fn add_frontier(&mut self, root: Rank, region: Region) {
@@ -213,7 +226,7 @@ impl<'tree> Frontiers<'tree> {
 
     #[inline]
     fn take_edges(&mut self, slot: usize, level: u32, region: Region) {
-        if self.summaries[slot].is_useful(level, region) {
+        if self.summaries[slot].is_useful(level, region) && self.found.len() <= self.limit {
             self.descend(slot, level, region);
         }
     }

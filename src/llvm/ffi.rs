@@ -35,9 +35,15 @@ impl<'a> Text<'a> {
     }
 }
 
+impl<'a> From<&'a [u8]> for Text<'a> {
+    fn from(bytes: &'a [u8]) -> Self {
+        Self { data: bytes.as_ptr(), size: bytes.len(), bytes: PhantomData }
+    }
+}
+
 impl<'a> From<&'a str> for Text<'a> {
     fn from(text: &'a str) -> Self {
-        Self { data: text.as_ptr(), size: text.len(), bytes: PhantomData }
+        text.as_bytes().into()
     }
 }
 
@@ -87,15 +93,4 @@ pub fn string<'t>(write: impl FnOnce(Sink<'_, Text<'t>>)) -> String {
     let mut string = String::new();
     write(Sink::new(&mut |text: Text<'t>| string = text.to_lossy_string()));
     string
-}
-
-/// Takes the message of an error. In a host it does not return.
-pub type Fail<'a> = Sink<'a, Text<'a>>;
-
-pub fn or_report<T>(result: Result<T, String>, mut fail: Fail<'_>) -> Option<T> {
-    if let Err(message) = &result {
-        // SAFETY: the shim copies the text before the call returns.
-        fail.put(unsafe { Text::from_raw(message.as_ptr().cast(), message.len()) });
-    }
-    result.ok()
 }

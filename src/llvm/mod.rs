@@ -1,67 +1,45 @@
-//! The one layer that touches LLVM: typed handles over its C API and over the C++ shim.
+//! Typed handles to LLVM's IR. Start at [`Module::new`].
 //!
-//! A handle is a pointer that is valid for `'ir`, the time for which the host lends out the IR, or
-//! until what it points to is erased. Every `unsafe` block here rests on that, and on the kind of
-//! object that the handle's type names. Whoever erases an instruction drops its handles.
+//! This is the one layer that touches LLVM, through its C API and through the C++ shim. Each file
+//! of the shim stands beside the Rust file that declares its functions.
+//!
+//! A handle is a pointer that is valid for `'ir`, the time for which the IR is lent out, or until
+//! what it points to is erased. Every `unsafe` block here rests on that, and on the kind of object
+//! that the handle's type names. Nothing public erases anything. Within the crate, whoever erases
+//! an instruction drops its handles.
 
-mod alias;
-mod block;
-mod builder;
-mod call;
-mod cfg;
-mod debug;
-mod declaration;
-mod evolution;
+mod edit;
 mod ffi;
-mod function;
-mod host;
-mod instruction;
-mod integer;
-mod library;
-mod memory;
-mod names;
-#[cfg_attr(llvm = "19", path = "numbering_19.rs")]
-mod numbering;
-mod operation;
-mod phi;
-mod records;
-pub(crate) mod registry;
-mod round;
-mod slot;
-mod stack;
-mod target;
-mod terminator;
-mod types;
-mod value;
-mod vector;
-mod watch;
+pub(crate) mod host;
+mod ir;
+mod services;
 
-pub(crate) use alias::{MemoryLocation, Oracle};
-pub use block::Block;
-pub(crate) use builder::{Binary, Builder};
-pub(crate) use call::Intrinsic;
-pub use cfg::Cfg;
-pub(crate) use debug::Binding;
-pub use debug::Location;
-pub(crate) use declaration::Callee;
-pub(crate) use evolution::{Effects, Evolution, Formula, Progression, Trust};
-pub use function::{Function, Module};
-pub use host::{Changed, Host};
-pub(crate) use host::{Remark, print};
-pub use instruction::{Instruction, Opcode};
-pub(crate) use integer::Promises;
-pub use integer::{Relation, Sign};
-pub(crate) use library::{Call, Library, Returns};
-pub(crate) use memory::{Displacement, Global, Piece};
-pub use names::Names;
-pub use phi::Phi;
-pub(crate) use records::{Record, RecordKind, Subject};
-pub(crate) use slot::StackSlot;
-pub(crate) use stack::{Operation, StackAccess};
-pub(crate) use target::Target;
-pub use types::Type;
-pub use value::{Use, Value};
-pub(crate) use watch::{Observer, ValueId, Watched};
+pub(crate) use edit::builder::{Binary, Builder};
+pub(crate) use edit::declaration::Callee;
+pub(crate) use edit::slot::StackSlot;
+pub(crate) use host::alias::MemoryLocation;
+pub(crate) use host::remark::Remark;
+pub(crate) use host::watch::{Observer, ValueId, Watched};
+pub(crate) use host::{Changed, Host, Unit};
+pub use ir::block::Block;
+pub(crate) use ir::call::{Call, Intrinsic};
+pub(crate) use ir::cfg::Cfg;
+pub(crate) use ir::constant::{ConstantKind, Global};
+pub(crate) use ir::debug::{Binding, Location};
+pub use ir::function::{Function, Module};
+pub use ir::instruction::{Instruction, Opcode};
+pub(crate) use ir::integer::Promises;
+pub use ir::integer::{Relation, Sign};
+pub use ir::names::Names;
+pub use ir::phi::Phi;
+pub(crate) use ir::records::{Record, RecordKind, Subject};
+pub(crate) use ir::stack::{Operation, StackAccess};
+pub(crate) use ir::types::Shape;
+pub use ir::types::Type;
+pub use ir::value::{Use, Value};
+pub(crate) use services::evolution::{Effects, Evolution, Formula, Progression, Trust};
+pub(crate) use services::library::{ArgumentFacts, Library, Memory};
+pub(crate) use services::target::Target;
 
 /// Defines a handle around a pointer of the C API or of the shim.
 macro_rules! handle {
@@ -76,15 +54,15 @@ macro_rules! handle {
 
         #[allow(dead_code, reason = "not every handle needs every conversion")]
         impl $name<'_> {
-            pub(super) fn from_nullable(raw: *mut $target) -> Option<Self> {
+            pub(in crate::llvm) fn from_nullable(raw: *mut $target) -> Option<Self> {
                 std::ptr::NonNull::new(raw).map(|raw| Self(raw, std::marker::PhantomData))
             }
 
-            pub(super) fn from_raw(raw: *mut $target) -> Self {
+            pub(in crate::llvm) fn from_raw(raw: *mut $target) -> Self {
                 Self::from_nullable(raw).expect(concat!("LLVM gave no ", stringify!($name)))
             }
 
-            pub(super) fn raw(self) -> *mut $target {
+            pub(in crate::llvm) fn raw(self) -> *mut $target {
                 self.0.as_ptr()
             }
         }

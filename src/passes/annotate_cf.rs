@@ -10,7 +10,7 @@
 //!
 //! The calls follow AMDGPU's control-flow intrinsics. `docs/regions.md` has their contract.
 
-use super::Outcome;
+use super::declare::{Outcome, Pass, Passes, choice, options};
 use crate::analysis::{Demands, Dominance, Structure};
 use crate::graph::structure::{self, Seal};
 use crate::graph::{Construct, Node, RegionId};
@@ -19,14 +19,35 @@ use crate::llvm::{
 };
 use crate::transform::{dead_phis, redundant_phis, reroute};
 
+pub const PASSES: Passes = &[&Pass::transform(
+    c"ssa-annotate-cf",
+    "Marks where each conditional and loop opens and closes, for a SIMT back end.",
+    run,
+)
+.needs("ssa-structurize<no-switch>")
+.aimed_at_by(&["branches"])
+.modes(&["", "mask-bits=64;divergent-only", "mask-bits=32"])];
+
+options! {
+    struct Options {
+        /// the number of lanes (default: 64)
+        mask_bits: MaskBits = MaskBits(64),
+        /// skip the branches that are proved uniform
+        divergent_only: bool,
+    }
+}
+
+#[derive(Default)]
+struct MaskBits(u32);
+
+choice!(MaskBits {
+    "32" => MaskBits(32),
+    "64" => MaskBits(64),
+});
+
 const PREFIX: &str = "ssa.cf.";
 
-pub fn run<'ir>(
-    host: Host<'ir>,
-    function: Function<'ir>,
-    mask_bits: u32,
-    divergent_only: bool,
-) -> Outcome {
+fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outcome {
     let structure = Structure::new(function);
     let advice = |fault| format!("{fault}; run ssa-structurize<no-switch> first");
     structure.check(Demands { shape: None, no_switch: true }).map_err(advice)?;
@@ -40,7 +61,7 @@ pub fn run<'ir>(
             Construct::Loop { exiting, .. } => structure.block(exiting),
             _ => return false,
         };
-        !is_annotated(branch) && (!divergent_only || host.is_divergent(branch))
+        !is_annotated(branch) && (!options.divergent_only || host.is_divergent(branch))
     };
     let (seals, plan) = structure::seal(graph, regions, is_chosen);
     if seals.is_empty() {
@@ -57,7 +78,7 @@ pub fn run<'ir>(
         ));
     }
 
-    let calls = Calls::declare(function, mask_bits)?;
+    let calls = Calls::declare(function, options.mask_bits.0)?;
     let mut phis = Vec::new();
     let blocks = match &plan {
         Some(plan) => reroute::apply(structure.dominance(), plan, &mut phis),

@@ -10,11 +10,17 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Outcome;
+use super::declare::{Pass, Passes, Printout, Verdict};
 use crate::analysis::{Dominance, Edge};
-use crate::llvm::{self, Changed, Function, Host};
+use crate::llvm::{Function, Host};
 
-pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>) -> Outcome {
+pub const PASSES: Passes = &[&Pass::printer(
+    c"print<ssa-edge-dominance>",
+    "Prints the blocks and phi inputs that each edge of a branch dominates.",
+    print,
+)];
+
+fn print<'ir>(host: Host<'ir>, function: Function<'ir>, (): &(), out: &mut Printout) -> Verdict {
     let (dominance, names) = (Dominance::new(function), host.names(function));
     let mut phis: FxHashMap<Edge<'_>, String> = FxHashMap::default();
     for phi in dominance.preorder().flat_map(|block| block.phis()) {
@@ -43,6 +49,6 @@ pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>) -> Outcome {
         let inputs = phis.get(&edge).map_or(String::new(), |phis| format!("; inputs of{phis}"));
         text += &format!("  {from} -> {to}: {blocks}{inputs}\n");
     }
-    llvm::print(&text);
-    Ok(Changed::Nothing)
+    out.write(&text);
+    Ok(())
 }

@@ -10,17 +10,23 @@
 
 use smallvec::SmallVec;
 
-use super::Outcome;
+use super::declare::{Outcome, Pass, Passes};
 use crate::analysis::{Dominance, Edge, Translator};
 use crate::llvm::{Block, Changed, Function, Host, Instruction, Phi, Remark, Value};
 use crate::transform::{dead_code, redundant_phis};
+
+pub const PASSES: Passes = &[&Pass::transform(
+    c"ssa-phi-fold",
+    "Replaces an operation on phis by a phi of values that already exist.",
+    run,
+)];
 
 /// Many operations on a wide phi take their product in translations. A function gets this many for
 /// each instruction and edge, beyond a base.
 const TRANSLATIONS_PER_ITEM: usize = 16;
 const BASE_TRANSLATIONS: usize = 1 << 16;
 
-pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>) -> Outcome {
+fn run<'ir>(host: Host<'ir>, function: Function<'ir>, (): &()) -> Outcome {
     if function.blocks().all(|block| block.phis().next().is_none()) {
         return Ok(Changed::Nothing);
     }

@@ -10,14 +10,20 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Outcome;
+use super::declare::{Pass, Passes, Printout, Verdict};
 use crate::analysis::{Dominance, Translator};
-use crate::llvm::{self, Block, Changed, Function, Host, Value};
+use crate::llvm::{Block, Function, Host, Value};
 
-pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>) -> Outcome {
+pub const PASSES: Passes = &[&Pass::printer(
+    c"print<ssa-phi-translate>",
+    "Prints the translation of each address and condition on each edge.",
+    print,
+)];
+
+fn print<'ir>(host: Host<'ir>, function: Function<'ir>, (): &(), out: &mut Printout) -> Verdict {
     let (dominance, names) = (Dominance::new(function), host.names(function));
     let translator = Translator::new(&dominance);
-    llvm::print(&format!("Phi translation for {}:\n", names.function()));
+    out.write(&format!("Phi translation for {}:\n", names.function()));
     for block in function.blocks() {
         let subjects = subjects(block);
         let edges = dominance.edges_into(block).filter(|edge| dominance.is_reachable(edge.from));
@@ -29,10 +35,10 @@ pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>) -> Outcome {
                 let result = term.map_or("untranslatable".to_owned(), |term| term.spell(&names));
                 text += &format!("    {role} {}: {result}\n", names.of(value));
             }
-            llvm::print(&text);
+            out.write(&text);
         }
     }
-    Ok(Changed::Nothing)
+    Ok(())
 }
 
 fn subjects(block: Block<'_>) -> Vec<(&'static str, Value<'_>)> {

@@ -10,19 +10,25 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Outcome;
+use super::declare::{Outcome, Pass, Passes};
 use crate::analysis::Dominance;
-use crate::llvm::{Changed, Function, Names};
+use crate::llvm::{Changed, Function, Host, Names};
 use crate::transform::Repair;
 
-pub fn run(function: Function<'_>) -> Outcome {
+pub const PASSES: Passes = &[&Pass::transform(
+    c"ssa-repair",
+    "Makes instructions with the same !ssa.variable the definitions of one variable.",
+    run,
+)];
+
+fn run<'ir>(_: Host<'ir>, function: Function<'ir>, (): &()) -> Outcome {
     let mut repair = Repair::default();
     let mut variables = FxHashMap::default();
     for definition in function.instructions() {
         let Some(mark) = definition.take_metadata("ssa.variable") else { continue };
         let ty = definition.ty();
         let name = || Names::new(function).of(definition.value());
-        if ty.is_void() || ty.is_token() || definition.must_be_named_directly() {
+        if ty.is_void() || !definition.may_pass_through_phi() {
             return Err(format!("no phi can stand in for {}", definition.spell()));
         }
         match variables.get(&mark) {

@@ -7,8 +7,14 @@
 
 use std::fmt;
 
-use super::Outcome;
-use crate::llvm::{self, Changed, Function, Host, Module, Opcode};
+use super::declare::{Pass, Passes, Printout, Verdict};
+use crate::llvm::{Function, Host, Opcode, Unit};
+
+pub const PASSES: Passes = &[&Pass::unit_printer(
+    c"print<ssa-stats>",
+    "Counts blocks, instructions, allocas and phis.",
+    print,
+)];
 
 #[derive(Default)]
 struct Counts {
@@ -40,16 +46,18 @@ impl fmt::Display for Counts {
     }
 }
 
-pub fn print_function<'ir>(host: Host<'ir>, function: Function<'ir>) -> Outcome {
-    llvm::print(&format!("{}: {}\n", host.names(function).function(), Counts::of([function])));
-    Ok(Changed::Nothing)
-}
-
-pub fn print_module<'ir>(host: Host<'ir>, module: Module<'ir>) -> Outcome {
-    for function in module.functions() {
-        print_function(host, function)?;
+fn print<'ir>(host: Host<'ir>, unit: Unit<'ir>, (): &(), out: &mut Printout) -> Verdict {
+    let line = |it| format!("{}: {}\n", host.names(it).function(), Counts::of([it]));
+    match unit {
+        Unit::Function(function) => out.write(&line(function)),
+        Unit::Module(module) => {
+            module.functions().for_each(|function| out.write(&line(function)));
+            let functions = module.functions().count();
+            out.write(&format!(
+                "total: functions={functions} {}\n",
+                Counts::of(module.functions())
+            ));
+        }
     }
-    let functions = module.functions().count();
-    llvm::print(&format!("total: functions={functions} {}\n", Counts::of(module.functions())));
-    Ok(Changed::Nothing)
+    Ok(())
 }

@@ -1,12 +1,13 @@
 //! Pipelines for programs that hold a module of their own.
 
+use std::cell::RefCell;
 use std::fmt;
 
 use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
 
-use super::Plugin;
-use crate::llvm::{self, registry};
+use super::session::{Caller, Session};
+use crate::llvm::host::pipeline::{self, Remark, Request};
 
 /// Why a pipeline did not run, or did not finish. It names the pass and the function, if there is one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,10 +21,22 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// What the passes of a pipeline have said.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Captured {
+    /// The text of our printers, but for those that were given `output=PATH`.
+    pub printed: String,
+    /// The remarks of all passes, in order.
+    pub remarks: Vec<Remark>,
+}
+
 /// Passes to run in this process, ours and LLVM's, written as for `opt -passes`.
 ///
-/// ```ignore
+/// ```no_run
+/// # fn example(module: inkwell::module::Module<'_>) -> Result<(), ssa::Error> {
 /// ssa::Pipeline::new("ssa-mem2reg,instcombine").run(&module)?;
+/// # Ok(()) }
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Pipeline<'a> {
@@ -48,19 +61,39 @@ impl<'a> Pipeline<'a> {
         Self { alias_analyses, ..self }
     }
 
-    /// Runs it. Handles to the module's instructions and blocks may dangle afterwards.
+    /// Runs it. Like `run_passes` of inkwell, it may erase what inkwell's own handles point to.
     ///
     /// # Errors
     /// If the module is not valid or the text is no pipeline, nothing changes. If a pass fails, what
     /// ran before it stays done, and after it run only those of LLVM's that are never skipped,
     /// such as `always-inline`.
     pub fn run(self, module: &Module<'_>) -> Result<(), Error> {
-        registry::run_pipeline::<Plugin>(
-            llvm::Module::new(module),
-            self.target,
-            self.passes,
-            self.alias_analyses,
-        )
-        .map_err(Error)
+        self.run_for(Caller::default(), module).map(drop)
+    }
+
+    /// Runs it, and hands back what would have gone to standard error, and the remarks.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn capture(self, module: &Module<'_>) -> Result<Captured, Error> {
+        self.run_for(Caller { printed: Some(RefCell::default()), ..Caller::default() }, module)
+    }
+
+    fn run_for(self, caller: Caller, module: &Module<'_>) -> Result<Captured, Error> {
+        let Self { passes, alias_analyses, target } = self;
+        let session = Session::new(Some(caller));
+        let Caller { has_failed, error, printed } =
+            session.caller.as_ref().expect("it was given one");
+        let request = Request {
+            passes,
+            alias_analyses,
+            target,
+            has_failed,
+            wants_remarks: printed.is_some(),
+        };
+        let outcome = pipeline::run(&session, module, request);
+        // LLVM only knows that a pass with a bad parameter did not parse.
+        let remarks = error.take().map_or(outcome, Err).map_err(Error)?;
+        Ok(Captured { printed: printed.as_ref().map(RefCell::take).unwrap_or_default(), remarks })
     }
 }

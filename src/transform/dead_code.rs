@@ -14,6 +14,12 @@ pub fn erase(dead: &[Instruction<'_>]) {
     sweep(dead, Vec::new(), Instruction::is_pure);
 }
 
+/// Erases instructions and nothing more. Any use that is left reads poison.
+pub fn discard(dead: &[Instruction<'_>]) {
+    dead.iter().for_each(|instruction| instruction.replace_uses_with(instruction.ty().poison()));
+    dead.iter().for_each(|instruction| instruction.erase());
+}
+
 /// Erases `dead`, and then whatever has no use and no effect among `suspects` and the operands of
 /// what was erased, loads and phis included.
 pub fn erase_with_unused<'ir>(dead: &[Instruction<'ir>], suspects: Vec<Instruction<'ir>>) {
@@ -33,8 +39,7 @@ fn sweep<'ir>(
         suspects.extend(instruction.operands().filter_map(Value::as_instruction));
         instruction.salvage_debug_info();
     }
-    dead.iter().for_each(|instruction| instruction.replace_uses_with(instruction.ty().poison()));
-    dead.iter().for_each(|instruction| instruction.erase());
+    discard(dead);
 
     while let Some(suspect) = suspects.pop() {
         if !erased.contains(&suspect) && suspect.uses().next().is_none() && may_go(suspect) {

@@ -36,7 +36,8 @@ pub fn check_splittable<'ir>(
     dominance: &Dominance<'ir>,
     edge: Edge<'ir>,
 ) -> Result<(), Unsplittable> {
-    if dominance.edge_count(edge) == 0 {
+    let is_known = |block| dominance.cfg().find(block).is_some();
+    if !is_known(edge.from) || !is_known(edge.to) || dominance.edge_count(edge) == 0 {
         Err(Unsplittable::NoSuchEdge)
     } else if edge.from.terminator().opcode() == Opcode::IndirectBr {
         Err(Unsplittable::IndirectBranch)

@@ -13,9 +13,8 @@ pub fn insert<'ir>(dominance: &Dominance<'ir>, region: &[Block<'ir>]) -> Vec<Phi
         let after = exits.partition_point(|&exit| dominance.rank(exit) <= dominance.rank(block));
         exits[..after].last().copied().filter(|&exit| dominance.block_dominates(exit, block))
     };
-    let can_leave = |it: &Instruction<'ir>| {
-        !dies_in_its_block(it.value()) && !it.ty().is_token() && !it.must_be_named_directly()
-    };
+    let can_leave =
+        |it: &Instruction<'ir>| !dies_in_its_block(it.value()) && it.may_pass_through_phi();
 
     let mut phis = Vec::new();
     for definition in region.iter().flat_map(|block| block.instructions()).filter(can_leave) {

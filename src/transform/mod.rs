@@ -1,4 +1,4 @@
-//! Edits that passes share.
+//! Edits that passes share. None that is public erases anything.
 
 pub(crate) mod dead_code;
 pub(crate) mod dead_phis;
@@ -16,3 +16,5 @@ pub(crate) use edge_splitting::move_phi_inputs;
 pub use edge_splitting::{Unsplittable, check_splittable, split_edges};
 pub use materialize::materialize;
 pub use repair::Repair;
+
+pub use crate::graph::ssa::Variable;

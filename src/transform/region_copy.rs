@@ -26,9 +26,9 @@ pub fn check_copyable<'ir>(blocks: &[Block<'ir>]) -> Result<(), (Instruction<'ir
         if let Some(value) = bound.find(|&it| users_outside(it).next().is_some()) {
             return Err((value, "has a token or an alloca that would have to leave it in a phi"));
         }
-        // Back ends turn phis before a pad into loads, for which there is no room.
-        let is_pad = |user: Instruction<'ir>| user.block().exception_pad() == Some(user);
-        if let Some(value) = block.instructions().find(|&it| users_outside(it).any(is_pad)) {
+        if let Some(value) =
+            block.instructions().find(|&it| users_outside(it).any(Instruction::is_exception_pad))
+        {
             return Err((value, "has a value that an exception pad outside it reads"));
         }
         let pads = block.successors().filter(|to| !inside.contains(to));
@@ -69,7 +69,7 @@ pub fn copy<'ir>(
     for (original, copy) in pairs.iter().flat_map(|(a, b)| a.instructions().zip(b.instructions())) {
         let is_wanted = !dies_in_its_block(original.value())
             || original.debug_users().into_iter().next().is_some();
-        if is_wanted && !original.ty().is_token() && !original.must_be_named_directly() {
+        if is_wanted && original.may_pass_through_phi() {
             let variable = repair.add_variable(original.value());
             repair.define(variable, copy);
         }

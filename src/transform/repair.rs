@@ -60,7 +60,7 @@ enum Side {
 
 impl<'ir> Repair<'ir> {
     /// For definitions that are only copies of the first, which debug records can go on naming.
-    pub fn of_copies() -> Self {
+    pub(crate) fn of_copies() -> Self {
         Self { keeps_records: true, ..Self::default() }
     }
 
@@ -96,7 +96,19 @@ impl<'ir> Repair<'ir> {
     }
 
     /// Rewrites the uses in reachable code, and returns the new phis.
+    ///
+    /// # Panics
+    /// If a value or a block belongs to another function than that of `dominance`.
     pub fn apply(self, dominance: &Dominance<'ir>) -> Vec<Phi<'ir>> {
+        let function = dominance.function();
+        let is_foreign = |value: Value<'ir>| !value.is_at_home_in(function);
+        let has_strangers = self.definitions.iter().any(|&(_, value)| is_foreign(value))
+            || self
+                .at_block_ends
+                .iter()
+                .any(|&(_, value, block)| is_foreign(value) || block.function() != function);
+        assert!(!has_strangers, "a definition belongs to another function");
+
         // The result of an invoke is written on its normal edge, so that edge gets a node.
         let definitions = self.definitions.iter().filter_map(|(_, value)| value.as_instruction());
         let normal_edges: Vec<_> = definitions.filter_map(Edge::of_result).collect();

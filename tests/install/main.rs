@@ -189,7 +189,7 @@ fn the_crate_has_what_builds_and_installs_the_plugin() {
     let mut cargo = command(env!("CARGO"));
     cargo.args(["package", "--list", "--allow-dirty", "--offline"]).current_dir(project_path(""));
     let listed = stdout(cargo.assert());
-    for folder in ["src/llvm/shim", "scripts/lib/installed"] {
+    for folder in ["src/llvm/host", "scripts/lib/installed"] {
         for entry in fs::read_dir(project_path(folder)).unwrap() {
             let file = format!("{folder}/{}", entry.unwrap().file_name().display());
             assert!(listed.lines().any(|line| line == file), "the crate lacks {file}");

@@ -1,10 +1,11 @@
 //! Random functions of bytes, with irreducible cycles, duplicate edges and unreachable blocks.
 
+use std::collections::HashSet;
+
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use proptest::collection::vec;
 use proptest::prelude::*;
-use ssa::graph::{Digraph, DominatorTree, Node};
 use ssa::llvm::{Block, Function, Module};
 
 const OPERATIONS: [&str; 8] = ["add", "add", "add nuw", "sub", "mul", "xor", "udiv", "select"];
@@ -53,40 +54,47 @@ pub fn program() -> impl Strategy<Value = Program> {
 
 fn write(targets: &[Vec<usize>], choices: &[usize]) -> String {
     let count = targets.len();
-    let edges = targets.iter().enumerate().flat_map(|(from, own)| {
-        own.iter().map(move |to| (Node::new(from), Node::new(1 + to % (count - 1))))
-    });
-    let graph = Digraph::from_edges(count, &Vec::from_iter(edges));
-    let tree = DominatorTree::new(&graph);
+    let successors =
+        |from: usize| Vec::from_iter(targets[from].iter().map(|to| 1 + to % (count - 1)));
+    let predecessors = |to: usize| {
+        let sources =
+            (0..count).flat_map(|from| successors(from).into_iter().map(move |it| (from, it)));
+        Vec::from_iter(sources.filter(|&(_, it)| it == to).map(|(from, _)| from))
+    };
+    let is_reached = |block: usize, avoided: Option<usize>| {
+        let (mut pending, mut seen) = (vec![0], HashSet::new());
+        while let Some(next) = pending.pop() {
+            if Some(next) != avoided && seen.insert(next) {
+                pending.extend(successors(next));
+            }
+        }
+        seen.contains(&block)
+    };
     let mut choices = choices.iter().cycle();
     let mut choose = |bound: usize| choices.next().unwrap() % bound;
     // Each block defines five values. Where it has predecessors, the first two are phis.
-    let visible = |block: Node, own: usize| {
+    let visible = |block: usize, own: usize| {
         let mut values = Vec::from(["%a", "%b", "0", "1"].map(String::from));
         let above =
-            |&it: &Node| it != block && tree.is_reachable(block) && tree.dominates(it, block);
-        for (dominator, count) in
-            graph.nodes().filter(above).map(|it| (it, 5)).chain([(block, own)])
-        {
-            values.extend((0..count).map(|index| format!("%v{}.{index}", dominator.index())));
+            |&it: &usize| it != block && is_reached(block, None) && !is_reached(block, Some(it));
+        for (dominator, count) in (0..count).filter(above).map(|it| (it, 5)).chain([(block, own)]) {
+            values.extend((0..count).map(|index| format!("%v{dominator}.{index}")));
         }
         values
     };
 
     let mut text = String::from("define void @f(i8 %a, i8 %b, i8 %key) {\n");
-    for block in graph.nodes() {
-        text += &format!("b{}:\n", block.index());
+    for block in 0..count {
+        text += &format!("b{block}:\n");
         for index in 0..5 {
-            let name = format!("v{}.{index}", block.index());
+            let name = format!("v{block}.{index}");
             let mut pick = |values: Vec<String>| {
                 values[choose(values.len()).max(choose(values.len()))].clone()
             };
-            if index < 2 && !graph.predecessors(block).is_empty() {
-                let inputs = graph.predecessors(block).chunk_by(|a, b| a == b).flat_map(|same| {
-                    vec![
-                        format!("[ {}, %b{} ]", pick(visible(same[0], 5)), same[0].index());
-                        same.len()
-                    ]
+            if index < 2 && !predecessors(block).is_empty() {
+                let sources = predecessors(block);
+                let inputs = sources.chunk_by(|a, b| a == b).flat_map(|same| {
+                    vec![format!("[ {}, %b{} ]", pick(visible(same[0], 5)), same[0]); same.len()]
                 });
                 text += &format!("  %{name} = phi i8 {}\n", Vec::from_iter(inputs).join(", "));
                 continue;
@@ -99,14 +107,12 @@ fn write(targets: &[Vec<usize>], choices: &[usize]) -> String {
                 operation => format!("  %{name} = {operation} i8 {x}, {y}\n"),
             };
         }
-        let successors = graph.successors(block);
-        let cases = successors[1..]
-            .iter()
-            .zip(0..)
-            .map(|(to, case)| format!(" i8 {case}, label %b{}", to.index()));
+        let successors = successors(block);
+        let cases =
+            successors[1..].iter().zip(0..).map(|(to, case)| format!(" i8 {case}, label %b{to}"));
         text += &format!(
             "  switch i8 %key, label %b{} [{} ]\n",
-            successors[0].index(),
+            successors[0],
             String::from_iter(cases)
         );
     }
@@ -117,7 +123,7 @@ fn write(targets: &[Vec<usize>], choices: &[usize]) -> String {
 pub fn with_function(program: &Program, test: impl FnOnce(Function<'_>)) {
     let context = Context::create();
     let buffer = MemoryBuffer::create_from_memory_range_copy(program.text.as_bytes(), "random");
-    let module = context.create_module_from_ir(buffer).unwrap();
-    test(Module::new(&module).functions().next().unwrap());
+    let mut module = context.create_module_from_ir(buffer).unwrap();
+    test(Module::new(&mut module).functions().next().unwrap());
     module.verify().unwrap();
 }

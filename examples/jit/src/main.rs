@@ -44,13 +44,13 @@ fn emit(context: &Context) -> Result<Module<'_>, Box<dyn Error>> {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let context = Context::create();
-    let module = emit(&context)?;
+    let mut module = emit(&context)?;
     if let Err(error) = Pipeline::new("ssa-mem2reg<fast>").run(&module) {
         println!("{error}");
     }
     Pipeline::new("ssa-mem2reg").run(&module)?;
 
-    for function in ssa::llvm::Module::new(&module).functions() {
+    for function in ssa::llvm::Module::new(&mut module).functions() {
         let (ranges, names) = (Ranges::of_function(function), ssa::llvm::Names::new(function));
         for phi in function.blocks().flat_map(|block| block.phis()) {
             println!("{}: {}", names.of(phi.value()), ranges.of(phi.value()).ok_or("no integer")?);

@@ -9,8 +9,10 @@
 //!    copy of its callee's summary, and so its own heap nodes.
 
 mod aliases;
+mod contracts;
 mod footprints;
 mod graph;
+mod layout;
 mod offset;
 mod program;
 mod reader;

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::ops::Add;
 
-use crate::llvm::Displacement;
-
 /// Offsets that may wrap, or that do not fit, are kept modulo this.
 const MAX_STRIDE: u64 = 1 << 30;
 
@@ -53,12 +51,6 @@ impl Offset {
 
     fn common_stride(self, other: Self) -> u64 {
         gcd(self.stride.into(), other.stride.into())
-    }
-}
-
-impl From<Displacement> for Offset {
-    fn from(Displacement { base, stride }: Displacement) -> Self {
-        Self::new(base, stride)
     }
 }
 
@@ -111,7 +103,7 @@ impl Extent {
     }
 }
 
-fn gcd(mut a: u64, mut b: u64) -> u64 {
+pub(super) fn gcd(mut a: u64, mut b: u64) -> u64 {
     while b != 0 {
         (a, b) = (b, a % b);
     }

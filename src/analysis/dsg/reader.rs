@@ -8,13 +8,14 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::Offset;
+use super::contracts::{Contract, Returns};
+use super::layout::{self, Piece, holds_other_data, holds_pointers};
 use super::program::{
     Action, Body, CallSite, FunctionId, Holder, Pointer, Program, Source, Statement, Target,
 };
 use crate::analysis::Dominance;
 use crate::llvm::{
-    self, Call, Function, Global, Instruction, Intrinsic, Library, Module, Opcode, Piece, Returns,
-    Value,
+    self, Call, Function, Global, Instruction, Intrinsic, Library, Module, Opcode, Value,
 };
 
 /// A `memcpy` of up to this many words keeps them apart.
@@ -38,7 +39,7 @@ impl<'ir> Program<'ir> {
     /// The body that a call of `global` runs, if that is known.
     pub fn callee(&self, global: Global<'ir>, call: Call<'ir>) -> Option<FunctionId> {
         let fits = |function: Function<'ir>| {
-            function.is_what_it_seems() && function.signature() == call.signature()
+            is_what_it_seems(function) && function.signature() == call.signature()
         };
         self.ids.get(&global).copied().filter(|&id| fits(self.functions[id]))
     }
@@ -47,27 +48,32 @@ impl<'ir> Program<'ir> {
     pub fn initializer(&self, global: Global<'ir>, limit: usize) -> Body<'ir> {
         let mut body = Body::default();
         let start = Pointer::from(body.address_of(Source::Global(global)));
-        for piece in
-            global.initializer().into_iter().flat_map(|it| self.module.pieces(it, false, limit))
+        for piece in global
+            .initializer()
+            .into_iter()
+            .flat_map(|it| layout::pieces(self.module, it, false, limit))
         {
             let action = if piece.is_pointer {
                 Action::Store(target_of(piece, &mut body))
             } else {
                 Action::WriteData
             };
-            body.statements.push(Statement::Access(
-                start.moved(piece.place.into()),
-                piece.size,
-                action,
-            ));
+            body.statements.push(Statement::Access(start.moved(piece.place), piece.size, action));
         }
         body
     }
 }
 
+/// Whether a call runs this body, all of it, and nothing else. The linker may pick another copy of
+/// an inline function, and a coroutine goes on after it has returned.
+pub(super) fn is_what_it_seems(function: Function<'_>) -> bool {
+    function.global().traits().is_exact && !function.is_naked() && !function.is_unsplit_coroutine()
+}
+
 fn target_of<'ir>(piece: Piece<'ir>, body: &mut Body<'ir>) -> Pointer {
-    let holder = body.address_of(piece.target.map_or(Source::Unknown, Source::Global));
-    Pointer { holder, shift: Offset::new(piece.offset, 0) }
+    let (source, offset) =
+        piece.target.map_or((Source::Unknown, 0), |(it, offset)| (Source::Global(it), offset));
+    Pointer { holder: body.address_of(source), shift: Offset::new(offset, 0) }
 }
 
 struct Reader<'a, 'ir> {
@@ -83,7 +89,7 @@ impl<'ir> Reader<'_, 'ir> {
         self.body.parameters =
             self.function.arguments().map(|argument| self.result_of(argument)).collect();
         self.body.result =
-            self.function.return_type().holds_pointers().then(|| self.body.new_holder());
+            holds_pointers(self.function.return_type()).then(|| self.body.new_holder());
         let dominance = Dominance::new(self.function);
         let instructions = || dominance.preorder().flat_map(|block| block.instructions());
         instructions().for_each(|instruction| self.read(instruction));
@@ -107,18 +113,22 @@ impl<'ir> Reader<'_, 'ir> {
 
     /// A new holder for a value, if it needs one.
     fn result_of(&mut self, value: Value<'ir>) -> Option<Holder> {
-        let holder = value.ty().holds_pointers().then(|| self.body.new_holder())?;
+        let holder = holds_pointers(value.ty()).then(|| self.body.new_holder())?;
         self.define(value, holder.into());
         Some(holder)
     }
 
     fn pointer(&mut self, value: Value<'ir>) -> Option<Pointer> {
-        if !value.ty().holds_pointers() {
+        if !holds_pointers(value.ty()) {
             return None;
         }
         if !self.pointers.contains_key(&value) {
-            let pieces =
-                self.program.module.pieces(value, self.function.null_is_valid(), usize::MAX);
+            let pieces = layout::pieces(
+                self.program.module,
+                value,
+                self.function.null_is_valid(),
+                usize::MAX,
+            );
             let targets =
                 Vec::from_iter(pieces.into_iter().map(|piece| target_of(piece, &mut self.body)));
             let pointer =
@@ -154,7 +164,7 @@ impl<'ir> Reader<'_, 'ir> {
             // Adding to null is an old way to write `inttoptr`.
             GetElementPtr if !operand(0).is_blank() => {
                 let base = self.pointer(operand(0)).expect("a GEP takes pointers");
-                self.define(value, base.moved(instruction.displacement().into()));
+                self.define(value, base.moved(layout::displacement(instruction)));
             }
             Load | Store | AtomicCmpXchg | AtomicRmw => self.read_access(instruction),
             Alloca => {
@@ -193,7 +203,7 @@ impl<'ir> Reader<'_, 'ir> {
             Opcode::Store => (false, Some(access.operand(0))),
             _ => (true, Some(access.operand(access.operand_count() - 1))),
         };
-        let has_data = stored.map_or(access.ty(), Value::ty).holds_other_data();
+        let has_data = holds_other_data(stored.map_or(access.ty(), Value::ty));
         let actions = [
             self.result_of(access.value()).map(Action::Load),
             (loads && has_data).then_some(Action::ReadData),
@@ -275,13 +285,12 @@ impl<'ir> Reader<'_, 'ir> {
 
     /// Says what a call may do whose body is not known.
     fn describe(&mut self, call: Call<'ir>, result: Option<Holder>) {
-        let (instruction, (contract, treatments)) =
-            (call.instruction(), self.library.contract(call));
+        let (instruction, contract) = (call.instruction(), Contract::new(self.library, call));
         if !call.calls_declaration() && instruction.callee().is_none() {
             // It is entered in a way that the analysis does not follow.
             self.escape(call.called());
         }
-        for (operand, treatment) in instruction.operands().zip(treatments) {
+        for (operand, treatment) in instruction.operands().zip(&contract.treatments) {
             let Some(pointer) = self.pointer(operand) else { continue };
             let anywhere = pointer.moved(Offset::ANY);
             let actions = [

@@ -11,7 +11,7 @@ use crate::llvm::{Instruction, MemoryLocation, Observer, Opcode, Value, ValueId,
 const MAX_OPERANDS: usize = 256;
 
 /// Answers to alias queries that outlive changes to the IR.
-pub(crate) struct TrackedAliases {
+pub struct TrackedAliases {
     aliases: Aliases,
     tracker: Watched<Tracker>,
 }

@@ -8,9 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Offset;
+use super::layout::{holds_pointers, is_public};
 use super::program::{
     Action, Body, CallSite, FunctionId, Holder, Pointer, Program, Source, Statement, Target,
 };
+use super::reader::is_what_it_seems;
 use super::solver::{Event, ObjectId, Reach, Solver, UNKNOWN};
 use crate::llvm::{Global, Instruction};
 
@@ -69,8 +71,8 @@ impl<'a, 'ir> Unit<'a, 'ir> {
             let is_opaque = program
                 .ids
                 .get(&global)
-                .is_some_and(|&id| !program.functions[id].is_what_it_seems());
-            if is_opaque || global.is_public() {
+                .is_some_and(|&id| !is_what_it_seems(program.functions[id]));
+            if is_opaque || is_public(program.module, global) {
                 unit.solver.let_escape(object);
             }
         }
@@ -307,7 +309,7 @@ fn rebased(pointer: Pointer, base: Holder) -> Pointer {
 /// It has no parameters, so all arguments escape.
 fn unknown_callee(call: Instruction<'_>) -> Body<'_> {
     let mut body = Body::default();
-    body.result = call.ty().holds_pointers().then(|| body.address_of(Source::Returned(call)));
+    body.result = holds_pointers(call.ty()).then(|| body.address_of(Source::Returned(call)));
     body.statements.push(Statement::Yield);
     body
 }

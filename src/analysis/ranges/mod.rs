@@ -24,7 +24,7 @@ use reader::Program;
 use transfer::Binary;
 
 use super::Dominance;
-use crate::llvm::{Function, Instruction, Module, Value};
+use crate::llvm::{Function, Instruction, Module, Unit, Value};
 
 /// The ranges of the integers in some functions. They hold until an edge or an operand changes.
 pub struct Ranges<'ir> {
@@ -43,6 +43,13 @@ impl<'ir> Ranges<'ir> {
     /// Also follows the arguments and results of internal functions whose address is not taken.
     pub fn of_module(module: Module<'ir>) -> Self {
         Self::new(module.functions().collect(), Function::has_only_direct_calls)
+    }
+
+    pub(crate) fn of_unit(unit: Unit<'ir>) -> Self {
+        match unit {
+            Unit::Function(function) => Self::of_function(function),
+            Unit::Module(module) => Self::of_module(module),
+        }
     }
 
     fn new(functions: Vec<Function<'ir>>, is_closed: fn(Function<'ir>) -> bool) -> Self {

@@ -8,8 +8,9 @@
 //! level or deeper is final, since any definition that could hide it is deeper still and so is
 //! known. If a question climbs above `top`, the variable is tried again with a region several times
 //! as tall. Blocks that lie past the last read with no way back are left out too. A variable thus
-//! costs what its own region does.
+//! costs what its own region does. Where even that frontier is large, [`LiveJoins`] may prune it.
 
+use super::live_joins::LiveJoins;
 use super::scopes::{Point, Scopes, Site};
 use super::{Access, AccessId, Accesses, Definition, Form, Join, JoinId, Ssa, Variable};
 use crate::graph::{Digraph, DominatorTree, Frontiers, Region, frontier};
@@ -18,6 +19,8 @@ use crate::graph::{Digraph, DominatorTree, Frontiers, Region, frontier};
 const NEARBY_LEVELS: u32 = 32;
 /// How much taller each further region is.
 const GROWTH: u32 = 8;
+/// A frontier with no more nodes than this for each access is taken as it is.
+const SMALL_FRONTIER: usize = if cfg!(test) { 0 } else { 16 };
 
 pub struct Construction<'a> {
     graph: &'a Digraph,
@@ -26,6 +29,8 @@ pub struct Construction<'a> {
     form: Form,
     ssa: &'a mut Ssa,
     frontiers: Frontiers<'a>,
+    /// Made for the first large frontier.
+    live_joins: Option<LiveJoins<'a>>,
     /// The variable's last write in each block.
     writes: Vec<Site>,
     /// Its reads that no write in their block precedes.
@@ -55,7 +60,19 @@ impl<'a> Construction<'a> {
     ) -> Self {
         let Buffers { frontiers, writes, exposed, scopes, inputs } = buffers;
         let frontiers = Frontiers::reusing(frontiers, graph, tree);
-        Self { graph, tree, accesses, form, ssa, frontiers, writes, exposed, scopes, inputs }
+        Self {
+            graph,
+            tree,
+            accesses,
+            form,
+            ssa,
+            frontiers,
+            live_joins: None,
+            writes,
+            exposed,
+            scopes,
+            inputs,
+        }
     }
 
     pub fn into_buffers(self) -> Buffers {
@@ -138,8 +155,25 @@ impl<'a> Construction<'a> {
 
     /// Connects all exposed reads, unless one of them depends on something above the region.
     fn resolve_in(&mut self, variable: Variable, region: Region) -> Option<()> {
-        let roots = self.writes.iter().map(|write| write.point.block());
-        let frontier = self.frontiers.iterated(roots, region);
+        let accesses = self.writes.len() + self.exposed.len();
+        let mut limit =
+            if self.form == Form::Pruned { SMALL_FRONTIER * accesses + 1 } else { usize::MAX };
+        // The two searches take turns with a growing limit, and so cost what the cheaper one does.
+        let live;
+        let (frontier, top) = loop {
+            let roots = self.writes.iter().map(|write| write.point.block());
+            if let Some(frontier) = self.frontiers.iterated_up_to(roots, region, limit) {
+                break (frontier, region.top);
+            }
+            let joins =
+                self.live_joins.get_or_insert_with(|| LiveJoins::new(self.graph, self.tree));
+            let reads = self.exposed.iter().map(|&(point, _)| point);
+            if let Some(found) = joins.on_frontier(&self.writes, reads, limit) {
+                live = found;
+                break (&live[..], 0);
+            }
+            limit = limit.saturating_mul(GROWTH as usize);
+        };
         let first_join = self.ssa.joins.len();
         let candidates = frontier.iter().map(|&block| {
             let join = Join { variable, block: self.tree.node(block) };
@@ -148,7 +182,7 @@ impl<'a> Construction<'a> {
         });
         self.scopes.reset(self.tree, self.writes.iter().copied().chain(candidates));
 
-        let outcome = self.connect(variable, region.top);
+        let outcome = self.connect(variable, top);
         if outcome.is_none() {
             self.ssa.joins.truncate(first_join);
             self.ssa.inputs.truncate(first_join);

@@ -2,6 +2,7 @@
 
 mod construction;
 mod fast_paths;
+mod live_joins;
 mod scopes;
 mod splitting;
 #[cfg(test)]

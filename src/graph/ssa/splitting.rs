@@ -91,12 +91,7 @@ impl Splitting {
         self.ssa.inputs.items().len() > self.budget
     }
 
-    /// The graph with a node on each edge that has a split.
-    pub fn places(&self) -> &Subdivision {
-        &self.places
-    }
-
-    /// The dominator tree of [`places`](Self::places).
+    /// The dominator tree of the graph with a node on each edge that has a split.
     pub fn tree(&self) -> &DominatorTree {
         &self.tree
     }

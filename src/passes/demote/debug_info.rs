@@ -5,8 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::lifetimes::{end_of, start_of};
 use super::plan::{Plan, ValueId};
-use super::ranges::{end_of, start_of};
 use super::rewrite::{Rewritten, block_of};
 use super::sharing::{SlotId, Slots};
 use crate::analysis::Dominance;

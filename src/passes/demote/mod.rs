@@ -18,9 +18,9 @@
 
 mod check;
 mod debug_info;
+mod lifetimes;
 mod plan;
 mod prepare;
-mod ranges;
 mod rewrite;
 mod selection;
 mod sharing;
@@ -28,44 +28,76 @@ mod sharing;
 use plan::Plan;
 use selection::Selection;
 
-use super::Outcome;
+use super::declare::{Outcome, Pass, Passes, choice, modes, options};
 use crate::analysis::Dominance;
 use crate::llvm::{Changed, Function, Host, Remark};
 
+pub const PASSES: Passes = &[&Pass::transform(
+    c"ssa-demote",
+    "Leaves SSA form, with stack slots that values share. Replaces reg2mem.",
+    run,
+)
+.modes(&[
+    "",
+    "eh-pads;check",
+    "phis;check",
+    "phis;share=trivial;keep-ivs;check",
+    "share=none;keep-canonical-ivs;check",
+    "share=webs;keep-ivs;check",
+    "all;share=all;check",
+])];
+
+options! {
+    #[derive(Clone, Copy)]
+    pub struct Options {
+        scope: Scope,
+        /// keep the phis that ScalarEvolution can describe
+        keep_ivs: bool,
+        /// keep the phis that count up from 0 by 1
+        keep_canonical_ivs: bool,
+        /// which values share a slot (default: all)
+        share: Share,
+        /// prove that each load reads the value that it replaced
+        check: bool,
+    }
+}
+
 /// What is demoted.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Scope {
+    #[default]
     All,
     Phis,
     ExceptionPads,
 }
 
-/// The phis that stay.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Keep {
-    Nothing,
-    CanonicalInductionVariables,
-    InductionVariables,
-}
+modes!(Scope {
+    /// phis, and values that cross a block (default)
+    "all" => Scope::All,
+    /// only phis
+    "phis" => Scope::Phis,
+    /// only phis on exception pads
+    "eh-pads" => Scope::ExceptionPads,
+});
 
 /// Each level includes those before it.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub enum Share {
     None,
     Trivial,
     Webs,
+    #[default]
     All,
 }
 
-#[derive(Clone, Copy)]
-pub struct Options {
-    pub scope: Scope,
-    pub keep: Keep,
-    pub share: Share,
-    pub check: bool,
-}
+choice!(Share {
+    "none" => Share::None,
+    "trivial" => Share::Trivial,
+    "webs" => Share::Webs,
+    "all" => Share::All,
+});
 
-pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> Outcome {
+fn run<'ir>(host: Host<'ir>, function: Function<'ir>, &options: &Options) -> Outcome {
     if function.blocks().nth(1).is_none() {
         return Ok(Changed::Nothing);
     }
@@ -87,7 +119,7 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
     if plan.values.is_empty() {
         return Ok(changed);
     }
-    let ranges = ranges::Ranges::new(&dominance, &plan, returns_twice);
+    let ranges = lifetimes::LiveRanges::new(&dominance, &plan, returns_twice);
     if ranges.is_approximate {
         let message = "some slots are not shared: too many values live too long".to_owned();
         host.remark(Remark::missed("Budget", function.entry().terminator(), message));

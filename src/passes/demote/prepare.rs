@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::selection::Selection;
 use crate::analysis::{Dominance, Edge};
 use crate::llvm::{Block, Changed, Function, Instruction, Phi, Use, Value};
-use crate::transform::split_edges;
+use crate::transform::{dead_code, split_edges};
 
 /// Each phi after a `catchswitch` is stored in all blocks that unwind to it, however indirectly. For
 /// a function, that may visit this many.
@@ -100,11 +100,8 @@ fn cut_off<'ir>(
 
 /// Replaces the demoted phis of a block by poison.
 fn erase_phis<'ir>(block: Block<'ir>, selection: &Selection<'ir>) -> bool {
-    let phis = Vec::from_iter(block.phis().filter(|&phi| selection.demotes(phi)));
-    for phi in &phis {
-        phi.replace_uses_with(phi.ty().poison());
-        phi.erase();
-    }
+    let phis = Vec::from_iter(block.phis().filter(|&phi| selection.demotes(phi)).map(|phi| *phi));
+    dead_code::discard(&phis);
     !phis.is_empty()
 }
 

@@ -3,8 +3,8 @@
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::lifetimes::{end_of, start_of};
 use super::plan::{Plan, ValueId};
-use super::ranges::{end_of, start_of};
 use super::sharing::{SlotId, Slots};
 use crate::analysis::Dominance;
 use crate::graph::Rank;

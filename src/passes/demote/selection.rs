@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Keep, Options, Scope};
+use super::{Options, Scope};
 use crate::analysis::{Dominance, evolution_can_handle};
 use crate::graph::{Loop, Loops};
 use crate::llvm::{Block, Function, Host, Instruction, Opcode, Phi, Remark, Value};
@@ -22,7 +22,7 @@ impl<'ir> Selection<'ir> {
         dominance: &Dominance<'ir>,
         options: Options,
     ) -> Self {
-        let kept = induction_variables(host, function, dominance, options.keep);
+        let kept = induction_variables(host, function, dominance, options);
 
         // An induction variable stays one only if its start and step are not reloaded.
         let mut pinned = FxHashSet::default();
@@ -80,15 +80,14 @@ fn induction_variables<'ir>(
     host: Host<'ir>,
     function: Function<'ir>,
     dominance: &Dominance<'ir>,
-    keep: Keep,
+    options: Options,
 ) -> Vec<Phi<'ir>> {
-    if keep == Keep::Nothing {
+    if !options.keep_ivs && !options.keep_canonical_ivs {
         return Vec::new();
     }
     let loops = Loops::new(dominance.graph(), dominance.tree());
-    let asks_evolution =
-        keep == Keep::InductionVariables && evolution_can_handle(dominance, &loops);
-    if keep == Keep::InductionVariables && !asks_evolution {
+    let asks_evolution = options.keep_ivs && evolution_can_handle(dominance, &loops);
+    if options.keep_ivs && !asks_evolution {
         let message = "only canonical induction variables are kept: the function is too large";
         host.remark(Remark::missed("Budget", function.entry().terminator(), message.to_owned()));
     }

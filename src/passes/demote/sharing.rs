@@ -7,8 +7,8 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Share;
+use super::lifetimes::{LiveRanges, Tenancies, Tenancy};
 use super::plan::{Plan, ValueId};
-use super::ranges::{Ranges, Tenancies, Tenancy};
 use crate::graph::{Occupancy, UnionFind, index_type};
 use crate::llvm::{Type, Value};
 
@@ -47,7 +47,7 @@ impl<'ir> Slots<'ir> {
     }
 }
 
-pub fn assign<'ir>(plan: &Plan<'ir>, ranges: Ranges<'ir>, share: Share) -> Slots<'ir> {
+pub fn assign<'ir>(plan: &Plan<'ir>, ranges: LiveRanges<'ir>, share: Share) -> Slots<'ir> {
     let sets = UnionFind::new(ranges.tenancies.len());
     let mut groups = Groups { plan, ranges, sets, refused: FxHashSet::default() };
     if share >= Share::Trivial {
@@ -65,7 +65,7 @@ pub fn assign<'ir>(plan: &Plan<'ir>, ranges: Ranges<'ir>, share: Share) -> Slots
 struct Groups<'a, 'ir> {
     plan: &'a Plan<'ir>,
     /// A group's occupancy is with its representative.
-    ranges: Ranges<'ir>,
+    ranges: LiveRanges<'ir>,
     sets: UnionFind<Tenancy>,
     refused: FxHashSet<[Tenancy; 2]>,
 }

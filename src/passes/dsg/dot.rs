@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::report::{NodeReport, Report, Target};
-use crate::passes::dot::quoted;
+use crate::passes::declare::dot::quoted;
 
 pub fn lines(report: &Report) -> Vec<String> {
     let mut lines = vec!["rankdir=LR;".to_owned(), "node [shape=record, style=filled];".to_owned()];

@@ -85,13 +85,23 @@ fn targets(cells: &[Cell]) -> Vec<Target> {
         .collect()
 }
 
+/// The name of the variable that a value is or holds, if there is debug info.
+fn source_name(value: Value<'_>) -> Option<String> {
+    if value.is_constant() {
+        return value.as_global()?.source_name();
+    }
+    // The first to be declared, since the order of the records is not fixed.
+    let variables = value.debug_users().into_iter().map(|record| record.binding());
+    let (_, name) = variables.map(|it| (it.variable_line(), it.variable_name())).min()?;
+    Some(name).filter(|name| !name.is_empty())
+}
+
 impl Report {
     pub fn new<'ir>(host: Host<'ir>, function: Function<'ir>, graph: &Graph<'ir>) -> Self {
         let names = host.names(function);
         let value = |(value, cells): &(Value<'ir>, Vec<Cell>)| ValueReport {
             name: names.of(*value),
-            source_name: value
-                .source_name()
+            source_name: source_name(*value)
                 .filter(|_| value.as_instruction().is_none_or(|it| it.allocated_type().is_none())),
             targets: targets(cells),
             is_argument: value.as_instruction().is_none(),
@@ -149,7 +159,7 @@ impl NodeReport {
                 .origins
                 .iter()
                 .filter(|_| is_variable)
-                .filter_map(|it| it.source_name())
+                .filter_map(|&it| source_name(it))
                 .collect(),
             call_site: node.call_site.map(|call| match call.line() {
                 0 if !call.ty().is_void() => names.of(call.value()),

@@ -23,29 +23,52 @@ mod workspace;
 
 use std::mem::take;
 
-pub use print_idf::print_idf;
 use slots::find_obstacle;
 use workspace::Workspace;
 
-use super::Outcome;
+use super::declare::{Outcome, Pass, Passes, modes, options};
 use crate::analysis::Dominance;
 use crate::graph::ssa::Form;
 use crate::llvm::{Changed, Function, Host, Opcode, Remark};
 use crate::transform::redundant_phis;
+
+pub const PASSES: Passes = &[
+    &Pass::transform(c"ssa-mem2reg", "Promotes allocas to SSA values. Replaces mem2reg.", run)
+        .after("no-op-function")
+        .modes(&["", "semi-pruned;check", "minimal;no-simplify;check", "pruned;check"]),
+    &print_idf::PASS,
+];
+
+options! {
+    #[derive(Clone, Copy)]
+    struct Options {
+        form: Form,
+        /// keep phis that carry only one value
+        no_simplify: bool,
+        /// compare with the textbook algorithm, and verify dominance
+        check: bool,
+    }
+}
+
+modes!(Form {
+    /// phis where a variable is live (default)
+    "pruned" => Form::Pruned,
+    /// also dead phis, for variables that cross a block
+    "semi-pruned" => Form::SemiPruned,
+    /// phis wherever two definitions meet
+    "minimal" => Form::Minimal,
+});
 
 /// Each level of pointers to allocas takes another walk over the function. All walks together may
 /// visit this many instructions, or take [`FREE_ROUNDS`] rounds if that is more.
 const WALK_BUDGET: usize = 1 << 24;
 const FREE_ROUNDS: usize = 16;
 
-#[derive(Clone, Copy)]
-pub struct Options {
-    pub form: Form,
-    pub simplify: bool,
-    pub check: bool,
+fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outcome {
+    host.with_workspace(|workspace| promote(host, function, *options, workspace))
 }
 
-pub fn run<'ir>(
+fn promote<'ir>(
     host: Host<'ir>,
     function: Function<'ir>,
     mut options: Options,
@@ -85,7 +108,7 @@ pub fn run<'ir>(
             remarks::promoted(host, function, &slots, ssa);
         }
         let phis = rewrite::apply(host, function, dominance.cfg(), &slots, ssa, &mut values);
-        if options.simplify {
+        if !options.no_simplify {
             redundant_phis::remove(host, &dominance, phis);
         }
         // An alloca whose address was only stored in a promoted one may be free now.

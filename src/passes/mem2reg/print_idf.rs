@@ -14,10 +14,22 @@ use super::slots::Slots;
 use crate::analysis::Dominance;
 use crate::graph::Node;
 use crate::graph::ssa::{Form, Planner, textbook};
-use crate::llvm::{self, Changed, Function, Host};
-use crate::passes::Outcome;
+use crate::llvm::{Function, Host};
+use crate::passes::declare::{Pass, Printout, Verdict};
 
-pub fn print_idf<'ir>(host: Host<'ir>, function: Function<'ir>, form: Form) -> Outcome {
+pub const PASS: Pass<Form> = Pass::printer(
+    c"print<ssa-idf>",
+    "Prints the defining, live-in and phi blocks of each promotable alloca.",
+    print,
+)
+.after("no-op-function");
+
+fn print<'ir>(
+    host: Host<'ir>,
+    function: Function<'ir>,
+    &form: &Form,
+    out: &mut Printout,
+) -> Verdict {
     let dominance = Dominance::new(function);
     let (mut slots, mut planner) = (Slots::default(), Planner::default());
     slots.collect(function, &dominance);
@@ -28,12 +40,12 @@ pub fn print_idf<'ir>(host: Host<'ir>, function: Function<'ir>, form: Form) -> O
         blocks.into_iter().map(label).collect()
     };
 
-    llvm::print(&format!("IDF for {}:\n", names.function()));
+    out.write(&format!("IDF for {}:\n", names.function()));
     let (graph, tree, count) = (dominance.graph(), dominance.tree(), slots.variables.len());
     let mut joins = ssa.joins.iter().peekable();
     for (variable, range) in textbook::live_ranges(graph, tree, count, &slots.accesses) {
         let own = std::iter::from_fn(|| joins.next_if(|join| join.variable == variable));
-        llvm::print(&format!(
+        out.write(&format!(
             "  {}\n    defining:{}\n    live-in:{}\n    phis:{}\n",
             names.of(slots.variables[variable].alloca.value()),
             labels(range.defining),
@@ -41,5 +53,5 @@ pub fn print_idf<'ir>(host: Host<'ir>, function: Function<'ir>, form: Form) -> O
             labels(own.map(|join| join.block).collect()),
         ));
     }
-    Ok(Changed::Nothing)
+    Ok(())
 }

@@ -3,7 +3,6 @@
 use index_vec::IndexVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::workspace::recycle;
 use crate::analysis::Dominance;
 use crate::graph::ssa::{Access, AccessId, Form, Planner, Ssa, Variable};
 use crate::llvm::{Function, Instruction, Opcode, Operation, StackAccess, Type, Use};
@@ -146,6 +145,11 @@ impl<'ir> Slots<'ir> {
         self.operations.truncate(kept);
         self.variables.retain(|slot| slot.renumbered.is_some());
     }
+}
+
+/// An empty vector. The standard library gives it the old one's memory if the layouts agree.
+pub fn recycle<T, U>(old: Vec<T>) -> Vec<U> {
+    old.into_iter().filter_map(|_| None).collect()
 }
 
 fn access_obstacle(access: StackAccess<'_>) -> Option<Obstacle> {

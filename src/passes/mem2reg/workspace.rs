@@ -3,7 +3,7 @@
 //! Most functions are small, and the host's heap is full of the holes that erased instructions
 //! leave. Allocating a list there costs more than filling it.
 
-use super::slots::Slots;
+use super::slots::{Slots, recycle};
 use crate::graph::ssa::Planner;
 use crate::llvm::Value;
 
@@ -27,9 +27,4 @@ impl Workspace {
             (self.slots, self.values) = (slots.recycle(), recycle(values));
         }
     }
-}
-
-/// An empty vector. The standard library gives it the old one's memory if the layouts agree.
-pub(super) fn recycle<T, U>(old: Vec<T>) -> Vec<U> {
-    old.into_iter().filter_map(|_| None).collect()
 }

@@ -14,26 +14,41 @@
 
 mod congruent;
 
-use super::Outcome;
+use super::declare::{Outcome, Pass, Passes, options};
 use crate::analysis::Dominance;
 use crate::graph::Loops;
 use crate::llvm::{Block, Changed, Function, Host, Phi, Remark};
 use crate::transform::{dead_code, dead_phis, redundant_phis};
+
+pub const PASSES: Passes = &[&Pass::transform(
+    c"ssa-phi-simplify",
+    "Removes trivial, redundant, duplicate and dead phis, cycles included.",
+    run,
+)];
+
+options! {
+    struct Options {
+        /// keep the phis at loop exits
+        keep_lcssa: bool,
+    }
+}
 
 /// Each step is near-linear and can give the others more to do. Real programs need few rounds.
 /// A function gets these, and as many more as visit [`SPARE_VISITS`] phis.
 const FREE_ROUNDS: usize = 64;
 const SPARE_VISITS: usize = 1 << 23;
 
-pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, keep_lcssa: bool) -> Outcome {
+fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outcome {
     let mut blocks: Vec<_> = function.blocks().filter(|it| it.phis().next().is_some()).collect();
     if blocks.is_empty() {
         return Ok(Changed::Nothing);
     }
     let dominance = Dominance::new(function);
     let unreachable = blocks.extract_if(.., |&mut block| !dominance.is_reachable(block));
-    let mut changed = erase_phis(unreachable);
-    if keep_lcssa {
+    let unreachable: Vec<_> = unreachable.flat_map(Block::phis).map(|phi| *phi).collect();
+    dead_code::erase(&unreachable);
+    let mut changed = !unreachable.is_empty();
+    if options.keep_lcssa {
         drop_loop_exits(&dominance, &mut blocks);
     }
 
@@ -57,13 +72,6 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, keep_lcssa: bool) -> O
         }
     }
     Ok(Changed::instructions_if(changed))
-}
-
-fn erase_phis<'ir>(blocks: impl Iterator<Item = Block<'ir>>) -> bool {
-    let phis: Vec<_> = blocks.flat_map(Block::phis).map(|phi| *phi).collect();
-    phis.iter().for_each(|phi| phi.replace_uses_with(phi.ty().poison()));
-    dead_code::erase(&phis);
-    !phis.is_empty()
 }
 
 fn drop_loop_exits<'ir>(dominance: &Dominance<'ir>, blocks: &mut Vec<Block<'ir>>) {

@@ -6,10 +6,18 @@ use super::Description;
 use crate::analysis::Structure;
 use crate::graph::Visit;
 use crate::llvm::{Function, Host, Opcode};
-use crate::passes::Outcome;
-use crate::passes::dot::{self, quoted};
+use crate::passes::declare::dot::{self, Options, quoted};
+use crate::passes::declare::{Printout, Verdict};
 
-pub fn draw<'ir>(host: Host<'ir>, function: Function<'ir>, directory: &str) -> Outcome {
+pub fn draw<'ir>(
+    host: Host<'ir>,
+    function: Function<'ir>,
+    options: &Options,
+    out: &mut Printout,
+) -> Verdict {
+    if !options.chosen.contains(function) {
+        return Ok(());
+    }
     let (structure, names) = (Structure::new(function), host.names(function));
     let (regions, dominance) = (structure.regions(), structure.dominance());
     let obstacles = FxHashSet::from_iter(regions.obstacles());
@@ -63,5 +71,5 @@ pub fn draw<'ir>(host: Host<'ir>, function: Function<'ir>, directory: &str) -> O
             ));
         }
     }
-    dot::write(host, directory, "ssa-regions", function, &lines)
+    dot::write(host, function, "ssa-regions", &lines, options, out)
 }

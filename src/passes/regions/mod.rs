@@ -14,12 +14,46 @@ mod dot;
 
 use serde::Serialize;
 
-pub use dot::draw;
-
-use super::Outcome;
+use super::declare::{Pass, Passes, Printout, Verdict, options};
 use crate::analysis::{Demands, Structure};
+use crate::graph::structure::Shape;
 use crate::graph::{Construct, Node, RegionId, Visit};
-use crate::llvm::{self, Changed, Function, Host, Names, Opcode};
+use crate::llvm::{Function, Host, Names, Opcode};
+
+pub const PASSES: Passes = &[
+    &Pass::printer(
+        c"print<ssa-regions>",
+        "Prints the tree of blocks, sequences, conditionals and loops.",
+        print,
+    ),
+    &Pass::printer(
+        c"dot-ssa-regions",
+        "Draws each CFG with its regions, into ssa-regions.FUNCTION.dot.",
+        dot::draw,
+    ),
+    &Pass::verifier(
+        c"verify<ssa-structured>",
+        "Fails, with the place and the cause, unless each function is structured.",
+        verify,
+    )
+    .needs("ssa-structurize<no-switch>")
+    .modes(&["", "no-switch"]),
+];
+
+options! {
+    struct Options {
+        /// one JSON object on a line for each function
+        json: bool,
+    }
+}
+
+options! {
+    struct Form {
+        shape: Option<Shape>,
+        /// two-way branches only
+        no_switch: bool,
+    }
+}
 
 /// Deeper lines carry their depth as a number, which keeps the text linear in size.
 const MAX_INDENT: usize = 32;
@@ -102,17 +136,22 @@ impl Description {
     }
 }
 
-pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>, json: bool) -> Outcome {
+fn print<'ir>(
+    host: Host<'ir>,
+    function: Function<'ir>,
+    options: &Options,
+    out: &mut Printout,
+) -> Verdict {
     let (structure, names) = (Structure::new(function), host.names(function));
     let regions = structure.regions();
     let describe = |region| Description::new(&structure, &names, region);
     let obstacles = regions.obstacles().iter().map(|&node| names.of(structure.block(node).value()));
     let (function, unstructured) = (names.function(), Vec::from_iter(obstacles));
-    if json {
+    if options.json {
         let indices = |regions: &[RegionId]| regions.iter().map(|it| it.index()).collect();
         let entry =
             |region| Entry { description: describe(region), parts: indices(regions.parts(region)) };
-        return super::print_json(&Report {
+        return out.json(&Report {
             function,
             structured: regions.is_structured(),
             roots: indices(regions.roots()),
@@ -135,10 +174,10 @@ pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>, json: bool) -> Outco
     if !unstructured.is_empty() {
         text += &format!("  unstructured: {}\n", unstructured.join(", "));
     }
-    llvm::print(&text);
-    Ok(Changed::Nothing)
+    out.write(&text);
+    Ok(())
 }
 
-pub fn verify(function: Function<'_>, demands: Demands) -> Outcome {
-    Structure::new(function).check(demands).map(|()| Changed::Nothing)
+fn verify(function: Function<'_>, &Form { shape, no_switch }: &Form) -> Verdict {
+    Structure::new(function).check(Demands { shape, no_switch })
 }

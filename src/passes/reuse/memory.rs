@@ -65,7 +65,7 @@ impl<'ir> Memory<'ir> {
             evolution,
             accesses,
             back_edges,
-            may_version: options.versioning && body.can_copy && back_edges.is_some(),
+            may_version: !options.no_versioning && body.can_copy && back_edges.is_some(),
             writers: body.nodes.indices().filter(|&id| body.nodes[id].effects.may_write).collect(),
             trusts_scopes: body.nodes.iter().all(|node| !node.effects.declares_scope),
             may_clobber: RefCell::default(),

@@ -28,25 +28,50 @@ use cost::Choice;
 use matching::Link;
 use memory::{Check, Memory};
 
-use super::Outcome;
+use super::declare::{Outcome, Pass, Passes, Printout, Verdict, options};
 use crate::analysis::{Dominance, Edge, evolution_can_handle};
 use crate::graph::Loops;
-use crate::llvm::{self, Changed, Function, Host, Remark};
+use crate::llvm::{Changed, Function, Host, Remark};
 use crate::transform::{check_splittable, split_edges};
+
+pub const PASSES: Passes = &[
+    &Pass::transform(
+        c"ssa-reuse",
+        "Carries values round a loop, rather than computing them again on a later trip.",
+        run,
+    )
+    .after(PREPARATION)
+    .aimed_at_by(&["loops"])
+    .modes(&["", "force;no-versioning;max-distance=2", "force"]),
+    &Pass::printer(
+        c"print<ssa-reuse-chains>",
+        "Prints what repeats in each innermost loop, and what ssa-reuse would do about it.",
+        print,
+    )
+    .after(PREPARATION),
+];
+
+const PREPARATION: &str = "sroa,early-cse,simplifycfg,loop(loop-rotate)";
+
+options! {
+    #[derive(Clone, Copy)]
+    pub struct Options {
+        /// carry nothing for more trips (default: 8, at most 64)
+        max_distance: u32 = 8,
+        /// carry all that can be, whatever it costs
+        force: bool,
+        /// never copy a loop behind a run-time check
+        no_versioning: bool,
+    }
+}
 
 /// Marks the loops that this pass has made, so that a link-time run leaves them alone.
 const DONE: &str = "ssa.reuse.done";
 /// Versioning a loop takes time linear in its function, so only this many are versioned in each.
 const MAX_VERSIONED_LOOPS: usize = 32;
+const MAX_DISTANCE: u32 = 64;
 /// A loop that never runs more often than this does not repay its first values.
 const FEW_TRIPS: u32 = 4;
-
-#[derive(Clone, Copy)]
-pub struct Options {
-    pub max_distance: u32,
-    pub force: bool,
-    pub versioning: bool,
-}
 
 /// What was found in one loop, and what is to be done about it.
 struct Study<'ir> {
@@ -80,7 +105,7 @@ impl Study<'_> {
     }
 }
 
-pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> Outcome {
+fn run<'ir>(host: Host<'ir>, function: Function<'ir>, &options: &Options) -> Outcome {
     let mut dominance = Dominance::new(function);
     let mut studies = study_loops(host, function, &dominance, options);
 
@@ -103,12 +128,17 @@ pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> O
     Ok(if shared.is_empty() { changed } else { Changed::ControlFlow })
 }
 
-pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> Outcome {
+fn print<'ir>(
+    host: Host<'ir>,
+    function: Function<'ir>,
+    &options: &Options,
+    out: &mut Printout,
+) -> Verdict {
     let names = host.names(function);
     let studies = study_loops(host, function, &Dominance::new(function), options);
     let reports: String = studies.iter().map(|study| report::describe(study, &names)).collect();
-    llvm::print(&format!("Reuse chains for {}:\n{reports}", names.function()));
-    Ok(Changed::Nothing)
+    out.write(&format!("Reuse chains for {}:\n{reports}", names.function()));
+    Ok(())
 }
 
 /// Studies the innermost loops, each after those that dominate it.
@@ -135,8 +165,10 @@ fn study_loops<'ir>(
         });
         match body {
             Ok(body) => {
-                let versioning = options.versioning && versioned < MAX_VERSIONED_LOOPS;
-                let study = study(host, function, body, Options { versioning, ..options });
+                let no_versioning = options.no_versioning || versioned >= MAX_VERSIONED_LOOPS;
+                let max_distance = options.max_distance.min(MAX_DISTANCE);
+                let study =
+                    study(host, function, body, Options { no_versioning, max_distance, ..options });
                 versioned += usize::from(study.chosen().any(Link::needs_versioning));
                 studies.push(study);
             }

@@ -19,19 +19,31 @@ use draft::{Draft, Pieces};
 use rustc_hash::FxHashSet;
 use web::Web;
 
-use super::Outcome;
+use super::declare::{Outcome, Pass, Passes, options};
 use crate::analysis::{Dominance, Edge};
 use crate::graph::Loops;
 use crate::llvm::{Block, Changed, Function, Host, Instruction, Phi, Remark, Type};
 use crate::transform::{dead_code, dead_phis, redundant_phis, split_edges};
 
-#[derive(Clone, Copy)]
-pub struct Options {
-    pub all: bool,
-    pub min_bits: u32,
+pub const PASSES: Passes = &[&Pass::transform(
+    c"ssa-scalarize-phis",
+    "Splits vector phis into their live lanes, or widens masks, where that pays.",
+    run,
+)
+.aimed_at_by(&["vectors"])
+.modes(&["", "all;min-bits=64", "all"])];
+
+options! {
+    #[derive(Clone, Copy)]
+    struct Options {
+        /// split every fixed-width vector phi
+        all: bool,
+        /// make no fragment narrower than this
+        min_bits: u32,
+    }
 }
 
-pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> Outcome {
+fn run<'ir>(host: Host<'ir>, function: Function<'ir>, &options: &Options) -> Outcome {
     let is_vector = |phi: &Phi<'ir>| phi.ty().lanes() > 0;
     let mut phis: Vec<_> = function.blocks().flat_map(Block::phis).filter(is_vector).collect();
     if phis.is_empty() {

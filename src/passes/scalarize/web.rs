@@ -186,11 +186,7 @@ impl<'a, 'ir> Web<'a, 'ir> {
             Some("it has too many lanes")
         } else if self.phis.iter().flat_map(|phi| phi.operand_uses()).any(lacks_room) {
             Some("an edge has no room to take a terminator's result apart")
-        } else if self
-            .whole_uses
-            .iter()
-            .any(|(place, _)| place.block().exception_pad() == Some(*place))
-        {
+        } else if self.whole_uses.iter().any(|(place, _)| place.is_exception_pad()) {
             Some("an exception pad needs it whole")
         } else {
             None

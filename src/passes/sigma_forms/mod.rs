@@ -18,27 +18,62 @@ use std::collections::BTreeSet;
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use check::{check_essa, check_ssi};
-pub use print::print;
+use check::{check_essa, check_ssi};
 
-use super::{Outcome, spares_coroutine};
+use super::declare::{Outcome, Pass, Passes, options, spares_coroutine};
 use crate::analysis::{Copies, Dominance, Edge, dies_in_its_block, lessons};
 use crate::graph::ssa::{Split, Splitting};
 use crate::graph::{Node, Place, Separations};
 use crate::llvm::{Changed, Function, Host, Instruction, Remark, Value};
 use crate::transform::sigmas;
 
-type Wanted<'ir> = Vec<(Value<'ir>, Edge<'ir>)>;
+pub const PASSES: Passes = &[
+    &Pass::transform(
+        c"ssa-essa",
+        "Gives each integer that a branch tests a new name on its edges.",
+        essa,
+    )
+    .modes(&["", "lean;check", "pointers;check"]),
+    &Pass::transform(
+        c"ssa-ssi",
+        "Gives each value a new name after each branch that separates its uses.",
+        ssi,
+    ),
+    &print::PASS,
+];
 
-/// Which of the tested values e-SSA splits.
-#[derive(Clone, Copy)]
-pub struct Scope {
-    pub pointers: bool,
-    /// Only on edges that dominate a use, not wherever they are live.
-    pub lean: bool,
+options! {
+    /// Which of the tested values e-SSA splits.
+    #[derive(Clone, Copy)]
+    pub struct Scope {
+        /// take compared pointers for tested too
+        pointers: bool,
+        /// no sigma on an edge that dominates no use
+        lean: bool,
+    }
 }
 
-pub fn essa<'ir>(host: Host<'ir>, function: Function<'ir>, scope: Scope, check: bool) -> Outcome {
+options! {
+    struct Check {
+        /// verify the form's defining property
+        check: bool,
+    }
+}
+
+options! {
+    struct EssaOptions {
+        scope: Scope,
+        check: Check,
+    }
+}
+
+type Wanted<'ir> = Vec<(Value<'ir>, Edge<'ir>)>;
+
+fn essa<'ir>(
+    host: Host<'ir>,
+    function: Function<'ir>,
+    &EssaOptions { scope, check: Check { check } }: &EssaOptions,
+) -> Outcome {
     if spares_coroutine(host, function) {
         return Ok(Changed::Nothing);
     }
@@ -49,7 +84,7 @@ pub fn essa<'ir>(host: Host<'ir>, function: Function<'ir>, scope: Scope, check: 
     if check { check_essa(function, scope).and(Ok(changed)) } else { Ok(changed) }
 }
 
-pub fn ssi<'ir>(host: Host<'ir>, function: Function<'ir>, check: bool) -> Outcome {
+fn ssi<'ir>(host: Host<'ir>, function: Function<'ir>, &Check { check }: &Check) -> Outcome {
     if function.blocks().all(|block| block.successors().len() < 2)
         || spares_coroutine(host, function)
     {
@@ -63,7 +98,7 @@ pub fn ssi<'ir>(host: Host<'ir>, function: Function<'ir>, check: bool) -> Outcom
 
 /// Whether a value may outlive its block, and its users would accept a phi in its place.
 fn can_split(value: Value<'_>) -> bool {
-    !dies_in_its_block(value) && !value.ty().is_token() && !value.must_be_named_directly()
+    !dies_in_its_block(value) && value.may_pass_through_phi()
 }
 
 fn splittable_values(function: Function<'_>) -> impl Iterator<Item = Value<'_>> {

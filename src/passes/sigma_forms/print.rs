@@ -5,10 +5,34 @@
 //!   %x.sigma = %x from %entry to %then: %x slt 10
 //! ```
 
+use super::{Scope, check_essa, check_ssi};
 use crate::analysis::{Copies, Dominance, Fact, Sigma, Test, sigmas};
-use crate::llvm::{self, Function, Host, Value};
+use crate::llvm::{Function, Host, Value};
+use crate::passes::declare::{Pass, Printout, Verdict, options};
 
-pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>) {
+pub const PASS: Pass<Options> = Pass::printer(
+    c"print<ssa-sigmas>",
+    "Prints each sigma with its original value and the predicate that holds on it.",
+    print,
+)
+.modes(&[""]);
+
+options! {
+    pub struct Options {
+        /// fail unless the function is in e-SSA
+        check: bool,
+        /// fail unless the function is in SSI
+        check_ssi: bool,
+        scope: Scope,
+    }
+}
+
+fn print<'ir>(
+    host: Host<'ir>,
+    function: Function<'ir>,
+    options: &Options,
+    out: &mut Printout,
+) -> Verdict {
     let (dominance, names) = (Dominance::new(function), host.names(function));
     let copies = Copies::new(&dominance);
     let name = |value| names.of(copies.original(value));
@@ -20,7 +44,11 @@ pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>) {
         let facts = if facts.is_empty() { "no predicate".to_owned() } else { facts.join(" and ") };
         text += &format!("  {phi} = {original} from {from} to {to}: {facts}\n");
     }
-    llvm::print(&text);
+    out.write(&text);
+    if options.check {
+        check_essa(function, options.scope)?;
+    }
+    if options.check_ssi { check_ssi(function) } else { Ok(()) }
 }
 
 fn spell<'ir>(fact: &Fact<'ir>, name: &impl Fn(Value<'ir>) -> String) -> String {

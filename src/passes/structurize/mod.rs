@@ -19,23 +19,38 @@ mod switches;
 
 use rustc_hash::FxHashSet;
 
-use super::Outcome;
+use super::declare::{Outcome, Pass, Passes, options};
 use crate::analysis::{Dominance, only_tests};
 use crate::graph::Loops;
 use crate::graph::structure::{self, Rerouting, Role, Shape, Wishes};
 use crate::llvm::{Changed, Function, Host, Phi, Remark};
 use crate::transform::{redundant_phis, reroute};
 
-#[derive(Clone, Copy)]
-pub struct Options {
-    pub shape: Option<Shape>,
-    pub no_undef: bool,
-    pub peel: bool,
-    pub no_switch: bool,
-    pub strict: bool,
+pub const PASSES: Passes = &[&Pass::transform(
+    c"ssa-structurize",
+    "Turns any control flow into nested sequences, conditionals and loops.",
+    run,
+)
+.aimed_at_by(&["branches"])
+.modes(&["", "do-while;no-undef;no-switch", "while;no-undef;no-switch", "while;peel"])];
+
+options! {
+    #[derive(Clone, Copy)]
+    pub struct Options {
+        shape: Option<Shape>,
+        /// add no undef or poison
+        no_undef: bool,
+        /// with no-undef, peel a loop rather than start a phi at zero
+        peel: bool,
+        /// two-way branches only
+        no_switch: bool,
+        /// fail on a function that cannot be structurized
+        strict: bool,
+    }
 }
 
-pub fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: Options) -> Outcome {
+fn run<'ir>(host: Host<'ir>, function: Function<'ir>, &options: &Options) -> Outcome {
+    let options = Options { no_undef: options.no_undef || options.peel, ..options };
     let mut dominance = Dominance::new(function);
     if let Err((at, reason)) = limits::check(function, &dominance, options) {
         let place = host.names(function).of(at.block().value());

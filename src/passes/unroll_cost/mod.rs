@@ -11,15 +11,33 @@ mod simulation;
 
 use simulation::{Simulation, Stop};
 
-use super::Outcome;
+use super::declare::{Pass, Passes, Printout, Verdict, options};
 use crate::analysis::{Dominance, evolution_can_handle};
 use crate::graph::{Loop, Loops};
-use crate::llvm::{self, Changed, Function, Host, Names};
+use crate::llvm::{Function, Host, Names};
+
+pub const PASSES: Passes = &[&Pass::printer(
+    c"print<ssa-unroll-cost>",
+    "Prints what unrolling each loop with a constant trip count would fold and cost.",
+    print,
+)];
+
+options! {
+    struct Options {
+        /// simulate no longer loop (default: 1024)
+        max_trips: u32 = 1024,
+    }
+}
 
 /// How many instructions may be simulated in one function.
 const BUDGET: usize = 1 << 22;
 
-pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>, max_trips: u32) -> Outcome {
+fn print<'ir>(
+    host: Host<'ir>,
+    function: Function<'ir>,
+    &Options { max_trips }: &Options,
+    out: &mut Printout,
+) -> Verdict {
     let (dominance, names) = (Dominance::new(function), host.names(function));
     let loops = Loops::new(dominance.graph(), dominance.tree());
     let asks_evolution = evolution_can_handle(&dominance, &loops);
@@ -44,8 +62,8 @@ pub fn print<'ir>(host: Host<'ir>, function: Function<'ir>, max_trips: u32) -> O
     };
     let mut reports: Vec<_> = loops.iter().rev().map(&mut report).collect();
     reports.reverse();
-    llvm::print(&format!("Unroll cost for {}:\n{}", names.function(), reports.concat()));
-    Ok(Changed::Nothing)
+    out.write(&format!("Unroll cost for {}:\n{}", names.function(), reports.concat()));
+    Ok(())
 }
 
 fn describe<'ir>(simulation: &Simulation<'_, 'ir>, names: &Names<'ir>) -> String {

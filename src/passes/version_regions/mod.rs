@@ -11,19 +11,32 @@ mod slots;
 use index_vec::index_vec;
 use rustc_hash::FxHashSet;
 
-use super::{Outcome, spares_coroutine};
+use super::declare::{FunctionName, Outcome, Pass, Passes, options, spares_coroutine};
 use crate::analysis::Dominance;
 use crate::graph::{Loop, Loops, structure};
 use crate::llvm::{Block, Builder, Callee, Changed, Function, Host, Instruction, Remark, ValueId};
 use crate::transform::{region_copy, reroute};
 
-pub fn run<'ir>(
-    host: Host<'ir>,
-    function: Function<'ir>,
-    guard: Option<&str>,
-    via_slots: bool,
-) -> Outcome {
-    let name = guard.ok_or("it needs the name of a function: write guard=NAME")?;
+pub const PASSES: Passes = &[&Pass::transform(
+    c"ssa-version-regions",
+    "Puts a copy beside each outermost loop, and asks a guard which to run.",
+    run,
+)
+.aimed_at_by(&["branches"])
+.modes(&["guard=ssa_guard", "guard=ssa_guard;via-slots"])];
+
+options! {
+    struct Options {
+        /// i1 NAME(i32 region_id), true for the copy (required)
+        guard: Option<FunctionName>,
+        /// let scalars cross the boundary through stack slots
+        via_slots: bool,
+    }
+}
+
+fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outcome {
+    let FunctionName(name) =
+        options.guard.as_ref().ok_or("it needs the name of a function: write guard=NAME")?;
     if name.starts_with("llvm.") {
         return Err(format!("the guard @{name} has the name of an intrinsic"));
     }
@@ -63,7 +76,7 @@ pub fn run<'ir>(
 
     let blocks = reroute::apply(&dominance, &plan, &mut Vec::new());
     let guards = &blocks[dominance.graph().node_count()..][..regions.len()];
-    if via_slots {
+    if options.via_slots {
         slots::demote_boundaries(function, &regions);
     }
     let copies = region_copy::version(guards, &regions, |index, original, copy| {

@@ -43,7 +43,8 @@ fn demote_phi<'ir>(function: Function<'ir>, phi: Phi<'ir>) {
     else {
         return;
     };
-    if phi.block().exception_pad().is_some_and(|pad| pad.operands().any(|it| it == phi.value())) {
+    if phi.uses().map(Use::user).any(|user| user.block() == phi.block() && user.is_exception_pad())
+    {
         return;
     }
     let (slot, mut stored) = (new_slot(function, *phi), FxHashSet::default());
@@ -65,7 +66,7 @@ fn demote_uses<'ir>(function: Function<'ir>, definition: Instruction<'ir>, uses:
     let mut loads = FxHashMap::default();
     for &operand in uses {
         let block = operand.block();
-        let is_read_by_pad = block.exception_pad() == Some(operand.user());
+        let is_read_by_pad = operand.user().is_exception_pad();
         if let Some(top) =
             block.first_insertion_point().filter(|_| block != definition.block() && !is_read_by_pad)
         {

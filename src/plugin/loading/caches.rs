@@ -11,9 +11,20 @@ use std::path::Path;
 use std::process::Command;
 
 use super::copies::are_alike;
-use super::process::{self, Arguments, Process};
-use super::shim::{self, Occasion};
-use crate::llvm::registry::Hook;
+use super::lineage::{self, Arguments, Process};
+use crate::llvm::host::process;
+use crate::plugin::hooks::Hook;
+
+/// A moment at which the plugin can stop the host.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    /// The host is about to build a pipeline of any kind.
+    Registering,
+    /// It builds a default pipeline, and not that of a full LTO link.
+    PerModulePipeline,
+    /// The plugin has passes to add at one of its points.
+    AddingPasses,
+}
 
 /// An error, and when to give it.
 pub struct Refusal {
@@ -50,7 +61,7 @@ fn in_rustc(arguments: &Arguments) -> Option<Refusal> {
 }
 
 fn thinlto_cache(arguments: &Arguments) -> Option<Refusal> {
-    if process::is_under_installed_lld() {
+    if lineage::is_under_installed_lld() {
         return None;
     }
     // As lld for ELF, lld for Mach-O and llvm-lto2 spell it.
@@ -68,7 +79,7 @@ fn thinlto_cache(arguments: &Arguments) -> Option<Refusal> {
 fn compiler_cache(hooks: &[Hook]) -> Option<Refusal> {
     let refusal = |cache, remedy: &str| Some(Refusal::new(Occasion::Registering, cache, remedy));
     let remedy = "use ssa-clang in place of clang -fpass-plugin";
-    if process::is_under_ssa_clang() {
+    if lineage::is_under_ssa_clang() {
         return None;
     }
     if is_under_sccache() {
@@ -77,7 +88,7 @@ fn compiler_cache(hooks: &[Hook]) -> Option<Refusal> {
     // ccache sets this only for a job whose result it means to keep.
     env::var_os("UNCACHED_ERR_FD")?;
     let (own, hashed) =
-        (shim::own_file(), ccache_setting("extra_files_to_hash").unwrap_or_default());
+        (process::own_file(), ccache_setting("extra_files_to_hash").unwrap_or_default());
     if !env::split_paths(&hashed).any(|file| are_alike(&file, &own)) {
         return refusal("ccache", remedy);
     }

@@ -3,19 +3,19 @@
 use std::fs;
 use std::path::Path;
 
-use super::process::Arguments;
-use super::shim::{self, EntryPoint};
-use crate::llvm::registry::Hook;
+use super::lineage::Arguments;
+use crate::llvm::host::process::{self, EntryPoint};
+use crate::plugin::hooks::Hook;
 
 /// The entry point of an identical copy that has registered the option of `hook` already.
 pub fn first(hook: &Hook, arguments: &Arguments) -> Result<Option<EntryPoint>, String> {
-    let own = shim::own_file();
+    let own = process::own_file();
     let conflict = |first: &Path, second: &Path| {
         let (first, second) = (first.display(), second.display());
         Err(format!("{first} and {second} are different builds of the plugin; load only one"))
     };
-    if let Some(first) = shim::owner_of_option(hook.option) {
-        return match shim::entry_point_of(&first) {
+    if let Some(first) = process::owner_of_option(hook.option) {
+        return match process::entry_point_of(&first) {
             Some(entry_point) if are_alike(&first, &own) => Ok(Some(entry_point)),
             _ => conflict(&first, &own),
         };

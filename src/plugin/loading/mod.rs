@@ -3,16 +3,16 @@
 
 mod caches;
 mod copies;
-mod process;
-mod shim;
+mod lineage;
 
 use std::sync::OnceLock;
 
+pub use caches::Occasion;
 use caches::Refusal;
-use process::Arguments;
-use shim::{EntryPoint, Occasion};
+use lineage::Arguments;
 
-use crate::llvm::registry::Hook;
+use super::hooks::Hook;
+use crate::llvm::host::process::{self, EntryPoint};
 
 struct Findings {
     first_copy: Option<EntryPoint>,
@@ -27,28 +27,30 @@ static FINDINGS: OnceLock<Findings> = OnceLock::new();
 pub fn enter(hooks: &[Hook]) -> Option<EntryPoint> {
     let findings = FINDINGS.get_or_init(|| {
         let arguments = Arguments::of_host();
-        let first_copy = copies::first(&hooks[0], &arguments).unwrap_or_else(|it| shim::fail(&it));
+        let first_copy =
+            copies::first(&hooks[0], &arguments).unwrap_or_else(|it| process::fail(&it));
         if first_copy.is_some() {
             return Findings { first_copy, refusals: Vec::new() };
         }
         warn_if_ignored(&arguments);
-        shim::set_review(review);
+        hooks.iter().for_each(|hook| process::add_option(hook.option, hook.help));
         Findings { first_copy, refusals: caches::refusals(hooks, &arguments) }
     });
     findings.first_copy
 }
 
-extern "C" fn review(occasion: Occasion) {
+/// Does not return if a cache would keep what the plugin is about to make.
+pub fn review(occasion: Occasion) {
     let mut refusals = FINDINGS.get().into_iter().flat_map(|findings| &findings.refusals);
     if let Some(refusal) = refusals.find(|refusal| refusal.occasion == occasion) {
-        shim::fail(&refusal.message);
+        process::fail(&refusal.message);
     }
 }
 
 /// Before LLVM 22, clang loads a plugin only when it is about to use it.
 fn warn_if_ignored(arguments: &Arguments) {
     let is_back_end_job = arguments.values("fthinlto-index").next().is_some();
-    if cfg!(llvm = "22") && is_back_end_job && !process::is_under_ssa_clang() {
+    if cfg!(llvm = "22") && is_back_end_job && !lineage::is_under_ssa_clang() {
         eprintln!(
             "libssa: warning: clang runs no plugin in a -fthinlto-index job; use ssa-clang for it"
         );

@@ -1,0 +1,166 @@
+// New instructions, copies of blocks, and tags on loops.
+
+#include "llvm/Analysis/InstSimplifyFolder.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+#include "../ffi.h"
+
+using namespace llvm;
+
+namespace {
+
+struct Builder : IRBuilder<InstSimplifyFolder> {
+  explicit Builder(Instruction *Before)
+      : IRBuilder(Before->getContext(),
+                  InstSimplifyFolder(Before->getDataLayout())) {
+    SetInsertPoint(Before);
+  }
+};
+
+/// `Binary` in builder.rs.
+enum class Binary : uint8_t {
+  Add,
+  Subtract,
+  Multiply,
+  And,
+  Or,
+  Xor,
+  ShiftLeft,
+  AtLeast,
+  Equal,
+  NotEqual,
+  Offset
+};
+
+Value *build(IRBuilderBase &&B, Binary Op, Value *L, Value *R) {
+  switch (Op) {
+  case Binary::Add:
+    return B.CreateAdd(L, R);
+  case Binary::Subtract:
+    return B.CreateSub(L, R);
+  case Binary::Multiply:
+    return B.CreateMul(L, R);
+  case Binary::And:
+    return B.CreateAnd(L, R);
+  case Binary::Or:
+    return B.CreateOr(L, R);
+  case Binary::Xor:
+    return B.CreateXor(L, R);
+  case Binary::ShiftLeft:
+    return B.CreateShl(L, R);
+  case Binary::NotEqual:
+    return B.CreateICmpNE(L, R);
+  case Binary::AtLeast:
+    return B.CreateICmpUGE(L, R);
+  case Binary::Equal:
+    return B.CreateICmpEQ(L, R);
+  case Binary::Offset:
+    return B.CreatePtrAdd(L, R);
+  }
+  llvm_unreachable("no such operation");
+}
+
+} // namespace
+
+extern "C" {
+
+Value *SsaBuildBinary(Instruction *Before, Binary Op, bool Simplify, Value *L,
+                      Value *R) {
+  return Simplify ? build(Builder(Before), Op, L, R)
+                  : build(IRBuilder<>(Before), Op, L, R);
+}
+
+Value *SsaBuildSelect(Instruction *Before, Value *If, Value *Then,
+                      Value *Else) {
+  return Builder(Before).CreateSelect(If, Then, Else);
+}
+
+Value *SsaBuildIsNegative(Instruction *Before, Value *V) {
+  return Builder(Before).CreateIsNeg(V);
+}
+
+Value *SsaBuildFreeze(Instruction *Before, Value *V) {
+  return Builder(Before).CreateFreeze(V);
+}
+
+Value *SsaBuildResize(Instruction *Before, Value *V, Type *To, bool IsSigned) {
+  Builder B(Before);
+  return V->getType()->isPointerTy() ? B.CreatePtrToInt(V, To)
+                                     : B.CreateIntCast(V, To, IsSigned);
+}
+
+Value *SsaBuildField(Instruction *Before, Value *Of, unsigned Index,
+                     SsaText Name) {
+  return IRBuilder<>(Before).CreateExtractValue(Of, Index, Name.ref());
+}
+
+void SsaBuildTrapUnless(Instruction *Before, Value *Test) {
+  BasicBlock *Head = Before->getParent();
+  BasicBlock *Tail = Head->splitBasicBlock(Before, "checked");
+  auto *Trap =
+      BasicBlock::Create(Head->getContext(), "trap", Head->getParent());
+  IRBuilder<> B(Head->getTerminator());
+  B.CreateCondBr(Test, Tail, Trap);
+  Head->back().eraseFromParent();
+  B.SetInsertPoint(Trap);
+  B.CreateIntrinsic(B.getVoidTy(), Intrinsic::trap, {});
+  B.CreateUnreachable();
+}
+
+void SsaMoveBefore(Instruction *I, Instruction *Before) {
+  I->moveBefore(*Before->getParent(), Before->getIterator());
+}
+
+void SsaCopyBlocks(BasicBlock *const *Blocks, size_t Count,
+                   SsaSink<BasicBlock *> Sink) {
+  ValueToValueMapTy Map;
+  SmallVector<BasicBlock *> Copies;
+  for (BasicBlock *BB : ArrayRef(Blocks, Count)) {
+    Copies.push_back(CloneBasicBlock(BB, Map, ".copy", BB->getParent()));
+    Map[BB] = Copies.back();
+  }
+  remapInstructionsInBlocks(Copies, Map);
+
+  LLVMContext &C = Copies.front()->getContext();
+  SmallVector<MDNode *> Scopes;
+  identifyNoAliasScopesToClone(Copies, Scopes);
+  cloneAndAdaptNoAliasScopes(Scopes, Copies, C, "copy");
+  DenseMap<MDNode *, MDNode *> LoopIDs;
+  for (BasicBlock *BB : Copies)
+    if (MDNode *ID = BB->back().getMetadata(LLVMContext::MD_loop)) {
+      MDNode *&NewID = LoopIDs[ID];
+      NewID = NewID ? NewID : makePostTransformationMetadata(C, ID, {}, {});
+      BB->back().setMetadata(LLVMContext::MD_loop, NewID);
+    }
+  for_each(Copies, Sink);
+}
+
+bool SsaHasAddressTaken(BasicBlock *BB) { return BB->hasAddressTaken(); }
+
+/// The tag's number, 1 if it has none, or -1 if the loop lacks the tag.
+int64_t SsaLoopTag(BasicBlock *Latch, SsaText Name) {
+  MDNode *ID = Latch->getTerminator()->getMetadata(LLVMContext::MD_loop);
+  MDNode *Tag = findOptionMDForLoopID(ID, Name.ref());
+  if (!Tag)
+    return -1;
+  auto *Number =
+      Tag->getNumOperands() > 1
+          ? mdconst::dyn_extract_or_null<ConstantInt>(Tag->getOperand(1))
+          : nullptr;
+  return Number ? Number->getLimitedValue(INT32_MAX) : 1;
+}
+
+/// Gives the loop an identity of its own, with one more tag.
+void SsaAddLoopTag(BasicBlock *Latch, SsaText Name) {
+  LLVMContext &C = Latch->getContext();
+  Instruction *Branch = Latch->getTerminator();
+  MDNode *Tag = MDNode::get(C, MDString::get(C, Name.ref()));
+  Branch->setMetadata(
+      LLVMContext::MD_loop,
+      makePostTransformationMetadata(
+          C, Branch->getMetadata(LLVMContext::MD_loop), {}, {Tag}));
+}
+
+} // extern "C"

@@ -1,0 +1,20 @@
+//! The IR: what it is made of, what it says, and the edits that touch only one of its parts.
+
+pub mod block;
+pub mod call;
+pub mod cfg;
+pub mod constant;
+pub mod debug;
+pub mod function;
+pub mod instruction;
+pub mod integer;
+mod memory;
+pub mod names;
+#[cfg_attr(llvm = "19", path = "numbering_19.rs")]
+mod numbering;
+mod operation;
+pub mod phi;
+pub mod records;
+pub mod stack;
+pub mod types;
+pub mod value;

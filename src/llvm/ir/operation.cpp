@@ -1,0 +1,161 @@
+// Pure operations: comparing, simplifying and copying them.
+
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+#include "../ffi.h"
+#include "../versions.h"
+
+using namespace llvm;
+
+/// Whether an intrinsic's answer depends on where the call stands.
+static bool dependsOnPlace(IntrinsicInst *Call) {
+  switch (Call->getIntrinsicID()) {
+  case Intrinsic::objectsize:
+  case Intrinsic::is_constant:
+    return true;
+  case Intrinsic::threadlocal_address:
+    return Call->getFunction()->isPresplitCoroutine();
+  default:
+    return false;
+  }
+}
+
+/// Whether the target may round a call otherwise than the compiler would.
+static bool hasLooseRounding(Instruction *I) {
+  auto *Call = dyn_cast<IntrinsicInst>(I);
+  auto IsFloat = [](Value *V) { return V->getType()->isFPOrFPVectorTy(); };
+  return Call && any_of(Call->args(), IsFloat) &&
+         !is_contained({Intrinsic::fabs, Intrinsic::copysign, Intrinsic::fma,
+                        Intrinsic::sqrt, Intrinsic::floor, Intrinsic::ceil,
+                        Intrinsic::trunc, Intrinsic::round, Intrinsic::minimum,
+                        Intrinsic::maximum, Intrinsic::is_fpclass,
+                        Intrinsic::fptosi_sat, Intrinsic::fptoui_sat},
+                       Call->getIntrinsicID());
+}
+
+extern "C" {
+
+bool SsaIsPure(Instruction *I) {
+  if (auto *Call = dyn_cast<IntrinsicInst>(I))
+    return Call->doesNotAccessMemory() && !Call->mayHaveSideEffects() &&
+           Call->hasFnAttr(Attribute::Speculatable) && !Call->isConvergent() &&
+           !Call->hasOperandBundles() && !ssa::isTokenLike(Call->getType()) &&
+           !dependsOnPlace(Call);
+  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst,
+             GetElementPtrInst, ExtractElementInst, InsertElementInst,
+             ShuffleVectorInst, ExtractValueInst, InsertValueInst>(I);
+}
+
+bool SsaIsCommutative(Instruction *I) {
+  auto *Compare = dyn_cast<CmpInst>(I);
+  return Compare ? Compare->isCommutative() : I->isCommutative();
+}
+
+bool SsaIsSameOperation(Instruction *A, Instruction *B) {
+  return A->isSameOperationAs(B);
+}
+
+bool SsaPromisesNoMore(Instruction *I, Instruction *Than) {
+  SmallVector<std::pair<unsigned, MDNode *>> Attached;
+  I->getAllMetadataOtherThanDebugLoc(Attached);
+  return !(I->getRawSubclassOptionalData() &
+           ~Than->getRawSubclassOptionalData()) &&
+         all_of(Attached, [&](auto Entry) {
+           return Than->getMetadata(Entry.first) == Entry.second;
+         });
+}
+
+void SsaIntersectPromises(Instruction *I, Instruction *With) {
+  I->andIRFlags(With);
+  // As if it moved: its value may be wanted where it would not have run.
+  combineMetadataForCSE(I, With, /*DoesKMove=*/true);
+}
+
+void SsaCopyFlags(Instruction *I, Instruction *From) {
+  I->copyIRFlags(From);
+  I->copyMetadata(*From);
+}
+
+SsaText SsaOpcodeName(Instruction *I) {
+  return SsaText::of(I->getOpcodeName());
+}
+
+SsaText SsaPredicateName(Instruction *I) {
+  auto *Compare = dyn_cast<CmpInst>(I);
+  return SsaText::of(
+      Compare ? CmpInst::getPredicateName(Compare->getPredicate()) : "");
+}
+
+Value *SsaSimplify(Instruction *I, Value *const *Operands, Instruction *At) {
+  if (hasLooseRounding(I))
+    return nullptr;
+  return simplifyInstructionWithOperands(
+      I, {Operands, I->getNumOperands()},
+      SimplifyQuery(I->getDataLayout(), At).getWithoutUndef());
+}
+
+Constant *SsaFoldLoad(LoadInst *Load, Value *Address) {
+  auto *C = dyn_cast<Constant>(Address);
+  if (!C || !Load->isUnordered())
+    return nullptr;
+  return ConstantFoldLoadFromConstPtr(C, Load->getType(),
+                                      Load->getDataLayout());
+}
+
+bool SsaHasNaNLane(Value *V) {
+  auto *C = dyn_cast<Constant>(V);
+  if (!C || !C->getType()->isFPOrFPVectorTy())
+    return false;
+  auto *Ty = dyn_cast<FixedVectorType>(C->getType());
+  return C->isNaN() || (Ty && any_of(seq(Ty->getNumElements()), [&](auto I) {
+                          Constant *Lane = C->getAggregateElement(I);
+                          return Lane && Lane->isNaN();
+                        }));
+}
+
+bool SsaIsComputedConstant(Value *V) {
+  auto *Offset = dyn_cast<GEPOperator>(V);
+  if (isa<ConstantExpr>(V) && Offset && Offset->hasAllConstantIndices()) {
+    auto *Base = dyn_cast<GlobalValue>(Offset->getPointerOperand());
+    return !Base || Base->isThreadLocal();
+  }
+  auto *C = dyn_cast<Constant>(V);
+  return C && (isa<ConstantExpr>(C) || C->containsConstantExpression());
+}
+
+/// Null operands are unknown.
+bool SsaIsSpeculatable(Instruction *I, Value *const *Operands) {
+  if (!I->isIntDivRem())
+    return true;
+  auto *Divisor = dyn_cast_or_null<ConstantInt>(Operands[1]);
+  bool IsSigned = I->getOpcode() == Instruction::SDiv ||
+                  I->getOpcode() == Instruction::SRem;
+  return Divisor && !Divisor->isZero() && !(IsSigned && Divisor->isMinusOne());
+}
+
+Instruction *SsaSpeculate(Instruction *I, Value *const *Operands,
+                          Instruction *Before) {
+  Instruction *Copy = I->clone();
+  for (Use &U : Copy->operands())
+    U.set(Operands[U.getOperandNo()]);
+  Copy->dropUBImplyingAttrsAndMetadata();
+  Copy->insertBefore(Before->getIterator());
+  Copy->dropLocation();
+  return Copy;
+}
+
+void SsaSalvageDebugInfo(Instruction *I) {
+  if (I->isUsedByMetadata())
+    salvageDebugInfo(*I);
+}
+
+bool SsaAllowsReassociation(Instruction *I) {
+  return isa<FPMathOperator>(I) && I->hasAllowReassoc();
+}
+
+} // extern "C"

@@ -1,0 +1,122 @@
+//! Pure operations: comparing, simplifying and copying them.
+
+use crate::llvm::ffi::Text;
+use crate::llvm::{Instruction, Opcode, Value};
+
+unsafe extern "C" {
+    safe fn SsaIsPure(instruction: Instruction<'_>) -> bool;
+    safe fn SsaIsCommutative(instruction: Instruction<'_>) -> bool;
+    safe fn SsaIsSameOperation(a: Instruction<'_>, b: Instruction<'_>) -> bool;
+    safe fn SsaPromisesNoMore(instruction: Instruction<'_>, than: Instruction<'_>) -> bool;
+    safe fn SsaIntersectPromises(instruction: Instruction<'_>, with: Instruction<'_>);
+    safe fn SsaCopyFlags(instruction: Instruction<'_>, from: Instruction<'_>);
+    safe fn SsaOpcodeName(instruction: Instruction<'_>) -> Text<'static>;
+    safe fn SsaPredicateName(instruction: Instruction<'_>) -> Text<'static>;
+    safe fn SsaAllowsReassociation(instruction: Instruction<'_>) -> bool;
+    safe fn SsaHasNaNLane(value: Value<'_>) -> bool;
+    safe fn SsaIsComputedConstant(value: Value<'_>) -> bool;
+    safe fn SsaSalvageDebugInfo(instruction: Instruction<'_>);
+    fn SsaFoldLoad<'ir>(load: Instruction<'ir>, address: Value<'ir>) -> Option<Value<'ir>>;
+    fn SsaIsSpeculatable(model: Instruction<'_>, operands: *const Option<Value<'_>>) -> bool;
+    fn SsaSimplify<'ir>(
+        model: Instruction<'ir>,
+        operands: *const Value<'ir>,
+        at: Instruction<'ir>,
+    ) -> Option<Value<'ir>>;
+    fn SsaSpeculate<'ir>(
+        model: Instruction<'ir>,
+        operands: *const Value<'ir>,
+        before: Instruction<'ir>,
+    ) -> Instruction<'ir>;
+}
+
+impl<'ir> Instruction<'ir> {
+    /// Whether its result depends on its operands alone and it has no effect, other than that a
+    /// division may trap. A `freeze` is not: two of one operand may differ.
+    pub fn is_pure(self) -> bool {
+        SsaIsPure(self)
+    }
+
+    /// Whether its first two operands may be swapped.
+    pub fn is_commutative(self) -> bool {
+        SsaIsCommutative(self)
+    }
+
+    pub(crate) fn allows_reassociation(self) -> bool {
+        SsaAllowsReassociation(self)
+    }
+
+    /// Whether the two differ at most in their operands' values, their flags and their metadata.
+    pub fn is_same_operation(self, other: Self) -> bool {
+        SsaIsSameOperation(self, other)
+    }
+
+    /// Whether `other`, the same operation, has every flag and all metadata that this has.
+    pub fn promises_no_more_than(self, other: Self) -> bool {
+        SsaPromisesNoMore(self, other)
+    }
+
+    /// Drops the flags and metadata that `other` lacks, so that this can stand in for it.
+    pub(crate) fn intersect_promises(self, other: Self) {
+        SsaIntersectPromises(self, other);
+    }
+
+    /// Takes the flags, metadata and location of the same kind of instruction.
+    pub(crate) fn copy_flags_from(self, other: Self) {
+        SsaCopyFlags(self, other);
+    }
+
+    /// Its opcode as LLVM prints it, with the predicate if it compares.
+    pub fn mnemonic(self) -> String {
+        let (opcode, predicate) = (SsaOpcodeName(self), SsaPredicateName(self));
+        format!("{} {}", opcode.to_lossy_string(), predicate.to_lossy_string()).trim_end().into()
+    }
+
+    fn check_operands(self, operands: &[Value<'ir>]) {
+        let types = operands.iter().map(|operand| operand.ty());
+        assert!(types.eq(self.operands().map(Value::ty)));
+    }
+
+    /// An existing value that this pure operation would give on other operands, just before `at`.
+    /// Where the machine could give other bits, as for a NaN or `llvm.fmuladd`, there is none.
+    pub(crate) fn simplify_with(self, operands: &[Value<'ir>], at: Self) -> Option<Value<'ir>> {
+        assert!(self.is_pure());
+        self.check_operands(operands);
+        // SAFETY: the operands fit the operation.
+        let simpler = unsafe { SsaSimplify(self, operands.as_ptr(), at) };
+        simpler.filter(|&value| !SsaHasNaNLane(value))
+    }
+
+    /// What this load would read from another address, if that is in a constant.
+    pub(crate) fn fold_load_from(self, address: Value<'ir>) -> Option<Value<'ir>> {
+        assert!(self.opcode() == Opcode::Load && address.ty() == self.operand(0).ty());
+        // SAFETY: it is a load.
+        unsafe { SsaFoldLoad(self, address) }
+    }
+
+    /// Whether this pure operation cannot trap on other operands, some of which are unknown.
+    pub(crate) fn is_speculatable_with(self, operands: &[Option<Value<'ir>>]) -> bool {
+        assert!(self.is_pure() && operands.len() == self.operand_count());
+        // SAFETY: there are enough operands.
+        unsafe { SsaIsSpeculatable(self, operands.as_ptr()) }
+    }
+
+    /// Copies this operation or load, with other operands, to a place where it may not have run.
+    pub(crate) fn speculate_with(self, operands: &[Value<'ir>], before: Self) -> Self {
+        self.check_operands(operands);
+        // SAFETY: the operands fit the operation.
+        unsafe { SsaSpeculate(self, operands.as_ptr(), before) }
+    }
+
+    /// Lets debug records compute its value from its operands, ahead of its erasure.
+    pub(crate) fn salvage_debug_info(self) {
+        SsaSalvageDebugInfo(self);
+    }
+}
+
+impl Value<'_> {
+    /// Whether it is a constant expression that may take instructions to evaluate.
+    pub(crate) fn is_computed_constant(self) -> bool {
+        SsaIsComputedConstant(self)
+    }
+}

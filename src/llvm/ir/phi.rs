@@ -1,0 +1,75 @@
+//! Phis.
+
+use std::ops::Deref;
+
+use llvm_sys::core::{LLVMCountIncoming, LLVMGetIncomingBlock, LLVMGetIncomingValue};
+
+use crate::llvm::{Block, Instruction, Type, Value};
+
+unsafe extern "C" {
+    safe fn SsaPrependPhi<'ir>(block: Block<'ir>, ty: Type<'ir>, inputs: u32) -> Phi<'ir>;
+    fn SsaSetIncomingBlock(phi: Phi<'_>, index: u32, from: Block<'_>);
+    fn SsaRemoveIncoming(phi: Phi<'_>, index: u32);
+    safe fn SsaAddIncoming(phi: Phi<'_>, value: Value<'_>, from: Block<'_>);
+}
+
+/// A phi instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Phi<'ir>(pub(in crate::llvm) Instruction<'ir>);
+
+impl<'ir> Deref for Phi<'ir> {
+    type Target = Instruction<'ir>;
+
+    fn deref(&self) -> &Instruction<'ir> {
+        &self.0
+    }
+}
+
+impl<'ir> Phi<'ir> {
+    /// Adds an empty phi at the top of `block`, with room for this many inputs.
+    pub(crate) fn prepend(block: Block<'ir>, ty: Type<'ir>, inputs: usize) -> Self {
+        SsaPrependPhi(block, ty, inputs as u32)
+    }
+
+    pub(crate) fn add_incoming(self, value: Value<'ir>, from: Block<'ir>) {
+        SsaAddIncoming(self, value, from);
+    }
+
+    pub(crate) fn set_incoming_block(self, index: usize, from: Block<'ir>) {
+        assert!(index < self.incoming_count());
+        // SAFETY: the index is in range.
+        unsafe { SsaSetIncomingBlock(self, index as u32, from) }
+    }
+
+    /// Entries before `index` keep their places.
+    pub(crate) fn remove_incoming(self, index: usize) {
+        assert!(index < self.incoming_count());
+        // SAFETY: the index is in range.
+        unsafe { SsaRemoveIncoming(self, index as u32) }
+    }
+
+    /// The number of its inputs, which is that of the edges into its block.
+    pub fn incoming_count(self) -> usize {
+        // SAFETY: the phi is live.
+        unsafe { LLVMCountIncoming(self.raw()) as usize }
+    }
+
+    /// The block that input `index` comes from.
+    pub fn incoming_block(self, index: usize) -> Block<'ir> {
+        assert!(index < self.incoming_count());
+        // SAFETY: the index is in range.
+        Block::from_raw(unsafe { LLVMGetIncomingBlock(self.raw(), index as u32) })
+    }
+
+    /// Each input with the block that it comes from.
+    pub fn incoming(self) -> impl Iterator<Item = (Value<'ir>, Block<'ir>)> {
+        (0..self.incoming_count() as u32).map(move |index| {
+            // SAFETY: the index is in range.
+            let (value, block) = unsafe {
+                (LLVMGetIncomingValue(self.raw(), index), LLVMGetIncomingBlock(self.raw(), index))
+            };
+            (Value::from_raw(value), Block::from_raw(block))
+        })
+    }
+}

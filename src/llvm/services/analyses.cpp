@@ -1,0 +1,66 @@
+// Small questions to LLVM's analyses.
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+#include "../versions.h"
+
+using namespace llvm;
+
+extern "C" {
+
+CallInst *SsaInsertAssumeNonNull(Value *Pointer, Instruction *Before) {
+  IRBuilder<> B(Before);
+  return B.CreateAssumption(B.CreateIsNotNull(Pointer));
+}
+
+bool SsaIsNeverPoisonAt(FunctionAnalysisManager *FAM, Value *V,
+                        Instruction *At) {
+  Function &F = *At->getFunction();
+  return isGuaranteedNotToBePoison(V, &FAM->getResult<AssumptionAnalysis>(F),
+                                   At,
+                                   &FAM->getResult<DominatorTreeAnalysis>(F));
+}
+
+void SsaRegisterAssumption(FunctionAnalysisManager *FAM, AssumeInst *Assume) {
+  Function &F = *Assume->getFunction();
+  if (auto *Cache = FAM->getCachedResult<AssumptionAnalysis>(F))
+    Cache->registerAssumption(Assume);
+}
+
+/// Zero if unknown.
+unsigned SsaConstantTripCount(FunctionAnalysisManager *FAM,
+                              BasicBlock *Header) {
+  Function &F = *Header->getParent();
+  Loop *L = FAM->getResult<LoopAnalysis>(F).getLoopFor(Header);
+  auto &Evolution = FAM->getResult<ScalarEvolutionAnalysis>(F);
+  return L ? Evolution.getSmallConstantTripCount(L) : 0;
+}
+
+bool SsaHasEvolution(FunctionAnalysisManager *FAM, PHINode *Phi) {
+  auto &Evolution =
+      FAM->getResult<ScalarEvolutionAnalysis>(*Phi->getFunction());
+  return Evolution.isSCEVable(Phi->getType()) &&
+         !isa<SCEVUnknown>(Evolution.getSCEV(Phi));
+}
+
+uint32_t SsaCost(FunctionAnalysisManager *FAM, Instruction *I) {
+  InstructionCost Cost =
+      FAM->getResult<TargetIRAnalysis>(*I->getFunction())
+          .getInstructionCost(I, TargetTransformInfo::TCK_SizeAndLatency);
+  return ssa::toNumber(Cost, UINT32_MAX, /*IfInvalid=*/1);
+}
+
+bool SsaIsDivergent(FunctionAnalysisManager *FAM, BasicBlock *BB) {
+  return FAM->getResult<UniformityInfoAnalysis>(*BB->getParent())
+      .hasDivergentTerminator(*BB);
+}
+
+} // extern "C"

@@ -1,0 +1,49 @@
+//! Small questions to LLVM's analyses.
+
+use crate::llvm::host::Analyses;
+use crate::llvm::{Block, Host, Instruction, Phi, Value};
+
+unsafe extern "C" {
+    safe fn SsaIsNeverPoisonAt(fam: Analyses<'_>, value: Value<'_>, at: Instruction<'_>) -> bool;
+    safe fn SsaConstantTripCount(analyses: Analyses<'_>, header: Block<'_>) -> u32;
+    safe fn SsaHasEvolution(analyses: Analyses<'_>, phi: Phi<'_>) -> bool;
+    safe fn SsaCost(analyses: Analyses<'_>, instruction: Instruction<'_>) -> u32;
+    safe fn SsaIsDivergent(analyses: Analyses<'_>, block: Block<'_>) -> bool;
+    fn SsaInsertAssumeNonNull<'ir>(pointer: Value<'ir>, at: Instruction<'ir>) -> Instruction<'ir>;
+    fn SsaRegisterAssumption(analyses: Analyses<'_>, assume: Instruction<'_>);
+}
+
+impl<'ir> Host<'ir> {
+    /// Like [`Value::is_never_poison`], but also learns from assumptions and from the branches
+    /// above `at`. That takes LLVM's dominator tree, and time in proportion to the depth of `at`.
+    pub(crate) fn is_never_poison_at(self, value: Value<'ir>, at: Instruction<'ir>) -> bool {
+        SsaIsNeverPoisonAt(self.analyses, value, at)
+    }
+
+    /// How often a loop's header runs, if ScalarEvolution finds that to be constant.
+    pub(crate) fn constant_trip_count(self, header: Block<'ir>) -> Option<u32> {
+        Some(SsaConstantTripCount(self.analyses, header)).filter(|&trips| trips > 0)
+    }
+
+    /// Whether ScalarEvolution can describe a phi.
+    pub(crate) fn has_evolution(self, phi: Phi<'ir>) -> bool {
+        SsaHasEvolution(self.analyses, phi)
+    }
+
+    /// Whether the target's lanes may disagree on a block's branch.
+    pub(crate) fn is_divergent(self, block: Block<'ir>) -> bool {
+        SsaIsDivergent(self.analyses, block)
+    }
+
+    /// The target's cost of an instruction, by size and latency.
+    pub(crate) fn cost(self, instruction: Instruction<'ir>) -> u32 {
+        SsaCost(self.analyses, instruction)
+    }
+
+    /// Adds an `llvm.assume` that a pointer is not null, and tells the assumption cache.
+    pub(crate) fn assume_non_null(self, pointer: Value<'ir>, before: Instruction<'ir>) {
+        assert!(pointer.ty().is_pointer());
+        // SAFETY: a pointer can be compared with null, and what is registered is an assume.
+        unsafe { SsaRegisterAssumption(self.analyses, SsaInsertAssumeNonNull(pointer, before)) }
+    }
+}

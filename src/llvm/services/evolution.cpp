@@ -1,0 +1,143 @@
+// ScalarEvolution, and what a loop's instructions may do to memory.
+
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+#include "../versions.h"
+
+using namespace llvm;
+
+namespace {
+
+/// `Evolution` in evolution.rs.
+struct Context {
+  ScalarEvolution *SE;
+  Loop *L;
+};
+
+SCEVExpander expander(ScalarEvolution &SE) {
+#if LLVM_VERSION_MAJOR >= 22
+  return SCEVExpander(SE, "", /*PreserveLCSSA=*/false);
+#else
+  return SCEVExpander(SE, SE.getDataLayout(), "", /*PreserveLCSSA=*/false);
+#endif
+}
+
+bool canExpand(const Context &C, const SCEV *S) {
+  BasicBlock *Before = C.L->getLoopPredecessor();
+  return Before && !isa<SCEVCouldNotCompute>(S) &&
+         expander(*C.SE).isSafeToExpandAt(S, Before->getTerminator());
+}
+
+} // namespace
+
+extern "C" {
+
+Context SsaEvolution(FunctionAnalysisManager *FAM, BasicBlock *Header) {
+  Function &F = *Header->getParent();
+  return {&FAM->getResult<ScalarEvolutionAnalysis>(F),
+          FAM->getResult<LoopAnalysis>(F).getLoopFor(Header)};
+}
+
+void SsaForgetAnalyses(FunctionAnalysisManager *FAM, Function *F) {
+  FAM->invalidate(*F, PreservedAnalyses::none());
+}
+
+bool SsaProgression(const Context &C, Value *Address, const SCEV *Parts[2]) {
+  const SCEV *S = C.SE->getSCEV(Address);
+  auto *Rec = dyn_cast<SCEVAddRecExpr>(S);
+  if (C.SE->isLoopInvariant(S, C.L)) {
+    Parts[0] = S;
+    Parts[1] = C.SE->getZero(C.SE->getEffectiveSCEVType(S->getType()));
+  } else if (Rec && Rec->getLoop() == C.L && Rec->isAffine()) {
+    Parts[0] = Rec->getStart();
+    Parts[1] = Rec->getStepRecurrence(*C.SE);
+  } else {
+    return false;
+  }
+  return canExpand(C, Parts[0]) && canExpand(C, Parts[1]);
+}
+
+const SCEV *SsaBackEdgeCount(const Context &C) {
+  const SCEV *Count = C.SE->getBackedgeTakenCount(C.L);
+  return canExpand(C, Count) && Count->getType()->getIntegerBitWidth() <= 64
+             ? Count
+             : nullptr;
+}
+
+unsigned SsaMaxTripCount(const Context &C) {
+  return C.SE->getSmallConstantMaxTripCount(C.L);
+}
+
+const SCEV *SsaDifference(const Context &C, const SCEV *A, const SCEV *B) {
+  if (A->getType() != B->getType())
+    return nullptr;
+  const SCEV *Difference = C.SE->getMinusSCEV(A, B);
+  return isa<SCEVCouldNotCompute>(Difference) ? nullptr : Difference;
+}
+
+const SCEV *SsaTimes(const Context &C, const SCEV *S, int64_t Factor) {
+  return C.SE->getMulExpr(S, C.SE->getConstant(S->getType(), Factor, true));
+}
+
+bool SsaSmallConstant(const SCEV *S, int32_t *Number) {
+  auto *Constant = dyn_cast<SCEVConstant>(S);
+  if (!Constant || !Constant->getAPInt().isSignedIntN(32))
+    return false;
+  *Number = Constant->getAPInt().getSExtValue();
+  return true;
+}
+
+Value *SsaExpand(const Context &C, const SCEV *S, Instruction *Before) {
+  return expander(*C.SE).expandCodeFor(S, S->getType(), Before);
+}
+
+/// Whether the writer, on any trip, may change what the load reads on any.
+bool SsaMayClobber(FunctionAnalysisManager *FAM, Instruction *Writer,
+                   LoadInst *Load, bool TrustTags, bool TrustScopes) {
+  AAMDNodes Tags = TrustTags ? Load->getAAMetadata() : AAMDNodes();
+  if (!TrustScopes)
+    Tags.Scope = Tags.NoAlias = nullptr;
+  BatchAAResults AA(FAM->getResult<AAManager>(*Load->getFunction()));
+  AA.enableCrossIterationMode();
+  return isModSet(AA.getModRefInfo(
+      Writer, MemoryLocation::getBeforeOrAfter(Load->getOperand(0), Tags)));
+}
+
+/// `Effects` in evolution.rs.
+struct Effects {
+  /// Non-zero for a load or store of fixed size, neither volatile nor atomic.
+  uint32_t PlainBytes;
+  bool MayWrite;
+  bool MayStop;
+  bool IsConstCall;
+  bool DeclaresScope;
+};
+
+void SsaEffects(Instruction *I, Effects *E) {
+  auto *Call = dyn_cast<CallBase>(I);
+  *E = {0, I->mayWriteToMemory(),
+        !I->isTerminator() && !isGuaranteedToTransferExecutionToSuccessor(I),
+        isa<CallInst>(I) && Call->doesNotAccessMemory() &&
+            !I->mayHaveSideEffects() && !Call->isConvergent() &&
+            !Call->isInlineAsm() && !Call->hasOperandBundles() &&
+            !Call->cannotDuplicate() && !isa<IntrinsicInst>(I),
+        isa<NoAliasScopeDeclInst>(I)};
+  if (isa<LoadInst, StoreInst>(I) && !I->isVolatile() && !I->isAtomic()) {
+    const DataLayout &DL = I->getDataLayout();
+    TypeSize Size = DL.getTypeStoreSize(getLoadStoreType(I));
+    Type *Pointer = getLoadStorePointerOperand(I)->getType();
+    if (Size.isFixed() && isUInt<16>(Size.getFixedValue()) &&
+        !DL.isNonIntegralPointerType(Pointer) &&
+        DL.getPointerTypeSizeInBits(Pointer) ==
+            DL.getIndexTypeSizeInBits(Pointer) &&
+        DL.getPointerTypeSizeInBits(Pointer) <= 64)
+      E->PlainBytes = Size.getFixedValue();
+  }
+}
+
+} // extern "C"

@@ -1,0 +1,6 @@
+//! The general analyses that LLVM lends to a pass.
+
+mod analyses;
+pub mod evolution;
+pub mod library;
+pub mod target;
