@@ -3,7 +3,6 @@
 pub(crate) mod dead_code;
 pub(crate) mod dead_phis;
 mod edge_splitting;
-mod exit_phis;
 mod materialize;
 pub(crate) mod planned_phis;
 pub(crate) mod redundant_phis;

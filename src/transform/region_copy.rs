@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Repair, exit_phis};
+use super::Repair;
 use crate::analysis::{Dominance, dies_in_its_block};
 use crate::llvm::{Block, Instruction, Opcode, Phi, Use, Value};
 
@@ -57,10 +57,6 @@ pub fn copy<'ir>(
     let Some(function) = regions.first().map(|blocks| blocks[0].function()) else {
         return Default::default();
     };
-    // With a copy, all later exits are in each value's frontier. Reads inside need not search it.
-    let dominance = Dominance::new(function);
-    let mut phis = Vec::from_iter(regions.iter().flat_map(|it| exit_phis::insert(&dominance, it)));
-
     let pairs =
         regions.iter().flat_map(|blocks| blocks.iter().copied().zip(Block::copy_all(blocks)));
     let pairs: Vec<_> = pairs.collect();
@@ -87,8 +83,7 @@ pub fn copy<'ir>(
             block.phis().for_each(|phi| follow_edges(phi, &dominance, &originals));
         }
     }
-    phis.extend(repair.apply(&dominance));
-    (copies, phis)
+    (copies, repair.apply(&dominance))
 }
 
 /// An edge from a copy carries what the original's did, until that value is repaired.
