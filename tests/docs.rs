@@ -31,6 +31,10 @@ const NOT_RUN: &[(&str, &str)] = &[
         "it builds the plugin again, as scripts/lit does for LLVM 19",
     ),
     (
+        "LIT_FILTER=forward-phis cargo test --release --test lit",
+        "it tests a pass that the reader adds",
+    ),
+    (
         "cargo run --manifest-path examples/jit/Cargo.toml",
         "it builds the library again; tests/api.rs runs it",
     ),
