@@ -2,54 +2,30 @@
 
 mod common;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
-use common::{
-    DEMOTIONS, STRUCTURINGS, command, llvm_path, llvm_tool, opt, plugin, project_path, python,
-    stderr, stdout,
-};
+use common::{command, llvm_path, llvm_tool, opt, plugin, project_path, python, stderr, stdout};
 use predicates::prelude::*;
 use predicates::str::contains;
 use tempfile::tempdir;
 
-const PIPELINES: &[&str] = &[
-    "ssa-mem2reg<check>",
-    "ssa-mem2reg<check;semi-pruned>",
-    "ssa-mem2reg<check;minimal>",
-    "ssa-mem2reg<check;no-simplify>",
-    "mem2reg,lcssa,ssa-phi-simplify",
-    "mem2reg,lcssa,ssa-phi-simplify<keep-lcssa>",
-    "mem2reg,lcssa,ssa-phi-fold",
-    "mem2reg,lcssa,ssa-split-edges<all>",
-    "mem2reg,loop-rotate,ssa-reuse<force>",
-    "mem2reg,ssa-essa<pointers;check>,ssa-range-fold,ssa-ssi<check>",
-    "function(mem2reg),ssa-range-fold",
-    "mem2reg,ssa-structurize,ssa-structurize<while;no-undef;no-switch>",
+/// One pass reads what another has written, which no declaration asks for.
+const CHAINS: &[&str] = &[
+    "function(mem2reg,ssa-essa<pointers>,ssa-range-fold,ssa-ssi<check>),ssa-range-assert",
+    "mem2reg,ssa-structurize,ssa-structurize<while;no-undef;no-switch;peel>",
 ];
 
-/// Only for `branches`: a function that the structurizer refuses cannot be annotated.
-const ANNOTATIONS: &[&str] = &[
-    "ssa-structurize<no-switch>,ssa-annotate-cf",
-    "ssa-structurize<while;no-undef;peel;no-switch>,ssa-annotate-cf<mask-bits=32>",
-];
-
-const COPIES: &[&str] = &[
-    "ssa-version-regions<guard=ssa_guard>",
-    "ssa-version-regions<guard=ssa_guard;via-slots>",
-    "ssa-structurize<while;no-undef;peel>",
-];
-
-/// Only for Csmith: the random CFGs compute poison that they do not use, on which it may trap.
-const RANGE_ASSERTIONS: &[&str] = &["function(mem2reg,ssa-essa),ssa-range-assert"];
-
-const REUSES: &[&str] = &["ssa-reuse<force>", "ssa-reuse<force;no-versioning;max-distance=2>"];
-
-const SCALARIZATIONS: &[&str] = &[
-    "mem2reg,ssa-scalarize-phis",
-    "mem2reg,ssa-scalarize-phis<all>",
-    "mem2reg,ssa-scalarize-phis<all;min-bits=64>",
+/// Each shape of loop, alone and with both `no-undef` and `no-switch`, and the check of its form.
+const STRUCTURINGS: &[&str] = &[
+    "ssa-structurize,verify<ssa-structured>",
+    "ssa-structurize<while>,verify<ssa-structured;while>",
+    "ssa-structurize<do-while>,verify<ssa-structured;do-while>",
+    "ssa-structurize<no-undef;no-switch>,verify<ssa-structured;no-switch>",
+    "ssa-structurize<while;no-undef;no-switch>,verify<ssa-structured;while;no-switch>",
+    "ssa-structurize<do-while;no-undef;no-switch>,verify<ssa-structured;do-while;no-switch>",
 ];
 
 /// A second run of these changes nothing.
@@ -102,40 +78,103 @@ fn reproducer(directory: &Path) -> PathBuf {
     fs::read_dir(directory.join("out")).unwrap().next().unwrap().unwrap().path()
 }
 
+/// The module of a generator's seed, as it reaches a pipeline.
+fn generated(generator: &str, seed: usize) -> String {
+    let script = format!(
+        "from harness.fuzz.generators import GENERATORS
+print(GENERATORS['{generator}'].module({seed}))"
+    );
+    stdout(python().args(["-c", &script]).assert())
+}
+
 /// Eight seeds reach every state. The inputs are made once for all pipelines.
 fn assert_survive(pipelines: &[&str], options: &[&str]) {
     // Not a temporary folder, so that a reproducer outlives the test.
     let mut fuzz = fuzz(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("fuzz"));
-    fuzz.args(pipelines).args(options).args(["--count=8", "--reduce-seconds=20"]);
+    fuzz.args(pipelines).args(["--count=8", "--reduce-seconds=20"]).args(options);
     fuzz.assert().success().stdout(contains("passed"));
 }
 
 #[test]
-fn pipelines_keep_the_output_of_random_cfgs() {
-    assert_survive(&[PIPELINES, SCALARIZATIONS, DEMOTIONS].concat(), &["--generator=cfg"]);
+fn each_declared_mode_keeps_the_output_of_random_programs() {
+    assert_survive(&[], &["--share=3"]);
 }
 
 #[test]
-fn pipelines_keep_the_output_of_csmith_programs() {
-    assert_survive(&[PIPELINES, RANGE_ASSERTIONS, DEMOTIONS].concat(), &["--generator=csmith"]);
+fn chains_of_passes_keep_the_output_of_random_programs() {
+    assert_survive(CHAINS, &["--generator=cfg", "--generator=csmith", "--count=4"]);
+}
+
+/// The pipelines that `scripts/fuzz` runs, by the log of an `opt` that changes nothing.
+fn pipelines_tried(arguments: &[&str]) -> BTreeSet<String> {
+    let directory = tempdir().unwrap();
+    let (wrapper, log) = (directory.path().join("opt"), directory.path().join("log"));
+    fs::write(&wrapper, format!("echo \"${{2#-passes=}}\" >>'{}'; cat", log.display())).unwrap();
+    let mut fuzz = fuzz(directory.path());
+    fuzz.arg(format!("--opt=sh '{}'", wrapper.display())).args(arguments).assert().success();
+    fs::read_to_string(log).unwrap().lines().map(str::to_owned).collect()
 }
 
 #[test]
-fn pipelines_keep_stress_modules_valid() {
-    assert_survive(&[PIPELINES, SCALARIZATIONS, DEMOTIONS].concat(), &["--generator=stress"]);
+fn the_declarations_decide_what_is_tried() {
+    let all = pipelines_tried(&["--generator=stress", "--count=1"]);
+    let catalog = stdout(opt("print<ssa-help;json;output=->").arg("-disable-output").assert());
+    let passes = catalog.lines().map(|line| line.parse::<serde_json::Value>().unwrap());
+    for pass in passes.filter(|pass| pass["kind"] == "transform") {
+        for mode in pass["modes"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()) {
+            assert!(all.iter().any(|it| it.trim_end_matches(')').ends_with(mode)), "{mode}");
+        }
+    }
+    assert_eq!(pipelines_tried(&["--generator=stress", "--count=3", "--share=3"]), all);
+
+    let one = pipelines_tried(&["--pass=ssa-annotate-cf", "--count=1"]);
+    assert!(one.iter().all(|it| it.contains("ssa-structurize<no-switch>,ssa-annotate-cf")));
+    assert!(one.iter().any(|it| it.starts_with("function(sroa,lcssa,")), "{one:?}");
 }
 
 #[test]
-fn reuse_keeps_the_output_of_random_loops() {
-    assert_survive(REUSES, &["--generator=loops"]);
+fn an_unknown_pass_is_named_beside_the_valid_ones() {
+    let out = tempdir().unwrap();
+    let run = fuzz(out.path()).arg("--pass=ssa-mem3reg").assert();
+    run.code(1).stderr(contains("no transform 'ssa-mem3reg'").and(contains("ssa-mem2reg")));
+}
+
+#[test]
+fn random_pads_have_records_to_move_and_to_drop() {
+    let module = generated("pads", 0);
+    let after = |pipeline| stdout(opt(pipeline).arg("-S").write_stdin(module.clone()).assert());
+    let [before, moved] = ["verify", "ssa-pad-records"].map(after);
+    let records_after = |module: &str, text: &str| {
+        let pairs = module.lines().zip(module.lines().skip(1));
+        pairs.filter(|(line, next)| line.contains(text) && next.contains("#dbg_value")).count()
+    };
+    assert!(records_after(&before, "catch ptr null") >= 10);
+    assert_eq!(records_after(&moved, "catch ptr null"), 0);
+    assert!(records_after(&moved, "@__cxa_begin_catch") >= 5);
+    assert!(moved.matches("#dbg_value").count() < before.matches("#dbg_value").count());
+}
+
+#[test]
+fn moving_records_keeps_the_output_of_random_pads() {
+    assert_survive(&[], &["--pass=ssa-pad-records", "--generator=pads", "--count=2"]);
+}
+
+/// The fault that the pass steers round is in LLVM's code generator for x86.
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn a_record_that_is_left_at_the_top_of_a_pad_is_caught() {
+    let directory = tempdir().unwrap();
+    let (wrapper, opt) = (directory.path().join("idle-opt"), llvm_path("opt"));
+    fs::write(&wrapper, format!("'{}' -S", opt.display())).unwrap();
+    let mut fuzz = fuzz(directory.path());
+    fuzz.arg(format!("--opt=sh '{}'", wrapper.display()));
+    fuzz.args(["--pass=ssa-pad-records", "--generator=pads", "--count=2", "--reduce-seconds=0"]);
+    fuzz.assert().code(1).stderr(contains("the output differs"));
 }
 
 #[test]
 fn random_loops_give_reuse_work_to_do() {
-    let script = "from harness.fuzz.generators.loops import STATES, generate
-from harness.fuzz.states import after_llvm
-print(after_llvm(STATES[0].passes, generate(0, STATES[0])))";
-    let module = stdout(python().args(["-c", script]).assert());
+    let module = generated("loops", 0);
     let mut opt = opt("ssa-reuse<force>");
     opt.args(["-pass-remarks=ssa-reuse", "-disable-output"]).write_stdin(module);
     let remarks = stderr(opt.assert());
@@ -144,15 +183,8 @@ print(after_llvm(STATES[0].passes, generate(0, STATES[0])))";
 }
 
 #[test]
-fn scalarizing_keeps_the_output_of_random_vector_code() {
-    assert_survive(SCALARIZATIONS, &["--generator=vectors"]);
-}
-
-#[test]
 fn random_vector_code_has_phis_to_split_to_widen_and_to_keep() {
-    let script = "from harness.fuzz.generators.vectors import STATES, generate
-print(generate(0, STATES[0]))";
-    let module = stdout(python().args(["-c", script]).assert());
+    let module = generated("vectors", 0);
     let mut opt = opt("ssa-scalarize-phis");
     opt.args(["-pass-remarks=ssa-scalarize-phis", "-pass-remarks-missed=ssa-scalarize-phis"]);
     let run = opt.args(["-mtriple=x86_64", "-disable-output"]).write_stdin(module).assert();
@@ -171,20 +203,8 @@ fn random_branches_are_structured_once_and_keep_their_output() {
 }
 
 #[test]
-fn annotated_random_branches_nest_properly_and_keep_their_output() {
-    assert_survive(ANNOTATIONS, &["--generator=branches"]);
-}
-
-#[test]
-fn copies_of_regions_keep_the_output_of_random_cfgs() {
-    assert_survive(COPIES, &["--generator=cfg"]);
-}
-
-#[test]
 fn random_branches_give_the_structurizer_work_to_do() {
-    let script = "from harness.fuzz.generators.cfg import BRANCH_STATES, generate_branches
-print(generate_branches(0, BRANCH_STATES[0]))";
-    let module = stdout(python().args(["-c", script]).assert());
+    let module = generated("branches", 0);
     let mut opt = opt("ssa-structurize<strict>");
     opt.args(["-pass-remarks=ssa-structurize", "-disable-output"]).write_stdin(module);
     let remarks = stderr(opt.assert());

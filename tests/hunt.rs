@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use assert_cmd::Command;
-use common::{command, llvm_path, llvm_tool, plugin, project_path};
+use common::{command, llvm_path, llvm_tool, plugin, project_path, python, stdout};
 use predicates::prelude::*;
 use predicates::str::contains;
 use tempfile::tempdir;
@@ -71,6 +71,48 @@ fn large_input_runs_under_caps_that_bite() {
     hunt(&format!("{scale} --only=ssa-ssi --cap-megabytes=12"))
         .assert()
         .stdout(contains("1 failed"));
+}
+
+/// Passes if the trials with `label` stay within a CPU time that only a quadratic run needs.
+fn assert_near_linear(size: usize, label: &str, trials: impl Predicate<str>) {
+    let mut hunt = hunt(&format!("scale --shape-size={size} --cap-seconds=10"));
+    hunt.args(["--only", label]).assert().success().stdout(trials);
+}
+
+#[test]
+fn printers_bear_thousands_of_unnamed_functions() {
+    let ten_or_more = predicate::str::is_match(r"scale: \d\d+ passed, 0 skipped").unwrap();
+    assert_near_linear(32_000, "unnamed-functions-8000 print<", ten_or_more);
+}
+
+#[test]
+fn versioning_bears_a_guard_that_calls_half_of_the_module() {
+    let label = "unnamed-functions-25000 ssa-version-regions";
+    assert_near_linear(100_000, label, all_passed("scale", 2));
+}
+
+#[test]
+fn versioning_bears_thousands_of_exits_that_values_live_past() {
+    assert_near_linear(20_000, "loop-exits-20000 ssa-version-regions", all_passed("scale", 2));
+}
+
+#[test]
+fn a_program_that_sleeps_is_stopped_by_the_clock() {
+    let script = "from harness.outcome import attempt
+print(attempt(['sleep', '100'], '', 1).text, end='')";
+    assert_eq!(stdout(python().args(["-c", script]).assert()), "no end after 1 s\n");
+}
+
+#[test]
+fn the_orders_draw_every_transform() {
+    let script = "from random import Random
+from harness.catalog import transforms
+from harness.hunt.passes import random_order
+for structurable in False, True:
+    orders = [random_order(Random(seed), structurable=structurable) for seed in range(200)]
+    print([it.name for it in transforms() if it.name not in str(orders)])";
+    // Only that pass refuses control flow that cannot be structured.
+    assert_eq!(stdout(python().args(["-c", script]).assert()), "['ssa-annotate-cf']\n[]\n");
 }
 
 #[test]

@@ -4,13 +4,15 @@ For example: PYTHONPATH=scripts python3 -m harness opt sqlite O0 'ssa-mem2reg<ch
 """
 
 import argparse
-import sys
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from . import compare
-from .programs import FLAVOURS, PROGRAMS
-from .toolchain import run_main
+from .build import Build, Executable
+from .compare import check_or_exit, through_opt
+from .inputs import FLAVOURS, bitcode
+from .programs import PROGRAMS
+from .toolchain import opt, run_main
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -43,28 +45,26 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def report(difference: str) -> None:
-    if difference:
-        sys.exit(f"{difference}error: the output differs from a plain build's")
-    print("the output equals a plain build's")
-
-
 def main() -> None:
     arguments = parse_arguments()
     program = PROGRAMS[arguments.program]
-    match arguments.command:
-        case "opt":
-            report(compare.through_opt(program, arguments.flavour, arguments.pipeline))
-        case "build":
-            compare.build(program, arguments.flavour, arguments.pipeline, arguments.executable)
-        case "check":
-            if arguments.script:
-                program = replace(program, script=str(arguments.script.resolve()))
-            report(compare.difference(program, arguments.executable.resolve()))
-        case "clang":
-            report(compare.through_clang(program, arguments.flags))
-        case "module":
-            print(program.module(arguments.flavour))
+    with TemporaryDirectory() as directory:
+        scratch = Path(directory, "a")
+        match arguments.command:
+            case "opt":
+                command = opt(arguments.pipeline, bitcode(program, arguments.flavour))
+                check_or_exit(through_opt(program, command, scratch))
+            case "build":
+                command = opt(arguments.pipeline, bitcode(program, arguments.flavour))
+                through_opt(program, command, arguments.executable)
+            case "check":
+                program = replace(program, script=arguments.script or program.script)
+                check_or_exit(Executable(program, arguments.executable.resolve()))
+            case "clang":
+                build = Build(["-O2", "-g", *arguments.flags], plugin=True)
+                check_or_exit(build.make(program, scratch))
+            case "module":
+                print(bitcode(program, arguments.flavour))
 
 
 if __name__ == "__main__":

@@ -2,12 +2,26 @@
 
 import fcntl
 import hashlib
+import os
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
-from .toolchain import TARGET, progress
+from .toolchain import PLUGIN, TARGET, Argument, progress, run
 
 CACHE = TARGET / "harness"
+
+
+@cache
+def version(tool: Argument) -> str:
+    return run(tool, "--version")
+
+
+@cache
+def plugin_inputs() -> list[str]:
+    """What decides the plugin's work, beside the command line."""
+    variables = sorted(f"{name}={it}" for name, it in os.environ.items() if name.startswith("SSA_"))
+    return [hashlib.sha256(PLUGIN.read_bytes()).hexdigest(), *variables]
 
 
 def cached(name: str, inputs: Iterable[str], make: Callable[[Path], object]) -> Path:

@@ -1,43 +1,42 @@
-"""Builds a real program through the plugin, and compares its output with a plain build's."""
+"""Holds a build of a real program against a plain build, which no pass has touched."""
 
-import difflib
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .programs import Program
+from .build import Build, Executable, Program
+from .cache import cached
+from .outcome import difference
 from .regions import runtime
-from .toolchain import PLUGIN, llvm_tool, opt, run
+from .toolchain import Argument, run
+
+PLAIN = Build(["-O0"])
 
 
-def build(program: Program, flavour: str, pipeline: str, executable: Path) -> None:
-    """Build a program through an `opt` pipeline, and link it with the runtime for regions."""
+def through_opt(program: Program, command: Sequence[Argument], path: Path) -> Executable:
+    """Build the module that an `opt` command gives, with the runtime for regions."""
     with TemporaryDirectory() as directory:
-        module, code = Path(directory, "after.bc"), Path(directory, "after.o")
-        run(*opt(pipeline, program.module(flavour)), "-verify-each", "-o", module)
+        module = Path(directory, "after.bc")
+        run(*command, "-verify-each", "-o", module)
         # -O0 is quick, and leaves no later pass to hide a fault. Unlike llc, clang still honours
         # always_inline, without which C++ does not link.
-        run(llvm_tool("clang"), "-O0", "-c", module, "-o", code)
-        program.link([code, runtime()], executable)
+        build = replace(PLAIN, linked=[runtime()])
+        return build.make(replace(program, source=module, library=None, flags=()), path)
 
 
-def through_opt(program: Program, flavour: str, pipeline: str) -> str:
-    """The difference that an `opt` pipeline makes to the output: empty if there is none."""
-    with TemporaryDirectory() as directory:
-        executable = Path(directory, "a")
-        build(program, flavour, pipeline, executable)
-        return difference(program, executable)
+def expected_output(program: Program) -> str:
+    plain = PLAIN.executable(program)
+    return cached(
+        f"{program.name}.out",
+        [str(plain.path), program.stdin(), *program.arguments],
+        lambda output: output.write_text(plain.run().shown().text),
+    ).read_text()
 
 
-def through_clang(program: Program, flags: Sequence[str]) -> str:
-    """The same for `clang -O2 -g` with the plugin and further flags."""
-    with TemporaryDirectory() as directory:
-        executable = Path(directory, "a")
-        program.build(["-O2", "-g", f"-fpass-plugin={PLUGIN}", *flags], executable)
-        return difference(program, executable)
-
-
-def difference(program: Program, executable: Path) -> str:
-    expected = program.expected_output().splitlines(keepends=True)
-    actual = program.run_workload(executable).splitlines(keepends=True)
-    return "".join(difflib.unified_diff(expected, actual, "plain build", "with the plugin"))
+def check_or_exit(executable: Executable) -> None:
+    expected, actual = expected_output(executable.program), executable.run().shown().text
+    if lines := difference(expected, actual, ("plain build", "with the plugin")):
+        sys.exit(f"{lines}error: the output differs from a plain build's")
+    print("the output equals a plain build's")

@@ -3,20 +3,16 @@
 from functools import cache
 from pathlib import Path
 
-from .cache import cached
-from .programs import WORKLOADS
-from .toolchain import llvm_tool, run
+from .build import support
+from .toolchain import WORKLOADS
 
 SOURCE = WORKLOADS / "regions.c"
-FLAGS = "-O2", "-shared", "-fPIC"
 
 
 @cache
 def runtime() -> Path:
     """A shared library, for a linker and for `lli` alike."""
-    clang = llvm_tool("clang")
-    inputs = [run(clang, "--version"), *FLAGS, SOURCE.read_text()]
-    return cached("libregions.so", inputs, lambda output: run(clang, *FLAGS, SOURCE, "-o", output))
+    return support(SOURCE, "libregions.so", "-O2", "-shared", "-fPIC")
 
 
 def lli_flags(module: str) -> list[str]:

@@ -8,32 +8,25 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+WORKLOADS = ROOT / "workloads"
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 PLUGIN = Path(os.environ.get("SSA_PLUGIN", TARGET / "release/libssa.so")).resolve()
 
 Argument = str | Path
 
-# How many times its CPU time a limited command may take on the clock.
-WALL_FACTOR = 10
+
+class Failed(Exception):
+    """A step that had to succeed did not. The message is whole lines."""
 
 
 def run(*command: Argument, stdin: str = "") -> str:
     """The standard output of a command that must succeed. Its standard error is ours."""
     return subprocess.check_output(command, input=stdin, text=True, errors="backslashreplace")
-
-
-def limited(command: Sequence[Argument], seconds: int, *caps: str) -> list[Argument]:
-    """The command, killed after so much CPU time, and under further caps of prlimit.
-
-    CPU time keeps a busy machine from passing for a hang. The clock catches a program that sleeps.
-    """
-    clock = ["timeout", "--foreground", "--signal=KILL", str(WALL_FACTOR * seconds)]
-    return [*clock, "prlimit", f"--cpu={seconds}", "--core=0", *caps, *command]
 
 
 @cache
@@ -70,5 +63,8 @@ def run_main(main: Callable[[], None]) -> None:
     except subprocess.CalledProcessError as error:
         command = shlex.join(map(str, error.cmd))
         sys.exit(f"{error.stderr or ''}error: status {error.returncode} from {command}")
+    except Failed as failure:
+        *said, last = str(failure).splitlines()
+        sys.exit("\n".join([*said, f"error: {last}"]))
     except FileNotFoundError as error:
         sys.exit(f"error: {error}")

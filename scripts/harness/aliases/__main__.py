@@ -8,15 +8,18 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..__main__ import report
-from ..bench.inputs import prepared
-from ..compare import difference
-from ..programs import FLAVOURS, PROGRAMS, WORKLOADS, Program
+from ..build import Program
+from ..compare import check_or_exit, expected_output, through_opt
+from ..fuzz.generators import csmith
+from ..fuzz.states import State, after_llvm, from_c
+from ..inputs import FLAVOURS, bitcode, prepared
+from ..programs import PROGRAMS
 from ..shapes import positive_integer
-from ..toolchain import llvm_tool, opt, progress, run, run_main
+from ..toolchain import opt, progress, run_main
 from .check import Verdict, check
 
 TRUSTING = "require<ssa-dsg>,function(gvn,dse,loop-mssa(licm))"
@@ -30,34 +33,29 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m harness.aliases", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     program = commands.add_parser("program", help="judge the answers on a real program")
-    csmith = commands.add_parser("csmith", help="judge them on Csmith programs")
+    random = commands.add_parser("csmith", help="judge them on Csmith programs")
     file = commands.add_parser("file", help="judge them on a module with a main, as it is")
     trust = commands.add_parser("trust", help="compare the output after gvn, dse and licm")
 
     for command in (program, trust):
         command.add_argument("program", choices=PROGRAMS)
         command.add_argument("flavour", choices=FLAVOURS, nargs="?", default="O0")
-    for command in (program, csmith, file):
+    for command in (program, random, file):
         command.add_argument("--plant", action="store_true", help="add wrong answers")
     program.add_argument(
         "--per-site", type=positive_integer, metavar="N", help="record only N runs of each access"
     )
     program.add_argument("--script", type=Path, help="its input, in place of the workload")
-    csmith.add_argument("--seed", type=int, default=0, help="the first seed (default: 0)")
-    csmith.add_argument("--count", type=positive_integer, default=100, help="(default: 100)")
+    random.add_argument("--seed", type=int, default=0, help="the first seed (default: 0)")
+    random.add_argument("--count", type=positive_integer, default=100, help="(default: 100)")
     file.add_argument("module", type=Path)
     return parser.parse_args()
 
 
-def check_program(
-    program: Program, flavour: str, analyses: str, script: Path | None, per_site: int | None
-) -> Verdict:
-    if program.script and not script:
-        script = WORKLOADS / program.script
-    stdin = script.read_text() if script else ""
-    module = prepared(program.module(flavour), "mem2reg")
-    verdict = check(module, analyses, stdin=stdin, per_site=per_site)
-    if verdict.output != run(program.executable(["-O0"]), stdin=stdin):
+def check_program(program: Program, flavour: str, analyses: str, per_site: int | None) -> Verdict:
+    module = prepared(bitcode(program, flavour), "mem2reg")
+    verdict = check(module, analyses, stdin=program.stdin(), per_site=per_site)
+    if verdict.output != expected_output(program):
         sys.exit("error: recording the accesses changed the output")
     return verdict
 
@@ -65,13 +63,8 @@ def check_program(
 def check_csmith(seeds: range, analyses: str) -> Iterator[tuple[str, Verdict]]:
     for seed in seeds:
         with TemporaryDirectory() as directory:
-            source, plain, module = (Path(directory, name) for name in ("a.c", "a.bc", "b.bc"))
-            # Csmith leaves platform.info in its working directory.
-            generate = ["csmith", "--seed", str(seed), "--no-argc", "--max-funcs", "5"]
-            source.write_bytes(subprocess.check_output(generate, cwd=directory))
-            flags = *FLAVOURS["O0"], "-w", "-I/usr/include/csmith", "-emit-llvm", "-c"
-            run(llvm_tool("clang"), *flags, source, "-o", plain)
-            run(*opt("mem2reg", plain, plugin=False), "-o", module)
+            module, program = Path(directory, "a.ll"), csmith.program(seed, ("--max-funcs", "5"))
+            module.write_text(after_llvm("mem2reg", from_c(program, State())))
             try:
                 yield (
                     f"seed {seed}",
@@ -100,29 +93,25 @@ def summarize(verdicts: Iterable[tuple[str, Verdict]]) -> None:
         sys.exit("error: a run contradicts the analysis")
 
 
-def difference_when_trusted(program: Program, flavour: str) -> str:
+def check_when_trusted(program: Program, flavour: str) -> None:
+    before = prepared(bitcode(program, flavour), "mem2reg")
+    # ssa-aa comes first, so that no other analysis hides its answers.
+    command = [*opt(TRUSTING, before), "-aa-pipeline=ssa-aa,basic-aa"]
     with TemporaryDirectory() as directory:
-        module, code, executable = (Path(directory, name) for name in ("a.bc", "a.o", "a"))
-        before = prepared(program.module(flavour), "mem2reg")
-        # ssa-aa comes first, so that no other analysis hides its answers.
-        run(*opt(TRUSTING, before), "-aa-pipeline=ssa-aa,basic-aa", "-o", module)
-        run(llvm_tool("clang"), "-O0", "-c", module, "-o", code)
-        program.link([code], executable)
-        return difference(program, executable)
+        check_or_exit(through_opt(program, command, Path(directory, "a")))
 
 
 def main() -> None:
     arguments = parse_arguments()
     if arguments.command == "trust":
-        report(difference_when_trusted(PROGRAMS[arguments.program], arguments.flavour))
+        check_when_trusted(PROGRAMS[arguments.program], arguments.flavour)
         return
     analyses = "ssa-aa,faulty-aa" if arguments.plant else "ssa-aa"
     match arguments.command:
         case "program":
             program = PROGRAMS[arguments.program]
-            verdict = check_program(
-                program, arguments.flavour, analyses, arguments.script, arguments.per_site
-            )
+            program = replace(program, script=arguments.script or program.script)
+            verdict = check_program(program, arguments.flavour, analyses, arguments.per_site)
             summarize([(program.name, verdict)])
         case "csmith":
             seeds = range(arguments.seed, arguments.seed + arguments.count)

@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..bench.measure import totals
-from ..cache import cached
+from ..build import support
+from ..measure import totals
 from ..toolchain import Argument, llvm_tool, opt, run
 
 HERE = Path(__file__).parent
@@ -25,21 +25,15 @@ class Verdict:
     counts: Counter[str]
 
 
-def compiled(source: str, name: str, *flags: str) -> Path:
-    compiler, path = llvm_tool("clang++"), HERE / source
-    inputs = [run(compiler, "--version"), path.read_text(), *flags]
-    return cached(name, inputs, lambda output: run(compiler, *flags, path, "-o", output))
-
-
 @cache
 def checker() -> Path:
     flags = shlex.split(run(llvm_tool("llvm-config"), "--cxxflags"))
-    return compiled("checker.cpp", "checker.so", *flags, "-shared", "-fPIC")
+    return support(HERE / "checker.cpp", "checker.so", *flags, "-shared", "-fPIC")
 
 
 @cache
 def runtime() -> Path:
-    return compiled("runtime.cpp", "runtime.o", "-std=c++20", "-O2", "-fPIC", "-c")
+    return support(HERE / "runtime.cpp", "runtime.o", "-std=c++20", "-O2", "-fPIC", "-c")
 
 
 def check(

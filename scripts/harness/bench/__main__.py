@@ -1,4 +1,4 @@
-"""Measure the passes beside LLVM's, and print each figure with its target, as Markdown."""
+"""Measure the passes beside LLVM's, and print the figures as Markdown."""
 
 import argparse
 from collections.abc import Callable, Iterable
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from ..shapes import positive_integer
 from ..toolchain import run_main
 from . import aliases, chart, demote, mem2reg, phis, ranges, reuse, structurize, vectors
-from .measure import Settings
+from .settings import Settings
 from .table import Row, markdown
 
 SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {

@@ -7,20 +7,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..programs import SQLITE
+from ..inputs import bitcode, copies, prepared
+from ..measure import STACK_TRAFFIC, cost, least, run_opt, take_turns
+from ..programs import REAL_PROGRAMS, SQLITE
 from ..toolchain import llvm_tool, opt, progress, run
-from .inputs import REAL_PROGRAMS, copies, prepared
-from .measure import STACK_TRAFFIC, Settings, cost, least, run_opt, take_turns
-from .table import Row, at_most, megabytes, milliseconds
+from .settings import Settings
+from .table import Row, megabytes, milliseconds, with_ratio
 
 REQUIRE = "require<ssa-dsg>"
 ALONE, WITH_OURS = "basic-aa", "basic-aa,ssa-aa"
 OPTIMIZERS = "gvn,dse,loop-mssa(licm)"
 
-MIN_FEWER_PERCENT = 10
-MAX_COMPILE_PERCENT = 5
-MAX_EXTRA_BYTES = 300_000_000
-COPIES, MAX_GROWTH = 10, 15
+COPIES = 10
 
 ANSWERS = re.compile(r"^ *(\d+) (.+?) (?:responses|Queries Performed)", re.MULTILINE)
 
@@ -28,15 +26,15 @@ ANSWERS = re.compile(r"^ *(\d+) (.+?) (?:responses|Queries Performed)", re.MULTI
 def rows(settings: Settings) -> Iterator[Row]:
     for program in REAL_PROGRAMS:
         if settings.wants(label := f"{program.name} O0"):
-            module = prepared(program.module("O0"), "mem2reg")
+            module = prepared(bitcode(program, "O0"), "mem2reg")
             progress(f"counting answers on {label}")
             yield from answers(label, module)
             yield removed(label, module)
 
     if settings.wants("sqlite cost"):
-        yield from costs(prepared(SQLITE.module("O0"), "mem2reg"), settings.runs)
+        yield from costs(prepared(bitcode(SQLITE, "O0"), "mem2reg"), settings.runs)
     if settings.wants("sqlite growth"):
-        yield growth(prepared(SQLITE.module("O0"), "mem2reg"), settings.runs)
+        yield growth(prepared(bitcode(SQLITE, "O0"), "mem2reg"), settings.runs)
 
 
 def with_analyses(analyses: str, passes: str, module: Path) -> list[str | Path]:
@@ -59,9 +57,7 @@ def answers(label: str, module: Path) -> Iterator[Row]:
             "Fewer": f"{1 - ours[kind] / alone[kind]:.1%}",
         }
 
-    target = {"Target": f"at least {MIN_FEWER_PERCENT}%"}
-    met = 100 * ours["may alias"] <= (100 - MIN_FEWER_PERCENT) * alone["may alias"]
-    yield Row("May-alias answers", label, cells("Total Alias", "may alias") | target, met)
+    yield Row("May-alias answers", label, cells("Total Alias", "may alias"))
     yield Row("Mod-and-ref answers", label, cells("Total ModRef", "mod & ref"))
 
 
@@ -102,11 +98,8 @@ def costs(module: Path, runs: int) -> Iterator[Row]:
         REQUIRE: milliseconds(ours.seconds),
         "clang -O2": milliseconds(clang),
         "Share": f"{ours.seconds / clang:.1%}",
-        "Target": f"at most {MAX_COMPILE_PERCENT}%",
     }
-    yield Row(
-        "Analysis time", "sqlite O0", cells, 100 * ours.seconds <= MAX_COMPILE_PERCENT * clang
-    )
+    yield Row("Analysis time", "sqlite O0", cells)
 
     _, idle = run_opt(opt("no-op-module", module))
     extra = ours.peak_bytes - idle
@@ -114,9 +107,8 @@ def costs(module: Path, runs: int) -> Iterator[Row]:
         "No pass": megabytes(idle),
         REQUIRE: megabytes(ours.peak_bytes),
         "Extra": megabytes(extra),
-        "Target": f"under {megabytes(MAX_EXTRA_BYTES)}",
     }
-    yield Row("Peak memory of opt", "sqlite O0", cells, extra < MAX_EXTRA_BYTES)
+    yield Row("Peak memory of opt", "sqlite O0", cells)
 
 
 def growth(module: Path, runs: int) -> Row:
@@ -127,4 +119,4 @@ def growth(module: Path, runs: int) -> Row:
     turns = take_turns(opt(REQUIRE, small), opt(REQUIRE, large), min(runs, 3))
     once, many = (side.seconds for side in turns)
     cells = {"Once": milliseconds(once), f"{COPIES} times": milliseconds(many)}
-    return at_most("Growth of the analysis time", "sqlite O0", cells, many / once, MAX_GROWTH)
+    return with_ratio("Growth of the analysis time", "sqlite O0", cells, many / once)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..programs import REAL_PROGRAMS
 from ..toolchain import ROOT, progress, run
 from . import demote, mem2reg, phis, structurize
 from .figures import PASS_TIME
-from .inputs import REAL_PROGRAMS
-from .measure import Settings
+from .settings import Settings
 from .table import Row
 
 CHART = ROOT / "docs/speed.svg"

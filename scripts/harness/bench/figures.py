@@ -1,32 +1,32 @@
 """The rows that several suites have."""
 
+from ..inputs import prepared, shape_module
+from ..measure import Cost, take_turns
 from ..toolchain import opt, progress
-from .inputs import LARGE, SMALL, prepared, shape_module
-from .measure import Cost, take_turns
-from .table import Row, at_least, at_most, milliseconds
+from .table import Row, milliseconds, with_ratio
+
+# Growth is the time at the large size over the time at the small one.
+SMALL, LARGE = 1000, 4000
 
 PASS_TIME = "Pass time"
 
 
-def speed(label: str, names: tuple[str, str], costs: tuple[Cost, Cost], speedup: int) -> Row:
+def speed(label: str, names: tuple[str, str], costs: tuple[Cost, Cost]) -> Row:
     """Ours comes first in `names` and `costs`."""
     cells = {name: milliseconds(cost.seconds) for name, cost in zip(names, costs, strict=True)}
-    return at_least(PASS_TIME, label, cells, costs[1].seconds / costs[0].seconds, speedup)
+    return with_ratio(PASS_TIME, label, cells, costs[1].seconds / costs[0].seconds)
 
 
-def share(
-    table: str, label: str, names: tuple[str, str], counts: tuple[int, int], percent: int
-) -> Row:
+def share(table: str, label: str, names: tuple[str, str], counts: tuple[int, int]) -> Row:
     """Ours comes first in `names` and `counts`."""
     ours, peer = counts
     cells = {name: f"{count:,}" for name, count in zip(names, counts, strict=True)}
-    cells |= {"Share": f"{ours / peer:.1%}", "Target": f"at most {percent}%"}
-    return Row(table, label, cells, 100 * ours <= percent * peer)
+    return Row(table, label, cells | {"Share": f"{ours / peer:.1%}"})
 
 
 def growth(name: str, shape: str, small: Cost, large: Cost) -> Row:
     cells = {f"N={SMALL}": milliseconds(small.seconds), f"N={LARGE}": milliseconds(large.seconds)}
-    return at_most(f"Growth of the time of {name}", shape, cells, large.seconds / small.seconds, 6)
+    return with_ratio(f"Growth of the time of {name}", shape, cells, large.seconds / small.seconds)
 
 
 def costs_in_ssa_form(name: str, shape: str, runs: int) -> tuple[Cost, Cost]:

@@ -1,15 +1,12 @@
-"""Builds and times the loops in workloads/kernels."""
+"""The loops in workloads/kernels, and races between builds of a program."""
 
-import hashlib
-import subprocess
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..cache import cached
-from ..programs import WORKLOADS
-from ..toolchain import PLUGIN, Argument, llvm_tool, run, rustc_has_our_llvm
+from ..build import Build, Executable, Program
+from ..outcome import Outcome
+from ..toolchain import WORKLOADS, rustc_has_our_llvm
 
 KERNELS = WORKLOADS / "kernels"
 
@@ -22,15 +19,13 @@ PLAIN, OURS, GCC, IDEAL = "Plain", "With the plugin", "GCC", "Ideal form"
 REPEATS = 1000
 
 
-@dataclass(frozen=True)
-class Result:
-    output: str
-    seconds: float
+def optimizing(level: int) -> Build:
+    rust_flags = f"-Copt-level={level}", f"-Ctarget-cpu={CPU}"
+    return Build([f"-O{level}", *C_FLAGS], rust_flags=rust_flags)
 
 
-@cache
-def plugin_digest() -> str:
-    return hashlib.sha256(PLUGIN.read_bytes()).hexdigest()
+def kernel(source: Path, *flags: str) -> Program:
+    return Program(source.stem, source, flags=flags, arguments=[str(REPEATS)])
 
 
 def sources() -> list[Path]:
@@ -39,50 +34,51 @@ def sources() -> list[Path]:
     return sorted([*KERNELS.glob("*.c"), *rust])
 
 
-def ideal_form(source: Path) -> Path | None:
-    twin = KERNELS / "ideal" / source.name
-    return twin if twin.exists() else None
+def ideal_form(source: Path) -> Program | None:
+    twin = source.parent / "ideal" / source.name
+    return kernel(twin) if twin.exists() else None
 
 
-def executables(source: Path, level: int) -> dict[str, Path]:
-    """The builds of a kernel that are compared, by their column headings."""
-    if source.suffix == ".rs":
-        # rustc splits the option at spaces, which the full path may have.
-        rustc = ["env", f"--chdir={PLUGIN.parent}", "RUSTC_BOOTSTRAP=1", "rustc"]
-        rustc += ["--edition=2021", f"-Copt-level={level}", f"-Ctarget-cpu={CPU}"]
-        return {
-            PLAIN: build(source, *rustc),
-            OURS: build(source, *rustc, f"-Zllvm-plugins=./{PLUGIN.name}", uses_plugin=True),
-        }
-    clang, flags = llvm_tool("clang"), (f"-O{level}", *C_FLAGS)
-    builds = {
-        PLAIN: build(source, clang, *flags),
-        OURS: build(source, clang, *flags, f"-fpass-plugin={PLUGIN}", uses_plugin=True),
-        GCC: build(source, "gcc", *flags),
+def contenders(
+    program: Program, build: Build, ideal: Program | None = None
+) -> dict[str, Executable]:
+    """The builds that are compared, by their column headings."""
+    sides = {
+        PLAIN: build.executable(program),
+        OURS: replace(build, plugin=True).executable(program),
     }
-    if twin := ideal_form(source):
-        builds[IDEAL] = build(twin, clang, *flags)
-    return builds
+    return sides | ({IDEAL: build.executable(ideal)} if ideal else {})
 
 
-def build(source: Path, *command: Argument, uses_plugin: bool = False) -> Path:
-    texts = [file.read_text() for file in (source, KERNELS / "harness.h")]
-    inputs = [*map(str, command), run(*command, "--version"), *texts]
-    return cached(
-        source.stem,
-        [*inputs, plugin_digest() if uses_plugin else ""],
-        lambda output: run(*command, source, "-lm", "-o", output),
-    )
+def fastest_call(outcome: Outcome) -> float:
+    """The seconds that a kernel reports."""
+    return int(outcome.log) / 1e9
 
 
-def run_kernel(executable: Path) -> Result:
-    process = subprocess.run([executable, str(REPEATS)], capture_output=True, text=True, check=True)
-    return Result(process.stdout.strip(), int(process.stderr) / 1e9)
+@dataclass(frozen=True)
+class Race:
+    """The least cost of each contender."""
+
+    costs: Mapping[str, float]
+    # GCC has no say: it fuses other multiplications and additions than clang does.
+    is_identical: bool
+
+    def speedup(self, name: str) -> float:
+        return self.costs[PLAIN] / self.costs[name]
+
+    def cells(self, plain: str, *names: str) -> dict[str, str]:
+        """The plain build's cost as given, the speedups of others, and whether ours is right."""
+        speedups = {it: f"{self.speedup(it):.2f}x" if it in self.costs else "" for it in names}
+        return {PLAIN: plain, **speedups, "Output": "identical" if self.is_identical else "DIFFERS"}
 
 
-def measure(
-    builds: Mapping[str, Path], runs: int, run_once: Callable[[Path], Result] = run_kernel
-) -> dict[str, Result]:
-    """The best result of each build. They take turns, so that noise falls on all alike."""
-    rounds = [{name: run_once(path) for name, path in builds.items()} for _ in range(runs)]
-    return {name: min((it[name] for it in rounds), key=lambda it: it.seconds) for name in builds}
+def race(
+    sides: Mapping[str, Executable],
+    runs: int,
+    cost: Callable[[Outcome], float] = fastest_call,
+    *runner: str,
+) -> Race:
+    """The contenders take turns, so that noise falls on all alike."""
+    rounds = [{name: it.run(*runner).checked() for name, it in sides.items()} for _ in range(runs)]
+    costs = {name: min(cost(it[name]) for it in rounds) for name in sides}
+    return Race(costs, all(it[OURS] == it[PLAIN] for it in rounds))

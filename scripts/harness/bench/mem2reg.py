@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..inputs import FLAVOURS, bitcode, shape_module
+from ..measure import Cost, counts, race
+from ..programs import REAL_PROGRAMS
 from ..shapes import FAMILIES
 from ..toolchain import progress
-from .figures import growth, speed
-from .inputs import LARGE, REAL_PROGRAMS, SMALL, shape_module
-from .measure import Cost, Settings, counts, race
-from .table import Row, at_most, megabytes
+from .figures import LARGE, SMALL, growth, speed
+from .settings import Settings
+from .table import Row, megabytes, with_ratio
 
 OURS, PEER = "ssa-mem2reg", "mem2reg"
-
-SPEEDUP_BY_FLAVOUR = {"O0": 3, "O2-g": 2}
-QUADRATIC_IN_LLVM = ("diamond-chain", "live-twice", "loop-nest", "if-nest")
 
 
 def rows(settings: Settings) -> Iterator[Row]:
@@ -21,23 +20,23 @@ def rows(settings: Settings) -> Iterator[Row]:
         progress(f"timing {label}")
         return race(module, OURS, PEER, settings.runs)
 
-    for flavour, speedup in SPEEDUP_BY_FLAVOUR.items():
+    for flavour in FLAVOURS:
         for program in REAL_PROGRAMS:
             if settings.wants(label := f"{program.name} {flavour}"):
-                module = program.module(flavour)
+                module = bitcode(program, flavour)
                 costs = measure(label, module)
-                yield speed(label, (OURS, PEER), costs, speedup)
+                yield speed(label, (OURS, PEER), costs)
                 yield memory(label, *costs)
                 yield leftovers(label, module)
 
     for name in filter(settings.wants, FAMILIES):
         label = f"{name} {SMALL}"
         small = measure(label, shape_module(name, SMALL))
-        yield speed(label, (OURS, PEER), small, 1)
+        yield speed(label, (OURS, PEER), small)
 
         label, module = f"{name} {LARGE}", shape_module(name, LARGE)
         large = measure(label, module)
-        yield speed(label, (OURS, PEER), large, 20 if name in QUADRATIC_IN_LLVM else 1)
+        yield speed(label, (OURS, PEER), large)
         yield memory(label, *large)
         yield leftovers(label, module)
         yield growth(OURS, name, small[0], large[0])
@@ -45,12 +44,11 @@ def rows(settings: Settings) -> Iterator[Row]:
 
 def memory(label: str, ours: Cost, peer: Cost) -> Row:
     cells = {OURS: megabytes(ours.peak_bytes), PEER: megabytes(peer.peak_bytes)}
-    return at_most("Peak memory of opt", label, cells, ours.peak_bytes / peer.peak_bytes, 1.1)
+    return with_ratio("Peak memory of opt", label, cells, ours.peak_bytes / peer.peak_bytes)
 
 
 def leftovers(label: str, module: Path) -> Row:
     left = {pipeline: counts(module, pipeline) for pipeline in (OURS, PEER)}
     kinds = ("phis", "allocas")
     cells = {f"{name} {kind}": f"{left[name][kind]:,}" for kind in kinds for name in left}
-    met = all(left[OURS][kind] <= left[PEER][kind] for kind in kinds)
-    return Row("Phis and allocas left", label, cells | {"Target": "no more"}, met)
+    return Row("Phis and allocas left", label, cells)

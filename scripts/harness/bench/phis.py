@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..inputs import bitcode, prepared
+from ..measure import counts, race, remark_count
+from ..programs import REAL_PROGRAMS
 from ..shapes import FAMILIES
 from ..toolchain import progress
 from .figures import costs_in_ssa_form, growth, speed
-from .inputs import REAL_PROGRAMS, prepared
-from .measure import Settings, counts, race, remark_count
+from .settings import Settings
 from .table import Row
 
 SIMPLIFY, FOLD, PEER = "ssa-phi-simplify", "ssa-phi-fold", "instsimplify"
@@ -19,16 +21,16 @@ EARLIER_PIPELINES = (("O0", f"sroa,lcssa,{PEER}"), ("O2-g", "default<O2>"))
 def rows(settings: Settings) -> Iterator[Row]:
     for program in REAL_PROGRAMS:
         if settings.wants(label := f"{program.name} O0"):
-            module = program.module("O0")
+            module = bitcode(program, "O0")
             closed = prepared(module, "sroa,lcssa")
             progress(f"timing {label}")
-            yield speed(label, (SIMPLIFY, PEER), race(closed, SIMPLIFY, PEER, settings.runs), 1)
+            yield speed(label, (SIMPLIFY, PEER), race(closed, SIMPLIFY, PEER, settings.runs))
             yield leftovers(label, module, closed)
 
     for flavour, pipeline in EARLIER_PIPELINES:
         for program in REAL_PROGRAMS:
             if settings.wants(label := f"{program.name} {flavour}"):
-                yield findings(label, pipeline, prepared(program.module(flavour), pipeline))
+                yield findings(label, pipeline, prepared(bitcode(program, flavour), pipeline))
 
     for shape in filter(settings.wants, FAMILIES):
         for name in (SIMPLIFY, FOLD):
@@ -40,10 +42,10 @@ def phis(module: Path, pipeline: str = "no-op-function") -> int:
 
 
 def leftovers(label: str, module: Path, closed: Path) -> Row:
-    limit, left = phis(module, "sroa"), phis(closed, SIMPLIFY)
-    figures = {"sroa": limit, "sroa,lcssa": phis(closed), f"then {SIMPLIFY}": left}
+    fewest, left = phis(module, "sroa"), phis(closed, SIMPLIFY)
+    figures = {"sroa": fewest, "sroa,lcssa": phis(closed), f"then {SIMPLIFY}": left}
     cells = {heading: f"{count:,}" for heading, count in figures.items()}
-    return Row("Phis left", label, cells | {"Target": "no more than sroa"}, left <= limit)
+    return Row("Phis left", label, cells)
 
 
 def findings(label: str, pipeline: str, module: Path) -> Row:

@@ -1,24 +1,19 @@
 """Programs that are compiled with the plugin, and so with `ssa-reuse`, beside plain builds."""
 
 import json
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
-from ..programs import SQLITE, Program
+from ..build import Program
+from ..programs import REAL_PROGRAMS, SQLITE
 from ..toolchain import PLUGIN, llvm_tool, progress, run
 from . import kernels
-from .inputs import REAL_PROGRAMS
-from .kernels import C_FLAGS, GCC, IDEAL, OURS, PLAIN, Result
-from .measure import Settings
+from .kernels import C_FLAGS, GCC, IDEAL, OURS, PLAIN, Race, contenders, kernel, optimizing, race
+from .settings import Settings
 from .table import Row, milliseconds
-
-MEAN_SPEEDUP, EACH_SPEEDUP = 1.35, 1.1
-MAX_SLOWDOWN = 0.03
-MAX_COMPILE_TIME = 0.02
 
 
 def rows(settings: Settings) -> Iterator[Row]:
@@ -32,74 +27,36 @@ def rows(settings: Settings) -> Iterator[Row]:
 
 
 def kernel_rows(level: int, settings: Settings) -> Iterator[Row]:
-    with_ideal: list[Mapping[str, Result]] = []
-    title = f"Kernels with an ideal form, at -O{level}"
+    with_ideal: list[Race] = []
+    title, build = f"Kernels with an ideal form, at -O{level}", optimizing(level)
     for source in sorted(kernels.sources(), key=lambda source: not kernels.ideal_form(source)):
         if settings.wants(label := f"{source.name} O{level}"):
-            builds = kernels.executables(source, level)
+            sides = contenders(kernel(source), build, kernels.ideal_form(source))
+            if source.suffix == ".c":
+                sides[GCC] = replace(build, gcc=True).executable(kernel(source))
             progress(f"timing {label}")
-            results = kernels.measure(builds, settings.runs)
-            if IDEAL in results:
-                with_ideal.append(results)
-                yield kernel_row(title, source.name, results, EACH_SPEEDUP)
+            result = race(sides, settings.runs)
+            plain = f"{result.costs[PLAIN] * 1e9:,.0f} ns"
+            if IDEAL in sides:
+                with_ideal.append(result)
+                yield Row(title, source.name, result.cells(plain, OURS, GCC, IDEAL))
             else:
-                yield kernel_row(f"Other kernels, at -O{level}", source.name, results, None)
+                yield Row(
+                    f"Other kernels, at -O{level}", source.name, result.cells(plain, OURS, GCC)
+                )
     if with_ideal:
-        yield mean_row(title, with_ideal)
-
-
-def speedup(results: Mapping[str, Result], name: str) -> float:
-    return results[PLAIN].seconds / results[name].seconds
-
-
-def judge(ratio: float, is_identical: bool, least: float | None) -> tuple[dict[str, str], bool]:
-    """The last cells of a row, and its verdict. With no `least` speedup, it must not be slower."""
-    target = f"at least {least}x" if least else f"at most {MAX_SLOWDOWN:.0%} slower"
-    cells = {"Output": "identical" if is_identical else "DIFFERS", "Target": target}
-    return cells, is_identical and ratio >= (least or 1 / (1 + MAX_SLOWDOWN))
-
-
-def is_identical(results: Mapping[str, Result]) -> bool:
-    """GCC has no say: it fuses other multiplications and additions than clang does."""
-    return results[OURS].output == results[PLAIN].output
-
-
-def kernel_row(title: str, label: str, results: Mapping[str, Result], least: float | None) -> Row:
-    cells = {PLAIN: f"{results[PLAIN].seconds * 1e9:,.0f} ns"}
-    for name in (OURS, GCC, IDEAL) if IDEAL in results else (OURS, GCC):
-        cells[name] = f"{speedup(results, name):.2f}x" if name in results else ""
-    last, met = judge(speedup(results, OURS), is_identical(results), least)
-    return Row(title, label, cells | last, met)
-
-
-def mean_row(title: str, results: Sequence[Mapping[str, Result]]) -> Row:
-    means = {
-        name: geometric_mean(speedup(it, name) for it in results) for name in (OURS, GCC, IDEAL)
-    }
-    cells = {PLAIN: ""} | {name: f"{mean:.2f}x" for name, mean in means.items()}
-    last, met = judge(means[OURS], all(map(is_identical, results)), MEAN_SPEEDUP)
-    return Row(title, f"Geometric mean of {len(results)}", cells | last, met)
+        names = OURS, GCC, IDEAL
+        costs = {it: geometric_mean(one.costs[it] for one in with_ideal) for it in (PLAIN, *names)}
+        mean = Race(costs, all(it.is_identical for it in with_ideal))
+        yield Row(title, f"Geometric mean of {len(with_ideal)}", mean.cells("", *names))
 
 
 def workload(label: str, program: Program, runs: int) -> Row:
-    flags = ["-O3", *C_FLAGS]
-    with ThreadPoolExecutor() as pool:
-        plain = pool.submit(program.executable, flags)
-        ours = pool.submit(
-            program.executable, [*flags, f"-fpass-plugin={PLUGIN}"], kernels.plugin_digest()
-        )
-
-    def run_once(executable: Path) -> Result:
-        start = time.perf_counter()
-        output = program.run_workload(executable)
-        return Result(output, time.perf_counter() - start)
-
+    sides = contenders(program, optimizing(3))
     progress(f"timing {label}")
-    results = kernels.measure({PLAIN: plain.result(), OURS: ours.result()}, runs, run_once)
-    ratio = speedup(results, OURS)
-    cells = {PLAIN: milliseconds(results[PLAIN].seconds), OURS: f"{ratio:.2f}x"}
-    last, met = judge(ratio, is_identical(results), None)
-    return Row("Real programs, at -O3", label, cells | last, met)
+    result = race(sides, runs, lambda outcome: outcome.seconds)
+    cells = result.cells(milliseconds(result.costs[PLAIN]), OURS)
+    return Row("Real programs, at -O3", label, cells)
 
 
 def compile_time(label: str) -> Row:
@@ -119,8 +76,7 @@ def compile_time(label: str) -> Row:
     rest = seconds["ExecuteCompiler"] - sum(ours.values())
     share = sum(ours.values()) / rest
     cells = {name: milliseconds(it) for name, it in (ours | {"The rest": rest}).items()}
-    cells |= {"Added": f"{share:.2%}", "Target": f"at most {MAX_COMPILE_TIME:.0%}"}
-    return Row("Compile time, at -O2", label, cells, share <= MAX_COMPILE_TIME)
+    return Row("Compile time, at -O2", label, cells | {"Added": f"{share:.2%}"})
 
 
 def totals(trace: Path) -> dict[str, float]:

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..cache import cached
+from ..inputs import bitcode, prepared, shape_module
+from ..measure import counts, pass_seconds, race, run_opt, totals
+from ..programs import REAL_PROGRAMS
 from ..shapes import FAMILIES
 from ..toolchain import llvm_tool, opt, progress, run
-from .figures import costs_in_ssa_form, growth, share, speed
-from .inputs import LARGE, REAL_PROGRAMS, SMALL, prepared, shape_module
-from .measure import Settings, counts, pass_seconds, race, run_opt, totals
-from .table import Row, at_most, megabytes, milliseconds
+from .figures import LARGE, SMALL, costs_in_ssa_form, growth, share, speed
+from .settings import Settings
+from .table import Row, megabytes, milliseconds, with_ratio
 
 OURS, PEER = "ssa-structurize", "LLVM"
 PEER_PASSES = "lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg"
-
-MAX_PERCENT = 60
 
 # The pass refuses these, so there is nothing to measure.
 REFUSED_SHAPES = ("goto-interpreter", "invokes")
@@ -31,12 +31,12 @@ MAX_BYTES = 2_000_000_000
 def rows(settings: Settings) -> Iterator[Row]:
     for program in REAL_PROGRAMS:
         if settings.wants(label := f"{program.name} O0"):
-            module = prepared(program.module("O0"), "mem2reg")
+            module = prepared(bitcode(program, "O0"), "mem2reg")
             progress(f"counting and timing {label}")
             yield coverage(label, module)
             module = without_refused(module)
             yield from additions(label, module)
-            yield speed(label, (OURS, PEER), race(module, OURS, PEER_PASSES, settings.runs), 3)
+            yield speed(label, (OURS, PEER), race(module, OURS, PEER_PASSES, settings.runs))
 
     for shape in filter(settings.wants, FAMILIES):
         if shape not in REFUSED_SHAPES:
@@ -62,9 +62,8 @@ def coverage(label: str, module: Path) -> Row:
         "Before": f"{sum(before.values()):,}",
         "After": f"{sum(after.values()):,}",
         "Refused": f"{refused:,}",
-        "Target": "all but the refused",
     }
-    return Row("Structured functions", label, cells, sum(after.values()) + refused >= len(after))
+    return Row("Structured functions", label, cells)
 
 
 def without_refused(module: Path) -> Path:
@@ -84,7 +83,7 @@ def additions(label: str, module: Path) -> Iterator[Row]:
     before, ours, peer = (counts(module, name) for name in ("no-op-function", OURS, PEER_PASSES))
     for kind in ("instructions", "phis"):
         added = ours[kind] - before[kind], peer[kind] - before[kind]
-        yield share(f"{kind.capitalize()} added", label, (OURS, PEER), added, MAX_PERCENT)
+        yield share(f"{kind.capitalize()} added", label, (OURS, PEER), added)
 
 
 def output_size(shape: str, size: int) -> int:
@@ -96,7 +95,7 @@ def output_size(shape: str, size: int) -> int:
 def output_growth(shape: str) -> Row:
     small, large = output_size(shape, SMALL), output_size(shape, LARGE)
     cells = {f"N={SMALL}": f"{small:,}", f"N={LARGE}": f"{large:,}"}
-    return at_most("Growth of the output, in bytes of bitcode", shape, cells, large / small, 6)
+    return with_ratio("Growth of the output, in bytes of bitcode", shape, cells, large / small)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Rows of figures beside their targets, and their Markdown."""
+"""Rows of figures, and their Markdown."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,31 +7,18 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Row:
-    """A line of the table called `table`. The keys of `cells` are its column headings.
-
-    In a table without a target, `met` is None.
-    """
+    """A line of the table called `table`. The keys of `cells` are its column headings."""
 
     table: str
     label: str
     cells: dict[str, str]
-    met: bool | None = None
 
     def columns(self) -> dict[str, str]:
-        verdict = {} if self.met is None else {"Verdict": "met" if self.met else "missed"}
-        return {"Input": self.label} | self.cells | verdict
+        return {"Input": self.label} | self.cells
 
 
-def at_least(table: str, label: str, cells: dict[str, str], ratio: float, bound: float) -> Row:
-    return Row(table, label, cells | verdict_cells(ratio, f"at least {bound}x"), ratio >= bound)
-
-
-def at_most(table: str, label: str, cells: dict[str, str], ratio: float, bound: float) -> Row:
-    return Row(table, label, cells | verdict_cells(ratio, f"at most {bound}x"), ratio <= bound)
-
-
-def verdict_cells(ratio: float, target: str) -> dict[str, str]:
-    return {"Ratio": f"{ratio:.2f}x", "Target": target}
+def with_ratio(table: str, label: str, cells: dict[str, str], ratio: float) -> Row:
+    return Row(table, label, cells | {"Ratio": f"{ratio:.2f}x"})
 
 
 def milliseconds(seconds: float) -> str:

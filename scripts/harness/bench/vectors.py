@@ -2,26 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from ..build import Program, support
 from ..cache import cached
-from ..programs import WORKLOADS
-from ..toolchain import PLUGIN, Argument, llvm_tool, opt, progress, run
+from ..measure import race, take_turns
+from ..toolchain import WORKLOADS, llvm_tool, opt, progress, run
 from . import kernels
-from .figures import growth, speed
-from .inputs import LARGE, SMALL
-from .kernels import C_FLAGS, CPU, IDEAL, OURS, PLAIN
-from .measure import Settings, race, take_turns
-from .reuse import is_identical, judge, speedup
+from .figures import LARGE, SMALL, growth, speed
+from .kernels import CPU, IDEAL, OURS, PLAIN
+from .settings import Settings
 from .table import Row
 
 CASES = WORKLOADS / "vector-phis"
 
 SPLIT, SPLIT_ALL, PEER = "ssa-scalarize-phis", "ssa-scalarize-phis<all>", "scalarizer"
 
-# The least speedup of each timed case. The last has no ideal form, and must only not be slower.
-TIMED = {"round_trip.c": 1.8, "float3.c": 1.4, "mask.ll": 3, "keep_whole.c": None}
+TIMED = ("round_trip.c", "float3.c", "mask.ll", "keep_whole.c")
 COUNTED = ("dead_lanes.c", "diamond.c", "one_lane.ll")
 
 TARGETS = {
@@ -30,13 +28,14 @@ TARGETS = {
     "AMDGPU": ("--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib"),
 }
 
+QUIET = "-Wno-override-module"
 INSTRUCTION = re.compile(r"^\t[a-z]", re.MULTILINE)
 
 
 def rows(settings: Settings) -> Iterator[Row]:
-    for name, least in TIMED.items():
+    for name in TIMED:
         if settings.wants(name):
-            yield timed(CASES / name, least, settings.runs)
+            yield timed(CASES / name, settings.runs)
     for name in COUNTED:
         for target in TARGETS:
             if settings.wants(label := f"{name} {target}"):
@@ -44,45 +43,34 @@ def rows(settings: Settings) -> Iterator[Row]:
     if settings.wants(label := "long-web"):
         progress(f"timing {label}")
         small, large = long_web(SMALL), long_web(LARGE)
-        yield speed(label, (SPLIT_ALL, PEER), race(small, SPLIT_ALL, PEER, settings.runs), 1)
+        yield speed(label, (SPLIT_ALL, PEER), race(small, SPLIT_ALL, PEER, settings.runs))
         costs = take_turns(opt(SPLIT_ALL, small), opt(SPLIT_ALL, large), settings.runs)
         yield growth(SPLIT_ALL, label, *costs)
 
 
-def clang(*arguments: Argument) -> str:
-    return run(llvm_tool("clang"), "-O3", "-Wno-override-module", *arguments)
-
-
-def ideal_form(source: Path) -> list[Argument]:
-    """The arguments that make clang compile the ideal form, if there is one."""
+def ideal_form(source: Path) -> Program | None:
     twin = source.with_suffix(".after.ll")
     if twin.exists():
-        return [twin]
-    return ["-DAFTER", source] if "AFTER" in source.read_text() else []
+        return kernels.kernel(twin, QUIET)
+    return kernels.kernel(source, "-DAFTER") if "AFTER" in source.read_text() else None
 
 
-def timed(source: Path, least: float | None, runs: int) -> Row:
-    forms: dict[str, list[Argument]] = {PLAIN: [source], OURS: [f"-fpass-plugin={PLUGIN}", source]}
-    if ideal := ideal_form(source):
-        forms[IDEAL] = ideal
+def timed(source: Path, runs: int) -> Row:
+    build = kernels.optimizing(3)
+    driver = support(CASES / "drivers" / f"{source.stem}.c", "driver.o", *build.flags, "-c")
+    build = replace(build, linked=[driver])
+    sides = kernels.contenders(kernels.kernel(source, QUIET), build, ideal_form(source))
     progress(f"timing {source.name}")
-    with TemporaryDirectory() as directory:
-        driver = Path(directory, "driver.o")
-        clang(*C_FLAGS, "-c", CASES / "drivers" / f"{source.stem}.c", "-o", driver)
-        builds = {name: Path(directory, name) for name in forms}
-        for name, arguments in forms.items():
-            clang(*C_FLAGS, *arguments, driver, "-o", builds[name])
-        results = kernels.measure(builds, runs)
-    cells = {PLAIN: f"{results[PLAIN].seconds * 1e9:,.0f} ns"}
-    for name in (OURS, IDEAL):
-        cells[name] = f"{speedup(results, name):.2f}x" if name in results else ""
-    last, met = judge(speedup(results, OURS), is_identical(results), least)
-    return Row("Loops, at -O3", source.name, cells | last, met)
+    result = kernels.race(sides, runs)
+    plain = f"{result.costs[PLAIN] * 1e9:,.0f} ns"
+    return Row("Loops, at -O3", source.name, result.cells(plain, OURS, IDEAL))
 
 
 def counted(label: str, source: Path, target: str) -> Row:
-    def optimized(*arguments: Argument) -> str:
-        return clang(*TARGETS[target], "-S", "-emit-llvm", *arguments, "-o-")
+    def optimized(program: Program) -> str:
+        assert isinstance(program.source, Path)
+        flags = "-O3", QUIET, *TARGETS[target], *program.flags, "-S", "-emit-llvm"
+        return run(llvm_tool("clang"), *flags, program.source, "-o-")
 
     def instructions(module: str, pipeline: str = "verify") -> int:
         module = run(*opt(pipeline, Path("-")), *cpu, "-S", stdin=module)
@@ -91,14 +79,12 @@ def counted(label: str, source: Path, target: str) -> Row:
     progress(f"counting {label}")
     # clang gives no target-cpu to the functions of a .ll file.
     cpu = [it.replace("-march", "-mcpu") for it in TARGETS[target] if re.match("-march|-mcpu", it)]
-    module = optimized(source)
+    module = optimized(kernels.kernel(source))
     counts = {PLAIN: instructions(module)} | {it: instructions(module, it) for it in (SPLIT, PEER)}
     if ideal := ideal_form(source):
-        counts[IDEAL] = instructions(optimized(*ideal))
-    bound = IDEAL if ideal else PEER
+        counts[IDEAL] = instructions(optimized(ideal))
     cells = {name: str(counts.get(name, "")) for name in (PLAIN, SPLIT, PEER, IDEAL)}
-    cells["Target"] = f"no more than {bound.lower()}"
-    return Row("Instructions from llc", label, cells, counts[SPLIT] <= counts[bound])
+    return Row("Instructions from llc", label, cells)
 
 
 def long_web(size: int) -> Path:

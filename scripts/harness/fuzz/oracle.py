@@ -1,16 +1,16 @@
 """Decides whether a pipeline treats a module correctly."""
 
 import re
-import signal
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from pathlib import Path
 
+from ..outcome import Outcome, attempt
 from ..regions import lli_flags
-from ..toolchain import Argument, limited, llvm_tool, opt
-from .poison import expose, without_promises, without_undefined
+from ..toolchain import Argument, llvm_tool, opt
+from .poison import expose, without_promises, without_records, without_undefined
 
 # Some Csmith programs run for hours, and reduction makes endless loops.
 INPUT_SECONDS = 2
@@ -32,28 +32,8 @@ class Failure:
     actual: str
 
 
-@dataclass(frozen=True)
-class Outcome:
-    succeeded: bool
-    # The standard output of a success, or else what went wrong.
-    text: str
-
-
-def attempt(command: Sequence[Argument], stdin: str, seconds: int) -> Outcome:
-    process = subprocess.run(
-        limited(command, seconds),
-        input=stdin,
-        capture_output=True,
-        text=True,
-        errors="backslashreplace",
-    )
-    if process.returncode in (-signal.SIGKILL, 128 + signal.SIGKILL):
-        return Outcome(False, f"no end after {seconds} s\n")
-    if process.returncode:
-        return Outcome(False, f"{process.stderr}status {process.returncode}\n")
-    return Outcome(True, process.stdout)
-
-
+# Many modes of a pass give the same module.
+@lru_cache(maxsize=32)
 def execute(module: str, seconds: int = INPUT_SECONDS, *further_flags: str) -> Outcome:
     # -O0 is quick, and leaves no later pass to hide a fault. Only MCJIT honours it, but LLVM
     # 22 then miscompiles some functions that have phis in landing pads.
@@ -64,11 +44,13 @@ def execute(module: str, seconds: int = INPUT_SECONDS, *further_flags: str) -> O
 
 def baseline(module: str) -> Outcome | None:
     """What a program does before the pipeline. A module without `main` is never run."""
-    return execute(module) if re.search(r"^define .*@main\(", module, re.MULTILINE) else None
+    is_program = re.search(r"^define .*@main\(", module, re.MULTILINE)
+    return execute(without_records(module)) if is_program else None
 
 
 def seems_defined(module: str, before: Outcome) -> bool:
     """Whether a program does the same with junk for its undefined values, and when optimized."""
+    module = without_records(module)
     if execute(expose(module)) != before:
         return False
     optimized = attempt([llvm_tool("opt"), "-S", "-O2"], module, RESULT_SECONDS)

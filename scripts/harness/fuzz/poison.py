@@ -25,6 +25,11 @@ def without_undefined(module: str) -> str:
     )
 
 
+def without_records(module: str) -> str:
+    """The module without its debug records, which mean nothing but can mislead LLVM's back end."""
+    return re.sub(r"^ +#dbg_.*\n", "", module, flags=re.MULTILINE)
+
+
 def without_promises(module: str) -> str:
     """The module without the flags, attributes and metadata that may make a value poison."""
     return PROMISE.sub("", module)

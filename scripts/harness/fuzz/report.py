@@ -1,11 +1,10 @@
 """Describes a failure, and leaves what reproduces it in a folder."""
 
-import difflib
 import shlex
-from itertools import islice
 from pathlib import Path
 from tempfile import mkdtemp
 
+from ..outcome import difference
 from ..toolchain import PLUGIN, ROOT, progress
 from .oracle import Failure, Fault, Subject
 from .reduce import reduce
@@ -14,11 +13,11 @@ SHOWN_LINES = 30
 
 
 def describe(subject: Subject, failure: Failure) -> str:
-    lines = failure.actual.splitlines()
+    text = failure.actual
     if failure.fault is not Fault.PIPELINE:
-        expected = failure.expected.splitlines()
-        lines = list(difflib.unified_diff(expected, lines, "before", "after", n=1, lineterm=""))
-    return "\n".join([f"{subject.pipeline}: {failure.fault.value}", *islice(lines, SHOWN_LINES)])
+        text = difference(failure.expected, text)
+    lines = text.splitlines()[:SHOWN_LINES]
+    return "\n".join([f"{subject.pipeline}: {failure.fault.value}", *lines])
 
 
 def replay_script(subject: Subject, module: Path) -> str:

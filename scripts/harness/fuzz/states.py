@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..build import Program, Text
 from ..toolchain import llvm_tool, run
 
 
@@ -33,10 +34,11 @@ def after_llvm(passes: str, module: str) -> str:
     return run(llvm_tool("opt"), "-S", f"-passes={passes}", stdin=module)
 
 
-def from_c(source: str, state: State, *further_flags: str) -> str:
+def from_c(program: Program, state: State) -> str:
     """A C program as clang's front end gives it."""
+    assert isinstance(program.source, Text)
     # clang emits lifetime markers only when it is to optimize.
     level = "-O1" if state.lifetimes else "-O0"
     flags = [level, "-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-O0-optnone"]
-    flags += [*further_flags, *["-g"] * state.debug_info]
-    return run(llvm_tool("clang"), *flags, "-S", "-emit-llvm", "-xc", "-", "-o-", stdin=source)
+    flags += [*program.flags, *["-g"] * state.debug_info, "-S", "-emit-llvm"]
+    return run(llvm_tool("clang"), *flags, "-xc", "-", "-o-", stdin=program.source.text)

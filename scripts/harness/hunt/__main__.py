@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from ..fuzz.generators import FOR_ANY_PIPELINE
 from ..shapes import positive_integer
 from ..toolchain import TARGET, llvm_tool, natural_number, progress, run_main
 from . import every_pass, memcheck, orders, scale
@@ -17,14 +18,8 @@ from .trial import Settings, Trial, Verdict
 
 SHOWN_LINES = 20
 
-# The numbers are the seeds of a full run. About a tenth of Csmith's programs run too long.
 PARTS: dict[str, Callable[[Settings], Iterable[Trial]]] = {
-    "csmith": partial(orders.trials, "csmith", 2300),
-    "cfg": partial(orders.trials, "cfg", 520),
-    "stress": partial(orders.trials, "stress", 5000),
-    "branches": partial(orders.trials, "branches", 100),
-    "loops": partial(orders.trials, "loops", 100),
-    "vectors": partial(orders.trials, "vectors", 100),
+    **{name: partial(orders.trials, name) for name in FOR_ANY_PIPELINE},
     "native": every_pass.native,
     "targets": every_pass.compiled_only,
     "emulated": partial(every_pass.emulated, 10),

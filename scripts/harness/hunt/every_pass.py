@@ -7,55 +7,62 @@ from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 
-from ..fuzz.oracle import Outcome
+from ..catalog import Pass, Steps, is_refusal, pipeline_of, printers, transforms
+from ..outcome import Outcome
 from ..toolchain import llvm_tool, opt, run
-from . import passes, platforms
-from .passes import ALIAS_CLIENTS, ANNOTATE, ASSERT, GRAPH, is_refusal, pipeline_of, variants
+from . import platforms
+from .passes import ALIAS_CLIENTS, GRAPH
 from .platforms import Platform
 from .trial import PASSED, Result, Settings, Trial, Verdict
 
-# What gives the passes work to do on a front end's output.
-PREPARATION = ["sroa", "early-cse", "simplifycfg", "loop(loop-rotate)"]
+# What gives any pass work to do on a front end's output.
+PREPARATION = "sroa,early-cse,simplifycfg,loop(loop-rotate)"
+
+
+@dataclass(frozen=True)
+class Run:
+    label: str
+    steps: Steps
+    # What comes first on a module that is not optimized.
+    preparation: str = PREPARATION
 
 
 def native(settings: Settings) -> Iterator[Trial]:
-    return trials(platforms.native(), all_steps()[: settings.count], settings)
+    return trials(platforms.native(), all_runs()[: settings.count], settings)
 
 
 def compiled_only(settings: Settings) -> Iterator[Trial]:
-    return trials(platforms.compiled_only(), all_steps()[: settings.count], settings)
+    return trials(platforms.compiled_only(), all_runs()[: settings.count], settings)
 
 
 def emulated(full_count: int, settings: Settings) -> Iterator[Trial]:
-    every = all_steps()[: settings.count]
+    every = all_runs()[: settings.count]
     yield from trials(platforms.emulated("c++", platforms.CXX), every, settings)
-    # These two passes are the ones that reason about bytes and lanes.
-    for seed in settings.seeds(full_count):
-        loops = platforms.emulated(f"loops-{seed}", platforms.random_loops(seed))
-        yield from trials(loops, [["ssa-reuse<force>"]], settings)
-        vectors = platforms.emulated(f"vectors-{seed}", platforms.random_vectors(seed))
-        yield from trials(vectors, variants("ssa-scalarize-phis"), settings)
+    # These two generators are for the passes that reason about bytes and lanes.
+    front_ends = {"loops": platforms.random_loops, "vectors": platforms.random_vectors}
+    for seed, (name, front_end) in product(settings.seeds(full_count), front_ends.items()):
+        aimed = [one for it in transforms() if name in it.generators for one in runs_of(it)]
+        yield from trials(platforms.emulated(f"{name}-{seed}", front_end(seed)), aimed, settings)
 
 
-def all_steps() -> list[list[str]]:
-    """First nearly all passes in a row, for a short run. Then each by itself."""
-    apart = ("ssa-mem2reg", "ssa-demote", ANNOTATE, ASSERT)
-    middle = [name for name in passes.transforms() if name not in apart]
-    row = [step for name in (*middle, "ssa-demote") for step in variants(name)[:2][-1]]
-    each = [steps for name in passes.transforms() for steps in variants(name)]
+def runs_of(transform: Pass) -> list[Run]:
+    return [Run(",".join(it), it, transform.preparation) for it in transform.variants()]
+
+
+def all_runs() -> list[Run]:
+    """First the passes in a row, each doing its most, for a short run. Then each mode by itself."""
     aliases = [GRAPH, *ALIAS_CLIENTS]
-    everything = [*passes.printers(), *aliases, *row, "ssa-mem2reg<check>"]
-    return [everything, *each, ["module(ssa-range-fold)"], aliases]
+    shown = [step for it in printers() for step in it.variants()[0]]
+    row = [step for it in transforms() if not it.needs for step in it.variants()[-1]]
+    each = [one for it in transforms() for one in runs_of(it)]
+    return [Run("all passes", [*shown, *aliases, *row]), *each, Run("ssa-aa", aliases)]
 
 
-def trials(
-    chosen: Sequence[Platform], pipelines: Sequence[list[str]], settings: Settings
-) -> Iterator[Trial]:
+def trials(chosen: Sequence[Platform], runs: Sequence[Run], settings: Settings) -> Iterator[Trial]:
     for platform, optimized in product(chosen, (False, True)):
         sample = Sample(platform, optimized, settings)
-        for steps in pipelines:
-            what = "all passes" if len(steps) > len(passes.transforms()) else ",".join(steps)
-            yield Trial(f"{sample.name} {what}", partial(sample.try_steps, steps))
+        for each in runs:
+            yield Trial(f"{sample.name} {each.label}", partial(sample.try_run, each))
 
 
 @dataclass(frozen=True)
@@ -78,19 +85,18 @@ class Sample:
     def expected(self) -> Outcome:
         return self.platform.finish(self.module, self.optimized)
 
-    def try_steps(self, steps: list[str]) -> Result:
+    def try_run(self, chosen: Run) -> Result:
         if not self.expected.succeeded:
             return Result(Verdict.FAILED, f"it fails before any pass:\n{self.expected.text}")
-        if not self.optimized and not steps[0].startswith("ssa-mem2reg"):
-            steps = [*PREPARATION, *steps]
+        steps = chosen.steps if self.optimized else [chosen.preparation, *chosen.steps]
         subject = self.settings.subject(pipeline_of(steps))
         actual = subject.transform(self.module)
         is_partial = not actual.succeeded and is_refusal(actual.text)
         if is_partial:
-            actual = subject.transform(structurable_part(self.module, pipeline_of(steps[:-1])))
+            actual = subject.transform(accepted_part(self.module, steps[:-1]))
         if actual.succeeded:
             # The annotations' runtime knows one ABI.
-            is_foreign = bool(self.platform.runner) and steps[-1].startswith(ANNOTATE)
+            is_foreign = bool(self.platform.runner) and "@ssa.cf." in actual.text
             execute = not (is_foreign or is_partial)
             actual = self.platform.finish(actual.text, self.optimized, execute=execute)
             if actual == self.expected or (actual.succeeded and not execute):
@@ -100,13 +106,12 @@ class Sample:
         return Result(Verdict.FAILED, f"{subject.pipeline} on {saved} gives\n{actual.text}")
 
 
-def structurable_part(module: str, pipeline: str) -> str:
-    """The module without the bodies that the structurizer refuses in a pipeline."""
-    flags = "-pass-remarks-filter=ssa-structurize", "-pass-remarks-output=-", "-disable-output"
-    remarks = run(*opt(pipeline, Path("-")), *flags, stdin=module)
-    refused = re.findall(
-        r"^Name: +NotStructurized\n(?:.*\n)*?Function: +'?([^'\n]+)", remarks, re.M
-    )
+def accepted_part(module: str, steps: Steps) -> str:
+    """The module without the bodies that the last of the steps refuses."""
+    name = steps[-1].partition("<")[0]
+    flags = f"-pass-remarks-filter={name}", "-pass-remarks-output=-", "-disable-output"
+    remarks = run(*opt(pipeline_of(steps), Path("-")), *flags, stdin=module)
+    refused = re.findall(r"^--- !Missed\n(?:.*\n)*?Function: +'?([^'\n]+)", remarks, re.M)
     # The outlined parts of a `__try` need the body of their parent.
     outlined = re.findall(r'^define .*@"(\?(?:fin|filt)\$[^"]*)"', module, re.M)
     deletions = [f"--func={name}" for name in refused + outlined]

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
-from ..fuzz.oracle import attempt
+from ..outcome import attempt
 from ..toolchain import PLUGIN, ROOT, llvm_tool, run
 from .trial import PASSED, Result, Settings, Trial, Verdict
 

@@ -2,40 +2,55 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
 
+from ..build import Build, Program, own_file
+from ..catalog import pipeline_of
 from ..fuzz import report
-from ..fuzz.generators import GENERATORS
-from ..fuzz.oracle import Failure, Fault, Outcome, Subject, back_end_errs, baseline
-from . import clang
-from .passes import is_ours, pipeline_of, random_order
+from ..fuzz.generators import GENERATORS, InC
+from ..fuzz.oracle import RESULT_SECONDS, Failure, Fault, Subject, back_end_errs, baseline
+from ..outcome import Outcome, difference
+from .passes import is_ours, random_order
 from .trial import PASSED, Result, Settings, Trial, Verdict
 
-# Their functions end in nothing but br, switch, ret and unreachable.
-STRUCTURABLE = ("branches", "csmith", "loops", "stress")
 
-
-def trials(generator: str, full_count: int, settings: Settings) -> Iterator[Trial]:
-    for seed in settings.seeds(full_count):
+def trials(generator: str, settings: Settings) -> Iterator[Trial]:
+    for seed in settings.seeds(GENERATORS[generator].hunt_count):
         yield Trial(f"{generator}-{seed}", partial(try_seed, generator, seed, settings))
 
 
-def try_seed(generator: str, seed: int, settings: Settings) -> Result:
-    """Two orders, or for a Csmith program one order and clang's own."""
-    module = GENERATORS[generator].module(seed)
+def try_seed(name: str, seed: int, settings: Settings) -> Result:
+    """Two orders, or for a C program one order and clang's own."""
+    generator = GENERATORS[name]
+    module = generator.module(seed)
     before = baseline(module)
     if before is not None and not before.succeeded:
         return Result(Verdict.SKIPPED, before.text)
-    case = Case(f"{generator}-{seed}", module, before, settings)
-    draw = partial(random_order, Random(case.name), annotate=generator in STRUCTURABLE)
+    case = Case(f"{name}-{seed}", module, before, settings)
+    draw = partial(random_order, Random(case.name), structurable=generator.structurable)
     first = case.try_order(draw())
-    if before and generator == "csmith":
-        second = clang.try_program(seed, before, settings)
+    if before and isinstance(generator.generate, InC):
+        flags = ["-O2", *["-g"] * (seed % 4 == 0)]
+        second = try_clang(generator.generate.program(seed), flags, before, settings)
     else:
         second = case.try_order(draw())
     return max(first, second, key=lambda result: list(Verdict).index(result.verdict))
+
+
+def try_clang(program: Program, flags: list[str], expected: Outcome, settings: Settings) -> Result:
+    """Through `clang -fpass-plugin`, as a user builds it."""
+    plain = Build([*flags, "-fverify-intermediate-code"], seconds=RESULT_SECONDS)
+    actual = replace(plain, plugin=True).outcome(program)
+    if actual == expected:
+        return PASSED
+    detail = f"clang {' '.join([*flags, *program.flags])}\n{difference(expected.text, actual.text)}"
+    if plain.outcome(program) == actual:
+        return Result(Verdict.NOT_OURS, detail)
+    folder = settings.out / program.name
+    folder.mkdir(exist_ok=True)
+    return Result(Verdict.FAILED, f"{detail}the program is {own_file(program, folder)}")
 
 
 @dataclass(frozen=True)

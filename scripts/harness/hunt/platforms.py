@@ -7,12 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .. import regions
-from ..cache import cached
+from ..build import Build, Program, Text, support
 from ..fuzz.generators import GENERATORS, loops
-from ..fuzz.oracle import RESULT_SECONDS, Outcome, attempt
+from ..fuzz.oracle import RESULT_SECONDS
 from ..fuzz.states import after_llvm
-from ..programs import WORKLOADS
-from ..toolchain import Argument, llvm_tool, progress, run, rustc_has_our_llvm
+from ..outcome import Outcome
+from ..toolchain import WORKLOADS, llvm_tool, progress, run, rustc_has_our_llvm
 
 PTX_7 = ("-Xclang=-target-feature", "-Xclang=+ptx70")
 NO_PASSES = ("-Xclang", "-disable-llvm-passes")
@@ -36,23 +36,16 @@ class Platform:
     def finish(self, module: str, optimized: bool, *, execute: bool = True) -> Outcome:
         """Compile a module, and run it. The passes at -O0 split coroutines and add sanitizers."""
         level = ("-O1", *NO_PASSES) if optimized else ("-O0",)
-        command: list[Argument] = [llvm_tool("clang++"), *self.flags, *level, "-w"]
-        with TemporaryDirectory() as directory:
-            output = Path(directory, "a")
-            command += ["-fverify-intermediate-code", "-o", output, "-xir", "-", "-xnone"]
-            if self.runner is None or not execute:
-                return attempt([*command, "-S"], module, RESULT_SECONDS)
-            command += [self._runtime(), "-fuse-ld=lld", *self.libraries]
-            built = attempt(command, module, RESULT_SECONDS)
-            # An instrumented program writes its profile into its working directory.
-            program = ["env", f"--chdir={directory}", *self.runner, str(output)]
-            return attempt(program, "", RESULT_SECONDS) if built.succeeded else built
-
-    def _runtime(self) -> Path:
+        flags = [*self.flags, *level, "-w", "-fverify-intermediate-code"]
+        program = Program(self.name, Text(".ll", module))
+        if self.runner is None or not execute:
+            return Build([*flags, "-S"], seconds=RESULT_SECONDS).outcome(program, execute=False)
         kept = [flag for flag in self.flags if flag.startswith(("--target", "-fsanitize"))]
-        command: list[Argument] = [llvm_tool("clang"), *kept, "-O1", "-fPIC", "-c", regions.SOURCE]
-        inputs = [*map(str, command), regions.SOURCE.read_text()]
-        return cached("regions.o", inputs, lambda output: run(*command, "-o", output))
+        runtime = support(regions.SOURCE, "regions.o", *kept, "-O1", "-fPIC", "-c")
+        build = Build(
+            flags, linked=[runtime, "-fuse-ld=lld", *self.libraries], seconds=RESULT_SECONDS
+        )
+        return build.outcome(program, *self.runner)
 
 
 def clang(language: str, source: Callable[[], str], *own_flags: str) -> FrontEnd:
@@ -103,10 +96,10 @@ def with_profile(front_end: FrontEnd, generate: str, use: str) -> FrontEnd:
 
     def emit(flags: Sequence[str], optimized: bool) -> str:
         with TemporaryDirectory() as directory:
-            program, raw, profile = (Path(directory, it) for it in ("a", "raw", "profile"))
-            arguments = [*flags, generate, *NO_PASSES, "-w", "-xir", "-", "-o", str(program)]
-            run(llvm_tool("clang++"), *arguments, stdin=front_end([*flags, generate], True))
-            run("env", f"LLVM_PROFILE_FILE={raw}", program)
+            raw, profile = Path(directory, "raw"), Path(directory, "profile")
+            program = Program("counting", Text(".ll", front_end([*flags, generate], True)))
+            build = Build([*flags, generate, *NO_PASSES, "-w"])
+            build.outcome(program, "env", f"LLVM_PROFILE_FILE={raw}").checked()
             run(llvm_tool("llvm-profdata"), "merge", raw, "-o", profile)
             return front_end([*flags, f"{use}={profile}"], optimized)
 

@@ -1,22 +1,21 @@
 """Each pass on very large input, under a cap on time, memory and stack."""
 
-import hashlib
 import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 from .. import shapes
-from ..bench.inputs import copies
-from ..bench.measure import pass_seconds, run_opt
 from ..cache import cached
+from ..catalog import Steps, is_refusal, pipeline_of, printers, transforms
+from ..inputs import bitcode, copies, prepared
+from ..measure import pass_seconds, run_opt
+from ..outcome import limited
 from ..programs import SQLITE
-from ..toolchain import PLUGIN, limited, llvm_tool, opt, run
-from .passes import GRAPH, is_refusal, pipeline_of, printers, transforms, variants
+from ..toolchain import llvm_tool, opt
+from .passes import GRAPH, PROMOTE
 from .trial import Result, Settings, Trial, Verdict
 
-PROMOTE = "ssa-mem2reg"
-COSTLY = (["ssa-structurize<while;peel>"], ["ssa-version-regions<guard=ssa_guard;via-slots>"])
 # Asks about each access and the writes before it, up to a limit of its own.
 QUERIES = "early-cse<memssa>"
 STACK_BYTES = 1 << 20
@@ -27,12 +26,23 @@ def trials(settings: Settings) -> Iterator[Trial]:
     inputs: dict[str, Callable[[], Path]] = {
         f"{name}-{size}": partial(shape, name, size) for name in shapes.FAMILIES
     }
-    inputs[f"unnamed-functions-{size}"] = partial(unnamed_functions, size)
-    inputs["sqlite-10-times"] = tenfold_sqlite
-    each = [variants(name)[0] for name in (*transforms(), *printers())]
+    # LLVM's ScalarEvolution keeps some 80 kB for each function.
+    functions = max(size // 4, 2)
+    inputs[f"unnamed-functions-{functions}"] = partial(unnamed_functions, functions)
+    inputs["sqlite-10-times"] = lambda: copies(bitcode(SQLITE, "O0"), 10)
     for name, module in list(inputs.items())[: settings.count]:
-        for steps in [*each, *COSTLY, [GRAPH], [GRAPH, QUERIES]]:
+        for steps in all_steps():
             yield Trial(f"{name} {steps[-1]}", partial(try_steps, module, steps, settings))
+
+
+def all_steps() -> Iterator[Steps]:
+    """The first mode of each pass, and a transform's last unless it has a quadratic `check`."""
+    for it in transforms():
+        last = [mode for mode in it.modes[1:][-1:] if "check" not in mode]
+        yield from it.variants([it.modes[0], *last])
+    for it in printers():
+        yield from it.variants(it.modes[:1])
+    yield from ([GRAPH], [GRAPH, QUERIES])
 
 
 def unnamed_functions(count: int) -> Path:
@@ -72,19 +82,9 @@ def shape(name: str, size: int) -> Path:
     return cached(f"{name}-{size}.bc", [Path(shapes.__file__).read_text()], make)
 
 
-def tenfold_sqlite() -> Path:
-    return copies(SQLITE.module("O0"), 10)
-
-
-def promoted(module: Path) -> Path:
-    """LLVM's own mem2reg and verifier take quadratic time on some of the shapes."""
-    command = [*opt(PROMOTE, module), "-disable-verify", "-o"]
-    inputs = [str(module), hashlib.sha256(PLUGIN.read_bytes()).hexdigest()]
-    return cached(f"{module.stem}-promoted.bc", inputs, lambda output: run(*command, output))
-
-
-def try_steps(module: Callable[[], Path], steps: list[str], settings: Settings) -> Result:
-    source = module() if steps == [PROMOTE] else promoted(module())
+def try_steps(module: Callable[[], Path], steps: Steps, settings: Settings) -> Result:
+    # LLVM's own mem2reg takes quadratic time on some of the shapes.
+    source = module() if steps[0].startswith(PROMOTE) else prepared(module(), PROMOTE)
     caps = f"--data={settings.cap_megabytes * 10**6}", f"--stack={STACK_BYTES}"
     aliases = ["-aa-pipeline=ssa-aa"] * (GRAPH in steps)
     command = limited([*opt(pipeline_of(steps), source), *aliases], settings.cap_seconds, *caps)

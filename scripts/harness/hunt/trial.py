@@ -6,7 +6,6 @@ from enum import Enum
 from pathlib import Path
 
 from ..fuzz.oracle import Subject
-from .passes import GRAPH
 
 
 class Verdict(Enum):
@@ -51,6 +50,7 @@ class Settings:
         return range(self.seed, self.seed + (self.count or full_count))
 
     def subject(self, pipeline: str) -> Subject:
-        aliases = ["-aa-pipeline=basic-aa,scoped-noalias-aa,tbaa,ssa-aa"] * (GRAPH in pipeline)
+        has_graph = "require<ssa-dsg>" in pipeline
+        aliases = ["-aa-pipeline=basic-aa,scoped-noalias-aa,tbaa,ssa-aa"] * has_graph
         command = [*self.opt_command, *aliases]
         return Subject(pipeline, command, idempotent=False, no_new_undef=False)

@@ -8,14 +8,34 @@ behaviour, and print what it computed. Any other module is only verified.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..states import STATES, State, after_llvm
-from . import cfg, csmith, loops, stress, vectors
+from ...build import Program
+from ..states import STATES, State, after_llvm, from_c
+from . import cfg, csmith, loops, pads, stress, vectors
+
+
+@dataclass(frozen=True)
+class InC:
+    """A generator of C, which the hunt also builds with `clang -O2 -fpass-plugin`."""
+
+    program: Callable[[int], Program]
+
+    def __call__(self, seed: int, state: State) -> str:
+        return from_c(self.program(seed), state)
 
 
 @dataclass(frozen=True)
 class Generator:
     generate: Callable[[int, State], str]
     states: Sequence[State] = STATES
+    # Whether every transform is tried on it, and not only those that name it.
+    general: bool = False
+    # Whether its functions end in nothing but br, switch, ret and unreachable. A pass that needs
+    # another refuses the rest.
+    structurable: bool = True
+    # Whether LLVM compiles it right whatever the pipeline. If not, it runs only where it is named.
+    suits_any_pipeline: bool = True
+    # The seeds of a full hunt.
+    hunt_count: int = 100
 
     def state_of(self, seed: int) -> State:
         return self.states[seed % len(self.states)]
@@ -27,10 +47,14 @@ class Generator:
 
 
 GENERATORS = {
+    # About a tenth of Csmith's programs run too long.
+    "csmith": Generator(InC(csmith.program), general=True, hunt_count=2300),
+    "cfg": Generator(cfg.generate, general=True, structurable=False, hunt_count=520),
+    "stress": Generator(stress.generate, general=True, hunt_count=5000),
     "branches": Generator(cfg.generate_branches, cfg.BRANCH_STATES),
-    "cfg": Generator(cfg.generate),
-    "csmith": Generator(csmith.generate),
-    "loops": Generator(loops.generate, loops.STATES),
-    "stress": Generator(stress.generate),
+    "loops": Generator(InC(loops.program), loops.STATES),
     "vectors": Generator(vectors.generate, vectors.STATES),
+    "pads": Generator(pads.generate, pads.STATES, structurable=False, suits_any_pipeline=False),
 }
+
+FOR_ANY_PIPELINE = [name for name, it in GENERATORS.items() if it.suits_any_pipeline]

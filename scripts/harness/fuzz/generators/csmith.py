@@ -1,10 +1,10 @@
-"""C programs from Csmith, as clang's front end gives them."""
+"""C programs from Csmith."""
 
 import subprocess
 from functools import lru_cache
 from tempfile import TemporaryDirectory
 
-from ..states import State, from_c
+from ...build import Program, Text
 
 # Csmith's default sizes take seconds a program.
 LIMITS = ("--max-funcs", "4", "--max-block-depth", "4", "--max-array-dim", "2")
@@ -12,12 +12,9 @@ FLAGS = ("-w", "-I/usr/include/csmith")
 
 
 @lru_cache
-def source(seed: int) -> str:
+def program(seed: int, limits: tuple[str, ...] = LIMITS) -> Program:
     # Csmith leaves platform.info in its working directory.
     with TemporaryDirectory() as directory:
-        command = ["csmith", "--seed", str(seed), "--no-argc", *LIMITS]
-        return subprocess.check_output(command, cwd=directory, text=True)
-
-
-def generate(seed: int, state: State) -> str:
-    return from_c(source(seed), state, *FLAGS)
+        command = ["csmith", "--seed", str(seed), "--no-argc", *limits]
+        text = subprocess.check_output(command, cwd=directory, text=True)
+    return Program(f"csmith-{seed}", Text(".c", text), flags=FLAGS)

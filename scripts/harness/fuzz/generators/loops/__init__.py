@@ -3,7 +3,8 @@
 from pathlib import Path
 from random import Random
 
-from ...states import State, from_c
+from ....build import Program, Text
+from ...states import State
 from .calls import random_calls
 from .kernel import Kernel
 
@@ -38,5 +39,5 @@ def source(seed: int) -> str:
     return "\n".join([*parts, f"int main(void) {{\n  map_regions();\n{tests}}}\n"])
 
 
-def generate(seed: int, state: State) -> str:
-    return from_c(source(seed), state, "-w", "-fno-math-errno")
+def program(seed: int) -> Program:
+    return Program(f"loops-{seed}", Text(".c", source(seed)), flags=["-w", "-fno-math-errno"])

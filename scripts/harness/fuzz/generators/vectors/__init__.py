@@ -10,7 +10,12 @@ from .function import Function
 
 FUNCTION_COUNT = 24
 
-STATES = (State(), State("lcssa"), State(debug_info=True), State("early-cse,adce"))
+STATES = (
+    State(),
+    State("mem2reg,lcssa"),
+    State("mem2reg", debug_info=True),
+    State("mem2reg,early-cse,adce"),
+)
 
 
 @cache

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..toolchain import Argument, llvm_tool, opt, run
+from .toolchain import Argument, llvm_tool, opt, run
 
 # The last figures of a line of -time-passes are the wall time and its share of the total.
 TIMER = re.compile(r"([\d.]+) \( *([\d.]+)%\)  ([^\d\s].*)")
@@ -22,17 +22,6 @@ FRAME_SIZE = re.compile(r"NumStackBytes: +'(\d+)'")
 class Cost:
     seconds: float
     peak_bytes: int
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What the command line asks of every suite."""
-
-    runs: int
-    only: Sequence[str]
-
-    def wants(self, label: str) -> bool:
-        return not self.only or any(text in label for text in self.only)
 
 
 def race(module: Path, ours: str, peer: str, runs: int) -> tuple[Cost, Cost]:

@@ -1,0 +1,13 @@
+"""What the command line asks of every suite."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    runs: int
+    only: Sequence[str]
+
+    def wants(self, label: str) -> bool:
+        return not self.only or any(text in label for text in self.only)

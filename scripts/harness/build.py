@@ -1,0 +1,180 @@
+"""The one way from sources to a run: a `Build` makes an `Executable` of a `Program`."""
+
+import json
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .cache import cached, plugin_inputs, version
+from .outcome import Outcome, attempt
+from .toolchain import PLUGIN, WORKLOADS, Argument, Failed, llvm_tool, run
+
+CRATES = WORKLOADS / "sources"
+
+# The CPU time of a step that is expected to end.
+AMPLE_SECONDS = 1800
+
+
+@cache
+def crate_directory(crate: str) -> Path:
+    """Where cargo has unpacked a crate, which it fetches if need be."""
+    manifest = f"--manifest-path={CRATES / 'Cargo.toml'}"
+    metadata = json.loads(run("cargo", "metadata", "--locked", "--format-version=1", manifest))
+    (package,) = (package for package in metadata["packages"] if package["name"] == crate)
+    return Path(package["manifest_path"]).parent
+
+
+@dataclass(frozen=True)
+class Library:
+    """Sources in a crate: `patterns` match them in `directory`, which also has the headers."""
+
+    crate: str
+    directory: str
+    patterns: Sequence[str]
+
+    def root(self) -> Path:
+        return crate_directory(self.crate) / self.directory
+
+    def sources(self) -> list[Path]:
+        return sorted(path for pattern in self.patterns for path in self.root().glob(pattern))
+
+
+@dataclass(frozen=True)
+class Text:
+    """A source that is in no file. Its suffix gives the language."""
+
+    suffix: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Program:
+    """A source in C, C++, Rust or IR, the library that it drives, and its workload."""
+
+    name: str
+    source: Path | Text
+    library: Library | None = None
+    # What the compiler needs in every build.
+    flags: Sequence[str] = ()
+    arguments: Sequence[str] = ()
+    # Its standard input.
+    script: Path | None = None
+
+    def inputs(self) -> list[str]:
+        """All that a build reads. The lock file stands for the library's sources."""
+        files = [Path(__file__), CRATES / "Cargo.lock", *sorted(WORKLOADS.glob("*/*.h"))]
+        source = self.source.text if isinstance(self.source, Text) else self.source.read_bytes()
+        return [
+            repr(source),
+            repr(self.library),
+            *self.flags,
+            *(file.read_text() for file in files),
+        ]
+
+    def stdin(self) -> str:
+        return self.script.read_text() if self.script else ""
+
+
+@dataclass(frozen=True)
+class Executable:
+    program: Program
+    path: Path
+
+    def run(self, *runner: Argument, seconds: int = AMPLE_SECONDS) -> Outcome:
+        """Run the workload, under a command such as `valgrind` or an emulator if one is given."""
+        command = [*runner, self.path, *self.program.arguments]
+        return attempt(command, self.program.stdin(), seconds)
+
+
+@dataclass(frozen=True)
+class Build:
+    """A compiler and its flags. A step that fails raises `Failed`, but for in `outcome`."""
+
+    flags: Sequence[str] = ()
+    plugin: bool = False
+    # Rust gets these in place of `flags`.
+    rust_flags: Sequence[str] = ()
+    gcc: bool = False
+    # Further objects, libraries and flags for the link.
+    linked: Sequence[Argument] = ()
+    # The CPU time of each step.
+    seconds: int = AMPLE_SECONDS
+
+    def executable(self, program: Program) -> Executable:
+        """It is made once for the same sources, flags, compiler and plugin."""
+        compiler = "rustc" if program.source.suffix == ".rs" else self._driver(links_cxx=False)
+        inputs = [*program.inputs(), repr(self), version(compiler)]
+        inputs += plugin_inputs() if self.plugin else []
+        return Executable(program, cached(program.name, inputs, partial(self.make, program)))
+
+    def outcome(self, program: Program, *runner: Argument, execute: bool = True) -> Outcome:
+        """Build and run a program in a folder that is not kept, or only compile it."""
+        with TemporaryDirectory() as directory:
+            try:
+                if not execute:
+                    self.objects(program, Path(directory))
+                    return Outcome(True, "")
+                executable = self.make(program, Path(directory, "a"))
+            except Failed as failure:
+                return Outcome(False, str(failure), command="the build")
+            return executable.run("env", f"--chdir={directory}", *runner, seconds=self.seconds)
+
+    def make(self, program: Program, path: Path) -> Executable:
+        path = path.resolve()
+        with TemporaryDirectory() as directory:
+            if program.source.suffix == ".rs":
+                self._rustc(program, own_file(program, Path(directory)), path)
+            else:
+                objects = self.objects(program, Path(directory))
+                driver = self._driver(links_cxx=program.source.suffix != ".c")
+                self._step(driver, *self.flags, "-w", *objects, *self.linked, "-lm", "-o", path)
+        return Executable(program, path)
+
+    def objects(self, program: Program, directory: Path) -> list[Path]:
+        """Compile each source into a folder."""
+        sources = [own_file(program, directory)]
+        flags = [*self.flags, *program.flags, *[f"-fpass-plugin={PLUGIN}"] * self.plugin]
+        if program.library:
+            sources = [*program.library.sources(), *sources]
+            flags.append(f"-I{program.library.root()}")
+
+        def compile_one(number: int, source: Path) -> Path:
+            output = directory / f"{number}-{source.stem}.o"
+            self._step(self._driver(links_cxx=False), *flags, "-c", source, "-o", output)
+            return output
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(pool.map(compile_one, range(len(sources)), sources))
+
+    def _driver(self, *, links_cxx: bool) -> Argument:
+        if self.gcc:
+            return "g++" if links_cxx else "gcc"
+        return llvm_tool("clang++" if links_cxx else "clang")
+
+    def _rustc(self, program: Program, source: Path, path: Path) -> None:
+        # rustc splits the option at spaces, which the plugin's full path may have.
+        rustc = "env", f"--chdir={PLUGIN.parent}", "RUSTC_BOOTSTRAP=1", "rustc", "--edition=2021"
+        load = [f"-Zllvm-plugins=./{PLUGIN.name}"] * self.plugin
+        self._step(*rustc, *self.rust_flags, *program.flags, *load, source, "-o", path)
+
+    def _step(self, *command: Argument) -> None:
+        attempt(command, "", self.seconds).shown()
+
+
+def own_file(program: Program, directory: Path) -> Path:
+    if isinstance(program.source, Path):
+        return program.source.resolve()
+    path = directory / f"main{program.source.suffix}"
+    path.write_text(program.source.text)
+    return path
+
+
+def support(source: Path, name: str, *flags: str) -> Path:
+    """An object or a shared library that programs or tools load. No pass of ours sees it."""
+    compiler = llvm_tool("clang++" if source.suffix == ".cpp" else "clang")
+    inputs = [version(compiler), *flags, *Program(name, source).inputs()]
+    return cached(name, inputs, lambda output: run(compiler, *flags, source, "-o", output))

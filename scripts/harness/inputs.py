@@ -1,0 +1,70 @@
+"""Modules to measure and check: whole programs, shapes, and what passes make of them."""
+
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from . import shapes
+from .build import Build, Program
+from .cache import cached, plugin_inputs, version
+from .toolchain import llvm_tool, opt, run
+
+# Both give IR that has not been optimised. The second has what an optimising build's first
+# passes see: debug records, lifetime markers and metadata.
+FLAVOURS = {
+    "O0": ("-O0", "-Xclang", "-disable-O0-optnone"),
+    "O2-g": ("-O2", "-g", "-Xclang", "-disable-llvm-passes"),
+}
+
+STRING_OR_SYMBOL = re.compile(r'("[^"]*")|@(?!llvm\.)')
+
+
+def bitcode(program: Program, flavour: str) -> Path:
+    """The whole program as one module."""
+    build = Build([*FLAVOURS[flavour], "-emit-llvm"])
+
+    def make(output: Path) -> None:
+        with TemporaryDirectory() as directory:
+            run(llvm_tool("llvm-link"), *build.objects(program, Path(directory)), "-o", output)
+
+    inputs = [*program.inputs(), *build.flags, version(llvm_tool("clang"))]
+    return cached(f"{program.name}-{flavour}.bc", inputs, make)
+
+
+def shape_module(name: str, size: int) -> Path:
+    text = shapes.generate(name, size)
+    return cached(f"{name}-{size}.ll", [text], lambda output: output.write_text(text))
+
+
+def prepared(module: Path, pipeline: str) -> Path:
+    """A cached module after a pipeline. Its path stands for its contents.
+
+    LLVM's verifier is left out, as it takes quadratic time on some of the shapes.
+    """
+    plugin = "ssa-" in pipeline
+    command = [*opt(pipeline, module, plugin=plugin), "-disable-verify"]
+    inputs = [str(module.resolve()), pipeline, version(llvm_tool("opt"))]
+    inputs += plugin_inputs() if plugin else []
+    return cached(f"{module.stem}-prepared.bc", inputs, lambda output: run(*command, "-o", output))
+
+
+def copies(module: Path, count: int) -> Path:
+    """Copies of a cached module linked into one, each with a prefix on its symbols."""
+
+    def write_copy(text: Path, copy: Path) -> None:
+        def rename(match: re.Match[str]) -> str:
+            return match[1] or f"@{copy.stem}."
+
+        with text.open() as lines, copy.open("w") as output:
+            output.writelines(STRING_OR_SYMBOL.sub(rename, line) for line in lines)
+
+    def make(output: Path) -> None:
+        with TemporaryDirectory() as directory:
+            text = Path(directory, "module.ll")
+            run(llvm_tool("llvm-dis"), module, "-o", text)
+            parts = [Path(directory, f"copy{number}.ll") for number in range(count)]
+            for part in parts:
+                write_copy(text, part)
+            run(llvm_tool("llvm-link"), *parts, "-o", output)
+
+    return cached(f"{module.stem}-{count}-times.bc", [str(module.resolve())], make)
