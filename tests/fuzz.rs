@@ -156,7 +156,7 @@ fn random_pads_have_records_to_move_and_to_drop() {
 
 #[test]
 fn moving_records_keeps_the_output_of_random_pads() {
-    assert_survive(&[], &["--pass=ssa-pad-records", "--generator=pads", "--count=2"]);
+    assert_survive(&[], &["--pass=ssa-pad-records", "--generator=pads", "--seed=3", "--count=2"]);
 }
 
 /// The fault that the pass steers round is in LLVM's code generator for x86.
@@ -168,7 +168,8 @@ fn a_record_that_is_left_at_the_top_of_a_pad_is_caught() {
     fs::write(&wrapper, format!("'{}' -S", opt.display())).unwrap();
     let mut fuzz = fuzz(directory.path());
     fuzz.arg(format!("--opt=sh '{}'", wrapper.display()));
-    fuzz.args(["--pass=ssa-pad-records", "--generator=pads", "--count=2", "--reduce-seconds=0"]);
+    fuzz.args(["--pass=ssa-pad-records", "--generator=pads", "--seed=3", "--count=2"]);
+    fuzz.arg("--reduce-seconds=0");
     fuzz.assert().code(1).stderr(contains("the output differs"));
 }
 

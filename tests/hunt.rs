@@ -75,14 +75,14 @@ fn large_input_runs_under_caps_that_bite() {
 
 /// Passes if the trials with `label` stay within a CPU time that only a quadratic run needs.
 fn assert_near_linear(size: usize, label: &str, trials: impl Predicate<str>) {
-    let mut hunt = hunt(&format!("scale --shape-size={size} --cap-seconds=10"));
+    let mut hunt = hunt(&format!("scale --shape-size={size} --cap-seconds=15"));
     hunt.args(["--only", label]).assert().success().stdout(trials);
 }
 
 #[test]
 fn printers_bear_thousands_of_unnamed_functions() {
     let ten_or_more = predicate::str::is_match(r"scale: \d\d+ passed, 0 skipped").unwrap();
-    assert_near_linear(32_000, "unnamed-functions-8000 print<", ten_or_more);
+    assert_near_linear(80_000, "unnamed-functions-20000 print<", ten_or_more);
 }
 
 #[test]

@@ -23,18 +23,26 @@ RECORD = re.compile(r"#dbg_value\((i\d+) [^,]+, (!\d+),")
 
 def generate(seed: int, state: State) -> str:
     random = Random(f"pads {seed}")
-    module = module_of(graph_with_shared_pad, seed, State())
+    module = module_of(graph_with_retry, seed, State())
     module = DEFINITION.sub(lambda it: with_calls_moved_out(random, it[0]), module)
     return DEFINITION.sub(lambda it: with_records(random, it[0]), after_llvm("debugify", module))
 
 
-def graph_with_shared_pad(random: Random) -> list[Node]:
-    """The phis of a pad with one predecessor need no copies."""
+def graph_with_retry(random: Random) -> list[Node]:
+    """The copies for a pad's phis outlast coalescing mostly where it is shared, and in a cycle."""
     while True:
         graph = random_graph(random)
         pads = [to for node in graph for to in node.targets if graph[to].is_pad]
-        if len(set(pads)) < len(pads):
+        if any(pads.count(pad) > 1 and {0, pad} <= sources_of(graph, pad) for pad in pads):
             return graph
+
+
+def sources_of(graph: list[Node], target: int) -> set[int]:
+    """The nodes from which a path of one edge or more leads to the target."""
+    found: set[int] = set()
+    for _ in graph:
+        found |= {it for it, node in enumerate(graph) if {target, *found} & set(node.targets)}
+    return found
 
 
 def with_calls_moved_out(random: Random, function: str) -> str:
@@ -58,7 +66,7 @@ def with_records(random: Random, function: str) -> str:
         records = (
             f"    #dbg_value({type} {name}, {variables[type]}, !DIExpression(), {pad[2]})\n"
             for name, type in PHI.findall(pad[1])
-            if type in variables and random.random() < 0.5
+            if type in variables and random.random() < 0.8
         )
         return "".join([pad[0], *records])
 
