@@ -53,7 +53,7 @@ GENERATORS = {
     "stress": Generator(stress.generate, general=True, hunt_count=5000),
     "branches": Generator(cfg.generate_branches, cfg.BRANCH_STATES),
     "loops": Generator(InC(loops.program), loops.STATES),
-    "vectors": Generator(vectors.generate, vectors.STATES),
+    "vectors": Generator(vectors.generate, vectors.STATES, structurable=False),
     "pads": Generator(pads.generate, pads.STATES, structurable=False, suits_any_pipeline=False),
 }
 
