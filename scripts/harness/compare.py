@@ -23,7 +23,7 @@ def through_opt(program: Program, command: Sequence[Argument], path: Path) -> Ex
         # -O0 is quick, and leaves no later pass to hide a fault. Unlike llc, clang still honours
         # always_inline, without which C++ does not link.
         build = replace(PLAIN, linked=[runtime()])
-        return build.make(replace(program, source=module, library=None, flags=()), path)
+        return Executable(program, build.make(Program(program.name, module), path).path)
 
 
 def expected_output(program: Program) -> str:
