@@ -53,7 +53,8 @@ def all_runs() -> list[Run]:
     """First the passes in a row, each doing its most, for a short run. Then each mode by itself."""
     aliases = [GRAPH, *ALIAS_CLIENTS]
     shown = [step for it in printers() for step in it.variants()[0]]
-    row = [step for it in transforms() if not it.needs for step in it.variants()[-1]]
+    # Backwards: the catalog starts with the passes to and from slots, which would idle the rest.
+    row = [step for it in transforms()[::-1] if not it.needs for step in it.variants()[-1]]
     each = [one for it in transforms() for one in runs_of(it)]
     return [Run("all passes", [*shown, *aliases, *row]), *each, Run("ssa-aa", aliases)]
 
