@@ -37,7 +37,8 @@ pub(crate) use ir::stack::{Operation, StackAccess};
 pub(crate) use ir::types::Shape;
 pub use ir::types::Type;
 pub use ir::value::{Use, Value};
-pub(crate) use services::evolution::{Effects, Evolution, Formula, Progression, Trust};
+pub(crate) use services::aliases::{Effects, Touch, Trust};
+pub(crate) use services::evolution::{Evolution, Formula, Progression};
 pub(crate) use services::library::{ArgumentFacts, Library, Memory};
 pub(crate) use services::target::Target;
 

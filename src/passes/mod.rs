@@ -18,6 +18,7 @@ modules! {
     phi_simplify,
     phi_fold,
     demote,
+    guard,
     reuse,
     scalarize,
     pad_records,

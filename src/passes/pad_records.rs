@@ -11,14 +11,17 @@
 //! pad's label. The copies for the pad's phis then go there too, and the unwinder jumps past them.
 //! Whether that shows depends on the order of the phis, which our passes change.
 
+use std::iter::successors;
+
 use super::declare::{Outcome, Pass, Passes};
-use crate::llvm::{Block, Changed, Function, Host, Opcode, Record, RecordKind};
+use crate::llvm::{Block, Changed, Function, Host, Instruction, Opcode, Record, RecordKind};
 
 pub const PASSES: Passes = &[&Pass::transform(
     c"ssa-pad-records",
     "Moves debug records past the first call of a landing pad with phis, where LLVM mishandles them.",
     run,
-)];
+)
+.aimed_at_by(&["pads"])];
 
 fn run<'ir>(_: Host<'ir>, function: Function<'ir>, (): &()) -> Outcome {
     if !function.has_debug_info() {
@@ -33,12 +36,27 @@ fn run<'ir>(_: Host<'ir>, function: Function<'ir>, (): &()) -> Outcome {
 }
 
 /// Returns whether there was a record to move. Without a call to move it past, it is dropped.
-fn clear_top(block: Block<'_>) -> bool {
-    let call =
-        block.instructions().find(|it| it.opcode() == Opcode::Call && it.intrinsic().is_none());
-    let place = call.and_then(|call| call.next());
-    let is_early = |record: &Record<'_>| place.is_none_or(|it| record.place().comes_before(it));
-    let mut records = block.records();
+fn clear_top<'ir>(pad: Block<'ir>) -> bool {
+    // The code generator first joins a block to the only one that jumps to it.
+    let follower = |block: &Block<'ir>| {
+        let only_jumps = block.terminator().opcode() == Opcode::Br && block.successors().len() == 1;
+        block.successors().next().filter(|to| only_jumps && to.value().has_use_count(1))
+    };
+    let (mut records, mut place) = (Vec::new(), None);
+    for block in successors(Some(pad), follower) {
+        records.extend(block.records());
+        let is_call =
+            |it: &Instruction<'_>| it.opcode() == Opcode::Call && it.intrinsic().is_none();
+        place = block.instructions().find(is_call).and_then(Instruction::next);
+        if place.is_some() {
+            break;
+        }
+    }
+    let is_early = |record: &Record<'ir>| {
+        place.is_none_or(|it| {
+            record.place().block() != it.block() || record.place().comes_before(it)
+        })
+    };
     records.retain(|record| record.kind() != RecordKind::Declare);
     if !records.first().is_some_and(is_early) {
         return false;

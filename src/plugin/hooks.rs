@@ -9,6 +9,8 @@ pub struct Hook {
     pub option: &'static str,
     pub variable: &'static str,
     pub default: &'static str,
+    /// The default at `-O1`, where code is not to grow.
+    pub light: &'static str,
     pub help: &'static str,
 }
 
@@ -17,18 +19,21 @@ pub const HOOKS: [Hook; 3] = [
         option: "ssa-start",
         variable: "SSA_START",
         default: "ssa-mem2reg",
+        light: "ssa-mem2reg",
         help: "Passes to run before the host's own",
     },
     Hook {
         option: "ssa-before-vectorize",
         variable: "SSA_BEFORE_VECTORIZE",
-        default: "ssa-reuse",
+        default: "ssa-guard,ssa-reuse",
+        light: "ssa-reuse",
         help: "Function passes to run before the vectorisers",
     },
     Hook {
         option: "ssa-last",
         variable: "SSA_LAST",
         default: "ssa-scalarize-phis,ssa-pad-records",
+        light: "ssa-scalarize-phis,ssa-pad-records",
         help: "Passes to run after the host's own",
     },
 ];
@@ -40,8 +45,8 @@ pub struct Addition {
     pub source: Option<String>,
 }
 
-pub fn addition(Situation { point, is_optimizing, will_link }: Situation) -> Option<Addition> {
-    let Hook { option, variable, default, .. } = match point {
+pub fn addition(Situation { point, level, will_link }: Situation) -> Option<Addition> {
+    let Hook { option, variable, default, light, .. } = match point {
         Point::Start => &HOOKS[0],
         Point::BeforeVectorize => &HOOKS[1],
         Point::Last | Point::LastOfFullLink => &HOOKS[2],
@@ -52,8 +57,10 @@ pub fn addition(Situation { point, is_optimizing, will_link }: Situation) -> Opt
     let addition = match from_option.or_else(from_variable) {
         Some((text, source)) => Addition { text, source: Some(source) },
         // What is meant to run after the vectorisers has to wait for the link.
-        None if !is_optimizing || will_link => return None,
-        None => Addition { text: default.to_string(), source: None },
+        None if level == 0 || will_link => return None,
+        None => {
+            Addition { text: if level == 1 { light } else { default }.to_string(), source: None }
+        }
     };
     Some(addition).filter(|it| !it.text.is_empty())
 }

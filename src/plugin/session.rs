@@ -159,7 +159,7 @@ impl session::Session for Session {
             return;
         };
         loading::review(Occasion::AddingPasses);
-        if !situation.is_optimizing {
+        if situation.level == 0 {
             self.notice.all_requested.set(true);
         }
         self.is_extending.set(true);

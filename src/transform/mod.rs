@@ -3,6 +3,7 @@
 pub(crate) mod dead_code;
 pub(crate) mod dead_phis;
 mod edge_splitting;
+pub(crate) mod guard;
 mod materialize;
 pub(crate) mod planned_phis;
 pub(crate) mod redundant_phis;

@@ -120,7 +120,7 @@ pub fn version<'ir>(
     copy(regions, connect).0
 }
 
-fn enter_through_new_block<'ir>(from: Block<'ir>, header: Block<'ir>) -> Block<'ir> {
+pub(super) fn enter_through_new_block<'ir>(from: Block<'ir>, header: Block<'ir>) -> Block<'ir> {
     let entry = Block::create("", from.terminator(), Some(header));
     entry.set_jump(header);
     entry.value().name_after(header.value(), ".entry");

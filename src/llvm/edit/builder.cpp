@@ -28,7 +28,10 @@ enum class Binary : uint8_t {
   Or,
   Xor,
   ShiftLeft,
+  Divide,
   AtLeast,
+  AtLeastSigned,
+  Above,
   Equal,
   NotEqual,
   Offset
@@ -50,6 +53,12 @@ Value *build(IRBuilderBase &&B, Binary Op, Value *L, Value *R) {
     return B.CreateXor(L, R);
   case Binary::ShiftLeft:
     return B.CreateShl(L, R);
+  case Binary::Divide:
+    return B.CreateUDiv(L, R);
+  case Binary::AtLeastSigned:
+    return B.CreateICmpSGE(L, R);
+  case Binary::Above:
+    return B.CreateICmpUGT(L, R);
   case Binary::NotEqual:
     return B.CreateICmpNE(L, R);
   case Binary::AtLeast:
@@ -75,10 +84,6 @@ Value *SsaBuildBinary(Instruction *Before, Binary Op, bool Simplify, Value *L,
 Value *SsaBuildSelect(Instruction *Before, Value *If, Value *Then,
                       Value *Else) {
   return Builder(Before).CreateSelect(If, Then, Else);
-}
-
-Value *SsaBuildIsNegative(Instruction *Before, Value *V) {
-  return Builder(Before).CreateIsNeg(V);
 }
 
 Value *SsaBuildFreeze(Instruction *Before, Value *V) {

@@ -17,7 +17,6 @@ unsafe extern "C" {
         a: Value<'ir>,
         b: Value<'ir>,
     ) -> Value<'ir>;
-    fn SsaBuildIsNegative<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
     fn SsaBuildResize<'ir>(
         at: Instruction<'ir>,
         value: Value<'ir>,
@@ -39,7 +38,7 @@ unsafe extern "C" {
     safe fn SsaAddLoopTag(latch: Block<'_>, name: Text<'_>);
 }
 
-/// Operations on two integers of one type, all wrapping and unsigned.
+/// Operations on two integers of one type, all wrapping, and unsigned unless they say so.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u8)]
 pub(crate) enum Binary {
@@ -50,7 +49,10 @@ pub(crate) enum Binary {
     Or,
     Xor,
     ShiftLeft,
+    Divide,
     AtLeast,
+    AtLeastSigned,
+    Above,
     Equal,
     NotEqual,
     /// Adds bytes to a pointer.
@@ -89,12 +91,6 @@ impl<'ir> Builder<'ir> {
         assert!(test.ty() == self.integer_type(1) && then.ty() == otherwise.ty());
         // SAFETY: the types fit a select.
         unsafe { SsaBuildSelect(self.before, test, then, otherwise) }
-    }
-
-    pub fn is_negative(self, value: Value<'ir>) -> Value<'ir> {
-        assert!(value.ty().is_integer());
-        // SAFETY: it is an integer.
-        unsafe { SsaBuildIsNegative(self.before, value) }
     }
 
     pub fn freeze(self, value: Value<'ir>) -> Value<'ir> {

@@ -1,5 +1,6 @@
 //! New instructions, blocks and declarations.
 
+mod access;
 pub mod builder;
 pub mod declaration;
 pub mod slot;

@@ -38,7 +38,7 @@ static void registerPoints(PassBuilder &PB, const ssa::Session &S) {
           A->Fail(SsaText::of(toString(std::move(E))));
       };
       S(&SsaCallbacks::Extend,
-        SsaSituation{Point, Level != OptimizationLevel::O0, WillLink},
+        SsaSituation{Point, uint8_t(Level.getSpeedupLevel()), WillLink},
         SsaSink<const SsaAddition *>::of(Add));
     };
   };

@@ -31,7 +31,7 @@ struct SsaTraits {
 
 struct SsaSituation {
   SsaPoint Point;
-  bool IsOptimizing;
+  uint8_t Level;
   bool WillLink;
 };
 

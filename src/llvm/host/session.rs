@@ -45,7 +45,8 @@ pub enum Point {
 #[repr(C)]
 pub struct Situation {
     pub point: Point,
-    pub is_optimizing: bool,
+    /// As in `-O2`. `-Os` and `-Oz` count as 2, and mark each function.
+    pub level: u8,
     /// Whether an LTO link is to come. LLVM 19 does not tell.
     pub will_link: bool,
 }

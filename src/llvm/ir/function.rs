@@ -175,6 +175,16 @@ impl<'ir> Function<'ir> {
         SsaOptimizesForSize(self)
     }
 
+    /// Whether it has one of LLVM's own attributes, named as in `.ll` files.
+    pub(crate) fn has_attribute(self, name: &str) -> bool {
+        // SAFETY: the function is live, and the name is as long as is said.
+        unsafe {
+            let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
+            let index = llvm_sys::LLVMAttributeFunctionIndex;
+            kind != 0 && !LLVMGetEnumAttributeAtIndex(self.raw(), index, kind).is_null()
+        }
+    }
+
     pub(crate) fn is_unsplit_coroutine(self) -> bool {
         SsaIsUnsplitCoroutine(self)
     }

@@ -149,6 +149,13 @@ Instruction *SsaSpeculate(Instruction *I, Value *const *Operands,
   return Copy;
 }
 
+void SsaDropPromises(Instruction *I) { I->dropPoisonGeneratingAnnotations(); }
+
+bool SsaIsDisjoint(Instruction *I) {
+  auto *Or = dyn_cast<PossiblyDisjointInst>(I);
+  return Or && Or->isDisjoint();
+}
+
 void SsaSalvageDebugInfo(Instruction *I) {
   if (I->isUsedByMetadata())
     salvageDebugInfo(*I);

@@ -15,6 +15,8 @@ unsafe extern "C" {
     safe fn SsaAllowsReassociation(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasNaNLane(value: Value<'_>) -> bool;
     safe fn SsaIsComputedConstant(value: Value<'_>) -> bool;
+    safe fn SsaDropPromises(instruction: Instruction<'_>);
+    safe fn SsaIsDisjoint(instruction: Instruction<'_>) -> bool;
     safe fn SsaSalvageDebugInfo(instruction: Instruction<'_>);
     fn SsaFoldLoad<'ir>(load: Instruction<'ir>, address: Value<'ir>) -> Option<Value<'ir>>;
     fn SsaIsSpeculatable(model: Instruction<'_>, operands: *const Option<Value<'_>>) -> bool;
@@ -61,6 +63,16 @@ impl<'ir> Instruction<'ir> {
         SsaIntersectPromises(self, other);
     }
 
+    /// Drops the flags, attributes and metadata that may make its result poison.
+    pub(crate) fn drop_promises(self) {
+        SsaDropPromises(self);
+    }
+
+    /// Whether it is an `or` that promises to be a sum.
+    pub(crate) fn is_disjoint(self) -> bool {
+        SsaIsDisjoint(self)
+    }
+
     /// Takes the flags, metadata and location of the same kind of instruction.
     pub(crate) fn copy_flags_from(self, other: Self) {
         SsaCopyFlags(self, other);
@@ -99,6 +111,12 @@ impl<'ir> Instruction<'ir> {
         assert!(self.is_pure() && operands.len() == self.operand_count());
         // SAFETY: there are enough operands.
         unsafe { SsaIsSpeculatable(self, operands.as_ptr()) }
+    }
+
+    /// Whether it is pure, and cannot trap whatever its operands that are not constants may be.
+    pub(crate) fn is_speculatable(self) -> bool {
+        let constants = || self.operands().map(|it| Some(it).filter(|it| !it.is_local()));
+        self.is_pure() && self.is_speculatable_with(&Vec::from_iter(constants()))
     }
 
     /// Copies this operation or load, with other operands, to a place where it may not have run.

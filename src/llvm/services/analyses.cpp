@@ -1,7 +1,9 @@
 // Small questions to LLVM's analyses.
 
 #include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -9,7 +11,9 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Passes/PassBuilder.h"
 
+#include "../ffi.h"
 #include "../versions.h"
 
 using namespace llvm;
@@ -61,6 +65,27 @@ uint32_t SsaCost(FunctionAnalysisManager *FAM, Instruction *I) {
 bool SsaIsDivergent(FunctionAnalysisManager *FAM, BasicBlock *BB) {
   return FAM->getResult<UniformityInfoAnalysis>(*BB->getParent())
       .hasDivergentTerminator(*BB);
+}
+
+uint64_t SsaFrequency(FunctionAnalysisManager *FAM, BasicBlock *BB) {
+  auto &BFI = FAM->getResult<BlockFrequencyAnalysis>(*BB->getParent());
+  return BFI.getBlockFreq(BB).getFrequency();
+}
+
+bool SsaIsColdByProfile(FunctionAnalysisManager *FAM, BasicBlock *BB) {
+  Function &F = *BB->getParent();
+  auto *Summary = FAM->getResult<ModuleAnalysisManagerFunctionProxy>(F)
+                      .getCachedResult<ProfileSummaryAnalysis>(*F.getParent());
+  return Summary && Summary->hasProfileSummary() &&
+         Summary->isColdBlock(BB, &FAM->getResult<BlockFrequencyAnalysis>(F));
+}
+
+bool SsaRunPasses(FunctionAnalysisManager *FAM, Function *F, SsaText Pipeline) {
+  FunctionPassManager FPM;
+  if (errorToBool(PassBuilder().parsePassPipeline(FPM, Pipeline.ref())))
+    return false;
+  FPM.run(*F, *FAM);
+  return true;
 }
 
 } // extern "C"

@@ -1,7 +1,8 @@
 //! Small questions to LLVM's analyses.
 
+use crate::llvm::ffi::Text;
 use crate::llvm::host::Analyses;
-use crate::llvm::{Block, Host, Instruction, Phi, Value};
+use crate::llvm::{Block, Function, Host, Instruction, Phi, Value};
 
 unsafe extern "C" {
     safe fn SsaIsNeverPoisonAt(fam: Analyses<'_>, value: Value<'_>, at: Instruction<'_>) -> bool;
@@ -9,6 +10,9 @@ unsafe extern "C" {
     safe fn SsaHasEvolution(analyses: Analyses<'_>, phi: Phi<'_>) -> bool;
     safe fn SsaCost(analyses: Analyses<'_>, instruction: Instruction<'_>) -> u32;
     safe fn SsaIsDivergent(analyses: Analyses<'_>, block: Block<'_>) -> bool;
+    safe fn SsaFrequency(analyses: Analyses<'_>, block: Block<'_>) -> u64;
+    safe fn SsaIsColdByProfile(analyses: Analyses<'_>, block: Block<'_>) -> bool;
+    safe fn SsaRunPasses(analyses: Analyses<'_>, function: Function<'_>, passes: Text<'_>) -> bool;
     fn SsaInsertAssumeNonNull<'ir>(pointer: Value<'ir>, at: Instruction<'ir>) -> Instruction<'ir>;
     fn SsaRegisterAssumption(analyses: Analyses<'_>, assume: Instruction<'_>);
 }
@@ -38,6 +42,21 @@ impl<'ir> Host<'ir> {
     /// The target's cost of an instruction, by size and latency.
     pub(crate) fn cost(self, instruction: Instruction<'ir>) -> u32 {
         SsaCost(self.analyses, instruction)
+    }
+
+    /// How often a block runs beside the others of its function, by profile or else by guess.
+    pub(crate) fn frequency(self, block: Block<'ir>) -> f64 {
+        SsaFrequency(self.analyses, block).max(1) as f64
+    }
+
+    pub(crate) fn is_cold_by_profile(self, block: Block<'ir>) -> bool {
+        SsaIsColdByProfile(self.analyses, block)
+    }
+
+    /// Runs passes of LLVM's on a function that has changed. No handle into it holds afterwards.
+    pub(crate) fn clean_up(self, function: Function<'ir>, passes: &str) {
+        self.forget_analyses(function);
+        assert!(SsaRunPasses(self.analyses, function, passes.into()), "LLVM has these passes");
     }
 
     /// Adds an `llvm.assume` that a pointer is not null, and tells the assumption cache.

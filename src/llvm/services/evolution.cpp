@@ -1,10 +1,7 @@
-// ScalarEvolution, and what a loop's instructions may do to memory.
+// ScalarEvolution.
 
-#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 #include "../versions.h"
@@ -94,50 +91,6 @@ bool SsaSmallConstant(const SCEV *S, int32_t *Number) {
 
 Value *SsaExpand(const Context &C, const SCEV *S, Instruction *Before) {
   return expander(*C.SE).expandCodeFor(S, S->getType(), Before);
-}
-
-/// Whether the writer, on any trip, may change what the load reads on any.
-bool SsaMayClobber(FunctionAnalysisManager *FAM, Instruction *Writer,
-                   LoadInst *Load, bool TrustTags, bool TrustScopes) {
-  AAMDNodes Tags = TrustTags ? Load->getAAMetadata() : AAMDNodes();
-  if (!TrustScopes)
-    Tags.Scope = Tags.NoAlias = nullptr;
-  BatchAAResults AA(FAM->getResult<AAManager>(*Load->getFunction()));
-  AA.enableCrossIterationMode();
-  return isModSet(AA.getModRefInfo(
-      Writer, MemoryLocation::getBeforeOrAfter(Load->getOperand(0), Tags)));
-}
-
-/// `Effects` in evolution.rs.
-struct Effects {
-  /// Non-zero for a load or store of fixed size, neither volatile nor atomic.
-  uint32_t PlainBytes;
-  bool MayWrite;
-  bool MayStop;
-  bool IsConstCall;
-  bool DeclaresScope;
-};
-
-void SsaEffects(Instruction *I, Effects *E) {
-  auto *Call = dyn_cast<CallBase>(I);
-  *E = {0, I->mayWriteToMemory(),
-        !I->isTerminator() && !isGuaranteedToTransferExecutionToSuccessor(I),
-        isa<CallInst>(I) && Call->doesNotAccessMemory() &&
-            !I->mayHaveSideEffects() && !Call->isConvergent() &&
-            !Call->isInlineAsm() && !Call->hasOperandBundles() &&
-            !Call->cannotDuplicate() && !isa<IntrinsicInst>(I),
-        isa<NoAliasScopeDeclInst>(I)};
-  if (isa<LoadInst, StoreInst>(I) && !I->isVolatile() && !I->isAtomic()) {
-    const DataLayout &DL = I->getDataLayout();
-    TypeSize Size = DL.getTypeStoreSize(getLoadStoreType(I));
-    Type *Pointer = getLoadStorePointerOperand(I)->getType();
-    if (Size.isFixed() && isUInt<16>(Size.getFixedValue()) &&
-        !DL.isNonIntegralPointerType(Pointer) &&
-        DL.getPointerTypeSizeInBits(Pointer) ==
-            DL.getIndexTypeSizeInBits(Pointer) &&
-        DL.getPointerTypeSizeInBits(Pointer) <= 64)
-      E->PlainBytes = Size.getFixedValue();
-  }
 }
 
 } // extern "C"

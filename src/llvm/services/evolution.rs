@@ -1,10 +1,10 @@
-//! ScalarEvolution, and what a loop's instructions may do to memory.
+//! ScalarEvolution.
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
 
 use crate::llvm::host::Analyses;
-use crate::llvm::{Block, Function, Host, Instruction, Opcode, Value, handle};
+use crate::llvm::{Block, Function, Host, Instruction, Value, handle};
 
 unsafe extern "C" {
     safe fn SsaEvolution<'ir>(analyses: Analyses<'ir>, header: Block<'ir>) -> Evolution<'ir>;
@@ -22,19 +22,11 @@ unsafe extern "C" {
         formula: Formula<'ir>,
         before: Instruction<'ir>,
     ) -> Value<'ir>;
-    safe fn SsaEffects(instruction: Instruction<'_>, effects: &mut Effects);
     fn SsaTimes<'ir>(it: &Evolution<'ir>, formula: Formula<'ir>, factor: i64) -> Formula<'ir>;
     fn SsaProgression<'ir>(
         it: &Evolution<'ir>,
         address: Value<'ir>,
         parts: &mut [Option<Formula<'ir>>; 2],
-    ) -> bool;
-    fn SsaMayClobber(
-        analyses: Analyses<'_>,
-        writer: Instruction<'_>,
-        load: Instruction<'_>,
-        tags: bool,
-        scopes: bool,
     ) -> bool;
 }
 
@@ -59,45 +51,6 @@ pub(crate) struct Progression<'ir> {
     pub step: Formula<'ir>,
 }
 
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub(crate) struct Effects {
-    /// Non-zero for a load or store of fixed size that is neither volatile nor atomic, through a
-    /// pointer that is just a number.
-    pub plain_bytes: u32,
-    pub may_write: bool,
-    /// Whether it may throw or never return.
-    pub may_stop: bool,
-    /// Whether it calls a function that only computes, but may have preconditions.
-    pub is_const_call: bool,
-    /// Whether it opens a `noalias` scope.
-    pub declares_scope: bool,
-}
-
-impl Effects {
-    pub fn is_plain_load(&self) -> bool {
-        self.plain_bytes > 0 && !self.may_write
-    }
-}
-
-/// Which of a load's alias tags hold on every trip of a loop.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(crate) enum Trust {
-    /// Tags say nothing about a trip on which the load does not run.
-    Nothing,
-    /// A scope that is opened inside the loop speaks of one trip only.
-    Types,
-    All,
-}
-
-impl Instruction<'_> {
-    pub(crate) fn effects(self) -> Effects {
-        let mut effects = Effects::default();
-        SsaEffects(self, &mut effects);
-        effects
-    }
-}
-
 impl<'ir> Host<'ir> {
     pub(crate) fn evolution(self, header: Block<'ir>) -> Evolution<'ir> {
         let evolution = SsaEvolution(self.analyses, header);
@@ -108,20 +61,6 @@ impl<'ir> Host<'ir> {
     /// Drops the host's analyses of a function whose control flow has changed.
     pub(crate) fn forget_analyses(self, function: Function<'ir>) {
         SsaForgetAnalyses(self.analyses, function);
-    }
-
-    /// Whether `writer`, on any trip of a loop, may change what `load` reads on any.
-    pub(crate) fn may_clobber(
-        self,
-        writer: Instruction<'ir>,
-        load: Instruction<'ir>,
-        trust: Trust,
-    ) -> bool {
-        assert!(load.opcode() == Opcode::Load);
-        // SAFETY: it is a load.
-        unsafe {
-            SsaMayClobber(self.analyses, writer, load, trust > Trust::Nothing, trust == Trust::All)
-        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The general analyses that LLVM lends to a pass.
 
+pub mod aliases;
 mod analyses;
 pub mod evolution;
 pub mod library;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::{Dominance, Edge};
 use crate::graph::{Loop, Loops, index_type};
 use crate::llvm::{Block, Effects, Instruction, Opcode, Value};
-use crate::transform::region_copy;
+use crate::transform::{guard, region_copy};
 
 /// The analysis is quadratic in the size of a loop, and recurses on its expressions.
 const MAX_INSTRUCTIONS: usize = 768;
@@ -100,6 +100,7 @@ impl<'ir> Body<'ir> {
         let ids =
             nodes.iter_enumerated().map(|(id, node)| (node.instruction.value(), id)).collect();
         let can_copy = blocks.iter().all(|&it| has_plain_edges(it))
+            && back.from.loop_tag(guard::COPIED).is_none()
             && region_copy::check_copyable(&blocks).is_ok();
         Ok(Self { entry, latch: back.from, blocks, nodes, ids, may_stop, can_copy })
     }
@@ -124,13 +125,6 @@ impl Node<'_> {
     pub fn is_operation(&self) -> bool {
         (self.instruction.is_pure() || self.effects.is_const_call)
             && self.instruction.ty().fits_in_memory()
-    }
-
-    /// Whether it may be run where the loop would not have run it.
-    pub fn is_speculatable(&self) -> bool {
-        let constants = self.instruction.operands().map(|it| Some(it).filter(|it| !it.is_local()));
-        self.instruction.is_pure()
-            && self.instruction.is_speculatable_with(&Vec::from_iter(constants))
     }
 
     pub fn is_plain_load(&self) -> bool {

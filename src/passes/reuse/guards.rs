@@ -7,10 +7,8 @@ use rustc_hash::FxHashMap;
 use super::Study;
 use super::body::Id;
 use super::memory::Check;
-use crate::llvm::{Binary, Builder, Value};
-
-/// Wide enough for a 64-bit count times a 64-bit step.
-const WIDE_BITS: u32 = 128;
+use crate::llvm::{Binary, Sign, Value};
+use crate::transform::guard::{Guard, Interval, Number};
 
 /// Values in the preheader. ScalarEvolution is not needed once these exist.
 pub struct Guards<'ir> {
@@ -18,27 +16,28 @@ pub struct Guards<'ir> {
     pub addresses: FxHashMap<Id, (Value<'ir>, Value<'ir>)>,
     /// How often the back edge is taken, in 64 bits, if something depends on that.
     pub back_edges: Option<Value<'ir>>,
-    /// Whether the new version may run, if it may not always.
-    pub test: Option<Value<'ir>>,
+    /// What the new version needs, if it may not always run.
+    pub guard: Option<Guard<'ir>>,
 }
 
-/// Some bytes of memory: the lowest address as an integer, and their number in a wide integer.
+/// Some bytes of memory: the lowest address as an integer, and how many follow it.
 struct Span<'ir> {
     low: Value<'ir>,
-    size: Value<'ir>,
+    more: Number<'ir>,
 }
 
 impl<'ir> Guards<'ir> {
     pub fn emit(study: &Study<'ir>) -> Self {
         let (preheader, memory) = (study.body.entry.from, &study.memory);
-        let builder = Builder { before: preheader.terminator() };
+        let mut guard = Guard::new(preheader);
+        let builder = guard.builder();
         let is_versioned = study.choice.is_versioned;
         let back_edges =
             memory.back_edges.filter(|_| is_versioned || study.chosen().any(|it| it.distance > 1));
         let back_edges = back_edges.map(|it| {
             builder.resize(memory.evolution.expand(it, preheader), builder.integer_type(64))
         });
-        let mut guards = Self { addresses: FxHashMap::default(), back_edges, test: None };
+        let mut guards = Self { addresses: FxHashMap::default(), back_edges, guard: None };
 
         let copied = study.chosen().flat_map(|link| link.proof.copied());
         copied
@@ -47,13 +46,9 @@ impl<'ir> Guards<'ir> {
         if let Some(back_edges) = back_edges.filter(|_| is_versioned) {
             let least = study.chosen().map(|link| link.proof.min_back_edges).max().unwrap_or(0);
             let checks: BTreeSet<_> = study.chosen().flat_map(|link| &link.proof.checks).collect();
-            let mut test = builder.with_number(Binary::AtLeast, back_edges, least.into());
-            for &check in checks {
-                // The address of a store that never runs may be poison.
-                let holds = builder.freeze(guards.check(study, builder, back_edges, check));
-                test = builder.binary(Binary::And, test, holds);
-            }
-            guards.test = Some(test);
+            guard.require(builder.with_number(Binary::AtLeast, back_edges, least.into()));
+            checks.into_iter().for_each(|&check| guards.require(study, &mut guard, check));
+            guards.guard = Some(guard);
         }
         guards
     }
@@ -67,21 +62,13 @@ impl<'ir> Guards<'ir> {
         })
     }
 
-    fn check(
-        &mut self,
-        study: &Study<'ir>,
-        builder: Builder<'ir>,
-        back_edges: Value<'ir>,
-        check: Check,
-    ) -> Value<'ir> {
+    fn require(&mut self, study: &Study<'ir>, guard: &mut Guard<'ir>, check: Check) {
         match check {
             Check::WideStep { store, bytes } => {
-                let stride = magnitude(builder, self.address(study, store).1);
-                builder.with_number(
-                    Binary::AtLeast,
-                    builder.resize(stride, builder.integer_type(64)),
-                    bytes.into(),
-                )
+                let (forwards, backwards) = self.strides(study, guard, store);
+                let (stride, bytes) =
+                    (guard.add(forwards, backwards), guard.constant(bytes.into()));
+                guard.require_at_least(stride, bytes);
             }
             Check::Apart { stream, store } => {
                 let accesses = study
@@ -94,30 +81,35 @@ impl<'ir> Guards<'ir> {
                     .filter(|&(id, it)| it.stream == stream && is_needed(id))
                     .map(|it| it.0)
                     .collect();
-                let [a, b] =
-                    [&loads[..], &[store]].map(|ids| self.span(study, builder, back_edges, ids));
-                // Distances are taken round the address space, so that wrapping cannot fool them.
-                let [first, second] = [(&a, &b), (&b, &a)].map(|(lower, upper)| {
-                    let room = builder.binary(Binary::Subtract, upper.low, lower.low);
-                    builder.binary(
-                        Binary::AtLeast,
-                        builder.resize(room, lower.size.ty()),
-                        lower.size,
-                    )
-                });
-                builder.binary(Binary::And, first, second)
+                let [a, b] = [&loads[..], &[store]].map(|ids| self.span(study, guard, ids));
+                let builder = guard.builder();
+                let top =
+                    builder.binary(Binary::Add, b.low, builder.resize(b.more.value, b.low.ty()));
+                let more = guard.add(a.more, b.more);
+                guard.require_none_zero(builder.binary(Binary::Subtract, a.low, top), more);
             }
         }
     }
 
-    /// All that some accesses of one stream touch.
-    fn span(
+    /// How far an access moves up on each trip, and how far down. One of the two is zero.
+    fn strides(
         &mut self,
         study: &Study<'ir>,
-        builder: Builder<'ir>,
-        back_edges: Value<'ir>,
-        ids: &[Id],
-    ) -> Span<'ir> {
+        guard: &mut Guard<'ir>,
+        id: Id,
+    ) -> (Number<'ir>, Number<'ir>) {
+        let step = self.address(study, id).1;
+        let step = match study.memory.accesses[id].and_then(|it| it.address.step.as_constant()) {
+            Some(bytes) => guard.constant(bytes.into()),
+            None => guard.read(step, Sign::Signed, Interval::of_type(64, Sign::Signed)),
+        };
+        let zero = guard.constant(0);
+        let negated = guard.subtract(zero, step);
+        (guard.at_least(step, 0), guard.at_least(negated, 0))
+    }
+
+    /// All that some accesses of one stream touch.
+    fn span(&mut self, study: &Study<'ir>, guard: &mut Guard<'ir>, ids: &[Id]) -> Span<'ir> {
         let access = |id: Id| study.memory.accesses[id].expect("the access has a fixed step");
         let oldest =
             ids.iter().copied().min_by_key(|&id| access(id).lead).expect("there is an access");
@@ -125,22 +117,19 @@ impl<'ir> Guards<'ir> {
             ids.iter().map(|&id| access(id).lead.abs_diff(access(oldest).lead)).max().unwrap_or(0);
         let bytes = ids.iter().map(|&id| access(id).bytes).max().unwrap_or(0);
 
-        let (start, step) = self.address(study, oldest);
-        let wide = builder.integer_type(WIDE_BITS);
-        let steps = builder.with_number(Binary::Add, builder.resize(back_edges, wide), spread);
-        let travel =
-            builder.binary(Binary::Multiply, steps, builder.resize(magnitude(builder, step), wide));
-        let below = builder.select(
-            builder.is_negative(step),
-            builder.resize(travel, step.ty()),
-            step.ty().integer(0u64),
-        );
-        let low = builder.binary(Binary::Subtract, builder.resize(start, step.ty()), below);
-        Span { low, size: builder.with_number(Binary::Add, travel, bytes.into()) }
-    }
-}
+        let back_edges = self.back_edges.expect("a loop that is copied is counted");
+        let back_edges =
+            guard.read(back_edges, Sign::Unsigned, Interval::of_type(64, Sign::Unsigned));
+        let [spread, rest] = [spread.into(), i128::from(bytes) - 1].map(|it| guard.constant(it));
+        let steps = guard.add(back_edges, spread);
+        let (forwards, backwards) = self.strides(study, guard, oldest);
+        let (above, below) = (guard.multiply(steps, forwards), guard.multiply(steps, backwards));
+        let travel = guard.add(above, below);
 
-fn magnitude<'ir>(builder: Builder<'ir>, value: Value<'ir>) -> Value<'ir> {
-    let negated = builder.binary(Binary::Subtract, value.ty().integer(0u64), value);
-    builder.select(builder.is_negative(value), negated, value)
+        // The address of a store that never runs may be poison.
+        let (builder, (start, step)) = (guard.builder(), self.address(study, oldest));
+        let [start, below] =
+            [builder.freeze(start), below.value].map(|it| builder.resize(it, step.ty()));
+        Span { low: builder.binary(Binary::Subtract, start, below), more: guard.add(travel, rest) }
+    }
 }

@@ -193,7 +193,7 @@ impl<'ir> Prover<'_, 'ir> {
     fn run_early(&mut self, id: Id, trips: u32) -> Verdict {
         let is_counted = self.memory.back_edges.is_some();
         match early_safety(self.body, self.memory, id) {
-            _ if trips == 0 || self.body.nodes[id].is_speculatable() => Ok(()),
+            _ if trips == 0 || self.body.nodes[id].instruction.is_speculatable() => Ok(()),
             Runs::Always if trips == 1 || is_counted => Ok(()),
             Runs::OnFullTrips if self.memory.may_version => {
                 self.proof.min_back_edges = self.proof.min_back_edges.max(trips);

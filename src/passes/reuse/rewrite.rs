@@ -7,42 +7,35 @@ use super::guards::Guards;
 use super::matching::Link;
 use super::{DONE, Study};
 use crate::llvm::{Binary, Block, Builder, Changed, Instruction, Phi, Value};
-use crate::transform::{dead_code, region_copy};
+use crate::transform::dead_code;
 
 pub fn apply(studies: &[Study<'_>]) -> Changed {
     let guards: Vec<_> = studies.iter().map(Guards::emit).collect();
+    let is_copied = guards.iter().any(|guards| guards.guard.is_some());
     // A loop may use the values of those above it, so they must be as they were studied.
     let mut touched = Vec::new();
-    for (study, guards) in studies.iter().zip(&guards).rev() {
+    for (study, guards) in studies.iter().zip(guards).rev() {
         touched.extend([study.body.entry.from, rewrite_loop(study, guards)]);
         touched.extend(&study.body.blocks);
     }
     dead_code::erase_with_unused(&[], touched.into_iter().flat_map(Block::instructions).collect());
-    match guards.iter().any(|guards| guards.test.is_some()) {
+    match is_copied {
         true => Changed::ControlFlow,
         false => Changed::instructions_if(!studies.is_empty()),
     }
 }
 
 /// Returns the block that holds the first values.
-fn rewrite_loop<'ir>(study: &Study<'ir>, guards: &Guards<'ir>) -> Block<'ir> {
+fn rewrite_loop<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> Block<'ir> {
     let body = &study.body;
-    let mut preheader = body.entry.from;
-    if let Some(test) = guards.test {
-        let choose = |_, original, copy| {
-            body.entry.from.set_branch(test, original, copy);
-            preheader = original;
-        };
-        let copies =
-            region_copy::version(&[body.entry.from], std::slice::from_ref(&body.blocks), choose);
-        copies[&body.latch].add_loop_tag(DONE);
-    }
     body.latch.add_loop_tag(DONE);
+    let versions = guards.guard.take().map(|guard| guard.version(&body.blocks, &[body.latch]));
+    let preheader = versions.map_or(body.entry.from, |[fast, _]| fast);
 
     // First values stand in for older consumers too, so they are copied from weakened instructions.
     weaken_sources(study);
     let builder = Builder { before: preheader.terminator() };
-    let mut prologue = Prologue { body, guards, builder, values: FxHashMap::default() };
+    let mut prologue = Prologue { body, guards: &guards, builder, values: FxHashMap::default() };
     let chains: Vec<_> = study.chosen().map(|link| (link, carry(link, &mut prologue))).collect();
     for (link, phis) in &chains {
         body.value(link.consumer).replace_uses_with(phis[phis.len() - 1].value());
@@ -162,7 +155,7 @@ impl<'ir> Prologue<'_, 'ir> {
         let node = &self.body.nodes[id];
         let mut operands = self.operands(link, id, trip);
         // If the loop ends before this trip, what could trap does the first trip's work once more.
-        if trip > 0 && !node.is_speculatable() {
+        if trip > 0 && !node.instruction.is_speculatable() {
             let back_edges = self.guards.back_edges.expect("the loop is counted");
             let is_reached = self.builder.with_number(Binary::AtLeast, back_edges, trip.into());
             for (operand, first) in operands.iter_mut().zip(self.operands(link, id, 0)) {

@@ -32,7 +32,7 @@ pub const PASSES: Passes = &[&Pass::transform(
     run,
 )
 .aimed_at_by(&["branches"])
-.modes(&["", "do-while;no-undef;no-switch", "while;no-undef;no-switch", "while;peel"])];
+.modes(&["", "do-while;no-undef;no-switch", "while;no-undef;no-switch", "while;no-undef;peel"])];
 
 options! {
     #[derive(Clone, Copy)]

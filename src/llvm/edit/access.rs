@@ -1,0 +1,71 @@
+//! New loads and stores, and what is said about those that exist.
+
+use llvm_sys::core::{LLVMGetAlignment, LLVMIsInBounds};
+
+use crate::llvm::{Builder, Instruction, Opcode, Type, Value};
+
+unsafe extern "C" {
+    fn SsaBuildLoad<'ir>(
+        at: Instruction<'ir>,
+        ty: Type<'ir>,
+        address: Value<'ir>,
+        alignment: u32,
+    ) -> Instruction<'ir>;
+    fn SsaBuildStore<'ir>(
+        at: Instruction<'ir>,
+        value: Value<'ir>,
+        address: Value<'ir>,
+        alignment: u32,
+    ) -> Instruction<'ir>;
+    fn SsaRunOnlyIf(instruction: Instruction<'_>, test: Value<'_>);
+    fn SsaDeclareApart(
+        at: Instruction<'_>,
+        access: Instruction<'_>,
+        others: *const Instruction<'_>,
+        count: usize,
+    );
+}
+
+impl<'ir> Builder<'ir> {
+    pub fn load(self, ty: Type<'ir>, address: Value<'ir>, alignment: u32) -> Instruction<'ir> {
+        assert!(ty.fits_in_memory() && address.ty().is_pointer() && alignment.is_power_of_two());
+        // SAFETY: the operands fit a load.
+        unsafe { SsaBuildLoad(self.before, ty, address, alignment) }
+    }
+
+    pub fn store(self, value: Value<'ir>, address: Value<'ir>, alignment: u32) -> Instruction<'ir> {
+        assert!(
+            value.ty().fits_in_memory() && address.ty().is_pointer() && alignment.is_power_of_two()
+        );
+        // SAFETY: the operands fit a store.
+        unsafe { SsaBuildStore(self.before, value, address, alignment) }
+    }
+
+    /// Opens an alias scope, in which `access` touches nothing that any of `others` does.
+    pub fn declare_apart(self, access: Instruction<'ir>, others: &[Instruction<'ir>]) {
+        // SAFETY: the pointer and the count are those of a slice.
+        unsafe { SsaDeclareApart(self.before, access, others.as_ptr(), others.len()) }
+    }
+}
+
+impl<'ir> Instruction<'ir> {
+    /// That of this load or store, in bytes.
+    pub(crate) fn alignment(self) -> u32 {
+        assert!(matches!(self.opcode(), Opcode::Load | Opcode::Store));
+        // SAFETY: it has an alignment.
+        unsafe { LLVMGetAlignment(self.raw()) }.max(1)
+    }
+
+    /// Whether it is a GEP that stays within one object.
+    pub(crate) fn is_in_bounds(self) -> bool {
+        // SAFETY: it is a GEP.
+        self.opcode() == Opcode::GetElementPtr && unsafe { LLVMIsInBounds(self.raw()) } != 0
+    }
+
+    /// Moves this store to a block of its own, which a branch may pass by.
+    pub(crate) fn run_only_if(self, test: Value<'ir>) {
+        assert!(self.opcode() == Opcode::Store && test.ty().integer_width() == Some(1));
+        // SAFETY: the test is a condition, and a store has no uses.
+        unsafe { SsaRunOnlyIf(self, test) }
+    }
+}

@@ -1,0 +1,117 @@
+//! What instructions may do to memory, by their kind and by LLVM's alias analyses.
+
+use crate::llvm::host::Analyses;
+use crate::llvm::{Host, Instruction, Opcode, Value};
+
+unsafe extern "C" {
+    safe fn SsaEffects(instruction: Instruction<'_>, effects: &mut Effects);
+    fn SsaModRef(
+        analyses: Analyses<'_>,
+        other: Instruction<'_>,
+        access: Instruction<'_>,
+        tags: bool,
+        scopes: bool,
+        anywhere: bool,
+    ) -> u8;
+    fn SsaIsDereferenceable(
+        analyses: Analyses<'_>,
+        pointer: Value<'_>,
+        bytes: u32,
+        at: Instruction<'_>,
+    ) -> bool;
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub(crate) struct Effects {
+    /// Non-zero for a load or store of fixed size that is neither volatile nor atomic, through a
+    /// pointer that is just a number.
+    pub plain_bytes: u32,
+    pub may_read: bool,
+    pub may_write: bool,
+    /// Whether it may throw or never return.
+    pub may_stop: bool,
+    /// Whether it calls a function that only computes, but may have preconditions.
+    pub is_const_call: bool,
+    /// Whether it opens a `noalias` scope.
+    pub declares_scope: bool,
+}
+
+impl Effects {
+    pub fn is_plain_load(&self) -> bool {
+        self.plain_bytes > 0 && !self.may_write
+    }
+}
+
+/// What an instruction may do to one location.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Touch {
+    pub reads: bool,
+    pub writes: bool,
+}
+
+/// Which alias tags of an access hold on every trip of a loop.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Trust {
+    /// Tags say nothing about a trip on which the access does not run.
+    Nothing,
+    /// A scope that is opened inside the loop speaks of one trip only.
+    Types,
+    All,
+}
+
+impl Instruction<'_> {
+    pub(crate) fn effects(self) -> Effects {
+        let mut effects = Effects::default();
+        SsaEffects(self, &mut effects);
+        effects
+    }
+}
+
+impl<'ir> Host<'ir> {
+    /// What `other`, on any trip of a loop, may do to the bytes of a load or store on any.
+    pub(crate) fn touch(
+        self,
+        other: Instruction<'ir>,
+        access: Instruction<'ir>,
+        trust: Trust,
+    ) -> Touch {
+        self.ask(other, access, trust, false)
+    }
+
+    /// Whether `writer`, on any trip of a loop, may change anything in the object that `load` reads.
+    pub(crate) fn may_clobber(
+        self,
+        writer: Instruction<'ir>,
+        load: Instruction<'ir>,
+        trust: Trust,
+    ) -> bool {
+        self.ask(writer, load, trust, true).writes
+    }
+
+    fn ask(
+        self,
+        other: Instruction<'ir>,
+        access: Instruction<'ir>,
+        trust: Trust,
+        anywhere: bool,
+    ) -> Touch {
+        assert!(matches!(access.opcode(), Opcode::Load | Opcode::Store));
+        let (tags, scopes) = (trust > Trust::Nothing, trust == Trust::All);
+        // SAFETY: the access has a location.
+        let bits = unsafe { SsaModRef(self.analyses, other, access, tags, scopes, anywhere) };
+        Touch { reads: bits & 1 != 0, writes: bits & 2 != 0 }
+    }
+
+    /// Whether so many bytes can be loaded through a pointer at some place, whatever has run.
+    pub(crate) fn is_dereferenceable(
+        self,
+        pointer: Value<'ir>,
+        bytes: u32,
+        at: Instruction<'ir>,
+    ) -> bool {
+        // SAFETY: it is a pointer.
+        pointer.ty().is_pointer()
+            && unsafe { SsaIsDereferenceable(self.analyses, pointer, bytes, at) }
+    }
+}

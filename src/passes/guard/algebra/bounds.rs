@@ -1,0 +1,261 @@
+//! Bounds a polynomial by putting in the extents of its symbols, the latest first.
+
+use rustc_hash::FxHashSet;
+
+use super::conditions::Statement;
+use super::extents::Limit;
+use super::{Algebra, Basis, Claim, Meaning, Polynomial, Symbol};
+use crate::llvm::Block;
+use crate::passes::guard::nest::Moment;
+
+/// Past either of these there is no bound.
+const MAX_STEPS: usize = 64;
+const MAX_CLAIMS: usize = 128;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Least,
+    Most,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Least, Self::Most];
+
+    /// Turns a bound on this side into a lower one, and back.
+    pub(super) fn signed(self, value: &Polynomial) -> Polynomial {
+        if self == Self::Least { value.clone() } else { -value }
+    }
+
+    pub(super) fn opposite(self) -> Self {
+        if self == Self::Least { Self::Most } else { Self::Least }
+    }
+}
+
+/// Which symbols are to go, and what may be used for that.
+#[derive(Clone, Copy)]
+pub(super) struct Goal<'k, 'ir> {
+    /// Those that are known by then stay, and so do `kept`.
+    pub known_by: Moment,
+    pub kept: &'k [Symbol],
+    /// Where the bound is to hold, unless wherever its symbols exist.
+    pub at: Option<Block<'ir>>,
+    pub uses_facts: bool,
+}
+
+impl<'ir> Algebra<'_, '_, 'ir> {
+    /// A bound that holds whenever a block runs, in symbols that are known by some moment.
+    pub fn bound(
+        &mut self,
+        value: &Polynomial,
+        side: Side,
+        (at, known_by): (Block<'ir>, Moment),
+        basis: &mut Basis<'ir>,
+    ) -> Option<Polynomial> {
+        self.eliminate(
+            value,
+            side,
+            Goal { known_by, kept: &[], at: Some(at), uses_facts: true },
+            basis,
+        )
+    }
+
+    /// Replaces the symbols that equal a polynomial of earlier ones.
+    pub fn expand(
+        &mut self,
+        value: Polynomial,
+        at: Block<'ir>,
+        basis: &mut Basis<'ir>,
+    ) -> Polynomial {
+        let goal = Goal { known_by: Moment::OUTSIDE, kept: &[], at: Some(at), uses_facts: false };
+        self.expand_for(value, goal, basis)
+    }
+
+    fn open_symbols(&self, value: &Polynomial, goal: Goal<'_, 'ir>) -> Vec<Symbol> {
+        let is_open = |it: &Symbol| self.birth(*it) > goal.known_by && !goal.kept.contains(it);
+        let mut open = Vec::from_iter(value.symbols().filter(is_open));
+        open.sort_by_key(|&it| std::cmp::Reverse((self.entries[it].order, it)));
+        open.dedup();
+        open
+    }
+
+    fn expand_for(
+        &mut self,
+        mut value: Polynomial,
+        goal: Goal<'_, 'ir>,
+        basis: &mut Basis<'ir>,
+    ) -> Polynomial {
+        for _ in 0..MAX_STEPS {
+            let open = self.open_symbols(&value, goal);
+            let replace = |symbol| {
+                let extent = self.extent(symbol);
+                let (least, most) = extent.exact()?;
+                let (factor, rest) = value.split(symbol)?;
+                let expanded =
+                    Some(&factor.times(&least.value)? + &rest).filter(Polynomial::is_small)?;
+                [least, most].iter().for_each(|it| basis.include(&it.basis, goal.at));
+                Some(expanded)
+            };
+            match open.into_iter().find_map(replace) {
+                Some(expanded) => value = expanded,
+                None => break,
+            }
+        }
+        value
+    }
+
+    pub(super) fn eliminate(
+        &mut self,
+        value: &Polynomial,
+        side: Side,
+        goal: Goal<'_, 'ir>,
+        basis: &mut Basis<'ir>,
+    ) -> Option<Polynomial> {
+        let mut value = side.signed(value);
+        for _ in 0..MAX_STEPS {
+            value = self.expand_for(value, goal, basis);
+            let Some(&symbol) = self.open_symbols(&value, goal).first() else {
+                return Some(side.signed(&value));
+            };
+            let (factor, mut rest) = value.split(symbol)?;
+            // A stride whose sign is not known is the sum of two whose signs are.
+            let rising = match self.interval(&factor) {
+                it if it.low >= 0 => factor.clone(),
+                it if it.high <= 0 => 0.into(),
+                _ if self.is_fixed(&factor) => self.rising_part(&factor),
+                _ => return None,
+            };
+            for (part, side) in [(&factor - &rising, Side::Most), (rising, Side::Least)] {
+                if part != 0.into() {
+                    rest = &rest + &self.least_product(&part, symbol, side, &rest, goal, basis)?;
+                }
+            }
+            value = Some(rest).filter(Polynomial::is_small)?;
+        }
+        None
+    }
+
+    /// The greater of a fixed polynomial and zero, in one symbol for all its multiples.
+    fn rising_part(&mut self, factor: &Polynomial) -> Polynomial {
+        let scale = factor.parts().last().map_or(1, |(_, coefficient)| coefficient);
+        let Some(unit) = factor.divided_by(scale) else { return self.positive(factor.clone()) };
+        let positive = self.positive(unit.clone());
+        let part = if scale > 0 { positive } else { &unit - &positive };
+        part.times(&scale.into()).unwrap_or_else(|| self.positive(factor.clone()))
+    }
+
+    /// A lower bound of `factor * symbol`, which is least where the symbol is at `side`.
+    fn least_product(
+        &mut self,
+        factor: &Polynomial,
+        symbol: Symbol,
+        side: Side,
+        rest: &Polynomial,
+        goal: Goal<'_, 'ir>,
+        basis: &mut Basis<'ir>,
+    ) -> Option<Polynomial> {
+        // Multiplying a quotient back keeps what the dividend shares with the rest.
+        if let (Meaning::Quotient(dividend, divisor), Side::Most) =
+            (self.meaning(symbol).clone(), side)
+            && let Some(divisor) = divisor.as_constant()
+            && let Some(multiple) = factor.divided_by(divisor)
+        {
+            basis.claim(dividend.clone(), goal.at);
+            return multiple.times(&dividend);
+        }
+        let mut limit = self.extent(symbol).side(side).cloned();
+        for fact in goal
+            .at
+            .filter(|_| goal.uses_facts)
+            .map(|at| self.facts(at))
+            .iter()
+            .flat_map(|it| it.iter())
+        {
+            let (Statement::NotNegative(known) | Statement::NotZero(known, _)) = &fact.statement;
+            if fact.is_from_check || self.last_symbol(known) != Some(symbol) {
+                continue;
+            }
+            let varying = |this: &Self, limit: &Polynomial| {
+                let all = factor.times(limit).map(|it| &it + rest);
+                all.map_or(usize::MAX, |all| this.open_symbols(&all, goal).len())
+            };
+            let Some(mut tighter) = self.limit_by(&fact.statement, symbol, side, limit.as_ref())
+            else {
+                continue;
+            };
+            match &limit {
+                Some(old) if self.is_fixed(&(&old.value - &tighter.value)) => {
+                    tighter.value = self.extreme(side.opposite(), &old.value, &tighter.value);
+                    tighter.basis.include(&old.basis, None);
+                }
+                Some(old) if varying(self, &old.value) <= varying(self, &tighter.value) => continue,
+                _ => {}
+            }
+            tighter.basis.include(&fact.basis, None);
+            limit = Some(tighter);
+        }
+        let limit = limit?;
+        basis.include(&limit.basis, goal.at);
+        factor.times(&limit.value)
+    }
+
+    /// What a statement says about one side of its last symbol.
+    fn limit_by(
+        &mut self,
+        statement: &Statement,
+        symbol: Symbol,
+        side: Side,
+        old: Option<&Limit<'ir>>,
+    ) -> Option<Limit<'ir>> {
+        let (Statement::NotNegative(known) | Statement::NotZero(known, _)) = statement;
+        let (factor, rest) = known.split(symbol)?;
+        let value = match (statement, side, factor.as_constant()?) {
+            (Statement::NotNegative(_), Side::Least, 1) => -&rest,
+            (Statement::NotNegative(_), Side::Most, step @ ..0) => {
+                self.quotient(rest, (-step).into())
+            }
+            (Statement::NotZero(..), ..) if &factor.times(&old?.value)? + &rest == 0.into() => {
+                old?.value.plus(if side == Side::Least { 1 } else { -1 })
+            }
+            _ => return None,
+        };
+        Some(Limit::from(value))
+    }
+
+    /// Fixed polynomials such that the claims hold if none of them is negative. The flag says
+    /// whether one of them is loose. Nothing if a claim is false, or has no bound.
+    pub fn settle(&mut self, basis: &Basis<'ir>) -> Option<(Vec<Polynomial>, bool)> {
+        let (mut pending, mut seen) = (basis.claims.clone(), FxHashSet::default());
+        let (mut tests, mut is_loose) = (Vec::new(), false);
+        while let Some(claim) = pending.pop() {
+            if self.interval(&claim.value).low >= 0 || !seen.insert(claim.clone()) {
+                continue;
+            }
+            let Claim { value, at: Some(at) } = claim else {
+                unreachable!("each claim has a place by now")
+            };
+            let mut basis = Basis::default();
+            let value = self.expand(value, at, &mut basis);
+            let facts = self.facts(at);
+            let known = facts.iter().find(|fact| match &fact.statement {
+                Statement::NotNegative(known) => (&value - known).as_constant() >= Some(0),
+                Statement::NotZero(..) => false,
+            });
+            if let Some(fact) = known {
+                basis.include(&fact.basis, None);
+            } else {
+                let least = self.bound(&value, Side::Least, (at, Moment::OUTSIDE), &mut basis)?;
+                match self.interval(&least) {
+                    it if it.high < 0 => return None,
+                    it if it.low >= 0 => {}
+                    _ => {
+                        is_loose |= basis.is_loose;
+                        tests.push(least);
+                    }
+                }
+            }
+            pending.extend(basis.claims);
+            (seen.len() <= MAX_CLAIMS).then_some(())?;
+        }
+        Some((tests, is_loose))
+    }
+}

@@ -1,0 +1,300 @@
+//! The least and the most that each symbol can be, in earlier symbols.
+
+use std::rc::Rc;
+
+use super::bounds::Goal;
+use super::forms::{claim_within, read};
+use super::{Algebra, Basis, Meaning, Polynomial, Side, Symbol};
+use crate::llvm::{Block, Intrinsic, Opcode, Sign};
+use crate::passes::guard::nest::{Moment, Phase};
+use crate::passes::guard::terms::{Carrier, Term, TermId};
+use crate::transform::guard::Interval;
+
+/// A symbol that lies deeper behind others has no extent.
+const MAX_DEPTH: u32 = 24;
+/// A join of more edges has none but that of its type.
+const MAX_ALTERNATIVES: usize = 8;
+/// Numbers of up to so many bits often wrap on purpose.
+const NARROW_BITS: u32 = 16;
+
+#[derive(Clone)]
+pub struct Limit<'ir> {
+    pub value: Polynomial,
+    pub basis: Basis<'ir>,
+}
+
+impl From<Polynomial> for Limit<'_> {
+    fn from(value: Polynomial) -> Self {
+        Self { value, basis: Basis::default() }
+    }
+}
+
+#[derive(Default)]
+pub struct Extent<'ir>(pub [Option<Limit<'ir>>; 2]);
+
+impl<'ir> Extent<'ir> {
+    pub fn between(least: Polynomial, most: Polynomial, basis: Basis<'ir>) -> Self {
+        Self([least, most].map(|value| Some(Limit { value, basis: basis.clone() })))
+    }
+
+    fn loose(interval: Interval) -> Self {
+        Self::between(
+            interval.low.into(),
+            interval.high.into(),
+            Basis { claims: Vec::new(), is_loose: true },
+        )
+    }
+
+    pub fn side(&self, side: Side) -> Option<&Limit<'ir>> {
+        self.0[side as usize].as_ref()
+    }
+
+    pub fn exact(&self) -> Option<(&Limit<'ir>, &Limit<'ir>)> {
+        self.side(Side::Least).zip(self.side(Side::Most)).filter(|(a, b)| a.value == b.value)
+    }
+}
+
+/// Fixed bounds of a value.
+struct Span<'ir> {
+    least: Polynomial,
+    most: Polynomial,
+    basis: Basis<'ir>,
+}
+
+impl<'ir> Algebra<'_, '_, 'ir> {
+    /// While it is worked out, a symbol has none.
+    pub(super) fn extent(&mut self, symbol: Symbol) -> Rc<Extent<'ir>> {
+        if let Some(known) = self.extents.get(&symbol) {
+            return known.clone();
+        }
+        if self.depth == MAX_DEPTH {
+            return Rc::default();
+        }
+        self.extents.insert(symbol, Rc::default());
+        self.depth += 1;
+        let extent = match self.meaning(symbol).clone() {
+            Meaning::Trip(id) => Extent([Some(Polynomial::from(0).into()), self.last_trip(id)]),
+            Meaning::Extended(term, bits, sign) => self
+                .of_extension(term, bits, sign)
+                .unwrap_or(Extent::loose(Interval::of_type(bits, sign))),
+            Meaning::Quotient(dividend, divisor) => {
+                self.of_quotient(&dividend, &divisor).unwrap_or_default()
+            }
+            Meaning::Variable(term) => {
+                let found = match self.terms[term] {
+                    Term::Join(block, carrier) => match self.nest.headed_by(block) {
+                        Some(id) => self.of_recurrence(symbol, id, carrier),
+                        None => self.of_join(block, carrier),
+                    },
+                    _ => self.of_operation(term),
+                };
+                let is_address = self.terms.ty(term).is_pointer();
+                let of_type = || Extent::loose(self.declared_interval(term, self.usual_sign(term)));
+                found.or((!is_address).then(of_type)).unwrap_or_default()
+            }
+            _ => unreachable!("a fixed symbol stays"),
+        };
+        self.depth -= 1;
+        let extent = Rc::new(extent);
+        self.extents.insert(symbol, extent.clone());
+        extent
+    }
+
+    /// Both bounds, for an extent. Those hold wherever their symbol exists, and so use no facts.
+    pub(super) fn both(
+        &mut self,
+        value: &Polynomial,
+        (known_by, kept): (Moment, &[Symbol]),
+        at: Option<Block<'ir>>,
+        basis: &mut Basis<'ir>,
+    ) -> Option<[Polynomial; 2]> {
+        let goal = Goal { known_by, kept, at, uses_facts: false };
+        Some([
+            self.eliminate(value, Side::Least, goal, basis)?,
+            self.eliminate(value, Side::Most, goal, basis)?,
+        ])
+    }
+
+    fn fixed_span(&mut self, value: &Polynomial) -> Option<Span<'ir>> {
+        let mut basis = Basis::default();
+        let [least, most] = self.both(value, (Moment::OUTSIDE, &[]), None, &mut basis)?;
+        Some(Span { least, most, basis })
+    }
+
+    fn lies_within(&self, span: &Span<'ir>, range: Interval) -> bool {
+        range.low <= self.interval(&span.least).low && self.interval(&span.most).high <= range.high
+    }
+
+    /// The bounds of a term under one reading. Data are not trusted to keep from wrapping.
+    fn span(&mut self, term: TermId, sign: Sign) -> Option<Span<'ir>> {
+        let (range, value) =
+            (Interval::of_type(self.width(term)?, sign), self.reading(term, sign)?);
+        Some(match self.fixed_span(&value) {
+            Some(span) if self.lies_within(&span, range) => span,
+            Some(mut span) if !span.basis.is_loose => {
+                claim_within(&value, range, &mut span.basis);
+                span
+            }
+            _ => Span {
+                least: range.low.into(),
+                most: range.high.into(),
+                basis: Basis { claims: Vec::new(), is_loose: true },
+            },
+        })
+    }
+
+    fn of_extension(&mut self, term: TermId, bits: u32, sign: Sign) -> Option<Extent<'ir>> {
+        let (value, range, mut basis) =
+            (self.form(term)?, Interval::of_type(bits, sign), Basis::default());
+        if bits <= NARROW_BITS {
+            basis = self.fixed_span(&value).filter(|it| self.lies_within(it, range))?.basis;
+        } else {
+            claim_within(&value, range, &mut basis);
+        }
+        Some(Extent::between(value.clone(), value, basis))
+    }
+
+    fn of_quotient(&mut self, dividend: &Polynomial, divisor: &Polynomial) -> Option<Extent<'ir>> {
+        let Span { least, most, basis } = self.fixed_span(dividend)?;
+        let [least, most] = [least, most].map(|it| {
+            let dividend = self.positive(it);
+            self.quotient(dividend, divisor.clone())
+        });
+        Some(Extent::between(least, most, basis))
+    }
+
+    fn of_operation(&mut self, term: TermId) -> Option<Extent<'ir>> {
+        let ((model, operands), bits) = (self.terms.operands(term)?, self.width(term)?);
+        let (a, b) = (operands[0], *operands.get(1)?);
+        let number = self.terms.number(b);
+        let is_fixed = |this: &Self, term| this.terms.birth(term) == Moment::OUTSIDE;
+        let power = number.filter(|&it| it < u64::from(bits - 1)).map(|it| 1 << it);
+        let mut basis = Basis::default();
+        let (least, most) = match (model.opcode(), model.intrinsic()) {
+            (Opcode::Select, _) => {
+                let alternatives =
+                    [self.form(b)?, self.form(operands[2])?].map(|it| [it.clone(), it]);
+                return self.hull(alternatives.into(), None, basis);
+            }
+            (Opcode::LShr, _) => return self.of_division(a, power?, Sign::Unsigned),
+            (Opcode::AShr, _) => return self.of_division(a, power?, Sign::Signed),
+            (Opcode::UDiv, _) => return self.of_division(a, number?.into(), Sign::Unsigned),
+            (Opcode::SDiv, _) => {
+                return self.of_division(a, read(number?, bits, Sign::Signed), Sign::Signed);
+            }
+            (Opcode::And, _) if number.is_some_and(|it| read(it, bits, Sign::Signed) < 0) => {
+                let value = self.form(a)?;
+                basis.is_loose = true;
+                (value.plus(read(number?, bits, Sign::Signed) + 1), value)
+            }
+            (Opcode::And, _) => {
+                let span = self.span(if is_fixed(self, a) { a } else { b }, Sign::Unsigned)?;
+                basis = span.basis;
+                (0.into(), span.most)
+            }
+            (Opcode::URem, _) => {
+                let span = self.span(b, Sign::Unsigned)?;
+                basis = span.basis;
+                (0.into(), span.most.plus(-1))
+            }
+            (Opcode::SRem, _) => {
+                let most = self
+                    .exactly(b, Sign::Signed, &mut basis)
+                    .filter(|it| self.is_fixed(it))?
+                    .plus(-1);
+                basis.claim(most.clone(), None);
+                basis.is_loose = true;
+                (-&most, most)
+            }
+            (Opcode::Or | Opcode::Xor, _) => {
+                let (a, b) = (self.span(a, Sign::Unsigned)?, self.span(b, Sign::Unsigned)?);
+                [&a, &b].iter().for_each(|it| basis.include(&it.basis, None));
+                basis.is_loose = true;
+                let cover = |it: i128| (it as u128 + 1).next_power_of_two() as i128 - 1;
+                let highest = self.interval(&a.most).high.max(self.interval(&b.most).high);
+                (0.into(), cover(highest.clamp(0, (1 << bits) - 1)).into())
+            }
+            (_, Some(Intrinsic::Min(sign))) => return self.of_extreme(Side::Least, a, b, sign),
+            (_, Some(Intrinsic::Max(sign))) => return self.of_extreme(Side::Most, a, b, sign),
+            (_, Some(Intrinsic::Saturating(Opcode::Sub, Sign::Unsigned))) => {
+                let mut readings = Basis::default();
+                let a = self.exactly(a, Sign::Unsigned, &mut readings)?;
+                let difference = &a - &self.exactly(b, Sign::Unsigned, &mut readings)?;
+                let span = self.fixed_span(&difference).filter(|it| !it.basis.is_loose)?;
+                [&readings, &span.basis].iter().for_each(|it| basis.include(it, None));
+                (self.positive(span.least), self.positive(span.most))
+            }
+            (_, Some(Intrinsic::CountBits)) => {
+                return Some(Extent::loose(Interval { low: 0, high: bits.into() }));
+            }
+            _ => return None,
+        };
+        Some(Extent::between(least, most, basis))
+    }
+
+    fn of_division(&mut self, term: TermId, divisor: i128, sign: Sign) -> Option<Extent<'ir>> {
+        let span = self.span(term, sign).filter(|_| divisor > 0)?;
+        if span.basis.is_loose {
+            let (low, high) = (self.interval(&span.least).low, self.interval(&span.most).high);
+            let range = Interval::of_type(self.width(term)?, sign);
+            // Either way of rounding lies between these.
+            let (low, high) =
+                (low.max(range.low).div_euclid(divisor), high.min(range.high) / divisor);
+            return Some(Extent::between(low.into(), high.into(), span.basis));
+        }
+        let (dividend, mut basis) = (self.reading(term, sign)?, span.basis);
+        basis.claim(dividend.clone(), None);
+        let quotient = self.quotient(dividend, divisor.into());
+        Some(Extent::between(quotient.clone(), quotient, basis))
+    }
+
+    fn of_extreme(&mut self, side: Side, a: TermId, b: TermId, sign: Sign) -> Option<Extent<'ir>> {
+        let (a, b) = (self.span(a, sign)?, self.span(b, sign)?);
+        let (least, most) =
+            (self.extreme(side, &a.least, &b.least), self.extreme(side, &a.most, &b.most));
+        let mut basis = Basis::default();
+        [&a, &b].iter().for_each(|it| basis.include(&it.basis, None));
+        let mut extent = Extent::between(least, most, basis);
+        // A clamp is there because the value does get that far.
+        let clamped = extent.0[side.opposite() as usize].as_mut()?;
+        clamped.basis.is_loose = a.basis.is_loose && b.basis.is_loose;
+        Some(extent)
+    }
+
+    fn of_join(&mut self, block: Block<'ir>, carrier: Carrier<'ir>) -> Option<Extent<'ir>> {
+        let (nest, mut basis) = (self.nest, Basis::default());
+        let known_by = nest.moment(nest.dominator(block)?, Phase::Body);
+        let sources = nest.dominance.edges_into(block).map(|edge| edge.from);
+        let sources = Vec::from_iter(sources.filter(|&it| nest.dominance.is_reachable(it)));
+        (sources.len() <= MAX_ALTERNATIVES).then_some(())?;
+        let alternative = |from| {
+            let input = self.terms.input(nest, carrier, from);
+            let form = self.form(input)?;
+            self.both(&form, (known_by, &[]), Some(from), &mut basis)
+        };
+        let alternatives = sources.into_iter().map(alternative).collect::<Option<_>>()?;
+        self.hull(alternatives, Some(block), basis)
+    }
+
+    /// An extent that holds each of some others.
+    pub(super) fn hull(
+        &mut self,
+        mut alternatives: Vec<[Polynomial; 2]>,
+        at: Option<Block<'ir>>,
+        mut basis: Basis<'ir>,
+    ) -> Option<Extent<'ir>> {
+        let mut all = alternatives.pop()?;
+        for other in alternatives {
+            for side in Side::BOTH {
+                let own = &all[side as usize];
+                let goal = Goal { known_by: Moment::OUTSIDE, kept: &[], at, uses_facts: false };
+                let gap = self.eliminate(&(&other[side as usize] - own), side, goal, &mut basis)?;
+                gap.symbols().all(|it| !self.is_address(it)).then_some(())?;
+                all[side as usize] = own + &self.extreme(side, &0.into(), &gap);
+            }
+        }
+        let [least, most] = all;
+        basis.is_loose |= least != most;
+        Some(Extent::between(least, most, basis))
+    }
+}

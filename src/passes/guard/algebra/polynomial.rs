@@ -1,0 +1,204 @@
+//! Polynomials with whole coefficients.
+
+use std::collections::BTreeMap;
+use std::ops::{Add, Neg, Sub};
+
+use smallvec::SmallVec;
+
+use crate::graph::index_type;
+use crate::transform::guard::Interval;
+
+/// A product past any of these limits is refused, so that sums cannot overflow.
+const MAX_DEGREE: usize = 4;
+const MAX_MONOMIALS: usize = 24;
+const MAX_COEFFICIENT: u128 = 1 << 80;
+
+index_type! {
+    /// An unknown whole number.
+    pub struct Symbol
+}
+
+/// A product of symbols, in order.
+pub type Monomial = SmallVec<[Symbol; 4]>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Polynomial(BTreeMap<Monomial, i128>);
+
+impl From<i128> for Polynomial {
+    fn from(number: i128) -> Self {
+        Self::from_iter([(Monomial::new(), number)])
+    }
+}
+
+impl From<Symbol> for Polynomial {
+    fn from(symbol: Symbol) -> Self {
+        Self::from_iter([(Monomial::from_elem(symbol, 1), 1)])
+    }
+}
+
+impl FromIterator<(Monomial, i128)> for Polynomial {
+    fn from_iter<T: IntoIterator<Item = (Monomial, i128)>>(parts: T) -> Self {
+        let mut sum = BTreeMap::new();
+        for (monomial, coefficient) in parts {
+            *sum.entry(monomial).or_default() += coefficient;
+        }
+        sum.retain(|_, coefficient| *coefficient != 0);
+        Self(sum)
+    }
+}
+
+impl Add for &Polynomial {
+    type Output = Polynomial;
+
+    fn add(self, other: Self) -> Polynomial {
+        self.parts().chain(other.parts()).collect()
+    }
+}
+
+impl Neg for &Polynomial {
+    type Output = Polynomial;
+
+    fn neg(self) -> Polynomial {
+        self.parts().map(|(monomial, coefficient)| (monomial, -coefficient)).collect()
+    }
+}
+
+impl Sub for &Polynomial {
+    type Output = Polynomial;
+
+    fn sub(self, other: Self) -> Polynomial {
+        self + &-other
+    }
+}
+
+impl Polynomial {
+    pub fn parts(&self) -> impl Iterator<Item = (Monomial, i128)> {
+        self.0.iter().map(|(monomial, &coefficient)| (monomial.clone(), coefficient))
+    }
+
+    /// With repeats.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
+        self.0.keys().flatten().copied()
+    }
+
+    pub fn constant(&self) -> i128 {
+        self.0.get(&Monomial::new()).copied().unwrap_or(0)
+    }
+
+    pub fn as_constant(&self) -> Option<i128> {
+        self.symbols().next().is_none().then(|| self.constant())
+    }
+
+    pub fn as_symbol(&self) -> Option<Symbol> {
+        self.symbols().next().filter(|&symbol| *self == symbol.into())
+    }
+
+    pub fn plus(&self, number: i128) -> Self {
+        self + &number.into()
+    }
+
+    pub fn is_small(&self) -> bool {
+        let fits = |(monomial, coefficient): (&Monomial, &i128)| {
+            monomial.len() <= MAX_DEGREE && coefficient.unsigned_abs() <= MAX_COEFFICIENT
+        };
+        self.0.len() <= MAX_MONOMIALS && self.0.iter().all(fits)
+    }
+
+    pub fn times(&self, other: &Self) -> Option<Self> {
+        let mut parts = Vec::new();
+        for (left, a) in &self.0 {
+            for (right, b) in &other.0 {
+                let mut monomial = Monomial::from_iter(left.iter().chain(right).copied());
+                monomial.sort_unstable();
+                let product = a.checked_mul(*b).filter(|it| it.unsigned_abs() <= MAX_COEFFICIENT);
+                parts.push((monomial, product?));
+            }
+        }
+        Some(Self::from_iter(parts)).filter(Self::is_small)
+    }
+
+    /// The quotient, if every coefficient is a multiple of `divisor`.
+    pub fn divided_by(&self, divisor: i128) -> Option<Self> {
+        self.parts()
+            .map(|(it, factor)| (factor % divisor == 0).then(|| (it, factor / divisor)))
+            .collect()
+    }
+
+    /// The factor and the rest in `factor * symbol + rest`, unless the symbol has a higher power.
+    pub fn split(&self, symbol: Symbol) -> Option<(Self, Self)> {
+        let (with, rest) = self.partition(|it| it == symbol);
+        let factor = with.parts().map(|(mut monomial, coefficient)| {
+            let degree = monomial.len();
+            monomial.retain(|it| *it != symbol);
+            (monomial.len() + 1 == degree).then_some((monomial, coefficient))
+        });
+        Some((factor.collect::<Option<_>>()?, rest))
+    }
+
+    /// The monomials that have a chosen symbol, and the others.
+    pub fn partition(&self, is_chosen: impl Fn(Symbol) -> bool) -> (Self, Self) {
+        let (with, without) =
+            self.parts().partition(|(monomial, _)| monomial.iter().any(|&it| is_chosen(it)));
+        (Self(with), Self(without))
+    }
+
+    /// What it lies within, if each symbol lies within its own.
+    pub fn interval(&self, of: impl Fn(Symbol) -> Interval) -> Interval {
+        let product = |(monomial, &coefficient): (&Monomial, &i128)| {
+            monomial.iter().fold(Interval::point(coefficient), |all, &it| all * of(it))
+        };
+        self.0.iter().map(product).fold(Interval::point(0), Add::add)
+    }
+
+    pub fn spell(&self, name: impl Fn(Symbol) -> String) -> String {
+        let mut text = String::new();
+        let mut parts = Vec::from_iter(self.parts());
+        parts.sort_by_key(|(monomial, coefficient)| (monomial.is_empty(), *coefficient < 0));
+        for (monomial, coefficient) in parts {
+            let number = coefficient.unsigned_abs();
+            let number = (number != 1 || monomial.is_empty()).then(|| number.to_string());
+            let factors = Vec::from_iter(number.into_iter().chain(monomial.into_iter().map(&name)));
+            text += match (text.is_empty(), coefficient < 0) {
+                (true, false) => "",
+                (true, true) => "-",
+                (false, false) => " + ",
+                (false, true) => " - ",
+            };
+            text += &factors.join(" * ");
+        }
+        if text.is_empty() { "0".into() } else { text }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn polynomial() -> impl Strategy<Value = Polynomial> {
+        let monomial = vec(0..3usize, 0..3).prop_map(|mut symbols| {
+            symbols.sort_unstable();
+            symbols.into_iter().map(Symbol::new).collect()
+        });
+        vec((monomial, -9..9i128), 0..4).prop_map(Polynomial::from_iter)
+    }
+
+    proptest! {
+        #![proptest_config(crate::graph::random::config())]
+
+        #[test]
+        fn operations_agree_with_numbers(a in polynomial(), b in polynomial(), at in vec(-9..9i128, 3)) {
+            let value = |it: &Polynomial| it.interval(|symbol| Interval::point(at[symbol.index()])).low;
+            prop_assert_eq!(value(&(&a - &b)), value(&a) - value(&b));
+            prop_assert_eq!(value(&a.times(&b).unwrap()), value(&a) * value(&b));
+            if let Some((factor, rest)) = a.split(Symbol::new(0)) {
+                prop_assert!(factor.symbols().chain(rest.symbols()).all(|it| it != Symbol::new(0)));
+                prop_assert_eq!(value(&factor) * at[0] + value(&rest), value(&a));
+            }
+            let around = a.interval(|_| Interval { low: -9, high: 9 });
+            prop_assert!(around.low <= value(&a) && value(&a) <= around.high);
+        }
+    }
+}

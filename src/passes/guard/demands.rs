@@ -1,0 +1,73 @@
+//! What a guard has to test.
+
+use index_vec::IndexVec;
+
+use super::algebra::{Algebra, Polynomial};
+use super::terms::TermId;
+use crate::graph::index_type;
+
+/// Ranges that lie at most so many bytes apart are tested as one.
+const MAX_GAP: i128 = 64;
+
+index_type! {
+    pub struct DemandId
+}
+
+/// All that it names is known before the nest.
+#[derive(Clone, PartialEq)]
+pub enum Demand {
+    /// That a condition has this value.
+    Holds(TermId, bool),
+    NotNegative(Polynomial),
+    /// That no number from one to the other is zero, round the address space. They are the distances
+    /// between the bytes of two accesses.
+    Apart(Polynomial, Polynomial),
+}
+
+impl Demand {
+    pub fn terms(&self, algebra: &Algebra<'_, '_, '_>) -> Vec<TermId> {
+        match self {
+            &Self::Holds(term, _) => vec![term],
+            Self::NotNegative(value) => algebra.terms_in(value),
+            Self::Apart(low, high) => [algebra.terms_in(low), algebra.terms_in(high)].concat(),
+        }
+    }
+
+    /// One demand that implies both, and is hardly stricter.
+    fn merged(&self, other: &Self, algebra: &Algebra<'_, '_, '_>) -> Option<Self> {
+        match (self, other) {
+            _ if self == other => Some(self.clone()),
+            (Self::NotNegative(a), Self::NotNegative(b)) => {
+                Some(Self::NotNegative(a.plus((b - a).as_constant()?.min(0))))
+            }
+            (Self::Apart(low, high), Self::Apart(other_low, other_high)) => {
+                let (below, above) =
+                    ((low - other_low).as_constant()?, (other_high - high).as_constant()?);
+                // Within one object, the gap may be just where the other access lies.
+                let gap = if low.symbols().any(|it| algebra.is_address(it)) { MAX_GAP } else { 0 };
+                (below.max(above) <= gap)
+                    .then(|| Self::Apart(low.plus(-below.max(0)), high.plus(above.max(0))))
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Demands(pub IndexVec<DemandId, Demand>);
+
+impl Demands {
+    /// Returns the demands that now imply these.
+    pub fn add(&mut self, demands: Vec<Demand>, algebra: &Algebra<'_, '_, '_>) -> Vec<DemandId> {
+        let add = |demand: Demand| {
+            let merged = self
+                .0
+                .iter_enumerated()
+                .find_map(|(id, it)| Some((id, it.merged(&demand, algebra)?)));
+            let Some((id, merged)) = merged else { return self.0.push(demand) };
+            self.0[id] = merged;
+            id
+        };
+        demands.into_iter().map(add).collect()
+    }
+}

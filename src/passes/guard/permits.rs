@@ -1,0 +1,254 @@
+//! Shows that a cell can be loaded before its loop without a fault.
+
+use rustc_hash::FxHashSet;
+
+use super::algebra::Algebra;
+use super::cells::{Cell, CellId, Cells};
+use super::nest::{Check, Moment, Nest, two_ways};
+use super::terms::{Operands, Term, TermId};
+use crate::llvm::{Block, Instruction, Opcode, Value};
+
+/// How many instructions above a loop are searched for accesses to a cell's object.
+const MAX_SEARCHED: usize = 256;
+/// How many operations may compute a condition of the first trip.
+const MAX_OPERATIONS: u32 = 32;
+
+/// What has to come before the load.
+#[derive(Clone, Default)]
+pub struct Permit<'ir> {
+    /// Whether the loop is sure to access the cell, and so vouches for its alignment.
+    pub is_certain: bool,
+    /// Conditions with the values under which the first trip gets there.
+    pub conditions: Vec<(TermId, bool)>,
+    /// Writers and cells. If the way there depends on memory, the one must not have hit the other.
+    pub hazards: Vec<(Instruction<'ir>, CellId)>,
+}
+
+/// A permit for each cell that can be loaded, or needs no load.
+pub fn grant<'ir>(
+    algebra: &mut Algebra<'_, '_, 'ir>,
+    cells: &Cells<'ir>,
+    dropped: &[Check<'ir>],
+) -> Vec<Option<Permit<'ir>>> {
+    let own =
+        |cell: &Cell<'ir>| match cell.known_value.is_some() || is_dereferenceable(algebra, cell) {
+            true => Some(Permit::default()),
+            false => by_first_trip(algebra, cells, cell, dropped),
+        };
+    let own = Vec::from_iter(cells.iter().map(own));
+    let any = |(cell, permit): (&Cell<'ir>, &Option<Permit<'ir>>)| {
+        let unneeded = (!cell.needs_load()).then(Permit::default);
+        permit.clone().or(unneeded).or_else(|| by_neighbours(algebra, cells, cell, &own))
+    };
+    cells.iter().zip(&own).map(any).collect()
+}
+
+/// The pointer that an access is made through, and its first byte and its end from there.
+fn place<'ir>(
+    algebra: &mut Algebra<'_, '_, 'ir>,
+    access: Instruction<'ir>,
+) -> Option<(TermId, i64, i64)> {
+    let bytes = Some(access.effects().plain_bytes).filter(|&it| it > 0)?;
+    let address = algebra.terms.of(access.address()?);
+    let (base, offset) = algebra.terms.parts(address);
+    Some((base, offset, offset + i64::from(bytes)))
+}
+
+fn is_dereferenceable<'ir>(algebra: &mut Algebra<'_, '_, 'ir>, cell: &Cell<'ir>) -> bool {
+    let (nest, Some((base, 0.., end))) = (algebra.nest, place(algebra, cell.accesses[0])) else {
+        return false;
+    };
+    let (Term::Outside(base), Ok(end)) = (&algebra.terms[base], end.try_into()) else {
+        return false;
+    };
+    nest.host.is_dereferenceable(*base, end, nest.entry(nest.root).from.terminator())
+}
+
+/// A cell between two accesses through the same pointer lies in their object. That still exists if
+/// the loop is sure to access it, or if nothing has been called since an access.
+fn by_neighbours<'ir>(
+    algebra: &mut Algebra<'_, '_, 'ir>,
+    cells: &Cells<'ir>,
+    cell: &Cell<'ir>,
+    permits: &[Option<Permit<'ir>>],
+) -> Option<Permit<'ir>> {
+    let (nest, (base, start, end)) = (algebra.nest, place(algebra, cell.accesses[0])?);
+    let mut neighbours = Vec::new();
+    for (other, permit) in cells.iter().zip(permits).filter(|it| it.0.scope == cell.scope) {
+        let permit = permit.clone().filter(|it| it.is_certain || other.known_value.is_some());
+        neighbours.extend(permit.map(|permit| (other.accesses[0], Some(permit), false)));
+    }
+    let (mut block, mut is_fresh) = (Some(nest.entry(cell.scope).from), true);
+    let mut budget = if cell.scope == nest.root { MAX_SEARCHED } else { 0 };
+    while let Some(current) = block.filter(|_| budget > 0) {
+        for instruction in Vec::from_iter(current.instructions()).into_iter().rev().take(budget) {
+            let effects = instruction.effects();
+            is_fresh &= effects.plain_bytes > 0 || !effects.may_write;
+            neighbours.push((instruction, is_fresh.then(Permit::default), true));
+            budget -= 1;
+        }
+        is_fresh &= nest.dominance.has_one_source(current);
+        block = nest.dominator(current);
+    }
+
+    let (mut below, mut above, mut witness) = (false, false, None);
+    for (access, shown_by, has_run) in neighbours {
+        let Some((_, first, last)) = place(algebra, access).filter(|it| it.0 == base) else {
+            continue;
+        };
+        let is_from_base = |it: Instruction<'ir>| {
+            it.is_in_bounds() && algebra.terms[base] == Term::Outside(it.operand(0))
+        };
+        below |= first <= start
+            || has_run
+                && start >= 0
+                && access.address()?.as_instruction().is_some_and(is_from_base);
+        above |= last >= end;
+        if let Some(Permit { conditions, hazards, .. }) = shown_by {
+            let all: &mut Permit<'ir> = witness.get_or_insert_default();
+            all.conditions.extend(conditions);
+            all.hazards.extend(hazards);
+        }
+    }
+    witness.filter(|_| below && above)
+}
+
+/// Follows the first trip to an access of the cell. A branch that could lead elsewhere must be a check
+/// that is dropped, or one that the guard can decide.
+fn by_first_trip<'ir>(
+    algebra: &mut Algebra<'_, '_, 'ir>,
+    cells: &Cells<'ir>,
+    cell: &Cell<'ir>,
+    dropped: &[Check<'ir>],
+) -> Option<Permit<'ir>> {
+    let (nest, header) = (algebra.nest, algebra.nest.header(cell.scope));
+    let leading = blocks_that_lead_to(nest, cell);
+    let mut permit = Permit { is_certain: true, ..Permit::default() };
+    let (mut reached, mut passed) = (FxHashSet::from_iter([header]), Vec::new());
+    let (mut decided, mut passed_loops) = (Vec::new(), Vec::new());
+    for block in nest.blocks_of(cell.scope) {
+        if !reached.contains(&block) {
+            continue;
+        }
+        let count = passed.len();
+        passed.extend(block.instructions().take_while(|it| !cell.accesses.contains(it)));
+        passed[count..].iter().all(|it| !nest.stops.contains(it)).then_some(())?;
+        if passed.last() != Some(&block.terminator()) {
+            continue;
+        }
+        let leads = |to: &Block<'ir>| *to != header && leading.contains(to);
+        for to in block.successors().filter(leads) {
+            passed_loops.extend(nest.headed_by(to).filter(|&id| nest.latch(id) == block));
+            reached.insert(to);
+        }
+        if block.successors().all(|it| leads(&it)) {
+            continue;
+        }
+        let (condition, [then, otherwise]) = two_ways(block)?;
+        let (value, other) = if leads(&then) { (true, otherwise) } else { (false, then) };
+        if cell.scope != nest.root {
+            dropped
+                .contains(&Check { branch: block.terminator(), passes_if: value })
+                .then_some(())?;
+            continue;
+        }
+        // Any other condition is as likely to be false.
+        let enters_loop =
+            cell.accesses.iter().any(|it| !nest.contains(nest.loop_of(it.block()), block));
+        (enters_loop || !nest.contains(nest.root, other)).then_some(())?;
+        let term = algebra.terms.of(condition);
+        let first = on_first_trip(algebra, term, block, &mut MAX_OPERATIONS.clone())?;
+        match algebra.terms.number(first) {
+            Some(number) => (number == u64::from(value)).then_some(())?,
+            None => permit.conditions.push((first, value)),
+        }
+        decided.push((block, condition));
+    }
+    let ends = |&id| nest.latch(id).loop_tag("llvm.loop.mustprogress").is_some();
+    let is_decided_once = |id| decided.iter().all(|&(block, _)| !nest.contains(id, block));
+    let synchronizes = passed
+        .iter()
+        .any(|it| it.synchronizes() || it.opcode() == Opcode::Call && it.effects().may_write);
+    passed_loops.iter().all(|id| ends(id) && is_decided_once(*id) && !synchronizes).then_some(())?;
+
+    let addresses = cell.accesses.iter().filter_map(|it| it.address());
+    if reads_memory(nest, addresses.chain(decided.iter().map(|it| it.1)).collect()) {
+        for (index, &writer) in passed.iter().enumerate().filter(|it| it.1.effects().may_write) {
+            let later = if passed_loops.is_empty() { &passed[index..] } else { &passed[..] };
+            let loads = later.iter().filter(|it| it.opcode() == Opcode::Load);
+            permit.hazards.extend(loads.filter_map(|&it| Some((writer, cells.holder_of(it)?))));
+        }
+    }
+    Some(permit)
+}
+
+/// Those from which one trip of the cell's loop can get to an access of it.
+fn blocks_that_lead_to<'ir>(nest: &Nest<'_, 'ir>, cell: &Cell<'ir>) -> FxHashSet<Block<'ir>> {
+    let mut pending = Vec::from_iter(cell.accesses.iter().map(|it| it.block()));
+    let mut found = FxHashSet::default();
+    while let Some(block) = pending.pop() {
+        if nest.dominance.is_reachable(block)
+            && found.insert(block)
+            && block != nest.header(cell.scope)
+        {
+            pending.extend(nest.dominance.edges_into(block).map(|edge| edge.from));
+        }
+    }
+    found
+}
+
+/// Whether a load in the nest goes into one of some values.
+fn reads_memory<'ir>(nest: &Nest<'_, 'ir>, mut pending: Vec<Value<'ir>>) -> bool {
+    let mut seen = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        let source = value
+            .as_instruction()
+            .filter(|&it| nest.contains(nest.root, it.block()) && seen.insert(it));
+        match source {
+            Some(load) if load.opcode() == Opcode::Load => return true,
+            Some(other) => pending.extend(other.operands()),
+            None => {}
+        }
+    }
+    false
+}
+
+/// A fixed term for what another is when a block first runs.
+fn on_first_trip<'ir>(
+    algebra: &mut Algebra<'_, '_, 'ir>,
+    term: TermId,
+    at: Block<'ir>,
+    budget: &mut u32,
+) -> Option<TermId> {
+    let nest = algebra.nest;
+    *budget = budget.checked_sub(1)?;
+    match algebra.terms[term].clone() {
+        _ if algebra.terms.birth(term) == Moment::OUTSIDE => Some(term),
+        Term::Join(header, carrier) => {
+            let id = nest.headed_by(header).filter(|&id| nest.contains(id, at))?;
+            let first = algebra.terms.input(nest, carrier, nest.entry(id).from);
+            on_first_trip(algebra, first, at, budget)
+        }
+        Term::Offset(base, bytes) => {
+            let base = on_first_trip(algebra, base, at, budget)?;
+            Some(algebra.terms.offset(base, bytes))
+        }
+        Term::Operation(model, operands) => {
+            let operands = operands.into_iter().map(|it| on_first_trip(algebra, it, at, budget));
+            let operands = operands.collect::<Option<Operands>>()?;
+            let constant = |&it: &TermId| match algebra.terms[it] {
+                Term::Outside(value) => value.as_integer().map(|_| value),
+                _ => None,
+            };
+            let constants = operands.iter().map(constant).collect::<Option<Vec<_>>>();
+            match constants
+                .and_then(|it| model.simplify_with(&it, model))
+                .filter(|it| it.as_integer().is_some())
+            {
+                Some(folded) => Some(algebra.terms.of(folded)),
+                None => algebra.terms.operation(model, operands),
+            }
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,278 @@
+//! Assumes the best of a nest, and gives up what cannot be tested until the rest can.
+
+use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
+
+use super::algebra::Algebra;
+use super::cells::{Bans, Cell, CellId, Cells, Obstacle};
+use super::demands::{Demand, DemandId, Demands};
+use super::nest::{Check, Nest};
+use super::overlap::{Conflict, Overlaps, Separation};
+use super::permits::{self, Permit};
+use super::terms::{Term, TermId};
+use super::{Options, checks};
+use crate::graph::Loop;
+use crate::llvm::{Instruction, Opcode};
+
+/// A nest in which each round gives up a few more cells is left alone after so many.
+const MAX_ROUNDS: usize = 12;
+
+/// What a guard does next.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Step {
+    Test(DemandId),
+    /// Leaves unless all tests so far have passed.
+    Stage,
+    Load(CellId),
+}
+
+#[derive(Clone, Default)]
+pub struct Treatment<'ir> {
+    /// Whether its stores wait until its loop is left. If not they stay, and only its loads go.
+    pub is_deferred: bool,
+    pub permit: Permit<'ir>,
+    /// What may touch it as far as LLVM knows, with the demands that rule this out.
+    pub separations: Vec<(Instruction<'ir>, Vec<DemandId>)>,
+}
+
+pub struct Plan<'n, 'a, 'ir> {
+    pub algebra: Algebra<'n, 'a, 'ir>,
+    pub cells: Cells<'ir>,
+    pub treatments: IndexVec<CellId, Treatment<'ir>>,
+    pub dropped: Vec<Check<'ir>>,
+    pub demands: Demands,
+    pub steps: Vec<Step>,
+    /// A store that stays in a loop, and the accesses that are tested to be apart from it there.
+    pub scopes: Vec<(Loop, Instruction<'ir>, Vec<Instruction<'ir>>)>,
+    pub obstacles: Vec<Obstacle<'ir>>,
+    /// The checks that stay, and why.
+    pub kept: Vec<(Check<'ir>, &'static str)>,
+    overlaps: Overlaps<'ir>,
+}
+
+impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
+    pub fn derive(nest: &'n Nest<'a, 'ir>, options: &Options) -> Option<Self> {
+        let mut bans = Bans::default();
+        for _ in 0..MAX_ROUNDS {
+            let (cells, terms) = Cells::find(nest, &mut bans)?;
+            let (dropped, demands, steps, scopes, obstacles, kept, overlaps) = Default::default();
+            let (algebra, treatments) =
+                (Algebra::new(nest, terms), index_vec![Treatment::default(); cells.len()]);
+            let mut plan = Self {
+                algebra,
+                cells,
+                treatments,
+                dropped,
+                demands,
+                steps,
+                scopes,
+                obstacles,
+                kept,
+                overlaps,
+            };
+            let failures = plan.attempt(options);
+            if failures.is_empty() {
+                plan.obstacles = bans.obstacles;
+                return Some(plan);
+            }
+            failures
+                .into_iter()
+                .for_each(|(id, (culprit, reason))| bans.add(&plan.cells[id], culprit, reason));
+        }
+        None
+    }
+
+    /// Returns the cells that have to be given up.
+    fn attempt(&mut self, options: &Options) -> Vec<(CellId, Conflict<'ir>)> {
+        let ids = Vec::from_iter(self.cells.indices());
+        let treat = |id| Some((id, self.treat(id, options).err()?));
+        let mut failures = Vec::from_iter(ids.iter().copied().filter_map(treat));
+        if !failures.is_empty() {
+            return failures;
+        }
+        for &check in self.algebra.nest.checks.iter().filter(|_| !options.no_bounds) {
+            match checks::demands(&mut self.algebra, check) {
+                Ok(demands) => {
+                    self.demands.add(demands, &self.algebra);
+                    self.dropped.push(check);
+                }
+                Err(reason) => self.kept.push((check, reason)),
+            }
+        }
+        for (id, permit) in
+            ids.into_iter().zip(permits::grant(&mut self.algebra, &self.cells, &self.dropped))
+        {
+            match permit {
+                Some(permit) => self.treatments[id].permit = permit,
+                None => failures.push((
+                    id,
+                    (
+                        self.cells[id].accesses[0],
+                        "the loop may not get to it, and a load ahead may fault",
+                    ),
+                )),
+            }
+        }
+        if failures.is_empty() {
+            let stuck = self.schedule_loads().err();
+            failures.extend(stuck.map(|id| {
+                (id, (self.cells[id].accesses[0], "its address cannot be tested without its value"))
+            }));
+        }
+        failures
+    }
+
+    fn treat(&mut self, id: CellId, options: &Options) -> Result<(), Conflict<'ir>> {
+        let (nest, cell) = (self.algebra.nest, &self.cells[id]);
+        let mut separate = |from_writers| {
+            let separations = self.overlaps.separate(&mut self.algebra, cell, from_writers)?;
+            match separations.first().filter(|_| options.no_overlap) {
+                Some(it) => Err((it.other, "this may touch it, and overlap is not to be tested")),
+                None => Ok(separations),
+            }
+        };
+        let mut separations = separate(true)?;
+        let stop = nest.stops.iter().find(|it| nest.contains(cell.scope, it.block()));
+        let readers = match stop {
+            _ if !cell.is_written() => Err((cell.accesses[0], "")),
+            Some(&stop) => Err((stop, "this may leave the loop, which needs it in memory")),
+            None => separate(false),
+        };
+        self.treatments[id].is_deferred = readers.is_ok();
+        match readers {
+            Ok(readers) => separations.extend(readers),
+            Err(conflict) if cell.loads().next().is_none() => return Err(conflict),
+            Err(_) => {}
+        }
+        let add = |it: Separation<'ir>| (it.other, self.demands.add(it.demands, &self.algebra));
+        self.treatments[id].separations = separations.into_iter().map(add).collect();
+        Ok(())
+    }
+
+    /// Whether an access is gone from the fast copy.
+    pub fn removes(&self, access: Instruction<'ir>) -> bool {
+        let holder = self.cells.holder_of(access);
+        holder.is_some_and(|id| access.opcode() == Opcode::Load || self.treatments[id].is_deferred)
+    }
+
+    /// Whether it does anything that LLVM could not have known to be right.
+    pub fn acts(&self) -> bool {
+        !self.dropped.is_empty() || self.treatments.iter().any(|it| !it.separations.is_empty())
+    }
+
+    /// Spends the tests that are left on what later passes would test behind a copy of their own.
+    pub fn separate_streams(&mut self, max_tests: usize) {
+        let nest = self.algebra.nest;
+        for id in nest.all_loops().filter(|&id| nest.is_innermost(id)) {
+            let left =
+                Vec::from_iter(nest.accesses_of(id).filter(|it| !self.removes(it.instruction)));
+            if left.iter().any(|it| it.plain_address().is_none() && it.effects.may_read) {
+                continue;
+            }
+            let left = Vec::from_iter(left.into_iter().filter(|it| it.plain_address().is_some()));
+            let (mut demands, mut scopes) = (self.demands.clone(), Vec::new());
+            for store in left.iter().filter(|it| it.effects.may_write).map(|it| it.instruction) {
+                let separations =
+                    self.overlaps.separate_streams(&mut self.algebra, store, &left, id);
+                let add = |it: Separation<'ir>| {
+                    demands.add(it.demands, &self.algebra);
+                    it.other
+                };
+                scopes.push((
+                    id,
+                    store,
+                    Vec::from_iter(separations.into_iter().flatten().map(add)),
+                ));
+            }
+            if demands.0.len() <= max_tests {
+                self.demands = demands;
+                self.scopes.extend(scopes);
+            }
+        }
+        for (cell, treatment) in self.cells.iter().zip(&self.treatments) {
+            let others =
+                treatment.separations.iter().map(|it| it.0).filter(|&it| !self.removes(it));
+            let stores = cell.stores().filter(|_| !treatment.is_deferred);
+            let scopes =
+                Vec::from_iter(stores.map(|store| (cell.scope, store, others.clone().collect())));
+            self.scopes.extend(scopes);
+        }
+        self.scopes.retain(|it| !it.2.is_empty());
+    }
+
+    /// Orders the whole guard. If `first` fails, nothing else is computed.
+    pub fn schedule(&mut self, first: Option<Demand>) {
+        let first = self.demands.add(Vec::from_iter(first), &self.algebra);
+        let tests =
+            first.iter().map(|&it| Step::Test(it)).chain(first.first().map(|_| Step::Stage));
+        let steps = tests.chain(self.loads()).collect();
+        self.order(steps).expect("the loads have been ordered before");
+        let rest = self.demands.0.indices().map(Step::Test).filter(|it| !self.steps.contains(it));
+        let rest = Vec::from_iter(rest);
+        self.steps.extend(rest);
+    }
+
+    fn loads(&self) -> impl Iterator<Item = Step> {
+        let is_loaded =
+            |cell: &Cell<'ir>| cell.scope == self.algebra.nest.root && cell.needs_load();
+        self.cells.iter_enumerated().filter(move |it| is_loaded(it.1)).map(|it| Step::Load(it.0))
+    }
+
+    fn schedule_loads(&mut self) -> Result<(), CellId> {
+        self.order(self.loads().collect())
+    }
+
+    /// Puts before each step those that it needs. Fails with a cell that needs itself.
+    fn order(&mut self, wanted: Vec<Step>) -> Result<(), CellId> {
+        self.steps.clear();
+        let mut is_done = FxHashMap::default();
+        let mut pending = Vec::from_iter(wanted.into_iter().rev().map(|it| (it, false)));
+        while let Some((step, is_ready)) = pending.pop() {
+            match (step, is_done.get(&step)) {
+                _ if is_ready || step == Step::Stage => {
+                    is_done.insert(step, true);
+                    self.steps.push(step);
+                }
+                (_, Some(true)) => {}
+                (_, Some(false)) => {
+                    let mut open = pending.iter().rev().filter(|it| it.1).map(|it| it.0);
+                    return Err(open
+                        .find_map(|it| if let Step::Load(id) = it { Some(id) } else { None })
+                        .expect("a cycle has a load"));
+                }
+                (_, None) => {
+                    is_done.insert(step, false);
+                    pending.push((step, true));
+                    pending.extend(self.needs(step).into_iter().rev().map(|it| (it, false)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn needs(&mut self, step: Step) -> Vec<Step> {
+        let (terms, tests) = match step {
+            Step::Stage => return Vec::new(),
+            Step::Test(id) => (self.demands.0[id].terms(&self.algebra), Vec::new()),
+            Step::Load(id) => {
+                let Permit { conditions, hazards, .. } = &self.treatments[id].permit;
+                let conditions = conditions.iter().map(|&(term, value)| Demand::Holds(term, value));
+                let mut tests = self.demands.add(conditions.collect(), &self.algebra);
+                for &(writer, cell) in hazards {
+                    let separations = self.treatments[cell].separations.iter();
+                    tests.extend(separations.filter(|it| it.0 == writer).flat_map(|it| &it.1));
+                }
+                (vec![self.algebra.terms.of(self.cells[id].address())], tests)
+            }
+        };
+        let initial = |it: TermId| {
+            if let Term::Initial(id) = self.algebra.terms[it] { Some(Step::Load(id)) } else { None }
+        };
+        let loads =
+            terms.into_iter().flat_map(|it| self.algebra.terms.leaves(it)).filter_map(initial);
+        loads
+            .chain(tests.iter().map(|&it| Step::Test(it)))
+            .chain(tests.first().map(|_| Step::Stage))
+            .collect()
+    }
+}

@@ -1,0 +1,177 @@
+//! Tells what was found in a nest, as remarks and for `print<ssa-guards>`.
+
+use super::Study;
+use super::algebra::{Meaning, Polynomial};
+use super::demands::Demand;
+use super::plan::{Plan, Step};
+use super::terms::{Carrier, Term, TermId};
+use crate::llvm::{Instruction, Names, Remark, Sign};
+
+fn counted(count: usize, what: &str) -> String {
+    format!("{count} {what}{}", if count == 1 { "" } else { "s" })
+}
+
+fn summary(plan: &Plan<'_, '_, '_>) -> String {
+    let written = plan.cells.iter().filter(|it| it.is_written()).count();
+    let kept =
+        format!("kept {} in registers ({written} written)", counted(plan.cells.len(), "location"));
+    let dropped = format!("dropped {}", counted(plan.dropped.len(), "check"));
+    let parts =
+        [(!plan.cells.is_empty()).then_some(kept), (!plan.dropped.is_empty()).then_some(dropped)];
+    let parts = Vec::from_iter(parts.into_iter().flatten()).join(" and ");
+    format!("{parts} behind {}", counted(plan.demands.0.len(), "test"))
+}
+
+fn costs(study: &Study<'_, '_, '_>) -> String {
+    let cost = &study.cost;
+    format!(
+        "saves {:.0} of {:.0}, guard {:.0}, size {:.0}",
+        cost.saving, cost.work, cost.guard, cost.size
+    )
+}
+
+/// The last obstacle of each access that stays in its innermost loop.
+fn obstacles<'p, 'ir>(
+    plan: &'p Plan<'_, '_, 'ir>,
+) -> impl Iterator<Item = &'p super::cells::Obstacle<'ir>> {
+    let is_last = |index: usize| {
+        plan.obstacles[index + 1..].iter().all(|it| it.access != plan.obstacles[index].access)
+    };
+    let last = plan.obstacles.iter().enumerate().filter(move |it| is_last(it.0)).map(|it| it.1);
+    last.filter(|it| plan.cells.holder_of(it.access).is_none())
+}
+
+pub fn remark<'ir>(study: &Study<'_, '_, 'ir>) {
+    let (plan, nest) = (&study.plan, study.plan.algebra.nest);
+    let at = nest.latch(nest.root).terminator();
+    match study.refusal {
+        None => nest.host.remark(Remark::passed(
+            "Guarded",
+            at,
+            format!("{}; {}", summary(plan), costs(study)),
+        )),
+        Some(why) if plan.acts() => {
+            nest.host.remark(Remark::missed(
+                "NotGuarded",
+                at,
+                format!("loop not guarded: {why}; {}", costs(study)),
+            ));
+        }
+        Some(_) => {}
+    }
+    // An outer loop that is left alone says nothing about those inside, which speak for themselves.
+    let is_own =
+        |it: Instruction<'ir>| study.refusal.is_none() || nest.loop_of(it.block()) == nest.root;
+    for obstacle in obstacles(plan).filter(|it| is_own(it.access)) {
+        let line = Some(obstacle.access.line())
+            .filter(|&it| it > 0)
+            .map_or(String::new(), |it| format!(" on line {it}"));
+        let message = format!(
+            "the {}{line} stays in the loop: {}",
+            obstacle.access.mnemonic(),
+            obstacle.reason
+        );
+        nest.host
+            .remark(Remark::missed("InMemory", obstacle.culprit, message).or_at(at.location()));
+    }
+    for (check, why) in plan.kept.iter().filter(|it| is_own(it.0.branch)) {
+        nest.host.remark(Remark::missed(
+            "CheckStays",
+            check.branch,
+            format!("this check stays in the loop: {why}"),
+        ));
+    }
+}
+
+pub fn describe<'ir>(study: &Study<'_, '_, 'ir>, names: &Names<'ir>) -> String {
+    let (plan, nest) = (&study.plan, study.plan.algebra.nest);
+    let speller = Speller { plan, names };
+    let place = |it: Instruction<'ir>| match it.address() {
+        Some(address) => format!("{} {}", it.mnemonic(), names.of(address)),
+        None => format!("{} in {}", it.mnemonic(), names.of(it.block().value())),
+    };
+    let mut lines = Vec::new();
+    for (cell, treatment) in plan.cells.iter().zip(&plan.treatments) {
+        let what = match (cell.is_written(), treatment.is_deferred) {
+            (false, _) => "is invariant in",
+            (true, true) => "is a variable in",
+            (true, false) => "is a variable, with its stores kept, in",
+        };
+        lines.push(format!(
+            "assume: *{} {what} {}",
+            names.of(cell.address()),
+            names.of(nest.header(cell.scope).value())
+        ));
+    }
+    lines.extend(
+        plan.dropped.iter().map(|it| {
+            format!("assume: the check in {} passes", names.of(it.branch.block().value()))
+        }),
+    );
+    lines.extend(obstacles(plan).map(|it| {
+        format!("stays: {}, for {}: {}", place(it.access), place(it.culprit), it.reason)
+    }));
+    lines.extend(plan.kept.iter().map(|(it, why)| {
+        format!("stays: the check in {}: {why}", names.of(it.branch.block().value()))
+    }));
+    lines.extend(plan.steps.iter().map(|&step| match step {
+        Step::Stage => "then".to_owned(),
+        Step::Load(id) => format!("load: *{}", names.of(plan.cells[id].address())),
+        Step::Test(id) => format!("test: {}", speller.demand(&plan.demands.0[id])),
+    }));
+    lines.push(match study.refusal {
+        Some(why) if plan.acts() => format!("decision: no change, as {why}; {}", costs(study)),
+        Some(why) => format!("decision: no change, as {why}"),
+        None => format!("decision: guard; {}; {}", summary(plan), costs(study)),
+    });
+    let lines: String = lines.iter().map(|line| format!("    {line}\n")).collect();
+    format!("  loop {}\n{lines}", names.of(nest.blocks[0].value()))
+}
+
+struct Speller<'p, 'n, 'a, 'ir> {
+    plan: &'p Plan<'n, 'a, 'ir>,
+    names: &'p Names<'ir>,
+}
+
+impl Speller<'_, '_, '_, '_> {
+    fn demand(&self, demand: &Demand) -> String {
+        match demand {
+            &Demand::Holds(term, value) => format!("{} is {value}", self.term(term, 2)),
+            Demand::NotNegative(value) => format!("{} >= 0", self.polynomial(value)),
+            Demand::Apart(low, high) => {
+                format!("0 is not in [{}, {}]", self.polynomial(low), self.polynomial(high))
+            }
+        }
+    }
+
+    fn polynomial(&self, value: &Polynomial) -> String {
+        let algebra = &self.plan.algebra;
+        value.spell(|symbol| match algebra.meaning(symbol) {
+            &Meaning::Fixed(term, Sign::Unsigned) => format!("unsigned({})", self.term(term, 2)),
+            &Meaning::Fixed(term, Sign::Signed) => self.term(term, 2),
+            Meaning::Positive(it) => format!("max({}, 0)", self.polynomial(it)),
+            Meaning::Quotient(a, b) => {
+                format!("div({}, {})", self.polynomial(a), self.polynomial(b))
+            }
+            Meaning::Wrapped(it, _) => format!("({})", self.polynomial(it)),
+            _ => unreachable!("the symbol is fixed"),
+        })
+    }
+
+    /// Below some depth, an operation goes by the name of one that computes it.
+    fn term(&self, term: TermId, depth: u32) -> String {
+        match &self.plan.algebra.terms[term] {
+            &Term::Outside(value) => self.names.of(value),
+            &Term::Offset(base, bytes) => format!("({} + {bytes})", self.term(base, depth)),
+            &Term::Initial(id) | &Term::Join(_, Carrier::Cell(id)) => {
+                format!("*{}", self.names.of(self.plan.cells[id].address()))
+            }
+            Term::Operation(model, operands) if depth > 0 => {
+                let operands = Vec::from_iter(operands.iter().map(|&it| self.term(it, depth - 1)));
+                format!("{}({})", model.mnemonic(), operands.join(", "))
+            }
+            Term::Operation(it, _) | Term::Opaque(it) => self.names.of(it.value()),
+            Term::Join(_, Carrier::Phi(phi)) => self.names.of(phi.value()),
+        }
+    }
+}

@@ -1,0 +1,335 @@
+//! Numbers the values of a nest as if its cells were variables that nothing else writes.
+//!
+//! Two values with one term are equal, unless one is poison. A phi of a header counts as its first
+//! value until a pass over the nest shows otherwise.
+
+use index_vec::IndexVec;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::cells::{CellId, Cells};
+use super::nest::{Moment, Nest, Phase};
+use crate::graph::index_type;
+use crate::llvm::{Block, Instruction, Opcode, Phi, Type, Value};
+
+/// What lies deeper in an expression is opaque, so that walks of terms may recurse.
+const MAX_DEPTH: u32 = 96;
+/// How far before the nest the first values of its phis are taken apart.
+const MAX_OUTSIDE_DEPTH: u32 = 4;
+
+index_type! {
+    pub struct TermId
+}
+
+pub type Operands = SmallVec<[TermId; 3]>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Term<'ir> {
+    Outside(Value<'ir>),
+    /// A pointer and some bytes more.
+    Offset(TermId, i64),
+    /// What an instruction that cannot trap gives on these operands, without its flags.
+    Operation(Instruction<'ir>, Operands),
+    /// What a cell holds as its loop is entered.
+    Initial(CellId),
+    Join(Block<'ir>, Carrier<'ir>),
+    Opaque(Instruction<'ir>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Carrier<'ir> {
+    Phi(Phi<'ir>),
+    Cell(CellId),
+}
+
+struct Entry<'ir> {
+    term: Term<'ir>,
+    ty: Type<'ir>,
+    birth: Moment,
+    depth: u32,
+}
+
+#[derive(Default)]
+pub struct Terms<'ir> {
+    entries: IndexVec<TermId, Entry<'ir>>,
+    ids: FxHashMap<Term<'ir>, TermId>,
+    operations: FxHashMap<Operands, Vec<(Instruction<'ir>, TermId)>>,
+    values: FxHashMap<Value<'ir>, TermId>,
+    /// What each written cell holds after each block of its loop.
+    contents: FxHashMap<(CellId, Block<'ir>), TermId>,
+    initials: FxHashMap<CellId, TermId>,
+}
+
+impl<'ir> std::ops::Index<TermId> for Terms<'ir> {
+    type Output = Term<'ir>;
+
+    fn index(&self, id: TermId) -> &Term<'ir> {
+        &self.entries[id].term
+    }
+}
+
+impl<'ir> Terms<'ir> {
+    pub fn new(nest: &Nest<'_, 'ir>, cells: &Cells<'ir>) -> Self {
+        let mut varying = FxHashSet::default();
+        loop {
+            let mut terms = Self::default();
+            let presumed = terms.read(nest, cells, &varying);
+            let count = varying.len();
+            for (header, carrier, term) in presumed {
+                if terms.input(nest, carrier, nest.latch(nest.loop_of(header))) != term {
+                    varying.insert((header, carrier));
+                }
+            }
+            if varying.len() == count {
+                return terms;
+            }
+        }
+    }
+
+    /// Returns the joins of headers that it took to keep their first value, with that value.
+    fn read(
+        &mut self,
+        nest: &Nest<'_, 'ir>,
+        cells: &Cells<'ir>,
+        varying: &FxHashSet<(Block<'ir>, Carrier<'ir>)>,
+    ) -> Vec<(Block<'ir>, Carrier<'ir>, TermId)> {
+        let inputs = nest.blocks.iter().flat_map(|it| it.phis()).flat_map(|phi| phi.operands());
+        inputs.for_each(|input| self.learn_outside(nest, input, MAX_OUTSIDE_DEPTH));
+
+        let mut presumed = Vec::new();
+        for &block in &nest.blocks {
+            let headed = nest.headed_by(block);
+            let mut carriers = Vec::from_iter(block.phis().map(|it| (Carrier::Phi(it), it.ty())));
+            for (id, cell) in cells.iter_enumerated() {
+                if headed == Some(cell.scope) {
+                    let initial = match cell.known_value {
+                        Some(value) => self.of(value),
+                        None => self.add(Term::Initial(id), cell.ty(), nest.start(cell.scope)),
+                    };
+                    self.initials.insert(id, initial);
+                    self.contents.insert((id, nest.entry(cell.scope).from), initial);
+                }
+                if cell.is_written() && nest.contains(cell.scope, block) {
+                    carriers.push((Carrier::Cell(id), cell.ty()));
+                }
+            }
+            for (carrier, ty) in carriers {
+                let sources = nest.dominance.edges_into(block).map(|edge| edge.from);
+                let mut inputs = sources
+                    .filter(|&from| nest.dominance.is_reachable(from))
+                    .filter(|&from| headed.is_none_or(|id| from != nest.latch(id)))
+                    .map(|from| self.input(nest, carrier, from));
+                let first = inputs.next().expect("the block is reachable");
+                let term = if inputs.all(|it| it == first) && !varying.contains(&(block, carrier)) {
+                    presumed.extend(headed.map(|_| (block, carrier, first)));
+                    first
+                } else {
+                    self.add(Term::Join(block, carrier), ty, nest.moment(block, Phase::Phis))
+                };
+                match carrier {
+                    Carrier::Phi(phi) => self.values.insert(phi.value(), term),
+                    Carrier::Cell(id) => self.contents.insert((id, block), term),
+                };
+            }
+            for instruction in block.instructions().filter(|it| it.as_phi().is_none()) {
+                self.read_instruction(nest, cells, instruction);
+            }
+        }
+        presumed
+    }
+
+    fn read_instruction(&mut self, nest: &Nest<'_, 'ir>, cells: &Cells<'ir>, it: Instruction<'ir>) {
+        let term = match cells.holder_of(it) {
+            Some(id) if it.opcode() == Opcode::Store => {
+                let stored = self.of(it.operand(0));
+                self.contents.insert((id, it.block()), stored);
+                return;
+            }
+            Some(id) if cells[id].is_written() => Some(self.contents[&(id, it.block())]),
+            Some(id) => Some(self.initials[&id]),
+            None if it.ty().is_void() => return,
+            None if is_numbered(it) => {
+                let operands = it.operands().map(|operand| self.of(operand)).collect();
+                self.operation(it, operands)
+            }
+            None => None,
+        };
+        let opaque = || self.add(Term::Opaque(it), it.ty(), nest.moment(it.block(), Phase::Body));
+        let term = term.unwrap_or_else(opaque);
+        self.values.insert(it.value(), term);
+    }
+
+    /// Lets operations in the nest turn out to repeat those that lead to a value from before it.
+    fn learn_outside(&mut self, nest: &Nest<'_, 'ir>, value: Value<'ir>, depth: u32) {
+        let is_outside = |it: &Instruction<'ir>| !nest.contains(nest.root, it.block());
+        let source = value.as_instruction().filter(|it| is_outside(it) && is_numbered(*it));
+        if let Some(source) = source.filter(|_| depth > 0 && !self.values.contains_key(&value)) {
+            source.operands().for_each(|it| self.learn_outside(nest, it, depth - 1));
+            let (operands, term) =
+                (source.operands().map(|it| self.of(it)).collect(), self.of(value));
+            self.operations.entry(operands).or_default().push((source, term));
+        }
+    }
+
+    /// The term of a value that has been read, or that comes from outside.
+    pub fn of(&mut self, value: Value<'ir>) -> TermId {
+        if let Some(&known) = self.values.get(&value) {
+            return known;
+        }
+        let (mut base, mut offset) = (value, 0i64);
+        for _ in 0..MAX_OUTSIDE_DEPTH {
+            let Some((gep, step)) =
+                base.as_instruction().and_then(|it| Some((it, fixed_step(it)?)))
+            else {
+                break;
+            };
+            (base, offset) = (gep.operand(0), offset + step);
+        }
+        let base = self.add(Term::Outside(base), base.ty(), Moment::OUTSIDE);
+        let term = self.offset(base, offset);
+        self.values.insert(value, term);
+        term
+    }
+
+    /// What a join takes from a predecessor.
+    pub fn input(
+        &mut self,
+        nest: &Nest<'_, 'ir>,
+        carrier: Carrier<'ir>,
+        from: Block<'ir>,
+    ) -> TermId {
+        debug_assert!(nest.dominance.is_reachable(from));
+        match carrier {
+            Carrier::Phi(phi) => {
+                self.of(phi.incoming().find(|it| it.1 == from).expect("an edge").0)
+            }
+            Carrier::Cell(id) => self.contents[&(id, from)],
+        }
+    }
+
+    /// Nothing if it would be too deep.
+    pub fn operation(&mut self, model: Instruction<'ir>, operands: Operands) -> Option<TermId> {
+        if let Some(step) = fixed_step(model) {
+            return Some(self.offset(operands[0], step));
+        }
+        let stands_in = |&&(other, term): &&(Instruction<'ir>, TermId)| {
+            let has_flags = !matches!(self[term], Term::Operation(..));
+            other.is_same_operation(model)
+                && other.is_disjoint() == model.is_disjoint()
+                && (!has_flags || other.promises_no_more_than(model))
+        };
+        if let Some(&(_, known)) =
+            self.operations.get(&operands).and_then(|it| it.iter().find(stands_in))
+        {
+            return Some(known);
+        }
+        let depth = operands.iter().map(|&it| self.entries[it].depth + 1).max()?;
+        let birth =
+            operands.iter().map(|&it| self.birth(it)).max().filter(|_| depth <= MAX_DEPTH)?;
+        let term = Term::Operation(model, operands.clone());
+        let id = self.entries.push(Entry { term, ty: model.ty(), birth, depth });
+        self.operations.entry(operands).or_default().push((model, id));
+        Some(id)
+    }
+
+    pub fn offset(&mut self, pointer: TermId, bytes: i64) -> TermId {
+        let (base, bytes) = (self.parts(pointer).0, self.parts(pointer).1 + bytes);
+        if bytes == 0 {
+            return base;
+        }
+        let id = self.add(Term::Offset(base, bytes), self.ty(base), self.birth(base));
+        self.entries[id].depth = self.entries[base].depth + 1;
+        id
+    }
+
+    fn add(&mut self, term: Term<'ir>, ty: Type<'ir>, birth: Moment) -> TermId {
+        let push =
+            |term: &Term<'ir>| self.entries.push(Entry { term: term.clone(), ty, birth, depth: 0 });
+        *self.ids.entry(term).or_insert_with_key(push)
+    }
+
+    pub fn find(&self, term: &Term<'ir>) -> Option<TermId> {
+        self.ids.get(term).copied()
+    }
+
+    /// A pointer as another one and a number of bytes.
+    pub fn parts(&self, pointer: TermId) -> (TermId, i64) {
+        match self[pointer] {
+            Term::Offset(base, bytes) => (base, bytes),
+            _ => (pointer, 0),
+        }
+    }
+
+    /// The pointer from which another is reached by offsets.
+    pub fn origin(&mut self, nest: &Nest<'_, 'ir>, mut pointer: TermId) -> TermId {
+        for _ in 0..MAX_DEPTH {
+            pointer = match (self[pointer].clone(), self.operands(pointer)) {
+                (Term::Offset(base, _), _) => base,
+                (Term::Join(block, carrier), _) => match nest.headed_by(block) {
+                    Some(id) => self.input(nest, carrier, nest.entry(id).from),
+                    None => break,
+                },
+                (_, Some((it, operands))) if it.opcode() == Opcode::GetElementPtr => operands[0],
+                _ => break,
+            };
+        }
+        pointer
+    }
+
+    /// The instruction that gives a term, and the terms of its operands, if it only computes.
+    pub fn operands(&mut self, id: TermId) -> Option<(Instruction<'ir>, Operands)> {
+        let source = match &self[id] {
+            Term::Operation(model, operands) => return Some((*model, operands.clone())),
+            Term::Outside(value) => value.as_instruction(),
+            Term::Opaque(instruction) => Some(*instruction),
+            _ => None,
+        };
+        source
+            .filter(|it| it.is_pure())
+            .map(|it| (it, it.operands().map(|it| self.of(it)).collect()))
+    }
+
+    /// The terms that one is computed from, itself included.
+    pub fn leaves(&self, id: TermId) -> Vec<TermId> {
+        let (mut seen, mut found) = (FxHashSet::from_iter([id]), vec![id]);
+        let mut next = 0;
+        while let Some(&id) = found.get(next) {
+            let operands = match &self[id] {
+                Term::Offset(base, _) => std::slice::from_ref(base),
+                Term::Operation(_, operands) => operands,
+                _ => &[],
+            };
+            found.extend(operands.iter().filter(|&&it| seen.insert(it)));
+            next += 1;
+        }
+        found
+    }
+
+    pub fn ty(&self, id: TermId) -> Type<'ir> {
+        self.entries[id].ty
+    }
+
+    /// When the last thing that it depends on is known.
+    pub fn birth(&self, id: TermId) -> Moment {
+        self.entries[id].birth
+    }
+
+    /// Its bits, if it is an integer constant.
+    pub fn number(&self, id: TermId) -> Option<u64> {
+        if let Term::Outside(value) = self[id] { value.as_integer() } else { None }
+    }
+}
+
+/// Floating-point values never decide an address or a trip count, short of a conversion.
+fn is_numbered(instruction: Instruction<'_>) -> bool {
+    let ty = instruction.ty();
+    !ty.is_float() && !ty.is_vector() && instruction.is_speculatable()
+}
+
+/// What a GEP adds, if that is a constant that sums cannot overflow with.
+fn fixed_step(instruction: Instruction<'_>) -> Option<i64> {
+    let sum =
+        (instruction.opcode() == Opcode::GetElementPtr).then(|| instruction.offset_sum())??;
+    let is_plain = sum.terms.is_empty() && !instruction.ty().is_in_other_address_space();
+    i32::try_from(sum.constant).ok().filter(|_| is_plain).map(i64::from)
+}
