@@ -109,6 +109,11 @@ impl<'ir> Dominance<'ir> {
         self.tree.rank(self.cfg.node(block))
     }
 
+    /// The last other block that every path to `block` passes.
+    pub fn immediate_dominator(&self, block: Block<'ir>) -> Option<Block<'ir>> {
+        self.tree.immediate_dominator(self.cfg.node(block)).map(|node| self.cfg.block(node))
+    }
+
     /// Whether a path leads from the entry to `block`.
     pub fn is_reachable(&self, block: Block<'ir>) -> bool {
         self.tree.is_reachable(self.cfg.node(block))

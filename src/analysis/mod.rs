@@ -1,15 +1,21 @@
 //! Read-only facts about IR.
 
+mod checks;
 mod copies;
 mod dominance;
 pub mod dsg;
 mod evolution;
 mod facts;
+mod interval;
 mod phi_translation;
+mod polynomial;
 pub mod ranges;
 mod sigmas;
 mod structure;
 
+pub(crate) use checks::{Check, two_ways};
+pub(crate) use interval::Interval;
+pub(crate) use polynomial::{Polynomial, Symbol};
 pub(crate) use copies::{Copies, carried_values};
 pub use dominance::{Dominance, Edge};
 pub(crate) use evolution::evolution_can_handle;

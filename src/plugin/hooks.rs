@@ -25,7 +25,7 @@ pub const HOOKS: [Hook; 3] = [
     Hook {
         option: "ssa-before-vectorize",
         variable: "SSA_BEFORE_VECTORIZE",
-        default: "ssa-guard,ssa-reuse",
+        default: "ssa-range-fold<checks>,ssa-guard,ssa-reuse",
         light: "ssa-reuse",
         help: "Function passes to run before the vectorisers",
     },

@@ -8,6 +8,7 @@ use std::ops::{Add, Mul};
 use rustc_hash::FxHashMap;
 
 use super::region_copy;
+use crate::analysis::Interval;
 use crate::llvm::{Binary, Block, Builder, Sign, Value};
 
 /// The tag of both copies of a loop. Neither is copied again.
@@ -16,63 +17,6 @@ pub const COPIED: &str = "ssa.guard.done";
 const ODDS: u64 = 15;
 /// Operands are confined so that a result has at most so many bits, and can be added to freely.
 const ROOMY_BITS: u32 = 58;
-
-/// Some whole numbers. Either end may be infinite.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interval {
-    pub low: i128,
-    pub high: i128,
-}
-
-impl Interval {
-    const INFINITY: i128 = 1 << 120;
-    pub const ALL: Self = Self { low: -Self::INFINITY, high: Self::INFINITY };
-
-    pub fn point(number: i128) -> Self {
-        Self { low: number, high: number }
-    }
-
-    pub fn of_type(bits: u32, sign: Sign) -> Self {
-        let low = if sign == Sign::Signed { -1 << (bits - 1) } else { 0 };
-        Self { low, high: low + (1 << bits) - 1 }
-    }
-
-    pub fn contains(self, other: Self) -> bool {
-        self.low <= other.low && other.high <= self.high
-    }
-
-    /// The bits of its largest magnitude.
-    fn bits(self) -> u32 {
-        128 - self.low.unsigned_abs().max(self.high.unsigned_abs()).leading_zeros()
-    }
-
-    fn clamped(low: i128, high: i128) -> Self {
-        let [low, high] = [low, high].map(|it| it.clamp(Self::ALL.low, Self::ALL.high));
-        Self { low, high }
-    }
-}
-
-impl Add for Interval {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        let sum = |a, b, end| if a == end || b == end { end } else { a + b };
-        Self::clamped(
-            sum(self.low, other.low, Self::ALL.low),
-            sum(self.high, other.high, Self::ALL.high),
-        )
-    }
-}
-
-impl Mul for Interval {
-    type Output = Self;
-
-    fn mul(self, other: Self) -> Self {
-        let [a, b] =
-            [self.low, self.high].map(|it| [other.low, other.high].map(|by| it.saturating_mul(by)));
-        Self::clamped(a[0].min(a[1]).min(b[0]).min(b[1]), a[0].max(a[1]).max(b[0]).max(b[1]))
-    }
-}
 
 /// A signed 64-bit value. It is exact and within its interval unless the guard fails.
 #[derive(Clone, Copy)]

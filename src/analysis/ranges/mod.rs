@@ -6,6 +6,7 @@
 
 mod constraints;
 mod inequalities;
+pub(crate) mod linear;
 mod planned;
 mod range;
 mod reader;
@@ -67,6 +68,10 @@ impl<'ir> Ranges<'ir> {
     /// The functions that were analysed.
     pub fn functions(&self) -> &[Function<'ir>] {
         &self.functions
+    }
+
+    pub(crate) fn dominance(&self, function: Function<'ir>) -> &Dominance<'ir> {
+        &self.dominance[&function]
     }
 
     /// The functions whose e-SSA would be far larger than they are. There, some values keep only

@@ -3,6 +3,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 #include "../ffi.h"
 
@@ -68,5 +69,9 @@ void SsaBranchWeights(BasicBlock *BB, SsaSink<uint32_t> Sink) {
 void SsaSetBranchWeights(BasicBlock *BB, uint32_t Then, uint32_t Else) {
   setBranchWeights(*BB->getTerminator(), {Then, Else}, /*IsExpected=*/false);
 }
+
+void SsaFoldBranch(BasicBlock *BB) { ConstantFoldTerminator(BB); }
+
+void SsaEraseUnreachableBlocks(Function *F) { EliminateUnreachableBlocks(*F); }
 
 } // extern "C"

@@ -1,10 +1,10 @@
-//! New blocks, and new terminators for old ones. None of these changes a phi. A new terminator keeps
-//! the location and the loop metadata of the one that it replaces.
+//! New blocks, and new terminators for old ones. None of these changes a phi, unless it says so. A
+//! new terminator keeps the location and the loop metadata of the one that it replaces.
 
 use llvm_sys::core::{LLVMAddCase, LLVMSetCondition};
 
 use crate::llvm::ffi::{self, Sink, Text};
-use crate::llvm::{Block, Instruction, Opcode, Value};
+use crate::llvm::{Block, Function, Instruction, Opcode, Value};
 
 unsafe extern "C" {
     safe fn SsaCreateBlock<'ir>(
@@ -17,6 +17,8 @@ unsafe extern "C" {
     safe fn SsaSetSwitch(block: Block<'_>, on: Value<'_>, default: Block<'_>);
     safe fn SsaSetReturn(block: Block<'_>, result: Option<Value<'_>>);
     safe fn SsaMergeIntoPredecessor(block: Block<'_>) -> bool;
+    safe fn SsaFoldBranch(block: Block<'_>);
+    safe fn SsaEraseUnreachableBlocks(function: Function<'_>);
     fn SsaSwapSuccessors(branch: Instruction<'_>);
     safe fn SsaMoveLoopMetadata(from: Block<'_>, to: Block<'_>) -> bool;
     safe fn SsaBranchWeights(block: Block<'_>, sink: Sink<'_, u32>);
@@ -67,6 +69,11 @@ impl<'ir> Block<'ir> {
         SsaMergeIntoPredecessor(self)
     }
 
+    /// Makes a branch on a constant a jump. Phis follow, and those left with one input go.
+    pub(crate) fn fold_branch(self) {
+        SsaFoldBranch(self);
+    }
+
     /// Returns whether its terminator had any.
     pub(crate) fn move_loop_metadata_to(self, latch: Self) -> bool {
         SsaMoveLoopMetadata(self, latch)
@@ -82,6 +89,13 @@ impl<'ir> Block<'ir> {
         assert!(self.successors().len() == 2);
         let scale = then.max(otherwise) / u64::from(u32::MAX) + 1;
         SsaSetBranchWeights(self, (then / scale) as u32, (otherwise / scale) as u32);
+    }
+}
+
+impl Function<'_> {
+    /// Phis follow, and those left with one input go.
+    pub(crate) fn erase_unreachable_blocks(self) {
+        SsaEraseUnreachableBlocks(self);
     }
 }
 

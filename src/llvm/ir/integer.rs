@@ -38,6 +38,14 @@ pub enum Sign {
     Unsigned,
 }
 
+impl Sign {
+    /// The number that so many bits stand for.
+    pub(crate) fn read(self, number: u64, bits: u32) -> i128 {
+        let is_negative = self == Self::Signed && number >> (bits - 1) == 1;
+        i128::from(number) - (i128::from(is_negative) << bits)
+    }
+}
+
 /// The predicate of an `icmp`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names say it all")]
@@ -60,6 +68,17 @@ impl Relation {
             Self::AtMost(sign) => Self::Greater(sign),
             Self::Greater(sign) => Self::AtMost(sign),
             Self::AtLeast(sign) => Self::Less(sign),
+        }
+    }
+
+    /// Unless it is about equality: the lower operand, the upper, and the least gap between them.
+    pub(crate) fn as_order<T>(self, a: T, b: T) -> Option<(T, T, Sign, i128)> {
+        match self {
+            Self::Less(sign) => Some((a, b, sign, 1)),
+            Self::AtMost(sign) => Some((a, b, sign, 0)),
+            Self::Greater(sign) => Some((b, a, sign, 1)),
+            Self::AtLeast(sign) => Some((b, a, sign, 0)),
+            Self::Equal | Self::NotEqual => None,
         }
     }
 

@@ -250,7 +250,7 @@ fn holds<'ir>(
         }
         let starts_trip = nest.contains(nest.root, block)
             && nest.moment(block, Phase::Entry) <= terms.birth(address);
-        if starts_trip || nest.dominator(block).is_none() {
+        if starts_trip || nest.dominance.immediate_dominator(block).is_none() {
             return false;
         }
         for edge in

@@ -2,13 +2,14 @@
 
 use super::algebra::Algebra;
 use super::demands::Demand;
-use super::nest::{Check, Moment};
+use super::nest::Moment;
+use crate::analysis::Check;
 
 pub fn demands<'ir>(
     algebra: &mut Algebra<'_, '_, 'ir>,
     check: Check<'ir>,
 ) -> Result<Vec<Demand>, &'static str> {
-    let condition = algebra.terms.of(check.branch.condition().expect("a check has one"));
+    let condition = algebra.terms.of(check.condition());
     let mut demands = Vec::new();
     for (part, value) in algebra.conjuncts(condition, check.passes_if) {
         if algebra.terms.birth(part) == Moment::OUTSIDE {

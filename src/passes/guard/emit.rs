@@ -6,7 +6,8 @@ use super::algebra::{Algebra, Meaning, Polynomial, Symbol};
 use super::demands::Demand;
 use super::terms::{Carrier, Term, TermId, Terms};
 use crate::llvm::{Binary, Builder, Sign, Value};
-use crate::transform::guard::{Guard, Interval, Number};
+use crate::analysis::Interval;
+use crate::transform::guard::{Guard, Number};
 
 /// The values of terms at one place and below it.
 #[derive(Clone, Default)]

@@ -4,15 +4,13 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Dominance, Edge};
+use crate::analysis::{Check, Dominance, Edge};
 use crate::graph::{Loop, Loops};
 use crate::llvm::{Block, Effects, Host, Instruction, Intrinsic, Opcode, Touch, Trust, Value};
 use crate::transform::{check_splittable, guard, region_copy};
 
 /// The analysis is quadratic in the size of a nest. A larger one is guarded further in.
 const MAX_INSTRUCTIONS: usize = 1000;
-/// The most blocks between a check and the end of the program's way.
-const MAX_FAILURE_BLOCKS: usize = 16;
 
 /// A place in the nest. What dominates another comes before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,14 +42,6 @@ impl<'ir> Access<'ir> {
     pub fn plain_address(&self) -> Option<Value<'ir>> {
         self.instruction.address().filter(|_| self.effects.plain_bytes > 0)
     }
-}
-
-/// A branch whose other way only fails.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Check<'ir> {
-    pub branch: Instruction<'ir>,
-    /// The value of the condition with which the loop goes on.
-    pub passes_if: bool,
 }
 
 /// Every loop in it has one edge in and one back edge, and it has no other cycle.
@@ -149,14 +139,7 @@ impl<'a, 'ir> Nest<'a, 'ir> {
                 self.stops.push(instruction);
             }
         }
-        let check = |block: &Block<'ir>| {
-            let (_, [then, otherwise]) = two_ways(*block)?;
-            let passes_if = self.places.contains_key(&then);
-            let other = if passes_if { otherwise } else { then };
-            (!self.places.contains_key(&other) && only_fails(other))
-                .then_some(Check { branch: block.terminator(), passes_if })
-        };
-        self.checks = self.blocks.iter().filter_map(check).collect();
+        self.checks = self.blocks.iter().copied().filter_map(Check::of).collect();
     }
 
     pub fn can_be_copied(&self) -> Result<(), (Instruction<'ir>, &'static str)> {
@@ -213,11 +196,6 @@ impl<'a, 'ir> Nest<'a, 'ir> {
         self.accesses.iter().copied().filter(move |it| self.contains(id, it.instruction.block()))
     }
 
-    pub fn dominator(&self, block: Block<'ir>) -> Option<Block<'ir>> {
-        let (cfg, tree) = (self.dominance.cfg(), self.dominance.tree());
-        tree.immediate_dominator(cfg.node(block)).map(|node| cfg.block(node))
-    }
-
     pub fn moment(&self, block: Block<'ir>, phase: Phase) -> Moment {
         Moment(self.places[&block], phase)
     }
@@ -238,31 +216,8 @@ impl<'a, 'ir> Nest<'a, 'ir> {
     }
 }
 
-/// The condition of a branch, and where it leads if that is true and if it is false.
-pub fn two_ways<'ir>(block: Block<'ir>) -> Option<(Value<'ir>, [Block<'ir>; 2])> {
-    let branch = Some(block.terminator()).filter(|it| it.opcode() == Opcode::Br)?;
-    let mut targets = block.successors();
-    let targets = [targets.next()?, targets.next()?];
-    Some((branch.condition()?, targets)).filter(|_| targets[0] != targets[1])
-}
-
 /// Whether it copies or fills some bytes, and does nothing else.
 pub fn is_bulk(instruction: Instruction<'_>) -> bool {
     matches!(instruction.intrinsic(), Some(Intrinsic::CopyMemory | Intrinsic::SetMemory))
         && !instruction.synchronizes()
-}
-
-/// Whether every way on ends in `unreachable`, unless it unwinds.
-fn only_fails(start: Block<'_>) -> bool {
-    let mut pending = vec![start];
-    for _ in 0..MAX_FAILURE_BLOCKS {
-        let Some(block) = pending.pop() else { return true };
-        match block.terminator().opcode() {
-            Opcode::Unreachable => {}
-            Opcode::Invoke => pending.extend(block.successors().next()),
-            Opcode::Br => pending.extend(block.successors()),
-            _ => return false,
-        }
-    }
-    false
 }

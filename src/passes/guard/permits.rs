@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::algebra::Algebra;
 use super::cells::{Cell, CellId, Cells};
-use super::nest::{Check, Moment, Nest, two_ways};
+use super::nest::{Moment, Nest};
+use crate::analysis::{Check, two_ways};
 use super::terms::{Operands, Term, TermId};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 
@@ -88,7 +89,7 @@ fn by_neighbours<'ir>(
             budget -= 1;
         }
         is_fresh &= nest.dominance.has_one_source(current);
-        block = nest.dominator(current);
+        block = nest.dominance.immediate_dominator(current);
     }
 
     let (mut below, mut above, mut witness) = (false, false, None);

@@ -4,56 +4,72 @@
 //! loop:  %i = phi i32 [ 0, %entry ], [ %i.next, %body ]
 //!        %more = icmp slt i32 %i, %n
 //!        br i1 %more, label %body, label %exit
-//! body:  %inside = icmp ult i32 %i, %n                =>    br i1 true, label %load, label %fail
+//! body:  %inside = icmp ult i32 %i, %n                =>    br label %load
 //!        br i1 %inside, label %load, label %fail
 //! ```
+//!
+//! A check, whose other way only fails, is also put to the costlier prover of linear inequalities.
 //!
 //! Only conditions become constants. No value is replaced by an equal one, which for a pointer would
 //! change what it may access.
 
+use rustc_hash::FxHashSet;
+
 use crate::analysis::ranges::Ranges;
-use crate::llvm::{Changed, Function, Host, Instruction, Intrinsic, Opcode, Remark, Unit};
-use crate::passes::declare::{Outcome, Pass};
+use crate::analysis::ranges::linear::Prover;
+use crate::analysis::{Check, Dominance};
+use crate::llvm::{Block, Changed, Function, Host, Instruction, Intrinsic, Opcode, Remark, Unit, Use, Value};
+use crate::passes::declare::{Outcome, Pass, options};
 use crate::transform::dead_code;
 
-pub const PASS: Pass<()> = Pass::unit_transform(
+pub const PASS: Pass<Options> = Pass::unit_transform(
     c"ssa-range-fold",
     "Folds the compares and overflow checks that ranges and sigmas decide.",
     run,
-);
+)
+.aimed_at_by(&["nests"]);
 
-fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, (): &()) -> Outcome {
-    let ranges = &Ranges::of_unit(unit);
-    let functions = ranges.functions().iter().filter(|function| !function.has_optnone());
-    let folds: Vec<_> = functions.flat_map(|&function| plan(host, ranges, function)).collect();
+options! {
+    pub struct Options {
+        /// only drop checks, and only by the prover of inequalities
+        checks: bool,
+    }
+}
 
-    for function in ranges.over_budget() {
+/// A condition, and the value that it always has.
+type Fold<'ir> = (Instruction<'ir>, bool);
+
+fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
+    let ranges = (!options.checks).then(|| Ranges::of_unit(unit));
+    for function in ranges.iter().flat_map(Ranges::over_budget) {
         let message = "some facts are lost where paths meet: the budget is spent".to_owned();
         host.remark(Remark::missed("Budget", function.entry().terminator(), message));
     }
-
-    let mut dead = Vec::new();
-    for &(condition, truth) in &folds {
-        condition.replace_uses_with(condition.ty().integer(truth));
-        dead.push(condition);
-        if let Some(checked) = checked_operation(condition).filter(|_| !truth) {
-            dead.extend(drop_check(checked));
-        }
-    }
-    dead_code::erase(&dead);
-    Ok(Changed::instructions_if(!folds.is_empty()))
+    let functions = match unit {
+        Unit::Function(function) => vec![function],
+        Unit::Module(module) => module.functions().collect(),
+    };
+    let functions = functions.into_iter().filter(|function| !function.has_optnone());
+    let plans = Vec::from_iter(functions.map(|it| (it, plan(host, ranges.as_ref(), it))));
+    let changes = plans.iter().map(|(function, folds)| apply(*function, folds));
+    Ok(changes.max().unwrap_or(Changed::Nothing))
 }
 
-fn plan<'ir>(
-    host: Host<'ir>,
-    ranges: &Ranges<'ir>,
-    function: Function<'ir>,
-) -> Vec<(Instruction<'ir>, bool)> {
-    let is_candidate =
-        |it: &Instruction<'ir>| it.opcode() == Opcode::ICmp || checked_operation(*it).is_some();
-    let candidates = function.instructions().filter(is_candidate);
-    let folds: Vec<_> = candidates.filter_map(|it| Some((it, ranges.decide(it)?))).collect();
-    if host.wants_remarks(function) {
+fn plan<'ir>(host: Host<'ir>, ranges: Option<&Ranges<'ir>>, function: Function<'ir>) -> Vec<Fold<'ir>> {
+    let candidates = ranges.into_iter().flat_map(|_| function.instructions()).filter(|&it| is_candidate(it));
+    let mut folds = Vec::from_iter(candidates.filter_map(|it| Some((it, ranges?.decide(it)?))));
+
+    let mut seen = FxHashSet::from_iter(folds.iter().map(|fold| fold.0));
+    let checks = function.blocks().filter_map(Check::of).flat_map(parts_of);
+    let checks = Vec::from_iter(checks.filter(|fold| seen.insert(fold.0)));
+    if !checks.is_empty() {
+        let own = ranges.is_none().then(|| Dominance::new(function));
+        let dominance = own.as_ref().or(ranges.map(|it| it.dominance(function))).expect("one of the two");
+        let mut prover = Prover::new(dominance);
+        let checks = checks.into_iter().filter(|fold| dominance.is_reachable(fold.0.block()));
+        folds.extend(checks.filter(|&(condition, value)| prover.proves(condition, value)));
+    }
+    if host.wants_remarks(function) && !folds.is_empty() {
         let names = host.names(function);
         for &(condition, truth) in &folds {
             let (name, kind) = match condition.opcode() {
@@ -65,6 +81,38 @@ fn plan<'ir>(
         }
     }
     folds
+}
+
+fn is_candidate(instruction: Instruction<'_>) -> bool {
+    instruction.opcode() == Opcode::ICmp || checked_operation(instruction).is_some()
+}
+
+/// The condition of a check, or the two that it joins, with the value under which it passes.
+fn parts_of(check: Check<'_>) -> impl Iterator<Item = Fold<'_>> {
+    let whole = check.condition().as_instruction();
+    let joined = whole.filter(|it| matches!(it.opcode(), Opcode::And | Opcode::Or | Opcode::Select));
+    let parts = joined.into_iter().flat_map(Instruction::operands).filter_map(Value::as_instruction);
+    whole.into_iter().chain(parts).filter(|&it| is_candidate(it)).map(move |it| (it, check.passes_if))
+}
+
+fn apply<'ir>(function: Function<'ir>, folds: &[Fold<'ir>]) -> Changed {
+    let (mut dead, mut decided) = (Vec::new(), Vec::new());
+    for &(condition, truth) in folds {
+        let users = condition.uses().map(Use::user);
+        decided.extend(users.filter(|it| it.opcode() == Opcode::Br).map(Instruction::block));
+        condition.replace_uses_with(condition.ty().integer(truth));
+        dead.push(condition);
+        if let Some(checked) = checked_operation(condition).filter(|_| !truth) {
+            dead.extend(drop_check(checked));
+        }
+    }
+    dead_code::erase(&dead);
+    if decided.is_empty() {
+        return Changed::instructions_if(!folds.is_empty());
+    }
+    decided.into_iter().for_each(Block::fold_branch);
+    function.erase_unreachable_blocks();
+    Changed::ControlFlow
 }
 
 /// The `llvm.*.with.overflow` whose flag this extracts.

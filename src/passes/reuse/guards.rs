@@ -8,7 +8,8 @@ use super::Study;
 use super::body::Id;
 use super::memory::Check;
 use crate::llvm::{Binary, Sign, Value};
-use crate::transform::guard::{Guard, Interval, Number};
+use crate::analysis::Interval;
+use crate::transform::guard::{Guard, Number};
 
 /// Values in the preheader. ScalarEvolution is not needed once these exist.
 pub struct Guards<'ir> {

@@ -89,9 +89,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             let replace = |symbol| {
                 let extent = self.extent(symbol);
                 let (least, most) = extent.exact()?;
-                let (factor, rest) = value.split(symbol)?;
-                let expanded =
-                    Some(&factor.times(&least.value)? + &rest).filter(Polynomial::is_small)?;
+                let expanded = value.substitute(symbol, &least.value)?;
                 [least, most].iter().for_each(|it| basis.include(&it.basis, goal.at));
                 Some(expanded)
             };
@@ -237,7 +235,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             let value = self.expand(value, at, &mut basis);
             let facts = self.facts(at);
             let known = facts.iter().find(|fact| match &fact.statement {
-                Statement::NotNegative(known) => (&value - known).as_constant() >= Some(0),
+                Statement::NotNegative(known) => value.excess_over(known) >= Some(0),
                 Statement::NotZero(..) => false,
             });
             if let Some(fact) = known {

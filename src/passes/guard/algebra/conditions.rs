@@ -6,9 +6,9 @@ use super::forms::{claim_within, combine};
 use super::{Algebra, Basis, Meaning, Polynomial, Side};
 use crate::analysis::Edge;
 use crate::llvm::{Block, Intrinsic, Opcode, Relation};
-use crate::passes::guard::nest::two_ways;
+use crate::analysis::two_ways;
 use crate::passes::guard::terms::TermId;
-use crate::transform::guard::Interval;
+use crate::analysis::Interval;
 
 /// Further parts of a condition are left whole.
 const MAX_CONJUNCTS: usize = 8;
@@ -73,13 +73,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         (a, relation, b): (TermId, Relation, TermId),
         basis: &mut Basis<'ir>,
     ) -> Option<Polynomial> {
-        let (lower, upper, sign, gap) = match relation {
-            Relation::Less(sign) => (a, b, sign, 1),
-            Relation::AtMost(sign) => (a, b, sign, 0),
-            Relation::Greater(sign) => (b, a, sign, 1),
-            Relation::AtLeast(sign) => (b, a, sign, 0),
-            Relation::Equal | Relation::NotEqual => return None,
-        };
+        let (lower, upper, sign, gap) = relation.as_order(a, b)?;
         let range = Interval::of_type(self.width(a)?, sign);
         let (lower, upper) = (self.reading(lower, sign)?, self.reading(upper, sign)?);
         basis.claim(lower.plus(-range.low), None);
@@ -123,7 +117,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         }
         let (nest, mut facts, mut to) = (self.nest, Vec::new(), at);
         while let Some(from) =
-            nest.dominator(to).filter(|_| to != nest.blocks[0] && facts.len() < MAX_FACTS)
+            nest.dominance.immediate_dominator(to).filter(|_| to != nest.blocks[0] && facts.len() < MAX_FACTS)
         {
             if nest.dominance.edge_dominates(Edge { from, to }, to) {
                 for mut fact in self.lessons(from, to) {

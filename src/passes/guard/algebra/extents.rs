@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::bounds::Goal;
-use super::forms::{claim_within, read};
+use super::forms::claim_within;
 use super::{Algebra, Basis, Meaning, Polynomial, Side, Symbol};
 use crate::llvm::{Block, Intrinsic, Opcode, Sign};
 use crate::passes::guard::nest::{Moment, Phase};
 use crate::passes::guard::terms::{Carrier, Term, TermId};
-use crate::transform::guard::Interval;
+use crate::analysis::Interval;
 
 /// A symbol that lies deeper behind others has no extent.
 const MAX_DEPTH: u32 = 24;
@@ -180,12 +180,12 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             (Opcode::AShr, _) => return self.of_division(a, power?, Sign::Signed),
             (Opcode::UDiv, _) => return self.of_division(a, number?.into(), Sign::Unsigned),
             (Opcode::SDiv, _) => {
-                return self.of_division(a, read(number?, bits, Sign::Signed), Sign::Signed);
+                return self.of_division(a, Sign::Signed.read(number?, bits), Sign::Signed);
             }
-            (Opcode::And, _) if number.is_some_and(|it| read(it, bits, Sign::Signed) < 0) => {
+            (Opcode::And, _) if number.is_some_and(|it| Sign::Signed.read(it, bits) < 0) => {
                 let value = self.form(a)?;
                 basis.is_loose = true;
-                (value.plus(read(number?, bits, Sign::Signed) + 1), value)
+                (value.plus(Sign::Signed.read(number?, bits) + 1), value)
             }
             (Opcode::And, _) => {
                 let span = self.span(if is_fixed(self, a) { a } else { b }, Sign::Unsigned)?;
@@ -263,7 +263,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
 
     fn of_join(&mut self, block: Block<'ir>, carrier: Carrier<'ir>) -> Option<Extent<'ir>> {
         let (nest, mut basis) = (self.nest, Basis::default());
-        let known_by = nest.moment(nest.dominator(block)?, Phase::Body);
+        let known_by = nest.moment(nest.dominance.immediate_dominator(block)?, Phase::Body);
         let sources = nest.dominance.edges_into(block).map(|edge| edge.from);
         let sources = Vec::from_iter(sources.filter(|&it| nest.dominance.is_reachable(it)));
         (sources.len() <= MAX_ALTERNATIVES).then_some(())?;

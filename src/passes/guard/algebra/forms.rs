@@ -4,7 +4,7 @@ use super::{Algebra, Basis, Meaning, Polynomial};
 use crate::llvm::{Instruction, Intrinsic, Opcode, Sign};
 use crate::passes::guard::nest::Moment;
 use crate::passes::guard::terms::{Term, TermId};
-use crate::transform::guard::Interval;
+use crate::analysis::Interval;
 
 /// A larger factor is that of a hash, which is meant to wrap.
 const MAX_FACTOR_BITS: u32 = 24;
@@ -18,7 +18,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         let bits = self.width(term)?;
         let is_fixed = self.terms.birth(term) == Moment::OUTSIDE;
         let form = match (self.terms.number(term), self.terms[term].clone()) {
-            (Some(number), _) => Some(read(number, bits, Sign::Signed).into()),
+            (Some(number), _) => Some(Sign::Signed.read(number, bits).into()),
             (_, Term::Offset(base, bytes)) => Some(self.form(base)?.plus(bytes.into())),
             (_, Term::Opaque(_)) => None,
             _ if is_fixed => self.fixed_form(term, bits),
@@ -76,7 +76,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
                 let places = number.filter(|&it| it <= MAX_FACTOR_BITS.into())?;
                 self.form(operands[0])?.times(&(1 << places).into())
             }
-            Opcode::Xor if read(number?, bits, Sign::Signed) == -1 => {
+            Opcode::Xor if Sign::Signed.read(number?, bits) == -1 => {
                 Some((-&self.form(operands[0])?).plus(-1))
             }
             Opcode::Trunc => self.form(operands[0]),
@@ -127,7 +127,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
     pub(super) fn reading(&mut self, term: TermId, sign: Sign) -> Option<Polynomial> {
         let bits = self.width(term)?;
         match self.terms.number(term) {
-            Some(number) => Some(read(number, bits, sign).into()),
+            Some(number) => Some(sign.read(number, bits).into()),
             None if self.terms.birth(term) == Moment::OUTSIDE
                 && bits < 64
                 && self.terms.ty(term).is_integer() =>
@@ -162,12 +162,6 @@ pub fn combine(opcode: Opcode, a: &Polynomial, b: &Polynomial) -> Option<Polynom
         Opcode::Sub => Some(a - b),
         _ => a.times(b),
     }
-}
-
-/// The number that some bits stand for.
-pub fn read(number: u64, bits: u32, sign: Sign) -> i128 {
-    let is_negative = sign == Sign::Signed && number >> (bits - 1) == 1;
-    i128::from(number) - (i128::from(is_negative) << bits)
 }
 
 fn is_sum(instruction: Instruction<'_>) -> bool {

@@ -11,7 +11,6 @@ mod bounds;
 mod conditions;
 mod extents;
 mod forms;
-mod polynomial;
 mod trips;
 
 use std::rc::Rc;
@@ -20,13 +19,13 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 pub use bounds::Side;
-pub use polynomial::{Polynomial, Symbol};
+pub use crate::analysis::{Polynomial, Symbol};
 
 use super::nest::{Moment, Nest, Phase};
 use super::terms::{Term, TermId, Terms};
 use crate::graph::Loop;
 use crate::llvm::{Block, Sign};
-use crate::transform::guard::Interval;
+use crate::analysis::Interval;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Meaning {

@@ -6,7 +6,7 @@ use super::extents::{Extent, Limit};
 use super::{Algebra, Basis, Meaning, Polynomial, Side, Symbol};
 use crate::graph::Loop;
 use crate::llvm::Block;
-use crate::passes::guard::nest::two_ways;
+use crate::analysis::two_ways;
 use crate::passes::guard::terms::Carrier;
 
 impl<'ir> Algebra<'_, '_, 'ir> {

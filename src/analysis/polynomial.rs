@@ -1,12 +1,11 @@
 //! Polynomials with whole coefficients.
 
-use std::collections::BTreeMap;
 use std::ops::{Add, Neg, Sub};
 
 use smallvec::SmallVec;
 
 use crate::graph::index_type;
-use crate::transform::guard::Interval;
+use crate::analysis::Interval;
 
 /// A product past any of these limits is refused, so that sums cannot overflow.
 const MAX_DEGREE: usize = 4;
@@ -22,7 +21,10 @@ index_type! {
 pub type Monomial = SmallVec<[Symbol; 4]>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Polynomial(BTreeMap<Monomial, i128>);
+pub struct Polynomial(
+    /// In order, and none with a coefficient of zero.
+    Vec<(Monomial, i128)>,
+);
 
 impl From<i128> for Polynomial {
     fn from(number: i128) -> Self {
@@ -38,11 +40,14 @@ impl From<Symbol> for Polynomial {
 
 impl FromIterator<(Monomial, i128)> for Polynomial {
     fn from_iter<T: IntoIterator<Item = (Monomial, i128)>>(parts: T) -> Self {
-        let mut sum = BTreeMap::new();
-        for (monomial, coefficient) in parts {
-            *sum.entry(monomial).or_default() += coefficient;
-        }
-        sum.retain(|_, coefficient| *coefficient != 0);
+        let mut sum = Vec::from_iter(parts);
+        sum.sort_by(|a, b| a.0.cmp(&b.0));
+        sum.dedup_by(|next, kept| {
+            let is_same = next.0 == kept.0;
+            kept.1 += if is_same { next.1 } else { 0 };
+            is_same
+        });
+        sum.retain(|part| part.1 != 0);
         Self(sum)
     }
 }
@@ -73,16 +78,32 @@ impl Sub for &Polynomial {
 
 impl Polynomial {
     pub fn parts(&self) -> impl Iterator<Item = (Monomial, i128)> {
-        self.0.iter().map(|(monomial, &coefficient)| (monomial.clone(), coefficient))
+        self.0.iter().cloned()
     }
 
     /// With repeats.
     pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
-        self.0.keys().flatten().copied()
+        self.0.iter().flat_map(|part| &part.0).copied()
     }
 
     pub fn constant(&self) -> i128 {
-        self.0.get(&Monomial::new()).copied().unwrap_or(0)
+        self.0.first().filter(|part| part.0.is_empty()).map_or(0, |part| part.1)
+    }
+
+    /// That of the symbol by itself.
+    pub fn coefficient(&self, symbol: Symbol) -> i128 {
+        self.0.iter().find(|part| part.0[..] == [symbol]).map_or(0, |part| part.1)
+    }
+
+    /// By how much it exceeds another, if that is a constant.
+    pub fn excess_over(&self, other: &Self) -> Option<i128> {
+        let [a, b] = [self, other].map(|it| &it.0[usize::from(it.constant() != 0)..]);
+        (a == b).then(|| self.constant() - other.constant())
+    }
+
+    pub fn substitute(&self, symbol: Symbol, value: &Self) -> Option<Self> {
+        let (factor, rest) = self.split(symbol)?;
+        Some(&factor.times(value)? + &rest).filter(Self::is_small)
     }
 
     pub fn as_constant(&self) -> Option<i128> {
@@ -98,7 +119,7 @@ impl Polynomial {
     }
 
     pub fn is_small(&self) -> bool {
-        let fits = |(monomial, coefficient): (&Monomial, &i128)| {
+        let fits = |(monomial, coefficient): &(Monomial, i128)| {
             monomial.len() <= MAX_DEGREE && coefficient.unsigned_abs() <= MAX_COEFFICIENT
         };
         self.0.len() <= MAX_MONOMIALS && self.0.iter().all(fits)
@@ -144,7 +165,7 @@ impl Polynomial {
 
     /// What it lies within, if each symbol lies within its own.
     pub fn interval(&self, of: impl Fn(Symbol) -> Interval) -> Interval {
-        let product = |(monomial, &coefficient): (&Monomial, &i128)| {
+        let product = |&(ref monomial, coefficient): &(Monomial, i128)| {
             monomial.iter().fold(Interval::point(coefficient), |all, &it| all * of(it))
         };
         self.0.iter().map(product).fold(Interval::point(0), Add::add)

@@ -1,0 +1,106 @@
+//! Guesses what holds of a loop's phis on every trip, and proves it by induction.
+//!
+//! The guesses are that what an exit tests holds from the start, that a phi moves only one way, and
+//! that it moves no faster than another.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Context, MAX_DOMINATORS, MAX_INPUTS, Prover};
+use crate::analysis::{Edge, Polynomial};
+use crate::llvm::{Block, Phi, Relation, Sign, Value};
+
+/// Only so many phis of a header are related.
+const MAX_PHIS: usize = 8;
+/// How many inductions may be under way at once.
+const MAX_HYPOTHESES: u32 = 3;
+
+/// All of it may rest on the hypotheses of the inductions that are under way.
+#[derive(Clone, Default)]
+pub struct Known<'ir> {
+    pub contexts: FxHashMap<Edge<'ir>, Rc<Context<'ir>>>,
+    invariants: FxHashMap<Block<'ir>, Vec<Polynomial>>,
+    tried: FxHashSet<(Phi<'ir>, Sign, bool)>,
+    hypotheses: u32,
+}
+
+impl<'ir> Prover<'_, 'ir> {
+    /// The invariants of a phi's loop, after a search for those that bound it on one side.
+    pub(super) fn invariants(&mut self, phi: Phi<'ir>, sign: Sign, from_below: bool) -> Vec<Polynomial> {
+        let (header, edges) = (phi.block(), self.edges_into(phi.block()));
+        let (back, entries): (Vec<_>, Vec<_>) = edges.iter().partition(|it| self.dominance.block_dominates(header, it.from));
+        if let ([entry], true) = (&entries[..], edges.len() <= MAX_INPUTS && self.known.hypotheses < MAX_HYPOTHESES) {
+            let depth = std::mem::take(&mut self.depth);
+            self.known.hypotheses += 1;
+            if !self.known.invariants.contains_key(&header) {
+                self.known.invariants.insert(header, Vec::new());
+                self.guess_from_exits(*entry, &back);
+            }
+            if self.known.tried.insert((phi, sign, from_below)) {
+                self.guess_from_movement(phi, sign, from_below, *entry, &back);
+            }
+            (self.depth, self.known.hypotheses) = (depth, self.known.hypotheses - 1);
+        }
+        self.known.invariants.get(&header).cloned().unwrap_or_default()
+    }
+
+    fn guess_from_exits(&mut self, entry: Edge<'ir>, back: &[Edge<'ir>]) {
+        let (header, latch) = (entry.to, back[0].from);
+        let dominator = |&it: &Block<'ir>| self.dominance.immediate_dominator(it).filter(|_| it != header);
+        let way = Vec::from_iter([header].into_iter().chain(std::iter::successors(Some(latch), dominator).take(MAX_DOMINATORS)));
+        let compares = way.windows(2).flat_map(|it| self.compares_on(Edge { from: it[1], to: it[0] }));
+        for (a, relation, b) in Vec::from_iter(compares.take(MAX_INPUTS)) {
+            let at_header = |value: Value<'ir>| {
+                let stands_for = |phi: &Phi<'ir>| phi.value() == value || phi.incoming().any(|it| it == (value, latch));
+                let phi = header.phis().take(MAX_PHIS).find(stands_for).map(|it| it.value());
+                phi.or(Some(value).filter(|&it| self.dominance.is_available_in(it, header)))
+            };
+            let Some((a, b)) = at_header(a).zip(at_header(b)) else { continue };
+            let orders = match relation.as_order(a, b) {
+                Some((lower, upper, sign, _)) => vec![(lower, upper, sign)],
+                None if relation == Relation::Equal => continue,
+                None => [Sign::Unsigned, Sign::Signed].into_iter().flat_map(|it| [(a, b, it), (b, a, it)]).collect(),
+            };
+            orders.into_iter().any(|(lower, upper, sign)| {
+                let Some(gap) = self.at_header(upper, sign, entry).zip(self.at_header(lower, sign, entry)) else { return false };
+                [1, 0].into_iter().any(|least| self.induct((&gap.0 - &gap.1).plus(-least), entry, back))
+            });
+        }
+    }
+
+    fn at_header(&mut self, value: Value<'ir>, sign: Sign, entry: Edge<'ir>) -> Option<Polynomial> {
+        let context = self.context_on(entry);
+        self.exact(value, sign, &context)
+    }
+
+    fn guess_from_movement(&mut self, phi: Phi<'ir>, sign: Sign, from_below: bool, entry: Edge<'ir>, back: &[Edge<'ir>]) {
+        let mut moved = |phi: Phi<'ir>| {
+            let first = phi.incoming().find(|it| it.1 == entry.from)?.0;
+            let moved = &self.variable(phi.value(), sign)? - &self.at_header(first, sign, entry)?;
+            Some(if from_below { moved } else { -&moved })
+        };
+        let Some(own) = moved(phi) else { return };
+        let others = entry.to.phis().take(MAX_PHIS).filter(|&it| it != phi && it.ty() == phi.ty());
+        let guesses = Vec::from_iter(others.filter_map(moved).map(|other| &own - &other));
+        if !self.induct(own, entry, back) {
+            guesses.into_iter().for_each(|guess| _ = self.induct(guess, entry, back));
+        }
+    }
+
+    /// Keeps a guess if it holds on entry, and holds again after a trip that it held on.
+    fn induct(&mut self, guess: Polynomial, entry: Edge<'ir>, back: &[Edge<'ir>]) -> bool {
+        if guess.as_constant().is_some() || !self.prove_on(&guess, entry) {
+            return false;
+        }
+        let before = self.known.clone();
+        self.known.invariants.entry(entry.to).or_default().push(guess.clone());
+        // With the hypothesis, more of what the loop's branches test may be known not to wrap.
+        self.known.contexts.retain(|edge, _| !self.dominance.block_dominates(entry.to, edge.from));
+        let holds = back.iter().all(|&edge| self.prove_on(&guess, edge));
+        if !holds {
+            self.known = before;
+        }
+        holds
+    }
+}
