@@ -21,7 +21,7 @@ declare void @together() convergent
 ; CHECK:        load i32, ptr %p, align 4, !alias.scope [[SCOPE:![0-9]+]]
 ; CHECK:        label %done, !llvm.loop [[ID:![0-9]+]]
 ; CHECK:      done:
-; CHECK-DAG:    %x.exit = phi i32 [ %x, %latch ], [ %x.copy, %latch.copy ]
+; CHECK-DAG:    %x.0 = phi i32 [ %x, %latch ], [ %x.copy, %latch.copy ]
 ; CHECK-DAG:    %last = phi i32 [ %i, %latch ], [ %i.copy, %latch.copy ]
 ; CHECK:        %i.copy = phi i32 [ %next.copy, %latch.copy ], [ 0, %outer.copy.entry ]
 ; CHECK-NOT:    !llvm.loop [[ID]],

@@ -6,10 +6,10 @@
 declare i32 @next()
 
 ; CHECK:      own:
-; CHECK-NEXT:   %a.exit = phi i32 [ %a, %loop ], [ %a, %loop ], [ %a.copy, %loop.copy ], [ %a.copy, %loop.copy ]
+; CHECK-NEXT:   %a.0 = phi i32 [ %a, %loop ], [ %a, %loop ], [ %a.copy, %loop.copy ], [ %a.copy, %loop.copy ]
 ; CHECK:      below:
-; CHECK-NEXT:   #dbg_value(i32 %a.exit,
-; CHECK-NEXT:   ret i32 %a.exit
+; CHECK-NEXT:   #dbg_value(i32 %a.0,
+; CHECK-NEXT:   ret i32 %a.0
 ; CHECK:      shared:
 ; CHECK-NEXT:   %b.1 = phi i32 [ %b, %latch ], [ %b.0, %detour ], [ %b.copy, %latch.copy ]
 ; CHECK-NEXT:   ret i32 %b.1
