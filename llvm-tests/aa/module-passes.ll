@@ -5,6 +5,7 @@
 ; RUN: %{opt} -passes='require<ssa-dsg>,default<O2>' 2>&1 | FileCheck %s
 ; RUN: %{opt} -passes='require<ssa-dsg>,invalidate<ssa-dsg>,function(gvn)' | FileCheck %s --check-prefix=WITHOUT
 ; RUN: %{opt} -passes='default<O2>' 2>&1 | FileCheck %s --check-prefixes=WARNED,WITHOUT
+; RUN: %{opt} -passes='invalidate<ssa-dsg>,function(gvn)' 2>&1 | FileCheck %s --check-prefixes=WARNED,WITHOUT
 
 ; It is not computed for nothing.
 ; RUN: %{opt} -passes='require<ssa-dsg>,function(gvn),function(dse),globaldce' -debug-pass-manager 2>&1 \

@@ -9,7 +9,8 @@ use super::{catalog, guard, hooks};
 use crate::llvm::host::process;
 use crate::llvm::host::session::{self, Point, Situation, Traits};
 use crate::llvm::{Changed, Function, Host, Names, Unit};
-use crate::passes::declare::{self, Arguments, Kind, Printout, list_after};
+use crate::passes::declare::{self, Arguments, Declared, Kind, Printout, list_after};
+use crate::passes::dsg::REQUIREMENT;
 
 pub struct Session {
     /// Only in a program that runs a pipeline itself. A host is ended by its first error.
@@ -98,7 +99,7 @@ impl Session {
             is_required: about.kind != Kind::Transform,
             level: about.level,
         };
-        if about.kind == Kind::Request {
+        if about.name == REQUIREMENT.about().name {
             self.demand.is_required.set(true);
         }
         Ok(Some((

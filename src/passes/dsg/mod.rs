@@ -30,16 +30,18 @@ pub const PASSES: Passes = &[
         "Draws each function's data-structure graph, into ssa-dsg.FUNCTION.dot.",
         draw,
     ),
-    &Pass::request(
-        c"require<ssa-dsg>",
-        "Analyses the module for ssa-aa, and again after each pass that rewires it.",
-        |host, module| host.order_oracle(module),
-    ),
+    &REQUIREMENT,
     &Pass::request(c"invalidate<ssa-dsg>", "Drops that analysis for good.", |host, module| {
         host.cancel_oracle(module)
     }),
     &ALIAS_ANALYSIS,
 ];
+
+pub const REQUIREMENT: Pass<()> = Pass::request(
+    c"require<ssa-dsg>",
+    "Analyses the module for ssa-aa, and again after each pass that rewires it.",
+    |host, module| host.order_oracle(module),
+);
 
 pub const ALIAS_ANALYSIS: Pass<()> = Pass::alias_analysis(
     c"ssa-aa",
