@@ -2,6 +2,8 @@
 
 mod aliases;
 mod catalog;
+#[cfg(test)]
+mod example;
 mod guard;
 mod hooks;
 mod loading;
