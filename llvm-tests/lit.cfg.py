@@ -26,8 +26,10 @@ config.available_features.add(f"llvm-{major}")
 plugin = parameters["plugin"]
 # A command such as valgrind, for each host that loads the plugin.
 wrapper = parameters.get("wrapper", "")
+# With the second, opt aborts if a pass changes more than it reports.
+checks = "-verify-each -verify-analysis-invalidation"
 config.substitutions += [
-    ("%opt", f"{wrapper} opt '-load-pass-plugin={plugin}' -verify-each"),
+    ("%opt", f"{wrapper} opt '-load-pass-plugin={plugin}' {checks}"),
     ("%clang", f"{wrapper} clang '-fpass-plugin={plugin}'"),
     ("%shapes", f"'{sys.executable}' '{root.parent}/scripts/harness/shapes.py'"),
     ("%python", f"'{sys.executable}'"),

@@ -6,7 +6,8 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use common::{command, project_path, stdout};
+use common::catalog::printers;
+use common::{command, opt, project_path, stderr, stdout};
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
@@ -125,6 +126,33 @@ fn printed_text_and_remarks_are_values() {
     assert_eq!(fs::read_to_string(file).unwrap().matches("total:").count(), 1);
     let inlined = Pipeline::new("cgscc(inline)").capture(&module).unwrap();
     assert!(inlined.remarks.iter().any(|it| it.pass == "inline"), "{inlined:?}");
+}
+
+#[test]
+fn every_printer_is_captured_as_opt_prints_it() {
+    let (context, folder) = (Context::create(), tempdir().unwrap());
+    let (file, mut printed) = (folder.path().join("printed"), String::new());
+    for printer in printers() {
+        let mut mode = printer.fullest().to_owned();
+        if printer.takes("dir") {
+            mode = printer.with(&mode, &format!("dir={}", folder.path().display()));
+        }
+        let capture = |mode: &str| {
+            Pipeline::new(&printer.prepared(mode)).capture(&parse(&context)).unwrap().printed
+        };
+        let by_opt = |mode: &str| {
+            let mut opt = opt(&printer.prepared(mode));
+            opt.arg("-disable-output").write_stdin(SOURCE.trim_end_matches('\0')).assert()
+        };
+        let captured = capture(&mode);
+        assert_eq!(captured, stderr(by_opt(&mode)), "{mode}");
+        printed += &captured;
+
+        assert_eq!(capture(&printer.with(&mode, &format!("output={}", file.display()))), "");
+        let expected = stdout(by_opt(&printer.with(&mode, "output=-")));
+        assert_eq!(fs::read_to_string(&file).unwrap(), expected, "{mode}");
+    }
+    assert!(printed.contains("Graph of @f:"), "{printed}");
 }
 
 /// The first module would point into the second after that is gone.

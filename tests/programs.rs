@@ -3,7 +3,8 @@
 mod common;
 
 use assert_cmd::assert::Assert;
-use common::{DEMOTIONS, llvm_tool, opt, parse_stats, plugin_flag, python, stderr, stdout};
+use common::catalog::{named, transforms};
+use common::{llvm_tool, opt, parse_stats, plugin_flag, python, stderr, stdout};
 use predicates::str::{contains, is_match};
 
 const FLAVOURS: &[&str] = &["O0", "O2-g"];
@@ -71,8 +72,9 @@ fn total_after(module: &str, passes: &str, kind: &str) -> usize {
 fn is_demoted_provably_in_every_mode(program: &str) {
     let module = stdout(harness(&["module", program, "O0"]));
     let before = total_after(&module, "mem2reg,lcssa", "phis");
-    for passes in DEMOTIONS {
-        let left = total_after(&module, passes, "phis");
+    for mode in named("ssa-demote").modes.iter().filter(|mode| mode.contains("check")) {
+        let passes = format!("mem2reg,lcssa,{mode}");
+        let left = total_after(&module, &passes, "phis");
         let may_have_nothing_to_do = passes.contains("eh-pads");
         assert!(left < before || may_have_nothing_to_do, "{passes} left {left} of {before} phis");
     }
@@ -156,6 +158,19 @@ macro_rules! through_opt {
 }
 
 through_opt!(sqlite, lua, zstd, calculator);
+
+/// So a transform meets real programs as soon as it is declared. One that needs another pass is
+/// kept from `indirectbr` and `invoke`, which the first two have.
+#[test]
+fn the_transforms_that_no_pipeline_names_keep_the_output() {
+    let is_named = |name: &str| PIPELINES.iter().any(|(pipeline, _)| pipeline.contains(name));
+    for (program, is_plain) in [("lua", false), ("calculator", false), ("checked", true)] {
+        let rest =
+            transforms().filter(|it| !is_named(&it.name) && (is_plain || it.needs.is_none()));
+        let pipeline = Vec::from_iter(rest.map(|pass| pass.prepared(pass.fullest()))).join(",");
+        harness(&["opt", program, "O0", &pipeline]).success();
+    }
+}
 
 #[test]
 fn lua_keeps_its_output_with_only_phis_demoted() {

@@ -1,48 +1,18 @@
-//! The rules that every pass keeps, checked over the whole table of passes.
+//! The rules that every pass keeps, checked on each pass that is declared.
 
 mod common;
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use common::catalog::{Kind, Pass, of_kind, passes, transforms};
 use common::{
     command, llvm_path, llvm_tool, opt, plugin_flag, project_path, python, stderr, stdout,
 };
-use predicates::prelude::*;
 use predicates::str::contains;
 use tempfile::tempdir;
 
-/// Every name that `print<ssa-help>` lists.
-fn passes() -> Vec<String> {
-    let help = stderr(opt("print<ssa-help>").arg("-disable-output").write_stdin("").assert());
-    let rows = help.lines().filter(|line| {
-        line.contains("ssa-") && !line.starts_with([' ', '-']) && !line.contains(' ')
-    });
-    let names: Vec<_> = rows.map(str::to_owned).collect();
-    assert!(
-        ["ssa-mem2reg", "dot-ssa-dsg", "verify<ssa-structured>"]
-            .iter()
-            .all(|it| names.iter().any(|name| name == it))
-    );
-    names
-}
-
-fn is_transform(pass: &str) -> bool {
-    pass.starts_with("ssa-")
-}
-
-/// What gives a pass work to do on clang's unoptimized output, and the pass with what it needs.
-fn steps(pass: &str) -> (&'static str, String) {
-    match pass {
-        "ssa-mem2reg" | "print<ssa-idf>" => ("no-op-function", pass.to_owned()),
-        "ssa-reuse" => ("sroa,early-cse,simplifycfg,loop-rotate", format!("{pass}<force>")),
-        "ssa-structurize" => ("sroa,lcssa", format!("{pass}<while;peel>")),
-        "ssa-version-regions" => ("sroa", format!("{pass}<guard=guard;via-slots>")),
-        "ssa-annotate-cf" | "verify<ssa-structured>" => {
-            ("sroa,ssa-structurize<no-switch>", pass.to_owned())
-        }
-        _ => ("sroa,lcssa", pass.to_owned()),
-    }
-}
+const TRIVIAL: &str = "define void @f() { ret void }";
 
 /// A real program as bitcode, with the functions of `work.ll` added, which have debug info.
 fn with_work(program: &str, flavour: &str) -> Vec<u8> {
@@ -56,18 +26,45 @@ fn awkward_module() -> PathBuf {
     project_path("tests/rules/awkward.ll")
 }
 
-/// A transform gives valid IR. Only those that demand structure may refuse, by name.
+/// A transform gives valid IR. Only a verifier, or a pass that needs another, may refuse, by name.
 #[test]
 fn all_valid_ir_is_input() {
     let folder = tempdir().unwrap();
     for pass in passes() {
-        let mut opt = opt(&steps(&pass).1);
-        let run = opt.arg("-disable-output").arg(awkward_module()).current_dir(&folder).assert();
-        if steps(&pass).0.contains("ssa-structurize") {
-            run.code(1).stderr(contains(format!("{pass} on @")).and(contains("not structured")));
-        } else {
-            run.success();
+        let may_refuse = pass.kind == Kind::Verifier || pass.needs.is_some();
+        for mode in &pass.modes {
+            let mut opt = opt(mode);
+            let run =
+                opt.arg("-disable-output").arg(awkward_module()).current_dir(&folder).assert();
+            if may_refuse && !run.get_output().status.success() {
+                let error = String::from_utf8_lossy(&run.code(1).get_output().stderr).into_owned();
+                assert!(error.contains(&format!("{} on @", pass.name)), "{error}");
+                assert!(!error.contains("internal error"), "{error}");
+            } else {
+                run.success();
+            }
         }
+    }
+}
+
+#[test]
+fn an_alias_analysis_takes_all_valid_ir_and_answers_alike_each_time() {
+    let (module, folder) = (with_work("checked", "O0"), tempdir().unwrap());
+    let checked = folder.path().join("checked.bc");
+    fs::write(&checked, module).unwrap();
+    let requirements = of_kind(Kind::Request).filter(|it| it.name.starts_with("require<"));
+    let requirements = Vec::from_iter(requirements.map(Pass::plainest)).join(",");
+    for analysis in of_kind(Kind::AliasAnalysis) {
+        let answers = |analyses: &str, module: &Path| {
+            let mut opt = opt(&format!("function(sroa),{requirements},function(aa-eval)"));
+            opt.args([&format!("-aa-pipeline={analyses}"), "-print-all-alias-modref-info"]);
+            stderr(opt.arg("-disable-output").arg(module).assert())
+        };
+        let name = &analysis.name;
+        assert!(!answers(name, &awkward_module()).contains("libssa: warning"), "{name}");
+        let once = answers(name, &checked);
+        assert!(once.contains("NoAlias:"), "{name} knows nothing");
+        assert!(once == answers(name, &checked), "{name} is not deterministic");
     }
 }
 
@@ -82,78 +79,60 @@ fn a_refused_function_is_untouched_and_the_remark_names_the_pass() {
         stdout(opt.arg("-pass-remarks-output").arg(&remarks).arg("-S").arg(&module).assert())
     };
     let before = after("sroa".to_owned());
-    for pass in passes().iter().filter(|it| is_transform(it) && *it != "ssa-annotate-cf") {
-        let result = after(format!("sroa,{}", steps(pass).1));
-        let said = std::fs::read_to_string(&remarks).unwrap();
+    for pass in transforms().filter(|pass| pass.needs.is_none()) {
+        let result = after(format!("sroa,{}", pass.fullest()));
+        let said = fs::read_to_string(&remarks).unwrap();
         let mut speakers = said.lines().filter_map(|line| line.strip_prefix("Pass:"));
-        assert!(speakers.all(|name| name.trim() == pass), "{said}");
+        assert!(speakers.all(|name| name.trim() == pass.name), "{said}");
         if said.contains("!Missed") {
             refusals += 1;
-            assert_eq!(result, before, "{pass}");
+            assert_eq!(result, before, "{}", pass.name);
         }
     }
     assert!(refusals >= 6);
 }
 
 #[test]
-fn names_stay_text_in_json_and_dot() {
-    let folder = tempdir().unwrap();
-    let run = |pass: &str| {
-        opt(pass).arg("-disable-output").arg(awkward_module()).current_dir(&folder).assert()
-    };
-    let help = stderr(run("print<ssa-help>"));
-    let with_json = help.split("\n\n").filter(|entry| entry.contains("\n    json "));
-    let printers = Vec::from_iter(with_json.filter_map(|entry| entry.lines().next()));
-    assert!(printers.contains(&"print<ssa-dsg>"));
-    for printer in printers {
-        let lines = stderr(run(&format!("{printer}<json>")));
-        let parsed = lines.lines().map(|line| line.parse::<serde_json::Value>().unwrap());
-        assert!(parsed.filter(|it| it.to_string().contains("label=<b>")).count() == 1, "{printer}");
-    }
-
-    for pass in passes().iter().filter(|pass| pass.starts_with("dot-")) {
-        run(pass).success();
-    }
-    let files = Vec::from_iter(std::fs::read_dir(&folder).unwrap().map(|it| it.unwrap().path()));
-    let drawn = stdout(command("dot").arg("-Tsvg").args(files).assert().stderr(""));
-    assert!(drawn.contains("label=&lt;b&gt;") && !drawn.contains("<title>x</title>"), "{drawn}");
-}
-
-#[test]
 fn the_pass_manager_knows_each_pass_by_its_name() {
     let folder = tempdir().unwrap();
-    for pass in passes() {
-        let mut opt = opt(&steps(&pass).1);
-        opt.args([&format!("-print-after={pass}"), "-time-passes", "-opt-bisect-limit=9"]);
+    for pass @ Pass { name, .. } in passes() {
+        let mut opt = opt(pass.fullest());
+        opt.args([&format!("-print-after={name}"), "-time-passes", "-opt-bisect-limit=9"]);
         opt.args(["-time-trace", "-time-trace-granularity=0", "-time-trace-file=trace"]);
         opt.arg("-disable-output").current_dir(&folder);
-        let log = stderr(opt.write_stdin("define void @f() { ret void }").assert());
-        let trace = std::fs::read_to_string(folder.path().join("trace")).unwrap();
-        assert!(log.contains(&format!("IR Dump After {pass} on ")), "{log}");
-        assert!(log.contains(&format!("%)  {pass}\n")) || log.contains(&format!("-  {pass}\n")));
-        assert!(trace.contains(&format!("\"name\":\"{pass}\"")), "{trace}");
-        // Bisection skips no printer.
-        assert_eq!(log.contains(&format!("running pass (1) {pass} on ")), is_transform(&pass));
+        let log = stderr(opt.write_stdin(TRIVIAL).assert());
+        let trace = fs::read_to_string(folder.path().join("trace")).unwrap();
+        assert!(log.contains(&format!("IR Dump After {name} on ")), "{log}");
+        assert!(log.contains(&format!("%)  {name}\n")) || log.contains(&format!("-  {name}\n")));
+        assert!(trace.contains(&format!("\"name\":\"{name}\"")), "{trace}");
+        let can_be_bisected = log.contains(&format!("running pass (1) {name} on "));
+        assert_eq!(can_be_bisected, pass.kind == Kind::Transform, "{name}");
     }
 }
 
 #[test]
 fn a_bad_parameter_is_named() {
     for pass in passes() {
-        let assert = opt(&format!("{pass}<bogus>")).arg("-S").write_stdin("").assert();
+        let assert = opt(&pass.with(&pass.name, "bogus")).arg("-S").write_stdin("").assert();
         assert.code(1).stderr(contains("unknown parameter 'bogus'"));
     }
 }
 
+fn printed_pipeline(pipeline: &str) -> String {
+    let flags = ["-verify-each=false", "-disable-verify", "-disable-output"];
+    stdout(opt(pipeline).args(flags).arg("-print-pipeline-passes").write_stdin("").assert())
+}
+
 #[test]
 fn a_printed_pipeline_parses_again() {
-    let print = |pipeline: &str| {
-        let flags = ["-verify-each=false", "-disable-verify", "-disable-output"];
-        stdout(opt(pipeline).args(flags).arg("-print-pipeline-passes").write_stdin("").assert())
-    };
-    let printed = print(&passes().join(","));
-    assert!(passes().iter().all(|pass| printed.contains(pass)));
-    assert_eq!(print(printed.trim()), printed);
+    for in_function in [false, true] {
+        let fitting = passes().filter(|pass| pass.in_function_pipelines || !in_function);
+        let modes = Vec::from_iter(fitting.flat_map(|pass| pass.modes.clone()));
+        let manager = if in_function { "function" } else { "module" };
+        let printed = printed_pipeline(&format!("{manager}({})", modes.join(",")));
+        assert!(modes.iter().all(|mode| printed.contains(mode)), "{printed}");
+        assert_eq!(printed_pipeline(printed.trim()), printed);
+    }
 }
 
 #[test]
@@ -165,9 +144,9 @@ fn debug_info_does_not_change_the_code() {
         .write_stdin(&*whole)
         .assert();
     let structurable = extract.success().get_output().stdout.clone();
-    for pass in passes().iter().filter(|pass| is_transform(pass)) {
+    for pass in transforms() {
         let code = |pipeline: String| {
-            let input = if pass == "ssa-annotate-cf" { &structurable } else { &whole };
+            let input = if pass.needs.is_some() { &structurable } else { &whole };
             let text = stdout(
                 opt(&pipeline).args(["-verify-each=false", "-S"]).write_stdin(&**input).assert(),
             );
@@ -175,45 +154,75 @@ fn debug_info_does_not_change_the_code() {
             let lines = text.lines().filter(|line| line.starts_with("  "));
             Vec::from_iter(lines.map(|line| line.split(", !").next().unwrap().to_owned()))
         };
-        let (before, own) = steps(pass);
-        let with = code(format!("function({before},{own}),strip"));
-        assert!(
-            with == code(format!("strip,function({before},{own}),strip")),
-            "{pass} depends on it"
-        );
+        let passes = format!("function({},{})", pass.before(), pass.fullest());
+        let with = code(format!("{passes},strip"));
+        assert!(with == code(format!("strip,{passes},strip")), "{} depends on it", pass.name);
     }
 }
 
+/// Whether the pass changes a module, which it must do alike each time.
+///
 /// Addresses differ from one process to the next. LLVM hashes the IR and the CFG around each pass,
 /// and aborts if it changed more than it owned up to.
+fn changes_deterministically(pass: &Pass, before: &str, module: &[u8]) -> bool {
+    let folder = tempdir().unwrap();
+    let run = |own: &str| {
+        let mut opt = opt(&format!("function({before}),{own}"));
+        opt.args(["-verify-analysis-invalidation", "-S"]).current_dir(&folder);
+        opt.write_stdin(module).assert().success().get_output().clone()
+    };
+    let once = run(pass.fullest());
+    assert!(once == run(pass.fullest()), "{} is not deterministic", pass.name);
+    once.stdout != run("no-op-module").stdout
+}
+
+/// The files of `llvm-tests/` that run the pass, with their text.
+fn lit_tests_of(pass: &Pass) -> Vec<(PathBuf, String)> {
+    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+    let files = entries(project_path("llvm-tests")).flat_map(|folder| entries(folder.path()));
+    let texts = files.filter_map(|file| Some((file.path(), fs::read_to_string(file.path()).ok()?)));
+    let runs_it = |line: &str| {
+        (line.contains("RUN:") || line.contains("DEFINE:")) && line.contains(&pass.name)
+    };
+    texts.filter(|(_, text)| text.lines().any(runs_it)).collect()
+}
+
+/// A transform that finds no work in the shared module is tried on the inputs of its lit tests.
+/// On those that are not plain IR, lit itself checks that changes are reported.
 #[test]
 fn output_is_deterministic_and_changes_are_reported() {
-    let (module, folder) = (with_work("checked", "O0"), tempdir().unwrap());
-    for pass in passes() {
-        let (before, own) = steps(&pass);
-        let run = |own: &str| {
-            let mut opt = opt(&format!("function({before}),{own}"));
-            opt.args(["-verify-analysis-invalidation", "-S"]).current_dir(&folder);
-            opt.write_stdin(&*module).assert().success().get_output().clone()
-        };
-        let once = run(&own);
-        assert!(once == run(&own), "{pass} is not deterministic");
-        let changes = once.stdout != run("no-op-module").stdout;
-        assert_eq!(changes, is_transform(&pass), "{pass}");
+    let (module, mut idle) = (with_work("checked", "O0"), Vec::new());
+    for pass @ Pass { name, .. } in passes() {
+        match (changes_deterministically(pass, &pass.before(), &module), pass.kind) {
+            (false, Kind::Transform) => idle.push(pass),
+            (changes, kind) => assert_eq!(changes, kind == Kind::Transform, "{name}"),
+        }
+    }
+    assert!(idle.len() < transforms().count() / 2, "the shared module has too little work");
+    for pass in idle {
+        let tests = lit_tests_of(pass);
+        assert!(!tests.is_empty(), "{} changes nothing here, and has no lit test", pass.name);
+        let before = pass.needs.as_deref().unwrap_or("no-op-function");
+        for (path, text) in tests {
+            // Some are not IR, and some are there to be refused.
+            let mut trial = opt(&format!("function({before}),{}", pass.fullest()));
+            if trial.arg("-disable-output").arg(path).output().unwrap().status.success() {
+                changes_deterministically(pass, before, text.as_bytes());
+            }
+        }
     }
 }
 
+/// It is the job of a request to change what is cached.
 #[test]
 fn a_pass_that_changes_nothing_keeps_all_analyses() {
-    for pass in passes() {
-        let folder = tempdir().unwrap();
-        let mut opt = opt(&format!("function(require<memdep>),{}", steps(&pass).1));
+    let folder = tempdir().unwrap();
+    for pass in passes().filter(|pass| pass.kind != Kind::Request) {
+        let mut opt = opt(&format!("function(require<memdep>),{}", pass.fullest()));
         opt.args(["-debug-pass-manager", "-disable-output"]).current_dir(&folder);
-        let log = stderr(opt.write_stdin("define void @f() { ret void }").assert());
-        assert!(
-            log.contains(&format!("Running pass: {pass}")) && !log.contains("Invalidating"),
-            "{log}"
-        );
+        let log = stderr(opt.write_stdin(TRIVIAL).assert());
+        assert!(log.contains(&format!("Running pass: {}", pass.name)), "{log}");
+        assert!(!log.contains("Invalidating"), "{log}");
     }
 }
 
@@ -225,30 +234,35 @@ fn transforms_leave_optnone_alone() {
     );
     let after = |pipeline: &str| stdout(opt(pipeline).arg("-S").write_stdin(&*module).assert());
     let before = after("verify");
-    for pass in passes().iter().filter(|pass| is_transform(pass)) {
-        assert!(after(&steps(pass).1) == before, "{pass} changes an optnone function");
+    for mode in transforms().map(Pass::fullest) {
+        assert!(after(mode) == before, "{mode} changes an optnone function");
     }
 }
 
+/// Each transform starts from the same module, since one could undo or multiply the work of the
+/// next. LLVM's passes stay out: some recurse, or are quadratic here.
 #[test]
 fn depth_needs_no_stack() {
     let shape =
         python().arg(project_path("scripts/harness/shapes.py")).args(["if-nest", "20000"]).assert();
-    let (folder, passes) = (tempdir().unwrap(), passes());
-    // These come last, since the others would undo their work or have no end of it.
-    let is_late = |pass: &String| ["ssa-range-assert", "ssa-demote"].contains(&pass.as_str());
-    let (late, early): (Vec<_>, Vec<_>) = passes.into_iter().partition(is_late);
-    let pipeline = Vec::from_iter(early.iter().chain(&late).map(|pass| steps(pass).1)).join(",");
-    let mut opt = command("sh");
-    opt.args(["-c", r#"ulimit -s 256 && exec "$@" 2> log"#, "sh"])
-        .arg(llvm_path("opt"))
-        .current_dir(&folder);
-    opt.args([
-        &plugin_flag("-load-pass-plugin"),
-        &format!("-passes={pipeline}"),
-        "-disable-output",
-    ]);
-    opt.write_stdin(stdout(shape)).assert().success();
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("slots.ll"), stdout(shape)).unwrap();
+    let run = |pipeline: &str, arguments: &[&str]| {
+        let mut opt = command("sh");
+        opt.args(["-c", r#"ulimit -s 256 && exec "$@" 2> log"#, "sh"]).arg(llvm_path("opt"));
+        opt.args([plugin_flag("-load-pass-plugin"), format!("-passes={pipeline}")]);
+        opt.args(arguments).current_dir(&folder).assert().success();
+    };
+    let with_needs = |pass: &Pass| {
+        Vec::from_iter(pass.needs.as_deref().into_iter().chain([pass.plainest()])).join(",")
+    };
+    run("ssa-mem2reg", &["slots.ll", "-o", "phis.bc"]);
+    let (alone, readers): (Vec<_>, Vec<_>) =
+        passes().partition(|pass| pass.kind == Kind::Transform || pass.needs.is_some());
+    let readers = Vec::from_iter(readers.into_iter().map(Pass::plainest)).join(",");
+    for pipeline in alone.into_iter().map(with_needs).chain([readers]) {
+        run(&pipeline, &["phis.bc", "-disable-output"]);
+    }
 }
 
 /// ThinLTO runs one pipeline for each module, side by side.
@@ -270,9 +284,7 @@ fn threads_give_what_one_thread_gives() {
                 .success();
             object
         });
-    let transforms = passes().into_iter().filter(|pass| is_transform(pass));
-    let pipeline =
-        transforms.map(|pass| steps(&pass)).map(|(before, own)| format!("{before},{own}"));
+    let pipeline = transforms().map(|pass| format!("{},{}", pass.before(), pass.fullest()));
     let pipeline = format!("--lto-newpm-passes=function({})", Vec::from_iter(pipeline).join(","));
     let link = |jobs: &str| {
         let library = folder.path().join(format!("{jobs}.so"));
@@ -286,7 +298,7 @@ fn threads_give_what_one_thread_gives() {
             &format!("--thinlto-jobs={jobs}"),
         ]);
         lld.args(&objects).arg("-o").arg(&library).assert().success();
-        std::fs::read(library).unwrap()
+        fs::read(library).unwrap()
     };
     let threaded = link("4");
     assert!(threaded == link("1") && threaded.windows(9).any(|it| it == b"ssa.cf.if"));

@@ -2,31 +2,27 @@
 
 mod common;
 
-use common::{
-    DEMOTIONS, STRUCTURINGS, command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag,
-};
+use std::collections::HashSet;
+use std::fs;
+use std::sync::LazyLock;
+
+use common::catalog::transforms;
+use common::{STRUCTURINGS, command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag};
 use common::{project_path, python, stderr, stdout};
 use predicates::str::contains;
+use tempfile::tempdir;
 
-/// Every shape goes through each of these, and through [`DEMOTIONS`].
-const PIPELINES: &[&str] = &[
-    "ssa-mem2reg<pruned;check>",
+/// Every shape goes through each declared mode of each transform, and through these.
+const COMBINATIONS: &[&str] = &[
     "ssa-mem2reg<pruned;no-simplify;check>",
-    "ssa-mem2reg<semi-pruned;check>",
     "ssa-mem2reg<semi-pruned;no-simplify;check>",
     "ssa-mem2reg<minimal;check>",
-    "ssa-mem2reg<minimal;no-simplify;check>",
-    "mem2reg,lcssa,ssa-phi-simplify",
-    "mem2reg,lcssa,ssa-phi-simplify<keep-lcssa>",
-    "mem2reg,lcssa,ssa-phi-fold",
-    "mem2reg,lcssa,ssa-split-edges<all>",
-    "mem2reg,loop-rotate,ssa-reuse<force>",
-    "mem2reg,lcssa,ssa-scalarize-phis<all>",
     "mem2reg,ssa-essa<pointers;check>,ssa-range-fold,ssa-ssi<check>",
     "function(mem2reg,ssa-essa),ssa-range-assert",
 ];
 
-/// The deep shapes go through these in turn. LLVM's passes stay out: some are quadratic there.
+/// The deep shapes go through these in turn, so that each meets what the others made of them.
+/// `tests/rules.rs` tries every pass by itself on a deep shape. LLVM's passes stay out: some are quadratic there.
 const DEEP_PASSES: &[&str] = &[
     "ssa-mem2reg",
     "print<ssa-phi-translate>",
@@ -68,50 +64,93 @@ fn shape(family: &str, size: usize) -> String {
     stdout(python().arg(generator).arg(family).arg(size.to_string()).assert())
 }
 
-fn checksum(module: &str) -> u32 {
-    stdout(llvm_tool("lli").arg("-O0").write_stdin(module).assert()).trim().parse().unwrap()
+/// One program that prints the checksum of each family, on a line with its name.
+fn together(families: &[String]) -> String {
+    let (folder, mut link) = (tempdir().unwrap(), llvm_tool("llvm-link"));
+    let (mut declarations, mut calls) = (String::new(), String::new());
+    for family in families {
+        let own = |name: &str| format!("@{name}.{family}(");
+        let renamed = ["main", "kernel", "may_throw"]
+            .iter()
+            .fold(shape(family, SIZE), |text, name| text.replace(&format!("@{name}("), &own(name)));
+        let labelled = renamed
+            .replace("[4 x i8] c\"%u", &format!("[{} x i8] c\"{family} %u", family.len() + 5));
+        fs::write(folder.path().join(family), labelled).unwrap();
+        declarations += &format!("declare i32 {})\n", own("main"));
+        calls += &format!("call i32 {})\n", own("main"));
+    }
+    let main = format!("{declarations}define i32 @main() {{\n{calls}ret i32 0\n}}");
+    stdout(link.args(["-S", "-"]).args(families).current_dir(&folder).write_stdin(main).assert())
 }
 
-#[test]
-fn every_shape_keeps_its_checksum() {
-    let families = families();
-    assert!(!families.is_empty());
-    for family in families {
-        let before = shape(&family, SIZE);
-        let expected = checksum(&before);
-        for pipeline in PIPELINES.iter().chain(DEMOTIONS) {
-            let run = opt(pipeline).arg("-S").write_stdin(&*before).assert();
-            let after = stdout(run.append_context("shape", family.clone()));
-            assert_eq!(checksum(&after), expected, "{family} after {pipeline}");
-            if pipeline.starts_with("ssa-mem2reg") {
-                assert!(!after.contains(" = alloca "), "{pipeline} left an alloca in {family}");
-            }
+/// The families that can be given structure, and the others.
+fn families_by_structure() -> (Vec<String>, Vec<String>) {
+    families().into_iter().partition(|it| !REFUSED_BY_THE_STRUCTURIZER.contains(&it.as_str()))
+}
+
+fn after(pipeline: &str, module: &str) -> String {
+    stdout(opt(pipeline).arg("-S").write_stdin(module).assert())
+}
+
+fn checksums(module: &str) -> String {
+    static RUNTIME: LazyLock<String> = LazyLock::new(|| {
+        let script = "from harness.regions import runtime; print(runtime(), end='')";
+        format!("-dlopen={}", stdout(python().args(["-c", script]).assert()))
+    });
+    stdout(llvm_tool("lli").args(["-O0", &RUNTIME]).write_stdin(module).assert())
+}
+
+fn keep_their_checksums(families: &[String], can_be_structured: bool) {
+    let before = together(families);
+    let expected = checksums(&before);
+    assert_eq!(expected.lines().count(), families.len());
+
+    let passes = transforms().filter(|pass| pass.needs.is_none() || can_be_structured);
+    let declared = passes.flat_map(|pass| pass.modes.iter().map(|mode| pass.prepared(mode)));
+    let mut seen = HashSet::new();
+    for pipeline in declared.chain(COMBINATIONS.iter().map(ToString::to_string)) {
+        let result = after(&pipeline, &before);
+        if pipeline.contains("ssa-mem2reg") {
+            assert!(!result.contains(" = alloca "), "{pipeline} left an alloca");
+        }
+        if seen.insert(result.clone()) {
+            assert_eq!(checksums(&result), expected, "after {pipeline}");
         }
     }
 }
 
 #[test]
+fn shapes_of_plain_branches_keep_their_checksums() {
+    keep_their_checksums(&families_by_structure().0, true);
+}
+
+#[test]
+fn shapes_that_cannot_be_structured_keep_their_checksums() {
+    keep_their_checksums(&families_by_structure().1, false);
+}
+
+#[test]
 fn every_shape_is_structured_once_and_keeps_its_checksum() {
-    let after =
-        |pipeline: &str, module: &str| stdout(opt(pipeline).arg("-S").write_stdin(module).assert());
-    for family in families() {
-        let before = after("mem2reg", &shape(&family, SIZE));
-        if REFUSED_BY_THE_STRUCTURIZER.contains(&family.as_str()) {
-            let mut strict = opt("ssa-structurize<strict>");
-            let run = strict.arg("-disable-output").write_stdin(before).assert();
-            run.failure().stderr(contains("not structurized"));
-            continue;
-        }
-        let expected = checksum(&before);
-        let undefined = |text: &str| text.matches("undef").count() + text.matches("poison").count();
-        for pipeline in STRUCTURINGS {
-            let once = after(pipeline, &before);
-            assert_eq!(checksum(&once), expected, "{family} after {pipeline}");
-            let twice = after(&format!("{pipeline},{pipeline}"), &before);
-            assert!(twice == once, "a second {pipeline} changes {family}");
-            if pipeline.contains("no-undef") {
-                assert!(undefined(&once) <= undefined(&before), "{family} after {pipeline}");
-            }
+    let (structurable, refused) = families_by_structure();
+    for family in refused {
+        let mut strict = opt("mem2reg,ssa-structurize<strict>");
+        let run = strict.arg("-disable-output").write_stdin(shape(&family, SIZE)).assert();
+        run.failure().stderr(contains("not structurized"));
+    }
+    let before = after("mem2reg", &together(&structurable));
+    let expected = checksums(&before);
+    let undefined = |module: &str| {
+        let count = |text: &str| text.matches("undef").count() + text.matches("poison").count();
+        Vec::from_iter(module.split("\ndefine ").map(count))
+    };
+    for pipeline in STRUCTURINGS {
+        let once = after(pipeline, &before);
+        assert_eq!(checksums(&once), expected, "after {pipeline}");
+        let twice = after(&format!("{pipeline},{pipeline}"), &before);
+        assert!(twice == once, "a second {pipeline} changes a shape");
+        if pipeline.contains("no-undef") {
+            let mut counts = undefined(&once).into_iter().zip(undefined(&before));
+            assert!(counts.all(|(now, then)| now <= then), "{pipeline} adds undef or poison");
         }
     }
 }

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test crate uses its own share of these")]
 
+pub mod catalog;
+
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsStr;
