@@ -7,15 +7,13 @@ use std::path::{Path, PathBuf};
 
 use assert_cmd::assert::Assert;
 use common::catalog::{Pass, printers};
-use common::{command, llvm_tool, opt, plugin_flag, project_path, stderr, stdout};
+use common::{
+    command, compile_for_thin_lto, llvm_tool, opt, plugin_flag, project_path, stderr, stdout,
+};
 use tempfile::tempdir;
 
-/// Has loops and allocas, so that each printer has something to say.
-fn compile(flags: &[&str], object: &Path) {
-    let mut clang = llvm_tool("clang");
-    clang.args(["-O1", "-Xclang", "-disable-llvm-passes", "-c"]).args(flags);
-    clang.arg(project_path("workloads/checked.c")).arg("-o").arg(object).assert().success();
-}
+/// Has loops and allocas, so that the printers have something to say.
+const PROGRAM: &str = "workloads/checked.c";
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
@@ -36,7 +34,7 @@ fn draws(printer: &Pass) -> bool {
 fn output_moves_the_text_and_nothing_else() {
     let inputs = tempdir().unwrap();
     let (module, file) = (inputs.path().join("module.bc"), inputs.path().join("printed"));
-    compile(&["-emit-llvm"], &module);
+    compile_for_thin_lto(PROGRAM, "main", &module);
     let mut silent = Vec::new();
     for printer in printers() {
         let (mode, folder) = (printer.fullest(), tempdir().unwrap());
@@ -72,7 +70,7 @@ fn text_stays_whole_in_a_threaded_link() {
     let folder = tempdir().unwrap();
     let objects = Vec::from_iter((0..MODULES).map(|it| folder.path().join(format!("{it}.o"))));
     for (index, object) in objects.iter().enumerate() {
-        compile(&["-flto=thin", "-fPIC", &format!("-Dmain=main{index}")], object);
+        compile_for_thin_lto(PROGRAM, &format!("main{index}"), object);
     }
     let link = |jobs: usize, output: Option<&str>| -> Assert {
         let spell = |printer: &Pass| match output {

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use common::catalog::{Kind, Pass, of_kind, passes, transforms};
 use common::{
-    command, llvm_path, llvm_tool, opt, plugin_flag, project_path, python, stderr, stdout,
+    command, compile_for_thin_lto, llvm_path, llvm_tool, opt, plugin_flag, project_path, python,
+    stderr, stdout,
 };
 use predicates::str::contains;
 use tempfile::tempdir;
@@ -273,15 +274,7 @@ fn threads_give_what_one_thread_gives() {
     let objects =
         [("a", work), ("b", work), ("c", program), ("d", program)].map(|(name, source)| {
             let object = folder.path().join(format!("{name}.o"));
-            let mut clang = llvm_tool("clang");
-            clang.args(["-O1", "-Xclang", "-disable-llvm-passes", "-flto=thin", "-fPIC", "-c"]);
-            clang
-                .arg(format!("-Dmain={name}"))
-                .arg(project_path(source))
-                .arg("-o")
-                .arg(&object)
-                .assert()
-                .success();
+            compile_for_thin_lto(source, name, &object);
             object
         });
     let pipeline = transforms().map(|pass| format!("{},{}", pass.before(), pass.fullest()));

@@ -7,7 +7,7 @@ use std::fs;
 use std::sync::LazyLock;
 
 use common::catalog::transforms;
-use common::{STRUCTURINGS, command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag};
+use common::{command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag};
 use common::{project_path, python, stderr, stdout};
 use predicates::str::contains;
 use tempfile::tempdir;
@@ -19,6 +19,16 @@ const COMBINATIONS: &[&str] = &[
     "ssa-mem2reg<minimal;check>",
     "mem2reg,ssa-essa<pointers;check>,ssa-range-fold,ssa-ssi<check>",
     "function(mem2reg,ssa-essa),ssa-range-assert",
+];
+
+/// Each shape of loop, alone and with both `no-undef` and `no-switch`, and the check of its form.
+const STRUCTURINGS: &[&str] = &[
+    "ssa-structurize,verify<ssa-structured>",
+    "ssa-structurize<while>,verify<ssa-structured;while>",
+    "ssa-structurize<do-while>,verify<ssa-structured;do-while>",
+    "ssa-structurize<no-undef;no-switch>,verify<ssa-structured;no-switch>",
+    "ssa-structurize<while;no-undef;no-switch>,verify<ssa-structured;while;no-switch>",
+    "ssa-structurize<do-while;no-undef;no-switch>,verify<ssa-structured;do-while;no-switch>",
 ];
 
 /// The deep shapes go through these in turn, so that each meets what the others made of them.
@@ -69,15 +79,15 @@ fn together(families: &[String]) -> String {
     let (folder, mut link) = (tempdir().unwrap(), llvm_tool("llvm-link"));
     let (mut declarations, mut calls) = (String::new(), String::new());
     for family in families {
-        let own = |name: &str| format!("@{name}.{family}(");
+        let own = |name: &str| format!("@{name}.{family}");
         let renamed = ["main", "kernel", "may_throw"]
             .iter()
-            .fold(shape(family, SIZE), |text, name| text.replace(&format!("@{name}("), &own(name)));
+            .fold(shape(family, SIZE), |text, name| text.replace(&format!("@{name}"), &own(name)));
         let labelled = renamed
             .replace("[4 x i8] c\"%u", &format!("[{} x i8] c\"{family} %u", family.len() + 5));
         fs::write(folder.path().join(family), labelled).unwrap();
-        declarations += &format!("declare i32 {})\n", own("main"));
-        calls += &format!("call i32 {})\n", own("main"));
+        declarations += &format!("declare i32 {}()\n", own("main"));
+        calls += &format!("call i32 {}()\n", own("main"));
     }
     let main = format!("{declarations}define i32 @main() {{\n{calls}ret i32 0\n}}");
     stdout(link.args(["-S", "-"]).args(families).current_dir(&folder).write_stdin(main).assert())

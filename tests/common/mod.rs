@@ -12,26 +12,6 @@ use std::path::{Path, PathBuf};
 use assert_cmd::Command;
 use assert_cmd::assert::Assert;
 
-/// Each scope of `ssa-demote`, each level of sharing and both ways of keeping phis.
-pub const DEMOTIONS: &[&str] = &[
-    "mem2reg,lcssa,ssa-demote<check>",
-    "mem2reg,lcssa,ssa-demote<share=none;keep-canonical-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<share=webs;keep-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<phis;check>",
-    "mem2reg,lcssa,ssa-demote<phis;share=trivial;keep-ivs;check>",
-    "mem2reg,lcssa,ssa-demote<eh-pads;check>",
-];
-
-/// Each shape of loop, alone and with both `no-undef` and `no-switch`, and the check of its form.
-pub const STRUCTURINGS: &[&str] = &[
-    "ssa-structurize,verify<ssa-structured>",
-    "ssa-structurize<while>,verify<ssa-structured;while>",
-    "ssa-structurize<do-while>,verify<ssa-structured;do-while>",
-    "ssa-structurize<no-undef;no-switch>,verify<ssa-structured;no-switch>",
-    "ssa-structurize<while;no-undef;no-switch>,verify<ssa-structured;while;no-switch>",
-    "ssa-structurize<do-while;no-undef;no-switch>,verify<ssa-structured;do-while;no-switch>",
-];
-
 /// The plugin under test: the one that cargo built beside this test.
 pub fn plugin() -> PathBuf {
     env::current_exe().unwrap().with_file_name("libssa.so")
@@ -67,6 +47,15 @@ pub fn opt(pipeline: &str) -> Command {
     let mut opt = llvm_tool("opt");
     opt.args([&plugin_flag("-load-pass-plugin"), "-verify-each", &format!("-passes={pipeline}")]);
     opt
+}
+
+/// Compiles a file of the project, with its `main` renamed, to unoptimised bitcode for ThinLTO.
+pub fn compile_for_thin_lto(source: &str, main: &str, object: &Path) {
+    let mut clang = llvm_tool("clang");
+    clang.args(["-O1", "-Xclang", "-disable-llvm-passes", "-fPIC", "-S", "-emit-llvm", "-o", "-"]);
+    let module = stdout(clang.arg(format!("-Dmain={main}")).arg(project_path(source)).assert());
+    // Without its passes clang writes no summary, and lld would merge the modules on one thread.
+    llvm_tool("opt").args(["-thinlto-bc", "-o"]).arg(object).write_stdin(module).assert().success();
 }
 
 /// Python, set up to import `scripts/harness` and to aim it at the plugin under test.
