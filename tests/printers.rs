@@ -48,7 +48,7 @@ fn output_moves_the_text_and_nothing_else() {
         let to_file = printer.with(mode, &format!("output={}", file.display()));
         run(&to_file).success().stdout("").stderr("");
         assert!(fs::read_to_string(&file).unwrap() == text, "{to_file}");
-        assert_eq!(files_in(folder.path()), [Path::new(""); 0], "{to_file}");
+        assert!(files_in(folder.path()).is_empty(), "{to_file}");
 
         let by_default = stderr(run(mode).stdout(""));
         if draws(printer) {

@@ -30,9 +30,9 @@ fn opt_prints_the_ir_alone_and_keeps_the_working_directory() {
 }
 
 #[test]
-fn bench_prints_figures_beside_targets() {
+fn bench_prints_our_figures_beside_llvms() {
     let run = script("bench").args(["mem2reg", "--runs=1", "--only", "huge-block"]).assert();
-    let row = r"huge-block 4000 \| [\d.,]+ ms +\| [\d.,]+ ms +\|.* at least 1x \| (met|missed)";
+    let row = r"huge-block 4000 \| [\d.,]+ ms +\| [\d.,]+ ms +\| [\d.,]+x";
     run.success().stdout(is_match(row).unwrap().and(contains("sqlite").not()));
 }
 
