@@ -152,7 +152,7 @@ fn every_printer_is_captured_as_opt_prints_it() {
         let expected = stdout(by_opt(&printer.with(&mode, "output=-")));
         assert_eq!(fs::read_to_string(&file).unwrap(), expected, "{mode}");
     }
-    assert!(printed.contains("Graph of @f:"), "{printed}");
+    assert!(printed.contains("IDF for @f:"), "{printed}");
 }
 
 /// The first module would point into the second after that is gone.
