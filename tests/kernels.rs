@@ -1,4 +1,5 @@
 //! `ssa-reuse` acts on the loops in `workloads/kernels`, and leaves their results bit for bit.
+//! So does `ssa-guard` with those in `workloads/guards`.
 
 #![cfg(target_arch = "x86_64")]
 
@@ -9,11 +10,19 @@ use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
 use common::{command, llvm_tool, plugin, plugin_flag, project_path, stderr, stdout};
-use tempfile::tempdir;
+use tempfile::{TempDir, tempdir};
 
 struct Build {
+    directory: TempDir,
     remarks: String,
     checksum: String,
+}
+
+impl Build {
+    /// The checksum of two calls of a kernel of `workloads/guards`, in one of its cases.
+    fn checksum_of(&self, case: &str) -> String {
+        stdout(command(self.directory.path().join("kernel")).args(["1", "2", case]).assert())
+    }
 }
 
 /// The processor that the benchmark is for, if this one can run its code.
@@ -28,11 +37,12 @@ fn build_and_run(compiler: &mut Command, source: &Path) -> Build {
     let remarks = stderr(compiler.arg(source).arg("-lm").arg("-o").arg(&executable).assert());
     let checksum = stdout(command(executable).arg("1").assert());
     assert_eq!(checksum.trim_end().len(), 16, "{} printed {checksum}", source.display());
-    Build { remarks, checksum }
+    Build { directory, remarks, checksum }
 }
 
 fn clang(source: &Path, flags: &[&str]) -> Build {
-    let mut clang = llvm_tool("clang");
+    let is_c = source.extension().is_some_and(|it| it == "c");
+    let mut clang = llvm_tool(if is_c { "clang" } else { "clang++" });
     clang.args(["-O3", &format!("-march={}", cpu()), "-fno-math-errno"]).args(flags);
     build_and_run(&mut clang, source)
 }
@@ -45,16 +55,20 @@ fn rustc(source: &Path, flags: &[&str]) -> Build {
     build_and_run(&mut rustc, source)
 }
 
-fn c_files(folder: &str) -> Vec<PathBuf> {
+fn rustc_has_our_llvm() -> bool {
+    stdout(command("rustc").arg("-vV").assert()).contains("LLVM version: 22.")
+}
+
+fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     let paths = fs::read_dir(project_path(folder)).unwrap().map(|entry| entry.unwrap().path());
-    paths.filter(|path| path.extension().is_some_and(|it| it == "c")).collect()
+    paths.filter(|path| path.extension().is_some_and(|it| it == extension)).collect()
 }
 
 #[test]
 fn c_kernels_keep_their_checksums_and_those_with_an_ideal_form_are_changed() {
-    let ideal_forms = c_files("workloads/kernels/ideal");
+    let ideal_forms = files("workloads/kernels/ideal", "c");
     let mut changed = 0;
-    for source in c_files("workloads/kernels") {
+    for source in files("workloads/kernels", "c") {
         let name = source.file_name().unwrap().to_str().unwrap();
         let ours = clang(&source, &[&plugin_flag("-fpass-plugin"), "-Rpass=ssa-reuse"]);
         assert_eq!(ours.checksum, clang(&source, &[]).checksum, "{name}");
@@ -71,7 +85,7 @@ fn c_kernels_keep_their_checksums_and_those_with_an_ideal_form_are_changed() {
 
 #[test]
 fn the_rust_kernel_is_changed_and_keeps_its_checksum() {
-    if !stdout(command("rustc").arg("-vV").assert()).contains("LLVM version: 22.") {
+    if !rustc_has_our_llvm() {
         return eprintln!("skipped: this rustc has another LLVM, and cannot load the plugin");
     }
     let source = project_path("workloads/kernels/windows.rs");
@@ -81,4 +95,53 @@ fn the_rust_kernel_is_changed_and_keeps_its_checksum() {
     assert_eq!(ours.checksum, rustc(&source, &[]).checksum);
     let acts = |line: &str| line.contains("ssa-reuse (success)") && line.contains("sqrt");
     assert!(ours.remarks.lines().any(acts), "no square root is reused:\n{}", ours.remarks);
+}
+
+/// Compares each kernel with its plain build, in full and in each of `cases`, and requires that
+/// `ssa-guard` acts on some of them.
+fn check_guard_kernels(folder: &str, extension: &str, cases: &[&str]) {
+    let mut guarded = 0;
+    for source in files(&format!("workloads/guards/{folder}"), extension) {
+        let text = fs::read_to_string(&source).unwrap();
+        let lines = text.lines().filter_map(|line| line.strip_prefix("// Flags: "));
+        let flags: Vec<_> = lines.flat_map(str::split_whitespace).collect();
+        let (plain, ours) = if extension == "rs" {
+            let load = ["-Zllvm-plugins=./libssa.so", "-Cremark=ssa-guard", "-Ccodegen-units=1"];
+            (rustc(&source, &flags), rustc(&source, &[&flags[..], &load].concat()))
+        } else {
+            let load = [&plugin_flag("-fpass-plugin"), "-Rpass=ssa-guard"];
+            (clang(&source, &flags), clang(&source, &[&flags[..], &load].concat()))
+        };
+        let name = source.display();
+        assert_eq!(ours.checksum, plain.checksum, "{name}");
+        for case in cases {
+            assert_eq!(ours.checksum_of(case), plain.checksum_of(case), "{name}, in case {case}");
+        }
+        let signs = ["[-Rpass=ssa-guard]", "ssa-guard (success)"];
+        guarded += usize::from(signs.iter().any(|it| ours.remarks.contains(it)));
+    }
+    assert!(guarded > 0, "ssa-guard left every .{extension} kernel of {folder} alone");
+}
+
+#[test]
+fn c_kernels_that_may_overlap_keep_their_checksums() {
+    check_guard_kernels("overlap", "c", &["overlap", "0", "1", "2", "3"]);
+}
+
+#[test]
+fn cxx_kernels_that_may_overlap_keep_their_checksums() {
+    check_guard_kernels("overlap", "cpp", &["overlap", "0", "1", "2", "3"]);
+}
+
+#[test]
+fn cxx_kernels_with_checks_keep_their_checksums() {
+    check_guard_kernels("checks", "cpp", &["0", "1", "2", "3"]);
+}
+
+#[test]
+fn rust_kernels_with_checks_keep_their_checksums() {
+    if !rustc_has_our_llvm() {
+        return eprintln!("skipped: this rustc has another LLVM, and cannot load the plugin");
+    }
+    check_guard_kernels("checks", "rs", &["0", "1", "2", "3"]);
 }

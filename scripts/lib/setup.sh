@@ -70,6 +70,11 @@ want_build_tools() {
 want_harness_tools() {
   want python3 have python3
   want_llvm "clang-$llvm_version" clang
+  # For workloads/guards. Debian's versions of libc++ displace each other, so only the default's.
+  if [[ -z $llvm_picked ]]; then
+    want "libc++-$llvm_version-dev" test -f "$llvm_includedir/c++/v1/vector"
+    want "libc++abi-$llvm_version-dev" test -f "$llvm_includedir/c++/v1/cxxabi.h"
+  fi
 }
 
 want_fuzz_tools() {

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ..shapes import positive_integer
 from ..toolchain import run_main
-from . import aliases, chart, demote, mem2reg, phis, ranges, reuse, structurize, vectors
+from . import aliases, chart, demote, guard, mem2reg, phis, ranges, reuse, structurize, vectors
 from .settings import Settings
 from .table import Row, markdown
 
@@ -14,6 +14,7 @@ SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "phis": phis.rows,
     "demote": demote.rows,
     "reuse": reuse.rows,
+    "guard": guard.rows,
     "vectors": vectors.rows,
     "ranges": ranges.rows,
     "structurize": structurize.rows,
