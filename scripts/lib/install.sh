@@ -39,13 +39,16 @@ prepare_plugin() {
 install_tree() {
   local from=$root/scripts/lib/installed private=$1/lib/libssa tool
   [[ $plugin -ef $1/lib/libssa.so ]] || install -Dm644 "$plugin" "$1/lib/libssa.so"
-  install -Dm755 -t "$1/bin" "$from"/{ssa-opt,ssa-clang}
+  install -Dm755 -t "$1/bin" "$from"/{ssa-opt,ssa-clang,cargo-ssa}
   install -m755 "$from/ssa-clang" "$1/bin/ssa-clang++"
   for tool in llvm-ar llvm-ranlib clang-scan-deps; do
     install -m755 "$from/ssa-tool" "$1/bin/ssa-$tool"
   done
-  install -Dm755 -t "$private" "$from/ld.lld"
+  install -Dm755 -t "$private" "$from"/{ld.lld,rustc-wrapper}
+  # rustc-wrapper puts this folder on the loader's path, where lib would bring other libraries.
+  ln -sfn ../libssa.so "$private/libssa-plugin.so"
+  echo -Zllvm-plugins=libssa-plugin.so >"$private/rustc-arguments"
   install -m644 -t "$private" "$from"/*.sh
   printf 'llvm_version=%q\nllvm_bindir=%q\n' "$llvm_version" "$llvm_bindir" >"$private/llvm.conf"
-  chmod 644 "$private/llvm.conf"
+  chmod 644 "$private"/{llvm.conf,rustc-arguments}
 }

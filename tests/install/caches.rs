@@ -35,25 +35,29 @@ impl Sandbox {
 }
 
 /// A server of the test's own.
-struct Sccache<'a> {
+pub struct Sccache<'a> {
     sandbox: &'a Sandbox,
     port: u16,
 }
 
 impl<'a> Sccache<'a> {
-    fn start(sandbox: &'a Sandbox) -> Self {
+    pub fn start(sandbox: &'a Sandbox) -> Self {
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let server = Self { sandbox, port };
         server.run("--start-server").assert().success();
         server
     }
 
-    fn run(&self, line: &str) -> Command {
+    pub fn run(&self, line: &str) -> Command {
         let mut client = self.sandbox.run(&format!("sccache {line}"));
+        self.connect(&mut client);
+        client
+    }
+
+    pub fn connect<'c>(&self, client: &'c mut Command) -> &'c mut Command {
         client.env("SCCACHE_SERVER_PORT", self.port.to_string());
         client.env("SCCACHE_DIR", self.sandbox.path("sccache"));
-        client.env("SCCACHE_CONF", self.sandbox.path("sccache.conf"));
-        client
+        client.env("SCCACHE_CONF", self.sandbox.path("sccache.conf"))
     }
 
     fn hits(&self, job: &mut Command) -> bool {

@@ -1,6 +1,7 @@
 //! The installed commands work away from the checkout, in real builds, under caches and from packages.
 
 mod caches;
+mod cargo;
 #[path = "../common/mod.rs"]
 mod common;
 mod links;
@@ -20,7 +21,7 @@ fn the_commands_work_when_moved_and_through_symlinks() {
     let sandbox = Sandbox::installed();
     fs::rename(sandbox.path("prefix"), sandbox.path("moved, again")).unwrap();
     fs::create_dir(sandbox.path("links")).unwrap();
-    for name in ["ssa-opt", "ssa-clang", "ssa-clang++"] {
+    for name in ["ssa-opt", "ssa-clang", "ssa-clang++", "cargo-ssa"] {
         symlink(Path::new("../moved, again/bin").join(name), sandbox.path("links").join(name))
             .unwrap();
     }

@@ -103,7 +103,7 @@ impl Sandbox {
         self.command(self.path(relative)).assert().success().stdout(PROGRAM_OUTPUT);
     }
 
-    /// Each of the three commands in `bin` runs the plugin.
+    /// Each of the commands in `bin` runs the plugin.
     pub fn check_commands(&self, bin: &str) {
         let tool = |name| self.command(self.path(bin).join(name));
         let mut opt = tool("ssa-opt");
@@ -118,5 +118,7 @@ impl Sandbox {
         let run = tool("ssa-clang++").args(["-O2", "throws.cpp"]).env("SSA_LAST", STATS).assert();
         run.success().stderr(contains("@main: "));
         self.command(self.path("a.out")).assert().success().stdout("caught\n");
+
+        self.check_cargo(bin);
     }
 }

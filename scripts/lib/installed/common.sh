@@ -39,7 +39,7 @@ find_tool() {
 fingerprint() {
   {
     cksum <"$plugin"
-    stat -Lc '%s %Y' "$tool"
+    [[ -z ${tool-} ]] || stat -Lc '%s %Y' "$tool"
     printf '%s\0' "${SSA_START+=}${SSA_START-}" "${SSA_LAST+=}${SSA_LAST-}" \
       "${SSA_BEFORE_VECTORIZE+=}${SSA_BEFORE_VECTORIZE-}"
   } | sha256sum | cut -c-32
