@@ -14,14 +14,14 @@ mod sigmas;
 mod structure;
 
 pub(crate) use checks::{Check, two_ways};
-pub(crate) use interval::Interval;
-pub(crate) use polynomial::{Polynomial, Symbol};
 pub(crate) use copies::{Copies, carried_values};
 pub use dominance::{Dominance, Edge};
 pub(crate) use evolution::evolution_can_handle;
 pub(crate) use facts::lessons;
 pub use facts::{Fact, Test};
+pub(crate) use interval::Interval;
 pub use phi_translation::{Term, Translator};
+pub(crate) use polynomial::{Polynomial, Symbol};
 pub(crate) use sigmas::dies_in_its_block;
 pub use sigmas::{Sigma, sigmas};
 pub use structure::Structure;

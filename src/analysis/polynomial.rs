@@ -4,8 +4,8 @@ use std::ops::{Add, Neg, Sub};
 
 use smallvec::SmallVec;
 
-use crate::graph::index_type;
 use crate::analysis::Interval;
+use crate::graph::index_type;
 
 /// A product past any of these limits is refused, so that sums cannot overflow.
 const MAX_DEGREE: usize = 4;

@@ -13,17 +13,7 @@
 
 #include <string.h>
 
-#ifdef __cplusplus
-/* hash_bytes converts its void pointer as only C may. */
-#define hash_bytes(untyped, size) hash_bytes(const unsigned char *data, size)
 #include "../kernels/harness.h"
-#undef hash_bytes
-static inline uint64_t hash_bytes(const void *data, size_t size) {
-  return hash_bytes(static_cast<const unsigned char *>(data), size);
-}
-#else
-#include "../kernels/harness.h"
-#endif
 
 #ifdef AFTER
 #define APART __restrict

@@ -70,7 +70,7 @@ static inline double random_real(double lo) {
 
 /* FNV-1a over raw bytes. */
 static inline uint64_t hash_bytes(const void *data, size_t size) {
-  const unsigned char *bytes = data;
+  const unsigned char *bytes = (const unsigned char *)data;
   uint64_t hash = 0xcbf29ce484222325u;
   for (size_t i = 0; i < size; i++)
     hash = (hash ^ bytes[i]) * 0x100000001b3u;

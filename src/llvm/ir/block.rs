@@ -50,6 +50,14 @@ impl<'ir> Block<'ir> {
         successors(first.map(Instruction), |this| this.next())
     }
 
+    pub(crate) fn instructions_backwards(self) -> impl Iterator<Item = Instruction<'ir>> {
+        // SAFETY: the instruction is live.
+        let previous = |this: &Instruction<'ir>| unsafe { LLVMGetPreviousInstruction(this.raw()) };
+        successors(Some(self.terminator()), move |this| {
+            Value::from_nullable(previous(this)).map(Instruction)
+        })
+    }
+
     /// Its phis.
     pub fn phis(self) -> impl Iterator<Item = Phi<'ir>> {
         self.instructions().map_while(|instruction| instruction.as_phi())

@@ -8,6 +8,8 @@ extern "C" {
 
 bool SsaOptimizesForSize(Function *F) { return F->hasOptSize(); }
 
+bool SsaHasProfile(Function *F) { return F->hasProfileData(); }
+
 bool SsaIsUnsplitCoroutine(Function *F) { return F->isPresplitCoroutine(); }
 
 bool SsaIgnoresSignedZeros(Function *F) {

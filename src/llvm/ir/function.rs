@@ -9,6 +9,7 @@ use crate::llvm::{Block, Instruction, Type, Value, handle};
 
 unsafe extern "C" {
     safe fn SsaOptimizesForSize(function: Function<'_>) -> bool;
+    safe fn SsaHasProfile(function: Function<'_>) -> bool;
     safe fn SsaIsUnsplitCoroutine(function: Function<'_>) -> bool;
     safe fn SsaIgnoresSignedZeros(function: Function<'_>) -> bool;
 }
@@ -183,6 +184,10 @@ impl<'ir> Function<'ir> {
             let index = llvm_sys::LLVMAttributeFunctionIndex;
             kind != 0 && !LLVMGetEnumAttributeAtIndex(self.raw(), index, kind).is_null()
         }
+    }
+
+    pub(crate) fn has_profile(self) -> bool {
+        SsaHasProfile(self)
     }
 
     pub(crate) fn is_unsplit_coroutine(self) -> bool {

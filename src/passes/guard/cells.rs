@@ -175,7 +175,7 @@ fn ban_if_hopeless<'ir>(
     }
 }
 
-/// LLVM often loads a cell before its loop and again after each store, and joins the two by a phi.
+/// LLVM often loads a cell before its loop and again after each store, and may join the two by a phi.
 fn known_value<'ir>(
     nest: &Nest<'_, 'ir>,
     terms: &mut Terms<'ir>,
@@ -189,10 +189,19 @@ fn known_value<'ir>(
         web.extend(users.filter(|&phi| phis.insert(phi)).map(|phi| phi.value()));
     }
     let joined = nest.blocks_of(cell.scope).flat_map(Block::phis).filter(|it| phis.contains(it));
-    let mut candidates = joined.flat_map(|phi| phi.operands());
-    candidates.find(|&it| {
-        !it.as_instruction().is_some_and(|it| is_inside(&it)) && holds(nest, terms, cell, it)
-    })
+    let joined = joined.flat_map(|phi| phi.operands());
+    let mut candidates =
+        Vec::from_iter(joined.filter(|it| !it.as_instruction().is_some_and(|it| is_inside(&it))));
+
+    let (address, entry) = (terms.of(cell.address()), nest.entry(cell.scope).from);
+    let above = std::iter::successors(Some(entry), |&it| nest.dominance.immediate_dominator(it));
+    let mut above = above.flat_map(|it| it.instructions_backwards()).take(MAX_SEARCHED / 4);
+    let is_same = |it: &Instruction<'ir>| {
+        it.opcode() == Opcode::Load && it.ty() == cell.ty() && terms.of(it.operand(0)) == address
+    };
+    candidates
+        .extend(cell.loads().next().and_then(|_| above.find(is_same)).map(Instruction::value));
+    candidates.into_iter().find(|&it| holds(nest, terms, cell, it))
 }
 
 /// Whether every way to the cell's loop has loaded or stored `value` there, and not written since.
@@ -210,7 +219,7 @@ fn holds<'ir>(
     let parts = terms.leaves(address);
     'blocks: while let Some(block) = pending.pop() {
         let value = wanted[&block];
-        for instruction in Vec::from_iter(block.instructions()).into_iter().rev() {
+        for instruction in block.instructions_backwards() {
             let effects = instruction.effects();
             let moved = if effects.may_write {
                 instruction.operands().next()

@@ -2,30 +2,44 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::algebra::Polynomial;
+use super::algebra::{Meaning, Polynomial};
 use super::demands::Demand;
+use super::overlap;
 use super::plan::Plan;
+use crate::analysis::evolution_can_handle;
 use crate::graph::Loop;
 use crate::llvm::{Block, Instruction, Opcode};
 
 /// The least share of a nest's work that has to go.
-const MIN_SHARE: f64 = 0.1;
+const MIN_SHARE: f64 = 0.15;
 /// How many times the guard has to be repaid.
-const MIN_RETURN: f64 = 2.0;
-/// What it costs to have one more instruction in the program.
-const PRICE_OF_GROWTH: f64 = 0.5;
+const MIN_RETURN: f64 = 2.5;
+/// A nest in other loops repays its size more often, but is not credited with more entries than this.
+const MAX_ENTRIES: f64 = 4.0;
+
 /// A compare, and a branch that ends what the scheduler may overlap.
 const CHECK: f64 = 2.0;
+const STORE: f64 = 2.0;
 /// A load that has to wait for a store of the trip before.
 const RELOAD: f64 = 3.0;
 const CALL: f64 = 12.0;
 /// The share of its work that a loop is taken to lose once it can be vectorised.
 const VECTOR_SHARE: f64 = 0.5;
+/// A vectoriser does well on accesses that skip at most so many elements.
+const MAX_VECTOR_STRIDE: u128 = 4;
+
+/// Without a profile, the trips of a loop that the data end, and of one that drains a bit buffer.
+const UNCOUNTED_TRIPS: f64 = 6.0;
+const DRAINING_TRIPS: f64 = 2.0;
+/// The fewest trips that a guard asks for, and the most.
+const DEMANDED_TRIPS: (f64, f64) = (4.0, 8.0);
 
 #[derive(Default)]
 pub struct Cost<'ir> {
     /// How often each block runs.
     runs: FxHashMap<Block<'ir>, f64>,
+    /// How often the nest is entered for each call of its function.
+    entries: f64,
     pub work: f64,
     pub saving: f64,
     pub guard: f64,
@@ -40,20 +54,23 @@ impl<'ir> Cost<'ir> {
             |id| nest.blocks_of(id).map(|block| runs[&block] * size_of(block)).sum::<f64>();
         let mut saving: f64 = plan.dropped.iter().map(|it| CHECK * runs[&it.branch.block()]).sum();
         for cell in plan.cells.iter() {
-            let is_reload = |it: Instruction<'ir>| cell.is_written() && it.opcode() == Opcode::Load;
+            let worth = |access: Instruction<'ir>| match access.opcode() {
+                Opcode::Store => STORE,
+                _ if cell.is_written() => RELOAD,
+                _ => 1.0,
+            };
             let gone = cell.accesses.iter().filter(|&&it| plan.removes(it));
-            saving += gone
-                .map(|&it| runs[&it.block()] * if is_reload(it) { RELOAD } else { 1.0 })
-                .sum::<f64>();
+            saving += gone.map(|&it| runs[&it.block()] * worth(it)).sum::<f64>();
             let entries = runs.get(&nest.entry(cell.scope).from).unwrap_or(&1.0);
             saving -=
-                entries * f64::from(u8::from(cell.needs_load()) + u8::from(cell.is_written()));
+                entries * (f64::from(cell.needs_load()) + STORE * f64::from(cell.is_written()));
         }
-        for id in nest.all_loops().filter(|&id| frees_vectoriser(plan, id)) {
-            saving += VECTOR_SHARE * work_of(id);
+        for id in nest.all_loops() {
+            saving += if frees_vectoriser(plan, id) { VECTOR_SHARE * work_of(id) } else { 0.0 };
         }
         let size = nest.blocks.iter().map(|&block| size_of(block)).sum();
-        Self { work: work_of(nest.root), saving, guard: guard_size(plan), size, runs }
+        let entries = ratio(plan, nest.entry(nest.root).from, nest.dominance.function().entry());
+        Self { work: work_of(nest.root), saving, guard: guard_size(plan), size, runs, entries }
     }
 
     pub fn runs(&self, block: Block<'ir>) -> f64 {
@@ -61,7 +78,7 @@ impl<'ir> Cost<'ir> {
     }
 
     pub fn gain(&self) -> f64 {
-        self.saving - self.guard - PRICE_OF_GROWTH * (self.size + self.guard)
+        self.saving - self.guard - (self.size + self.guard) / self.entries.clamp(1.0, MAX_ENTRIES)
     }
 
     pub fn pays(&self) -> bool {
@@ -70,36 +87,81 @@ impl<'ir> Cost<'ir> {
             && self.gain() > 0.0
     }
 
-    /// For a single loop, that it runs long enough to repay the guard.
+    /// That the loops run long enough to repay the guard. A sum of their trips is quick to test.
     pub fn enough_trips(&self, plan: &mut Plan<'_, '_, 'ir>) -> Option<Demand> {
-        let nest = plan.algebra.nest;
-        let last =
-            plan.algebra.fixed_last_trip(nest.root).filter(|_| nest.is_innermost(nest.root))?;
-        let trips = (self.guard * self.runs(nest.blocks[0]) / self.saving).clamp(2.0, 16.0);
-        Some(Demand::NotNegative(last.plus(1 - trips as i128)))
-            .filter(|_| last.as_constant().is_none())
+        let (nest, mut sum) = (plan.algebra.nest, Polynomial::from(1));
+        for id in nest.all_loops() {
+            let last = plan.algebra.counted_last_trip(id).filter(|it| plan.algebra.is_fixed(it))?;
+            sum = &sum + &last;
+        }
+        let most_runs = nest.blocks.iter().map(|&it| self.runs(it)).fold(1.0, f64::max);
+        let trips =
+            (self.guard * most_runs / self.saving).clamp(DEMANDED_TRIPS.0, DEMANDED_TRIPS.1);
+        let margin = sum.plus(-trips as i128);
+        margin.as_constant().is_none().then_some(Demand::NotNegative(margin))
     }
 }
 
-/// By LLVM's frequencies, which follow a profile, but for trip counts that are known.
+fn ratio<'ir>(plan: &Plan<'_, '_, 'ir>, block: Block<'ir>, to: Block<'ir>) -> f64 {
+    let host = plan.algebra.nest.host;
+    host.frequency(block) / host.frequency(to)
+}
+
 fn count_runs<'ir>(plan: &mut Plan<'_, '_, 'ir>) -> FxHashMap<Block<'ir>, f64> {
     let (nest, mut runs) = (plan.algebra.nest, FxHashMap::default());
-    let ratio = |block, to| nest.host.frequency(block) / nest.host.frequency(to);
     for &block in &nest.blocks {
         let id = nest.loop_of(block);
-        let (header, before) = (nest.header(id), nest.entry(id).from);
-        let count = if block == header {
-            let known = plan.algebra.fixed_last_trip(id).and_then(|it| it.as_constant());
-            let trips = known
-                .map_or(f64::INFINITY, |last| last as f64 + 1.0)
-                .min(ratio(block, before).max(1.0));
-            runs.get(&before).unwrap_or(&1.0) * trips
-        } else {
-            runs[&header] * ratio(block, header)
+        let count = match nest.header(id) {
+            header if header == block => {
+                runs.get(&nest.entry(id).from).unwrap_or(&1.0) * trips(plan, id)
+            }
+            header => runs[&header] * ratio(plan, block, header),
         };
         runs.insert(block, count);
     }
     runs
+}
+
+/// What LLVM's frequencies say, which follow a profile, unless the loop itself says less.
+fn trips(plan: &mut Plan<'_, '_, '_>, id: Loop) -> f64 {
+    let (nest, header) = (plan.algebra.nest, plan.algebra.nest.header(id));
+    let last = plan.algebra.counted_last_trip(id);
+    let guess = match &last {
+        _ if header.function().has_profile() => f64::INFINITY,
+        Some(last) if drains_bits(plan, id, last) => DRAINING_TRIPS,
+        Some(_) => f64::INFINITY,
+        None => UNCOUNTED_TRIPS,
+    };
+    let known = evolution_can_handle(nest.dominance, nest.loops)
+        .then(|| nest.host.evolution(header).max_trip_count());
+    let limits = [
+        known.flatten().map(f64::from),
+        last.map(|it| plan.algebra.interval(&it).high as f64 + 1.0),
+    ];
+    limits
+        .into_iter()
+        .flatten()
+        .fold(guess, f64::min)
+        .min(ratio(plan, header, nest.entry(id).from))
+        .max(1.0)
+}
+
+/// Whether the counter takes large steps that no address follows, as one of bits does.
+fn drains_bits(plan: &mut Plan<'_, '_, '_>, id: Loop, last: &Polynomial) -> bool {
+    let divisor = |symbol| match plan.algebra.meaning(symbol) {
+        Meaning::Quotient(_, divisor) => divisor.as_constant().filter(|&it| it >= 7),
+        _ => None,
+    };
+    let Some(divisor) = last.symbols().find_map(divisor) else { return false };
+    strides(plan, id).into_iter().all(|(step, _)| step.is_some_and(|it| it.abs() < divisor))
+}
+
+/// For each access of a loop that is in no cell, its constant step if it has one, and its size.
+fn strides(plan: &mut Plan<'_, '_, '_>, id: Loop) -> Vec<(Option<i128>, u32)> {
+    let Plan { algebra, cells, .. } = plan;
+    let left = algebra.nest.accesses_of(id).filter(|it| cells.holder_of(it.instruction).is_none());
+    let mut step = |access| overlap::step(algebra, access, id)?.1.as_constant();
+    left.map(|it| (step(it.instruction), it.effects.plain_bytes)).collect()
 }
 
 fn price(instruction: Instruction<'_>) -> f64 {
@@ -117,12 +179,15 @@ fn price(instruction: Instruction<'_>) -> f64 {
 }
 
 /// Whether the plan takes from a simple loop all the exits but one, or a load that steers it.
-fn frees_vectoriser(plan: &Plan<'_, '_, '_>, id: Loop) -> bool {
+fn frees_vectoriser(plan: &mut Plan<'_, '_, '_>, id: Loop) -> bool {
     let nest = plan.algebra.nest;
     let is_dropped = |block| plan.dropped.iter().any(|it| it.branch.block() == block);
     let exits =
         nest.blocks_of(id).filter(|&block| block.successors().any(|to| !nest.contains(id, to)));
     let steers = |access: Instruction<'_>| access.ty().is_pointer() || access.ty().is_integer();
+    let is_dense = |(step, bytes): (Option<i128>, u32)| {
+        step.is_some_and(|it| it.unsigned_abs() <= MAX_VECTOR_STRIDE * u128::from(bytes))
+    };
     let is_call = |it: Instruction<'_>| price(it) == CALL;
     nest.is_innermost(id)
         && exits.filter(|&block| !is_dropped(block)).count() == 1
@@ -131,6 +196,8 @@ fn frees_vectoriser(plan: &Plan<'_, '_, '_>, id: Loop) -> bool {
             || nest
                 .accesses_of(id)
                 .any(|it| plan.removes(it.instruction) && steers(it.instruction)))
+        && plan.algebra.counted_last_trip(id).is_some()
+        && strides(plan, id).into_iter().all(is_dense)
 }
 
 fn guard_size(plan: &Plan<'_, '_, '_>) -> f64 {
@@ -140,5 +207,5 @@ fn guard_size(plan: &Plan<'_, '_, '_>) -> f64 {
         Demand::Apart(low, high) => vec![low, high],
     });
     let monomials = FxHashSet::from_iter(polynomials.flat_map(Polynomial::parts).map(|it| it.0));
-    (4 * plan.demands.0.len() + 2 * monomials.len()) as f64
+    (3 * plan.demands.0.len() + 2 * monomials.len()) as f64
 }

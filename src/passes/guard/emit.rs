@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::algebra::{Algebra, Meaning, Polynomial, Symbol};
+use super::algebra::{Algebra, MAX_POWER, Meaning, Polynomial, Symbol};
 use super::demands::Demand;
 use super::terms::{Carrier, Term, TermId, Terms};
-use crate::llvm::{Binary, Builder, Sign, Value};
 use crate::analysis::Interval;
+use crate::llvm::{Binary, Builder, Sign, Value};
 use crate::transform::guard::{Guard, Number};
 
 /// The values of terms at one place and below it.
@@ -151,6 +151,15 @@ impl<'p, 'n, 'a, 'ir> Emitter<'p, 'n, 'a, 'ir> {
             &Meaning::Fixed(term, sign) => {
                 let value = self.value(term);
                 self.guard.read(value, sign, self.algebra.symbol_interval(symbol))
+            }
+            &Meaning::Power(term) => {
+                let (builder, exponent) = (self.guard.builder(), self.value(term));
+                let exponent = builder.resize(builder.freeze(exponent), builder.integer_type(64));
+                let is_small =
+                    builder.binary(Binary::AtLeast, exponent.ty().integer(MAX_POWER), exponent);
+                self.guard.require(is_small);
+                let power = builder.binary(Binary::ShiftLeft, exponent.ty().integer(1u8), exponent);
+                self.guard.read(power, Sign::Signed, self.algebra.symbol_interval(symbol))
             }
             Meaning::Positive(value) => {
                 let number = self.number(value);

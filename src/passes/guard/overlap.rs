@@ -142,7 +142,7 @@ fn own_reach<'ir>(algebra: &mut Algebra<'_, '_, 'ir>, cell: &Cell<'ir>) -> Optio
 }
 
 /// Where a plain access starts, and how far it moves on each trip.
-fn step<'ir>(
+pub fn step<'ir>(
     algebra: &mut Algebra<'_, '_, 'ir>,
     access: Instruction<'ir>,
     id: Loop,

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::algebra::Algebra;
 use super::cells::{Cell, CellId, Cells};
 use super::nest::{Moment, Nest};
-use crate::analysis::{Check, two_ways};
 use super::terms::{Operands, Term, TermId};
+use crate::analysis::{Check, Edge, two_ways};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 
 /// How many instructions above a loop are searched for accesses to a cell's object.
@@ -82,7 +82,7 @@ fn by_neighbours<'ir>(
     let (mut block, mut is_fresh) = (Some(nest.entry(cell.scope).from), true);
     let mut budget = if cell.scope == nest.root { MAX_SEARCHED } else { 0 };
     while let Some(current) = block.filter(|_| budget > 0) {
-        for instruction in Vec::from_iter(current.instructions()).into_iter().rev().take(budget) {
+        for instruction in current.instructions_backwards().take(budget) {
             let effects = instruction.effects();
             is_fresh &= effects.plain_bytes > 0 || !effects.may_write;
             neighbours.push((instruction, is_fresh.then(Permit::default), true));
@@ -154,8 +154,10 @@ fn by_first_trip<'ir>(
             continue;
         }
         // Any other condition is as likely to be false.
-        let enters_loop =
-            cell.accesses.iter().any(|it| !nest.contains(nest.loop_of(it.block()), block));
+        let next = if value { then } else { otherwise };
+        let is_entered =
+            |id| nest.dominance.edge_dominates(Edge { from: block, to: next }, nest.header(id));
+        let enters_loop = nest.all_loops().any(is_entered);
         (enters_loop || !nest.contains(nest.root, other)).then_some(())?;
         let term = algebra.terms.of(condition);
         let first = on_first_trip(algebra, term, block, &mut MAX_OPERATIONS.clone())?;

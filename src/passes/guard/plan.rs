@@ -7,11 +7,11 @@ use super::algebra::Algebra;
 use super::cells::{Bans, Cell, CellId, Cells, Obstacle};
 use super::demands::{Demand, DemandId, Demands};
 use super::nest::Nest;
-use crate::analysis::Check;
 use super::overlap::{Conflict, Overlaps, Separation};
 use super::permits::{self, Permit};
 use super::terms::{Term, TermId};
 use super::{Options, checks};
+use crate::analysis::Check;
 use crate::graph::Loop;
 use crate::llvm::{Instruction, Opcode};
 

@@ -2,6 +2,7 @@
 
 use super::Study;
 use super::algebra::{Meaning, Polynomial};
+use super::cells::Obstacle;
 use super::demands::Demand;
 use super::plan::{Plan, Step};
 use super::terms::{Carrier, Term, TermId};
@@ -31,9 +32,7 @@ fn costs(study: &Study<'_, '_, '_>) -> String {
 }
 
 /// The last obstacle of each access that stays in its innermost loop.
-fn obstacles<'p, 'ir>(
-    plan: &'p Plan<'_, '_, 'ir>,
-) -> impl Iterator<Item = &'p super::cells::Obstacle<'ir>> {
+fn obstacles<'p, 'ir>(plan: &'p Plan<'_, '_, 'ir>) -> impl Iterator<Item = &'p Obstacle<'ir>> {
     let is_last = |index: usize| {
         plan.obstacles[index + 1..].iter().all(|it| it.access != plan.obstacles[index].access)
     };
@@ -62,17 +61,16 @@ pub fn remark<'ir>(study: &Study<'_, '_, 'ir>) {
     // An outer loop that is left alone says nothing about those inside, which speak for themselves.
     let is_own =
         |it: Instruction<'ir>| study.refusal.is_none() || nest.loop_of(it.block()) == nest.root;
-    for obstacle in obstacles(plan).filter(|it| is_own(it.access)) {
-        let line = Some(obstacle.access.line())
-            .filter(|&it| it > 0)
-            .map_or(String::new(), |it| format!(" on line {it}"));
-        let message = format!(
-            "the {}{line} stays in the loop: {}",
-            obstacle.access.mnemonic(),
-            obstacle.reason
-        );
-        nest.host
-            .remark(Remark::missed("InMemory", obstacle.culprit, message).or_at(at.location()));
+    let obstacles = Vec::from_iter(obstacles(plan).filter(|it| is_own(it.access)));
+    for (index, obstacle) in obstacles.iter().enumerate() {
+        let is_alike =
+            |it: &&&Obstacle<'ir>| (it.culprit, it.reason) == (obstacle.culprit, obstacle.reason);
+        if !obstacles[..index].iter().any(|it| is_alike(&it)) {
+            let count = counted(obstacles.iter().filter(is_alike).count(), "location");
+            let message = format!("{count} left in memory: {}", obstacle.reason);
+            nest.host
+                .remark(Remark::missed("InMemory", obstacle.culprit, message).or_at(at.location()));
+        }
     }
     for (check, why) in plan.kept.iter().filter(|it| is_own(it.0.branch)) {
         nest.host.remark(Remark::missed(
@@ -149,6 +147,7 @@ impl Speller<'_, '_, '_, '_> {
         value.spell(|symbol| match algebra.meaning(symbol) {
             &Meaning::Fixed(term, Sign::Unsigned) => format!("unsigned({})", self.term(term, 2)),
             &Meaning::Fixed(term, Sign::Signed) => self.term(term, 2),
+            &Meaning::Power(term) => format!("pow(2, {})", self.term(term, 2)),
             Meaning::Positive(it) => format!("max({}, 0)", self.polynomial(it)),
             Meaning::Quotient(a, b) => {
                 format!("div({}, {})", self.polynomial(a), self.polynomial(b))

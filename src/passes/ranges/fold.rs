@@ -18,7 +18,9 @@ use rustc_hash::FxHashSet;
 use crate::analysis::ranges::Ranges;
 use crate::analysis::ranges::linear::Prover;
 use crate::analysis::{Check, Dominance};
-use crate::llvm::{Block, Changed, Function, Host, Instruction, Intrinsic, Opcode, Remark, Unit, Use, Value};
+use crate::llvm::{
+    Block, Changed, Function, Host, Instruction, Intrinsic, Opcode, Remark, Unit, Use, Value,
+};
 use crate::passes::declare::{Outcome, Pass, options};
 use crate::transform::dead_code;
 
@@ -55,8 +57,13 @@ fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
     Ok(changes.max().unwrap_or(Changed::Nothing))
 }
 
-fn plan<'ir>(host: Host<'ir>, ranges: Option<&Ranges<'ir>>, function: Function<'ir>) -> Vec<Fold<'ir>> {
-    let candidates = ranges.into_iter().flat_map(|_| function.instructions()).filter(|&it| is_candidate(it));
+fn plan<'ir>(
+    host: Host<'ir>,
+    ranges: Option<&Ranges<'ir>>,
+    function: Function<'ir>,
+) -> Vec<Fold<'ir>> {
+    let candidates =
+        ranges.into_iter().flat_map(|_| function.instructions()).filter(|&it| is_candidate(it));
     let mut folds = Vec::from_iter(candidates.filter_map(|it| Some((it, ranges?.decide(it)?))));
 
     let mut seen = FxHashSet::from_iter(folds.iter().map(|fold| fold.0));
@@ -64,7 +71,8 @@ fn plan<'ir>(host: Host<'ir>, ranges: Option<&Ranges<'ir>>, function: Function<'
     let checks = Vec::from_iter(checks.filter(|fold| seen.insert(fold.0)));
     if !checks.is_empty() {
         let own = ranges.is_none().then(|| Dominance::new(function));
-        let dominance = own.as_ref().or(ranges.map(|it| it.dominance(function))).expect("one of the two");
+        let dominance =
+            own.as_ref().or(ranges.map(|it| it.dominance(function))).expect("one of the two");
         let mut prover = Prover::new(dominance);
         let checks = checks.into_iter().filter(|fold| dominance.is_reachable(fold.0.block()));
         folds.extend(checks.filter(|&(condition, value)| prover.proves(condition, value)));
@@ -90,9 +98,15 @@ fn is_candidate(instruction: Instruction<'_>) -> bool {
 /// The condition of a check, or the two that it joins, with the value under which it passes.
 fn parts_of(check: Check<'_>) -> impl Iterator<Item = Fold<'_>> {
     let whole = check.condition().as_instruction();
-    let joined = whole.filter(|it| matches!(it.opcode(), Opcode::And | Opcode::Or | Opcode::Select));
-    let parts = joined.into_iter().flat_map(Instruction::operands).filter_map(Value::as_instruction);
-    whole.into_iter().chain(parts).filter(|&it| is_candidate(it)).map(move |it| (it, check.passes_if))
+    let joined =
+        whole.filter(|it| matches!(it.opcode(), Opcode::And | Opcode::Or | Opcode::Select));
+    let parts =
+        joined.into_iter().flat_map(Instruction::operands).filter_map(Value::as_instruction);
+    whole
+        .into_iter()
+        .chain(parts)
+        .filter(|&it| is_candidate(it))
+        .map(move |it| (it, check.passes_if))
 }
 
 fn apply<'ir>(function: Function<'ir>, folds: &[Fold<'ir>]) -> Changed {

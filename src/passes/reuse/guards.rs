@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::Study;
 use super::body::Id;
 use super::memory::Check;
-use crate::llvm::{Binary, Sign, Value};
 use crate::analysis::Interval;
+use crate::llvm::{Binary, Sign, Value};
 use crate::transform::guard::{Guard, Number};
 
 /// Values in the preheader. ScalarEvolution is not needed once these exist.

@@ -27,10 +27,18 @@ pub struct Known<'ir> {
 
 impl<'ir> Prover<'_, 'ir> {
     /// The invariants of a phi's loop, after a search for those that bound it on one side.
-    pub(super) fn invariants(&mut self, phi: Phi<'ir>, sign: Sign, from_below: bool) -> Vec<Polynomial> {
+    pub(super) fn invariants(
+        &mut self,
+        phi: Phi<'ir>,
+        sign: Sign,
+        from_below: bool,
+    ) -> Vec<Polynomial> {
         let (header, edges) = (phi.block(), self.edges_into(phi.block()));
-        let (back, entries): (Vec<_>, Vec<_>) = edges.iter().partition(|it| self.dominance.block_dominates(header, it.from));
-        if let ([entry], true) = (&entries[..], edges.len() <= MAX_INPUTS && self.known.hypotheses < MAX_HYPOTHESES) {
+        let (back, entries): (Vec<_>, Vec<_>) =
+            edges.iter().partition(|it| self.dominance.block_dominates(header, it.from));
+        if let ([entry], true) =
+            (&entries[..], edges.len() <= MAX_INPUTS && self.known.hypotheses < MAX_HYPOTHESES)
+        {
             let depth = std::mem::take(&mut self.depth);
             self.known.hypotheses += 1;
             if !self.known.invariants.contains_key(&header) {
@@ -47,12 +55,20 @@ impl<'ir> Prover<'_, 'ir> {
 
     fn guess_from_exits(&mut self, entry: Edge<'ir>, back: &[Edge<'ir>]) {
         let (header, latch) = (entry.to, back[0].from);
-        let dominator = |&it: &Block<'ir>| self.dominance.immediate_dominator(it).filter(|_| it != header);
-        let way = Vec::from_iter([header].into_iter().chain(std::iter::successors(Some(latch), dominator).take(MAX_DOMINATORS)));
-        let compares = way.windows(2).flat_map(|it| self.compares_on(Edge { from: it[1], to: it[0] }));
+        let dominator =
+            |&it: &Block<'ir>| self.dominance.immediate_dominator(it).filter(|_| it != header);
+        let way = Vec::from_iter(
+            [header]
+                .into_iter()
+                .chain(std::iter::successors(Some(latch), dominator).take(MAX_DOMINATORS)),
+        );
+        let compares =
+            way.windows(2).flat_map(|it| self.compares_on(Edge { from: it[1], to: it[0] }));
         for (a, relation, b) in Vec::from_iter(compares.take(MAX_INPUTS)) {
             let at_header = |value: Value<'ir>| {
-                let stands_for = |phi: &Phi<'ir>| phi.value() == value || phi.incoming().any(|it| it == (value, latch));
+                let stands_for = |phi: &Phi<'ir>| {
+                    phi.value() == value || phi.incoming().any(|it| it == (value, latch))
+                };
                 let phi = header.phis().take(MAX_PHIS).find(stands_for).map(|it| it.value());
                 phi.or(Some(value).filter(|&it| self.dominance.is_available_in(it, header)))
             };
@@ -60,11 +76,20 @@ impl<'ir> Prover<'_, 'ir> {
             let orders = match relation.as_order(a, b) {
                 Some((lower, upper, sign, _)) => vec![(lower, upper, sign)],
                 None if relation == Relation::Equal => continue,
-                None => [Sign::Unsigned, Sign::Signed].into_iter().flat_map(|it| [(a, b, it), (b, a, it)]).collect(),
+                None => [Sign::Unsigned, Sign::Signed]
+                    .into_iter()
+                    .flat_map(|it| [(a, b, it), (b, a, it)])
+                    .collect(),
             };
             orders.into_iter().any(|(lower, upper, sign)| {
-                let Some(gap) = self.at_header(upper, sign, entry).zip(self.at_header(lower, sign, entry)) else { return false };
-                [1, 0].into_iter().any(|least| self.induct((&gap.0 - &gap.1).plus(-least), entry, back))
+                let Some(gap) =
+                    self.at_header(upper, sign, entry).zip(self.at_header(lower, sign, entry))
+                else {
+                    return false;
+                };
+                [1, 0]
+                    .into_iter()
+                    .any(|least| self.induct((&gap.0 - &gap.1).plus(-least), entry, back))
             });
         }
     }
@@ -74,7 +99,14 @@ impl<'ir> Prover<'_, 'ir> {
         self.exact(value, sign, &context)
     }
 
-    fn guess_from_movement(&mut self, phi: Phi<'ir>, sign: Sign, from_below: bool, entry: Edge<'ir>, back: &[Edge<'ir>]) {
+    fn guess_from_movement(
+        &mut self,
+        phi: Phi<'ir>,
+        sign: Sign,
+        from_below: bool,
+        entry: Edge<'ir>,
+        back: &[Edge<'ir>],
+    ) {
         let mut moved = |phi: Phi<'ir>| {
             let first = phi.incoming().find(|it| it.1 == entry.from)?.0;
             let moved = &self.variable(phi.value(), sign)? - &self.at_header(first, sign, entry)?;

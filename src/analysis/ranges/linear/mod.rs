@@ -14,8 +14,8 @@ use std::rc::Rc;
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Interval, Polynomial, Symbol};
 use crate::analysis::{Copies, Dominance, Edge, Test, lessons, two_ways};
+use crate::analysis::{Interval, Polynomial, Symbol};
 use crate::llvm::{Block, Instruction, Intrinsic, Opcode, Relation, Sign, Value};
 
 /// The steps of all searches for one condition, and the depth of one. Past them it is undecided.
@@ -53,7 +53,16 @@ pub struct Prover<'a, 'ir> {
 impl<'a, 'ir> Prover<'a, 'ir> {
     pub fn new(dominance: &'a Dominance<'ir>) -> Self {
         let (variables, symbols, known, used, steps, depth) = Default::default();
-        Self { dominance, copies: Copies::new(dominance), variables, symbols, known, used, steps, depth }
+        Self {
+            dominance,
+            copies: Copies::new(dominance),
+            variables,
+            symbols,
+            known,
+            used,
+            steps,
+            depth,
+        }
     }
 
     /// Whether a compare, or the flag of a checked operation, always has this value.
@@ -75,25 +84,36 @@ impl<'a, 'ir> Prover<'a, 'ir> {
         match relation {
             Relation::Equal => false,
             Relation::NotEqual => [Sign::Unsigned, Sign::Signed].into_iter().any(|sign| {
-                self.holds((a, Relation::Less(sign), b), context) || self.holds((b, Relation::Less(sign), a), context)
+                self.holds((a, Relation::Less(sign), b), context)
+                    || self.holds((b, Relation::Less(sign), a), context)
             }),
             _ => self.margin((a, relation, b), context).is_some_and(|it| self.prove(&it, context)),
         }
     }
 
     fn cannot_overflow(&mut self, flag: Instruction<'ir>, context: &Context<'ir>) -> Option<bool> {
-        let call = (flag.extracted_field() == Some(1)).then(|| flag.operand(0))?.as_instruction()?;
+        let call =
+            (flag.extracted_field() == Some(1)).then(|| flag.operand(0))?.as_instruction()?;
         let Intrinsic::WithOverflow(opcode, sign) = call.intrinsic()? else { return None };
         let result = self.ideal(opcode, [call.operand(0), call.operand(1)], sign, context)?;
-        Some(self.fits(&result, Interval::of_type(call.operand(0).ty().integer_width()?, sign), context))
+        Some(self.fits(
+            &result,
+            Interval::of_type(call.operand(0).ty().integer_width()?, sign),
+            context,
+        ))
     }
 
     fn fits(&mut self, value: &Polynomial, range: Interval, context: &Context<'ir>) -> bool {
-        self.prove(&value.plus(-range.low), context) && self.prove(&(-value).plus(range.high), context)
+        self.prove(&value.plus(-range.low), context)
+            && self.prove(&(-value).plus(range.high), context)
     }
 
     /// What is not negative just if an order holds.
-    fn margin(&mut self, (a, relation, b): Compare<'ir>, context: &Context<'ir>) -> Option<Polynomial> {
+    fn margin(
+        &mut self,
+        (a, relation, b): Compare<'ir>,
+        context: &Context<'ir>,
+    ) -> Option<Polynomial> {
         let (lower, upper, sign, gap) = relation.as_order(a, b)?;
         Some((&self.exact(upper, sign, context)? - &self.exact(lower, sign, context)?).plus(-gap))
     }
@@ -101,7 +121,8 @@ impl<'a, 'ir> Prover<'a, 'ir> {
     /// The compares that hold if control takes an edge.
     fn compares_on(&self, edge: Edge<'ir>) -> Vec<Compare<'ir>> {
         let mut compares = Vec::new();
-        let lessons = two_ways(edge.from).map(|_| lessons(edge.from, &self.copies)).into_iter().flatten();
+        let lessons =
+            two_ways(edge.from).map(|_| lessons(edge.from, &self.copies)).into_iter().flatten();
         for fact in lessons.filter(|it| it.0 == edge.to).flat_map(|it| it.1) {
             if let Test::Compare(relation, other) = fact.test
                 && fact.casts.is_empty()
@@ -116,7 +137,8 @@ impl<'a, 'ir> Prover<'a, 'ir> {
 
     /// Adds to a context what the branches above a block show.
     fn context_in(&mut self, block: Block<'ir>, mut context: Context<'ir>) -> Context<'ir> {
-        let dominators = std::iter::successors(Some(block), |&it| self.dominance.immediate_dominator(it));
+        let dominators =
+            std::iter::successors(Some(block), |&it| self.dominance.immediate_dominator(it));
         let dominators = Vec::from_iter(dominators.take(MAX_DOMINATORS));
         let edges = dominators.windows(2).map(|it| Edge { from: it[1], to: it[0] });
         let edges = edges.filter(|&it| self.dominance.edge_dominates(it, it.to));
@@ -152,7 +174,11 @@ impl<'a, 'ir> Prover<'a, 'ir> {
         };
         for &sign in signs {
             let Some(gap) = self.margin((a, Relation::AtMost(sign), b), context) else { continue };
-            let list = if relation == Relation::Equal { &mut context.not_negative } else { &mut context.not_zero };
+            let list = if relation == Relation::Equal {
+                &mut context.not_negative
+            } else {
+                &mut context.not_zero
+            };
             if !list.contains(&gap) {
                 list.extend([-&gap, gap]);
             }
@@ -168,7 +194,9 @@ impl<'a, 'ir> Prover<'a, 'ir> {
         match self.interval(goal) {
             Interval { low: 0.., .. } => return true,
             Interval { high: ..0, .. } => return false,
-            _ if context.not_negative.iter().any(|it| goal.excess_over(it) >= Some(0)) => return true,
+            _ if context.not_negative.iter().any(|it| goal.excess_over(it) >= Some(0)) => {
+                return true;
+            }
             _ if self.steps == 0 || self.depth == MAX_DEPTH => return false,
             _ => self.steps -= 1,
         }
@@ -191,11 +219,18 @@ impl<'a, 'ir> Prover<'a, 'ir> {
     fn eliminate(&mut self, goal: &Polynomial, symbol: Symbol, context: &Context<'ir>) -> bool {
         let (value, sign, range) = self.variables[symbol];
         let wants_least = goal.coefficient(symbol) > 0;
-        let helps = |fact: &&Polynomial| fact.coefficient(symbol) * goal.coefficient(symbol).signum() > 0;
+        let helps =
+            |fact: &&Polynomial| fact.coefficient(symbol) * goal.coefficient(symbol).signum() > 0;
         let own = Polynomial::from(symbol);
         let of_type = if wants_least { own.plus(-range.low) } else { (-&own).plus(range.high) };
 
-        if context.not_negative.iter().rev().filter(helps).any(|it| self.prove_by(goal, symbol, it, context)) {
+        if context
+            .not_negative
+            .iter()
+            .rev()
+            .filter(helps)
+            .any(|it| self.prove_by(goal, symbol, it, context))
+        {
             return true;
         }
         let defining = self.bounds_by_definition(symbol, wants_least, context);
@@ -203,7 +238,9 @@ impl<'a, 'ir> Prover<'a, 'ir> {
             return true;
         }
         for gap in context.not_zero.iter().filter(helps) {
-            if self.prove_by(goal, symbol, &gap.plus(-1), context) && self.without(gap.plus(-1), |it| it.prove(gap, context)) {
+            if self.prove_by(goal, symbol, &gap.plus(-1), context)
+                && self.without(gap.plus(-1), |it| it.prove(gap, context))
+            {
                 return true;
             }
         }
@@ -216,24 +253,42 @@ impl<'a, 'ir> Prover<'a, 'ir> {
             Some(phi) if phi.incoming_count() <= MAX_INPUTS => {
                 self.edges_into(phi.block()).into_iter().all(|edge| self.prove_on(goal, edge))
             }
-            None if source.opcode() == Opcode::Select => [true, false].into_iter().all(|is_taken| {
-                let mut context = context.clone();
-                let compare = source.operand(0).as_instruction();
-                if let Some((compare, relation)) = compare.and_then(|it| Some((it, it.relation()?))) {
-                    let relation = if is_taken { relation } else { relation.negated() };
-                    self.assume((compare.operand(0), relation, compare.operand(1)), &mut context);
-                }
-                let arm = self.exact(source.operand(if is_taken { 1 } else { 2 }), sign, &context);
-                arm.and_then(|it| goal.substitute(symbol, &it)).is_some_and(|it| self.prove(&it, &context))
-            }),
+            None if source.opcode() == Opcode::Select => {
+                [true, false].into_iter().all(|is_taken| {
+                    let mut context = context.clone();
+                    let compare = source.operand(0).as_instruction();
+                    if let Some((compare, relation)) =
+                        compare.and_then(|it| Some((it, it.relation()?)))
+                    {
+                        let relation = if is_taken { relation } else { relation.negated() };
+                        self.assume(
+                            (compare.operand(0), relation, compare.operand(1)),
+                            &mut context,
+                        );
+                    }
+                    let arm =
+                        self.exact(source.operand(if is_taken { 1 } else { 2 }), sign, &context);
+                    arm.and_then(|it| goal.substitute(symbol, &it))
+                        .is_some_and(|it| self.prove(&it, &context))
+                })
+            }
             _ => false,
         }
     }
 
     /// Cancels a symbol against a fact. A whole number is not negative if `n` times it is above `-n`.
-    fn prove_by(&mut self, goal: &Polynomial, symbol: Symbol, fact: &Polynomial, context: &Context<'ir>) -> bool {
+    fn prove_by(
+        &mut self,
+        goal: &Polynomial,
+        symbol: Symbol,
+        fact: &Polynomial,
+        context: &Context<'ir>,
+    ) -> bool {
         let (scale, factor) = (fact.coefficient(symbol).abs(), goal.coefficient(symbol).abs());
-        let rest = goal.times(&scale.into()).zip(fact.times(&factor.into())).map(|(a, b)| (&a - &b).plus(scale - 1));
+        let rest = goal
+            .times(&scale.into())
+            .zip(fact.times(&factor.into()))
+            .map(|(a, b)| (&a - &b).plus(scale - 1));
         rest.is_some_and(|rest| self.without(fact.clone(), |it| it.prove(&rest, context)))
     }
 
@@ -258,7 +313,9 @@ impl<'a, 'ir> Prover<'a, 'ir> {
                 Some((input, _)) => self.exact(input, sign, &context),
                 None => Some(symbol.into()),
             };
-            let Some(part) = input.and_then(|it| it.times(&goal.coefficient(symbol).into())) else { return false };
+            let Some(part) = input.and_then(|it| it.times(&goal.coefficient(symbol).into())) else {
+                return false;
+            };
             translated = &translated + &part;
         }
         let used = std::mem::take(&mut self.used);
@@ -268,7 +325,11 @@ impl<'a, 'ir> Prover<'a, 'ir> {
     }
 
     fn edges_into(&self, block: Block<'ir>) -> Vec<Edge<'ir>> {
-        self.dominance.edges_into(block).filter(|it| self.dominance.is_reachable(it.from)).take(MAX_INPUTS + 1).collect()
+        self.dominance
+            .edges_into(block)
+            .filter(|it| self.dominance.is_reachable(it.from))
+            .take(MAX_INPUTS + 1)
+            .collect()
     }
 
     fn is_header(&self, block: Block<'ir>) -> bool {

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::forms::{claim_within, combine};
 use super::{Algebra, Basis, Meaning, Polynomial, Side};
 use crate::analysis::Edge;
-use crate::llvm::{Block, Intrinsic, Opcode, Relation};
-use crate::analysis::two_ways;
-use crate::passes::guard::terms::TermId;
 use crate::analysis::Interval;
+use crate::analysis::two_ways;
+use crate::llvm::{Block, Intrinsic, Opcode, Relation};
+use crate::passes::guard::terms::TermId;
 
 /// Further parts of a condition are left whole.
 const MAX_CONJUNCTS: usize = 8;
@@ -116,8 +116,10 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             return known.clone();
         }
         let (nest, mut facts, mut to) = (self.nest, Vec::new(), at);
-        while let Some(from) =
-            nest.dominance.immediate_dominator(to).filter(|_| to != nest.blocks[0] && facts.len() < MAX_FACTS)
+        while let Some(from) = nest
+            .dominance
+            .immediate_dominator(to)
+            .filter(|_| to != nest.blocks[0] && facts.len() < MAX_FACTS)
         {
             if nest.dominance.edge_dominates(Edge { from, to }, to) {
                 for mut fact in self.lessons(from, to) {

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::bounds::Goal;
 use super::forms::claim_within;
 use super::{Algebra, Basis, Meaning, Polynomial, Side, Symbol};
+use crate::analysis::Interval;
 use crate::llvm::{Block, Intrinsic, Opcode, Sign};
 use crate::passes::guard::nest::{Moment, Phase};
 use crate::passes::guard::terms::{Carrier, Term, TermId};
-use crate::analysis::Interval;
 
 /// A symbol that lies deeper behind others has no extent.
 const MAX_DEPTH: u32 = 24;
@@ -175,6 +175,13 @@ impl<'ir> Algebra<'_, '_, 'ir> {
                 let alternatives =
                     [self.form(b)?, self.form(operands[2])?].map(|it| [it.clone(), it]);
                 return self.hull(alternatives.into(), None, basis);
+            }
+            (Opcode::LShr | Opcode::AShr | Opcode::UDiv, _) if number.is_none() => {
+                let sign =
+                    if model.opcode() == Opcode::AShr { Sign::Signed } else { Sign::Unsigned };
+                let span = self.span(a, sign)?;
+                basis = Basis { is_loose: true, ..span.basis };
+                (-&self.positive(-&span.least), self.positive(span.most))
             }
             (Opcode::LShr, _) => return self.of_division(a, power?, Sign::Unsigned),
             (Opcode::AShr, _) => return self.of_division(a, power?, Sign::Signed),

@@ -1,10 +1,10 @@
 //! Writes terms as polynomials that equal them modulo their width.
 
 use super::{Algebra, Basis, Meaning, Polynomial};
+use crate::analysis::Interval;
 use crate::llvm::{Instruction, Intrinsic, Opcode, Sign};
 use crate::passes::guard::nest::Moment;
 use crate::passes::guard::terms::{Term, TermId};
-use crate::analysis::Interval;
 
 /// A larger factor is that of a hash, which is meant to wrap.
 const MAX_FACTOR_BITS: u32 = 24;
@@ -71,6 +71,9 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             _ if is_sum(model) => self.arithmetic(Opcode::Add, operands[0], operands[1]),
             opcode @ (Opcode::Sub | Opcode::Mul) => {
                 self.arithmetic(opcode, operands[0], operands[1])
+            }
+            Opcode::Shl if number.is_none() && self.terms.birth(operands[1]) == Moment::OUTSIDE => {
+                self.form(operands[0])?.times(&self.symbol(Meaning::Power(operands[1])).into())
             }
             Opcode::Shl => {
                 let places = number.filter(|&it| it <= MAX_FACTOR_BITS.into())?;

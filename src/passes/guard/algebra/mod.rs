@@ -18,14 +18,17 @@ use std::rc::Rc;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
+pub(crate) use crate::analysis::{Polynomial, Symbol};
 pub use bounds::Side;
-pub use crate::analysis::{Polynomial, Symbol};
 
 use super::nest::{Moment, Nest, Phase};
 use super::terms::{Term, TermId, Terms};
+use crate::analysis::Interval;
 use crate::graph::Loop;
 use crate::llvm::{Block, Sign};
-use crate::analysis::Interval;
+
+/// A guard that needs a higher power of two fails.
+pub const MAX_POWER: u32 = 28;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Meaning {
@@ -37,6 +40,8 @@ pub enum Meaning {
     Extended(TermId, u32, Sign),
     /// How often a loop has taken its back edge since it was entered.
     Trip(Loop),
+    /// Two to the power of a fixed term.
+    Power(TermId),
     /// The greater of this and zero.
     Positive(Polynomial),
     /// The first, or zero if that is more, over the second, or one if that is more.
@@ -115,6 +120,7 @@ impl<'n, 'a, 'ir> Algebra<'n, 'a, 'ir> {
         let not_negative = |value| Interval { low: 0, high: self.interval(value).high.max(0) };
         let (order, interval) = match &meaning {
             &Meaning::Fixed(term, sign) => (of_term(term, 0), self.declared_interval(term, sign)),
+            &Meaning::Power(term) => (of_term(term, 0), Interval { low: 1, high: 1 << MAX_POWER }),
             &Meaning::Variable(term) => (of_term(term, 0), Interval::ALL),
             &Meaning::Extended(term, bits, sign) => {
                 (of_term(term, 1), Interval::of_type(bits, sign))
@@ -228,7 +234,7 @@ impl<'n, 'a, 'ir> Algebra<'n, 'a, 'ir> {
     /// The terms that a fixed polynomial is computed from.
     pub fn terms_in(&self, value: &Polynomial) -> Vec<TermId> {
         let of_symbol = |symbol| match self.meaning(symbol) {
-            &Meaning::Fixed(term, _) => vec![term],
+            &Meaning::Fixed(term, _) | &Meaning::Power(term) => vec![term],
             Meaning::Positive(it) | Meaning::Wrapped(it, _) => self.terms_in(it),
             Meaning::Quotient(a, b) => [self.terms_in(a), self.terms_in(b)].concat(),
             _ => unreachable!("the polynomial is fixed"),

@@ -4,9 +4,9 @@ use super::bounds::Goal;
 use super::conditions::{Fact, Statement};
 use super::extents::{Extent, Limit};
 use super::{Algebra, Basis, Meaning, Polynomial, Side, Symbol};
+use crate::analysis::two_ways;
 use crate::graph::Loop;
 use crate::llvm::Block;
-use crate::analysis::two_ways;
 use crate::passes::guard::terms::Carrier;
 
 impl<'ir> Algebra<'_, '_, 'ir> {
@@ -120,11 +120,9 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         Some(Limit { value: self.quotient(distance, step), basis })
     }
 
-    /// A bound on how often a loop takes its back edge, if there is one that is known before the nest.
-    pub fn fixed_last_trip(&mut self, id: Loop) -> Option<Polynomial> {
+    /// How often a loop takes its back edge, if no data decide that.
+    pub fn counted_last_trip(&mut self, id: Loop) -> Option<Polynomial> {
         let trip = self.symbol(Meaning::Trip(id));
-        let limit =
-            self.extent(trip).side(Side::Most).filter(|it| !it.basis.is_loose)?.value.clone();
-        Some(limit).filter(|it| self.is_fixed(it))
+        Some(self.extent(trip).side(Side::Most).filter(|it| !it.basis.is_loose)?.value.clone())
     }
 }
