@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ...build import Program
 from ..states import STATES, State, after_llvm, from_c
-from . import cfg, csmith, loops, pads, stress, vectors
+from . import cfg, csmith, loops, nests, pads, stress, vectors
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ GENERATORS = {
     "stress": Generator(stress.generate, general=True, hunt_count=5000),
     "branches": Generator(cfg.generate_branches, cfg.BRANCH_STATES),
     "loops": Generator(InC(loops.program), loops.STATES),
+    "nests": Generator(InC(nests.program), nests.STATES, structurable=False),
     "vectors": Generator(vectors.generate, vectors.STATES, structurable=False),
     "pads": Generator(pads.generate, pads.STATES, structurable=False, suits_any_pipeline=False),
 }
