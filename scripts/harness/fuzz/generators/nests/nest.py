@@ -68,7 +68,7 @@ class Nest:
     def header(self) -> tuple[Level, str, str]:
         """A loop, and the lines that open and close it."""
         values, choice = self.values, self.random.choice
-        type_, counter = values.type(), values.name("i")
+        type_, counter = values.type(), values.name("j")
         start = values.number("START") if self.chance(0.25) else choice("0001")
         bound = choice("2458") if self.chance(0.08) else values.number("COUNT")
         if values.levels and self.chance(0.25):
