@@ -70,7 +70,7 @@ class Nest:
         values, choice = self.values, self.random.choice
         type_, counter = values.type(), values.name("j")
         start = values.number("START") if self.chance(0.25) else choice("0001")
-        bound = choice("2458") if self.chance(0.08) else values.number("COUNT")
+        bound = choice("2458") if self.chance(0.08) else values.bound()
         if values.levels and self.chance(0.25):
             start, bound = choice([(values.counter(), bound), (start, values.counter())])
         if self.chance(0.85):
@@ -101,6 +101,8 @@ class Nest:
             case "walk":
                 return self.walk(level, step)
         test = f"{counter} {relation} {bound}"
+        if self.chance(0.06):
+            test += f" && {counter} < {values.bound()}"
         return level, f"for ({type_} {counter} = {start}; {test}; {counter} = {up}) {{", "}"
 
     def walk(self, level: Level, step: str) -> tuple[Level, str, str]:
@@ -129,6 +131,7 @@ class Nest:
             self.append: 2,
             self.reduce: 2,
             self.branch: 7,
+            self.switch: 0.7,
             self.leave: 3,
             self.bulk: 1.5,
             self.call: 4 if self.is_restricted else 0.4,
@@ -175,6 +178,14 @@ class Nest:
         if self.chance(0.25):
             self.lines.append("} else {")
             self.statement()
+        self.lines.append("}")
+
+    def switch(self) -> None:
+        self.lines.append(f"switch ({self.values.value()} & 7) {{")
+        for label in ("case 0: case 5:", "case 1:", "case 2:"):
+            self.lines.append(f"{label} {{")
+            self.random.choice([self.accumulate, self.overwrite, self.store])()
+            self.lines += [self.random.choice(["break;", "break;", "goto out;", ""]), "}"]
         self.lines.append("}")
 
     def leave(self) -> None:

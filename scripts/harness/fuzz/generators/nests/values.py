@@ -62,6 +62,22 @@ class Values:
             return known[-1]
         return self.random.choice(known)
 
+    def bound(self) -> str:
+        count = self.number("COUNT")
+        if self.chance(0.8):
+            return count
+        type_, other = self.type(), self.number(self.random.choice(["COUNT", "STRIDE"]))
+        return self.random.choice(
+            [
+                compute(type_, count, self.random.choice("+-*"), other),
+                compute(type_, count, "-", "1"),
+                f"({count} / 2)",
+                f"({count} & -2)",
+                f"({count} < {other} ? {count} : {other})",
+                f"({other} > 0 ? {count} / {other} : 0)",
+            ]
+        )
+
     def counter(self) -> str:
         level = self.levels[-1] if self.chance(0.6) else self.random.choice(self.levels)
         return level.counter
@@ -158,7 +174,12 @@ class Values:
             return self.random.choice(walked).at(self.random.choice("00001"))
         buffer = self.random.choice(self.memory.buffers)
         index = self.overflow_checked() if self.chance(self.check_share / 5) else self.index()
-        return self.start(buffer).at(self.checked(buffer, index))
+        start = self.start(buffer)
+        if self.chance(0.04):
+            other = self.start(self.random.choice(self.memory.buffers))
+            either = f"({self.counter()} & 1 ? {start.address} : {other.address})"
+            start = Place(start.type, start.region, either)
+        return start.at(self.checked(buffer, index))
 
     def cell(self) -> Place:
         """A place that stays the same in the innermost loop."""
@@ -168,6 +189,10 @@ class Values:
             return self.start(buffer).at(self.checked(buffer, index))
         if self.chance(0.1):
             return self.random.choice(self.memory.buffers).start.at(self.number("START"))
+        if self.cells and self.chance(0.06):
+            whole = self.random.choice(self.cells)
+            part = Place("u8", whole.region, whole.address).at(self.random.choice("0013"))
+            return Place(self.random.choice(["u8", "any_u16"]), part.region, part.address)
         if not self.cells or self.chance(0.4):
             type_ = self.random.choice(["u8", "u32", "u32", "u64"])
             self.cells.append(self.memory.cell("THRESHOLD", type_))
@@ -193,7 +218,10 @@ class Values:
 
     def condition(self) -> str:
         counter, bound = self.levels[-1].counter, self.levels[-1].bound
-        match self.random.choice("bbddtti"):
+        match self.random.choice("bbddttij"):
+            case "j":
+                left, right = self.condition(), self.condition()
+                return f"({left}) {self.random.choice(['&&', '||'])} ({right})"
             case "b":
                 last = compute(self.usual_type, counter, "+", "1")
                 edges = [f"{counter} > 0", f"{last} < {bound}", f"{self.counter()} != 1"]
