@@ -63,13 +63,19 @@ fn fuzz(out: &Path) -> Command {
     fuzz
 }
 
-/// Fuzzes with an `opt` whose output passes through a `sed` script.
-fn fuzz_with_fault(directory: &Path, edit: &str) -> Command {
+/// Fuzzes with an `opt` whose output passes through a shell command.
+fn fuzz_with_filter(directory: &Path, filter: &str) -> Command {
     let wrapper = directory.join("faulty-opt");
     let opt = llvm_path("opt");
-    fs::write(&wrapper, format!("'{}' \"$@\" | sed -E '{edit}'\n", opt.display())).unwrap();
+    fs::write(&wrapper, format!("'{}' \"$@\" | {filter}\n", opt.display())).unwrap();
     let mut fuzz = fuzz(&directory.join("out"));
     fuzz.arg(format!("--opt=sh '{}'", wrapper.display()));
+    fuzz
+}
+
+/// Fuzzes `ssa-mem2reg` with a `sed` script for a fault.
+fn fuzz_with_fault(directory: &Path, edit: &str) -> Command {
+    let mut fuzz = fuzz_with_filter(directory, &format!("sed -E '{edit}'"));
     fuzz.args(["ssa-mem2reg", "--generator=cfg", "--count=4"]);
     fuzz
 }
@@ -287,4 +293,80 @@ fn a_misspelt_pipeline_is_refused() {
     let out = tempdir().unwrap();
     let run = fuzz(out.path()).arg("ssa-mem2reg<prunde>").assert();
     run.code(1).stderr(contains("prunde").and(contains("reducing").not()));
+}
+
+#[test]
+fn random_nests_are_defined_and_have_guards_that_pass_and_fail() {
+    let module = generated("nests", 1);
+    let run_after = |pipeline| {
+        let mut opt = opt(pipeline);
+        let changed = opt.env("SSA_BEFORE_VECTORIZE", "").arg("-S").write_stdin(module.clone());
+        let mut lli = llvm_tool("lli");
+        lli.args(["-O0", "-jit-kind=mcjit"]).write_stdin(stdout(changed.assert()));
+        lli.assert().success().get_output().clone()
+    };
+    let [traced, optimized] = ["ssa-guard<force;trace>", "default<O2>"].map(run_after);
+    assert!(traced.stdout == optimized.stdout);
+    let log = String::from_utf8(traced.stderr).unwrap();
+    let both = log.lines().filter(|it| !it.contains(" 0 passed") && !it.contains(" 0 failed"));
+    assert!(both.count() >= 12, "{log}");
+}
+
+/// Edits what `ssa-guard` has made of each nest. Only the values that it has added are numbered.
+fn assert_fault_in_guard_is_caught(options: &str, edit: &str) {
+    let directory = tempdir().unwrap();
+    let script = format!("/^define .*@f[0-9]+\\(/,/^}}/{{\n{edit}\n}}");
+    // With the verifier, an edit that breaks the IR does not pass for another output.
+    let filter = format!("sed -E '{script}' | '{}' -S", llvm_path("opt").display());
+    let mut fuzz = fuzz_with_filter(directory.path(), &filter);
+    fuzz.arg(format!("instnamer,ssa-guard<force;no-cleanup{options}>"));
+    fuzz.args(["--generator=nests", "--count=12", "--reduce-seconds=0"]);
+    fuzz.assert().code(1).stderr(contains("the output differs"));
+}
+
+#[test]
+fn a_range_that_lacks_its_last_byte_is_caught() {
+    assert_fault_in_guard_is_caught("", "s/(%[0-9]+ = icmp) ugt (i64 %[0-9]+,)/\\1 uge \\2/");
+}
+
+#[test]
+fn a_missing_store_on_one_exit_is_caught() {
+    // The hold space says whether the function has lost a store yet.
+    let edit = r"/^define/h
+        /^[^ ]*\.to\.[^ ]*:/,/^$/{/^  store/{x; /^define/{s/.*//; x; d}; x}}";
+    assert_fault_in_guard_is_caught("", edit);
+}
+
+#[test]
+fn a_load_above_its_condition_is_caught() {
+    // A stage of the guard moves above the branch to it, and all tests stay.
+    let edit = r"/^  br i1 .*\.guard[0-9]*,/{
+        :more; N; /\n  br [^\n]*$/!b more
+        s/^([^,]*, label %([^,]*),[^\n]*\n\n\2:[^\n]*\n)(.*\n)/\3\1/
+    }";
+    assert_fault_in_guard_is_caught("", edit);
+}
+
+#[test]
+fn a_store_that_the_original_would_not_have_made_is_caught() {
+    // Whatever the flag says, a byte gets the value that it has, which no checksum shows.
+    let edit = r"/^  br i1 %[0-9]+, label %[0-9]+, label %[0-9]+/{
+        N; N; N
+        s/.*\n([0-9]+):.*\n  store [^,]*, (ptr [^,]*),.*/\
+            %same\1 = load i8, \2\n store volatile i8 %same\1, \2\n&/
+    }";
+    assert_fault_in_guard_is_caught("", edit);
+}
+
+#[test]
+fn a_bounds_test_that_is_off_by_one_is_caught() {
+    let edit = r"s/%([0-9]+) = icmp sge i64 (%[^,]+), %/%more\1 = add i64 \2, 1\n%\1 = icmp sge i64 %more\1, %/";
+    assert_fault_in_guard_is_caught(";no-overlap", edit);
+}
+
+#[test]
+fn a_product_that_wraps_in_the_guard_is_caught() {
+    // The tests that keep operands small always pass.
+    let edit = r"s/(%[0-9]+ = icmp uge i64) [0-9]{6,},/\1 -1,/";
+    assert_fault_in_guard_is_caught("", edit);
 }
