@@ -71,6 +71,10 @@ impl Relation {
         }
     }
 
+    pub(crate) fn sign(self) -> Option<Sign> {
+        self.as_order((), ()).map(|order| order.2)
+    }
+
     /// Unless it is about equality: the lower operand, the upper, and the least gap between them.
     pub(crate) fn as_order<T>(self, a: T, b: T) -> Option<(T, T, Sign, i128)> {
         match self {

@@ -49,7 +49,7 @@ pub const PASSES: Passes = &[
         run,
     )
     .after(PREPARATION)
-    .aimed_at_by(&["loops"])
+    .aimed_at_by(&["nests", "loops"])
     .modes(&["", "force;fail;no-cleanup", "force;no-cleanup", "force"]),
     &Pass::printer(
         c"print<ssa-guards>",

@@ -8,11 +8,13 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, MAX_DOMINATORS, MAX_INPUTS, Prover};
-use crate::analysis::{Edge, Polynomial};
-use crate::llvm::{Block, Phi, Relation, Sign, Value};
+use crate::analysis::{Check, Edge, Polynomial};
+use crate::llvm::{Block, Instruction, Opcode, Phi, Relation, Sign, Value};
 
 /// Only so many phis of a header are related.
 const MAX_PHIS: usize = 8;
+/// So that a wrong guess leaves steps for the next.
+const STEPS_OF_A_GUESS: u32 = 150;
 /// How many inductions may be under way at once.
 const MAX_HYPOTHESES: u32 = 3;
 
@@ -26,13 +28,12 @@ pub struct Known<'ir> {
 }
 
 impl<'ir> Prover<'_, 'ir> {
-    /// The invariants of a phi's loop, after a search for those that bound it on one side.
-    pub(super) fn invariants(
-        &mut self,
-        phi: Phi<'ir>,
-        sign: Sign,
-        from_below: bool,
-    ) -> Vec<Polynomial> {
+    pub(super) fn known_invariants(&self, header: Block<'ir>) -> Vec<Polynomial> {
+        self.known.invariants.get(&header).cloned().unwrap_or_default()
+    }
+
+    /// Adds those that may bound a phi on one side.
+    pub(super) fn find_invariants(&mut self, phi: Phi<'ir>, sign: Sign, from_below: bool) {
         let (header, edges) = (phi.block(), self.edges_into(phi.block()));
         let (back, entries): (Vec<_>, Vec<_>) =
             edges.iter().partition(|it| self.dominance.block_dominates(header, it.from));
@@ -50,7 +51,6 @@ impl<'ir> Prover<'_, 'ir> {
             }
             (self.depth, self.known.hypotheses) = (depth, self.known.hypotheses - 1);
         }
-        self.known.invariants.get(&header).cloned().unwrap_or_default()
     }
 
     fn guess_from_exits(&mut self, entry: Edge<'ir>, back: &[Edge<'ir>]) {
@@ -62,8 +62,10 @@ impl<'ir> Prover<'_, 'ir> {
                 .into_iter()
                 .chain(std::iter::successors(Some(latch), dominator).take(MAX_DOMINATORS)),
         );
-        let compares =
-            way.windows(2).flat_map(|it| self.compares_on(Edge { from: it[1], to: it[0] }));
+        let compares = way
+            .windows(2)
+            .filter(|it| Check::of(it[1]).is_none())
+            .flat_map(|it| self.compares_on(Edge { from: it[1], to: it[0] }));
         for (a, relation, b) in Vec::from_iter(compares.take(MAX_INPUTS)) {
             let at_header = |value: Value<'ir>| {
                 let stands_for = |phi: &Phi<'ir>| {
@@ -76,10 +78,7 @@ impl<'ir> Prover<'_, 'ir> {
             let orders = match relation.as_order(a, b) {
                 Some((lower, upper, sign, _)) => vec![(lower, upper, sign)],
                 None if relation == Relation::Equal => continue,
-                None => [Sign::Unsigned, Sign::Signed]
-                    .into_iter()
-                    .flat_map(|it| [(a, b, it), (b, a, it)])
-                    .collect(),
+                None => vec![(a, b, self.sign), (b, a, self.sign)],
             };
             orders.into_iter().any(|(lower, upper, sign)| {
                 let Some(gap) =
@@ -113,7 +112,19 @@ impl<'ir> Prover<'_, 'ir> {
             Some(if from_below { moved } else { -&moved })
         };
         let Some(own) = moved(phi) else { return };
-        let others = entry.to.phis().take(MAX_PHIS).filter(|&it| it != phi && it.ty() == phi.ty());
+        let counts = |other: Phi<'ir>| {
+            let is_step = |it: Instruction<'ir>| {
+                it.opcode() == Opcode::Add
+                    && it.operand(0) == other.value()
+                    && !it.operand(1).is_local()
+            };
+            other.operands().filter_map(Value::as_instruction).any(is_step)
+        };
+        let others = entry
+            .to
+            .phis()
+            .take(MAX_PHIS)
+            .filter(|&it| it != phi && it.ty() == phi.ty() && counts(it));
         let guesses = Vec::from_iter(others.filter_map(moved).map(|other| &own - &other));
         if !self.induct(own, entry, back) {
             guesses.into_iter().for_each(|guess| _ = self.induct(guess, entry, back));
@@ -129,7 +140,10 @@ impl<'ir> Prover<'_, 'ir> {
         self.known.invariants.entry(entry.to).or_default().push(guess.clone());
         // With the hypothesis, more of what the loop's branches test may be known not to wrap.
         self.known.contexts.retain(|edge, _| !self.dominance.block_dominates(entry.to, edge.from));
+        let spare = self.steps.saturating_sub(STEPS_OF_A_GUESS);
+        self.steps -= spare;
         let holds = back.iter().all(|&edge| self.prove_on(&guess, edge));
+        self.steps += spare;
         if !holds {
             self.known = before;
         }

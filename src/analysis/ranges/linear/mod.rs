@@ -19,8 +19,10 @@ use crate::analysis::{Interval, Polynomial, Symbol};
 use crate::llvm::{Block, Instruction, Intrinsic, Opcode, Relation, Sign, Value};
 
 /// The steps of all searches for one condition, and the depth of one. Past them it is undecided.
-const MAX_STEPS: u32 = 1500;
+const MAX_STEPS: u32 = 600;
 const MAX_DEPTH: u32 = 14;
+/// What falls short by more than this has had the end of a type put in, where that cannot help.
+const HOPELESS: i128 = 1 << 40;
 /// How many blocks above a place are looked at, and how many compares there.
 const MAX_DOMINATORS: usize = 48;
 const MAX_COMPARES: usize = 24;
@@ -46,6 +48,8 @@ pub struct Prover<'a, 'ir> {
     known: invariants::Known<'ir>,
     /// The facts on the path of the search, which are not used twice.
     used: Vec<Polynomial>,
+    /// The reading of the goal, under which compares for equality are taken too.
+    sign: Sign,
     steps: u32,
     depth: u32,
 }
@@ -56,6 +60,7 @@ impl<'a, 'ir> Prover<'a, 'ir> {
         Self {
             dominance,
             copies: Copies::new(dominance),
+            sign: Sign::Unsigned,
             variables,
             symbols,
             known,
@@ -67,34 +72,44 @@ impl<'a, 'ir> Prover<'a, 'ir> {
 
     /// Whether a compare, or the flag of a checked operation, always has this value.
     pub fn proves(&mut self, condition: Instruction<'ir>, value: bool) -> bool {
-        (self.known, self.steps) = (Default::default(), MAX_STEPS);
+        let relation = match condition.relation().map(|it| if value { it } else { it.negated() }) {
+            Some(Relation::Equal) => return false,
+            Some(Relation::NotEqual) => {
+                let (a, b) = (condition.operand(0), condition.operand(1));
+                let orders = [Sign::Unsigned, Sign::Signed]
+                    .map(|it| [(a, Relation::Less(it), b), (b, Relation::Less(it), a)]);
+                return orders.iter().any(|both| {
+                    let context = self.start(condition, both[0].1.sign());
+                    both.iter().any(|&order| self.holds(order, &context))
+                });
+            }
+            other => other,
+        };
+        let Some(relation) = relation else {
+            return !value && self.cannot_overflow(condition) == Some(true);
+        };
+        let context = self.start(condition, relation.sign());
+        self.holds((condition.operand(0), relation, condition.operand(1)), &context)
+    }
+
+    /// Forgets the last search, so that no answer depends on those before it.
+    fn start(&mut self, condition: Instruction<'ir>, sign: Option<Sign>) -> Context<'ir> {
+        (self.known, self.steps, self.sign) =
+            (Default::default(), MAX_STEPS, sign.unwrap_or(Sign::Unsigned));
         let mut context = Context::default();
         definitions::mark_defined(condition.value(), &mut context.defined);
-        let context = &self.context_in(condition.block(), context);
-        match condition.relation() {
-            Some(relation) => {
-                let relation = if value { relation } else { relation.negated() };
-                self.holds((condition.operand(0), relation, condition.operand(1)), context)
-            }
-            None => !value && self.cannot_overflow(condition, context) == Some(true),
-        }
+        self.context_in(condition.block(), context)
     }
 
-    fn holds(&mut self, (a, relation, b): Compare<'ir>, context: &Context<'ir>) -> bool {
-        match relation {
-            Relation::Equal => false,
-            Relation::NotEqual => [Sign::Unsigned, Sign::Signed].into_iter().any(|sign| {
-                self.holds((a, Relation::Less(sign), b), context)
-                    || self.holds((b, Relation::Less(sign), a), context)
-            }),
-            _ => self.margin((a, relation, b), context).is_some_and(|it| self.prove(&it, context)),
-        }
+    fn holds(&mut self, order: Compare<'ir>, context: &Context<'ir>) -> bool {
+        self.margin(order, context).is_some_and(|it| self.prove(&it, context))
     }
 
-    fn cannot_overflow(&mut self, flag: Instruction<'ir>, context: &Context<'ir>) -> Option<bool> {
+    fn cannot_overflow(&mut self, flag: Instruction<'ir>) -> Option<bool> {
         let call =
             (flag.extracted_field() == Some(1)).then(|| flag.operand(0))?.as_instruction()?;
         let Intrinsic::WithOverflow(opcode, sign) = call.intrinsic()? else { return None };
+        let context = &self.start(flag, Some(sign));
         let result = self.ideal(opcode, [call.operand(0), call.operand(1)], sign, context)?;
         Some(self.fits(
             &result,
@@ -165,23 +180,13 @@ impl<'a, 'ir> Prover<'a, 'ir> {
     }
 
     fn assume(&mut self, (a, relation, b): Compare<'ir>, context: &mut Context<'ir>) {
-        let signs = match relation {
-            Relation::Equal | Relation::NotEqual => &[Sign::Unsigned, Sign::Signed][..],
-            _ => {
-                let margin = self.margin((a, relation, b), context);
-                return context.not_negative.extend(margin);
-            }
-        };
-        for &sign in signs {
-            let Some(gap) = self.margin((a, Relation::AtMost(sign), b), context) else { continue };
-            let list = if relation == Relation::Equal {
-                &mut context.not_negative
-            } else {
-                &mut context.not_zero
-            };
-            if !list.contains(&gap) {
-                list.extend([-&gap, gap]);
-            }
+        if !matches!(relation, Relation::Equal | Relation::NotEqual) {
+            let margin = self.margin((a, relation, b), context);
+            context.not_negative.extend(margin);
+        } else if let Some(gap) = self.margin((a, Relation::AtMost(self.sign), b), context) {
+            let is_equal = relation == Relation::Equal;
+            if is_equal { &mut context.not_negative } else { &mut context.not_zero }
+                .extend([-&gap, gap]);
         }
     }
 
@@ -191,12 +196,12 @@ impl<'a, 'ir> Prover<'a, 'ir> {
 
     /// Whether a goal is never negative.
     fn prove(&mut self, goal: &Polynomial, context: &Context<'ir>) -> bool {
+        let implies_goal = |fact| goal.excess_over(fact) >= Some(0);
         match self.interval(goal) {
             Interval { low: 0.., .. } => return true,
             Interval { high: ..0, .. } => return false,
-            _ if context.not_negative.iter().any(|it| goal.excess_over(it) >= Some(0)) => {
-                return true;
-            }
+            _ if context.not_negative.iter().any(implies_goal) => return true,
+            _ if goal.constant() < -HOPELESS => return false,
             _ if self.steps == 0 || self.depth == MAX_DEPTH => return false,
             _ => self.steps -= 1,
         }
@@ -224,31 +229,41 @@ impl<'a, 'ir> Prover<'a, 'ir> {
         let own = Polynomial::from(symbol);
         let of_type = if wants_least { own.plus(-range.low) } else { (-&own).plus(range.high) };
 
-        if context
-            .not_negative
-            .iter()
-            .rev()
-            .filter(helps)
-            .any(|it| self.prove_by(goal, symbol, it, context))
-        {
-            return true;
+        let header = value.as_phi().map(|it| it.block()).filter(|&it| self.is_header(it));
+        let invariants = header.map_or(Vec::new(), |it| self.known_invariants(it));
+        // What is not zero is at least one, once it is shown not to be negative.
+        let gaps = Vec::from_iter(context.not_zero.iter().map(|it| it.plus(-1)));
+        let facts = context.not_negative.iter().rev().chain(&invariants).map(|it| (it, false));
+        let mut facts = Vec::from_iter(
+            facts.chain(gaps.iter().rev().map(|it| (it, true))).filter(|it| helps(&it.0)),
+        );
+
+        // A fact that brings in a later variable may lead anywhere, and so may only be the first step.
+        let is_sibling = |it: Symbol| {
+            header.is_some() && self.variables[it].0.as_phi().map(|it| it.block()) == header
+        };
+        let leads_back = |fact: &Polynomial| {
+            fact.symbols().all(|it| is_sibling(it) || !self.is_later(it, symbol))
+        };
+        facts.retain(|it| self.used.is_empty() || leads_back(it.0));
+        facts.sort_by_key(|it| (goal.excess_over(it.0) < Some(0), !leads_back(it.0)));
+        for (fact, is_gap) in facts {
+            if (goal.excess_over(fact) >= Some(0) || self.prove_by(goal, symbol, fact, context))
+                && (!is_gap || self.without(fact.clone(), |it| it.prove(&fact.plus(1), context)))
+            {
+                return true;
+            }
         }
         let defining = self.bounds_by_definition(symbol, wants_least, context);
         if defining.iter().chain([&of_type]).any(|it| self.prove_by(goal, symbol, it, context)) {
             return true;
         }
-        for gap in context.not_zero.iter().filter(helps) {
-            if self.prove_by(goal, symbol, &gap.plus(-1), context)
-                && self.without(gap.plus(-1), |it| it.prove(gap, context))
-            {
-                return true;
-            }
-        }
         let Some(source) = value.as_instruction() else { return false };
         match source.as_phi() {
-            Some(phi) if self.is_header(phi.block()) => {
-                let invariants = self.invariants(phi, sign, wants_least);
-                invariants.iter().filter(helps).any(|it| self.prove_by(goal, symbol, it, context))
+            Some(phi) if header.is_some() => {
+                self.find_invariants(phi, sign, wants_least);
+                let new = self.known_invariants(phi.block()).split_off(invariants.len());
+                new.iter().filter(helps).any(|it| self.prove_by(goal, symbol, it, context))
             }
             Some(phi) if phi.incoming_count() <= MAX_INPUTS => {
                 self.edges_into(phi.block()).into_iter().all(|edge| self.prove_on(goal, edge))
