@@ -84,7 +84,7 @@ impl<'ir> Guard<'ir> {
     /// below 2^63.
     pub fn read(&mut self, value: Value<'ir>, sign: Sign, interval: Interval) -> Number<'ir> {
         let builder = self.builder();
-        let value = if value.is_never_poison() { value } else { builder.freeze(value) };
+        let value = if value.is_well_defined() { value } else { builder.freeze(value) };
         let value = builder.convert(value, builder.integer_type(64), sign);
         if interval.high > i64::MAX.into() {
             self.require(builder.with_number(Binary::AtLeastSigned, value, 0));

@@ -22,6 +22,8 @@ bool SsaIsKnownNonZero(Value *V, Instruction *At) {
   return isKnownNonZero(V, SimplifyQuery(At->getDataLayout(), At));
 }
 
+bool SsaIsWellDefined(Value *V) { return isGuaranteedNotToBeUndefOrPoison(V); }
+
 bool SsaIsNeverPoison(Value *V) { return isGuaranteedNotToBePoison(V); }
 
 } // extern "C"

@@ -14,6 +14,7 @@ unsafe extern "C" {
     safe fn SsaIsUndefOrPoison(value: Value<'_>) -> bool;
     safe fn SsaHasUseCount(value: Value<'_>, count: u32) -> bool;
     safe fn SsaIsNeverPoison(value: Value<'_>) -> bool;
+    safe fn SsaIsWellDefined(value: Value<'_>) -> bool;
     safe fn SsaIsKnownNonZero(value: Value<'_>, at: Instruction<'_>) -> bool;
     safe fn SsaOperandNumber(operand: Use<'_>) -> u32;
     fn SsaDropDroppableUse(operand: Use<'_>);
@@ -120,6 +121,11 @@ impl<'ir> Value<'ir> {
     /// Whether its definition alone shows that it is not poison.
     pub fn is_never_poison(self) -> bool {
         SsaIsNeverPoison(self)
+    }
+
+    /// Whether its definition alone shows that no bit of it is poison or `undef`.
+    pub(crate) fn is_well_defined(self) -> bool {
+        SsaIsWellDefined(self)
     }
 
     /// Whether it is known to be neither zero nor null at an instruction.

@@ -11,7 +11,7 @@ use crate::graph::Loop;
 use crate::llvm::{Block, Instruction, Opcode};
 
 /// The least share of a nest's work that has to go.
-const MIN_SHARE: f64 = 0.15;
+const MIN_SHARE: f64 = 0.12;
 /// How many times the guard has to be repaid.
 const MIN_RETURN: f64 = 2.5;
 /// A nest in other loops repays its size more often, but is not credited with more entries than this.
@@ -28,7 +28,9 @@ const VECTOR_SHARE: f64 = 0.5;
 /// A vectoriser does well on accesses that skip at most so many elements.
 const MAX_VECTOR_STRIDE: u128 = 4;
 
-/// Without a profile, the trips of a loop that the data end, and of one that drains a bit buffer.
+/// Without a profile, the trips of a counted loop, of one that the data end, and of one that drains
+/// a bit buffer.
+const COUNTED_TRIPS: f64 = 32.0;
 const UNCOUNTED_TRIPS: f64 = 6.0;
 const DRAINING_TRIPS: f64 = 2.0;
 /// The fewest trips that a guard asks for, and the most.
@@ -122,14 +124,14 @@ fn count_runs<'ir>(plan: &mut Plan<'_, '_, 'ir>) -> FxHashMap<Block<'ir>, f64> {
     runs
 }
 
-/// What LLVM's frequencies say, which follow a profile, unless the loop itself says less.
+/// By profile or by guess, unless the loop itself allows fewer.
 fn trips(plan: &mut Plan<'_, '_, '_>, id: Loop) -> f64 {
     let (nest, header) = (plan.algebra.nest, plan.algebra.nest.header(id));
     let last = plan.algebra.counted_last_trip(id);
     let guess = match &last {
-        _ if header.function().has_profile() => f64::INFINITY,
+        _ if header.function().has_profile() => ratio(plan, header, nest.entry(id).from),
         Some(last) if drains_bits(plan, id, last) => DRAINING_TRIPS,
-        Some(_) => f64::INFINITY,
+        Some(_) => COUNTED_TRIPS,
         None => UNCOUNTED_TRIPS,
     };
     let known = evolution_can_handle(nest.dominance, nest.loops)
@@ -138,12 +140,7 @@ fn trips(plan: &mut Plan<'_, '_, '_>, id: Loop) -> f64 {
         known.flatten().map(f64::from),
         last.map(|it| plan.algebra.interval(&it).high as f64 + 1.0),
     ];
-    limits
-        .into_iter()
-        .flatten()
-        .fold(guess, f64::min)
-        .min(ratio(plan, header, nest.entry(id).from))
-        .max(1.0)
+    limits.into_iter().flatten().fold(guess, f64::min).max(1.0)
 }
 
 /// Whether the counter takes large steps that no address follows, as one of bits does.

@@ -11,6 +11,8 @@ use crate::transform::{check_splittable, guard, region_copy};
 
 /// The analysis is quadratic in the size of a nest. A larger one is guarded further in.
 const MAX_INSTRUCTIONS: usize = 1000;
+/// How many instructions may lose their flags for the sake of one `freeze`.
+const MAX_THAWED: usize = 16;
 
 /// A place in the nest. What dominates another comes before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +58,8 @@ pub struct Nest<'a, 'ir> {
     /// What may unwind or never return.
     pub stops: Vec<Instruction<'ir>>,
     pub checks: Vec<Check<'ir>>,
+    /// Each `freeze` that does nothing once these instructions have lost their flags.
+    pub thawed: Vec<(Instruction<'ir>, Vec<Instruction<'ir>>)>,
     places: FxHashMap<Block<'ir>, usize>,
     /// The edge into each loop, and its back edge.
     edges: FxHashMap<Loop, [Edge<'ir>; 2]>,
@@ -88,6 +92,7 @@ impl<'a, 'ir> Nest<'a, 'ir> {
             accesses: Vec::new(),
             stops: Vec::new(),
             checks: Vec::new(),
+            thawed: Vec::new(),
             edges: FxHashMap::default(),
             trust: Trust::All,
             touches: RefCell::default(),
@@ -135,11 +140,47 @@ impl<'a, 'ir> Nest<'a, 'ir> {
             } else if effects.may_read || effects.may_write {
                 self.accesses.push(Access { instruction, effects });
             }
+            if instruction.opcode() == Opcode::Freeze {
+                self.thawed.extend(self.sources_of_poison(instruction).map(|it| (instruction, it)));
+            }
             if effects.may_stop || instruction.opcode() == Opcode::Invoke {
                 self.stops.push(instruction);
             }
         }
         self.checks = self.blocks.iter().copied().filter_map(Check::of).collect();
+    }
+
+    /// What goes into a `freeze`, if nothing there is poison but by its flags. Unswitching leaves such.
+    fn sources_of_poison(&self, freeze: Instruction<'ir>) -> Option<Vec<Instruction<'ir>>> {
+        use Opcode::*;
+        let (mut pending, mut found) = (vec![freeze.operand(0)], Vec::new());
+        while let Some(value) = pending.pop() {
+            let is_total = |it: &Instruction<'ir>| match it.opcode() {
+                Shl | LShr | AShr => it
+                    .operand(1)
+                    .as_integer()
+                    .zip(it.ty().integer_width())
+                    .is_some_and(|(a, b)| a < b.into()),
+                Or => !it.is_disjoint(),
+                opcode => matches!(
+                    opcode,
+                    Phi | Add | Sub | Mul | And | Xor | ICmp | Select | ZExt | SExt | Trunc
+                ),
+            };
+            match value
+                .as_instruction()
+                .filter(|it| self.places.contains_key(&it.block()))
+                .filter(is_total)
+            {
+                Some(source) if found.contains(&source) => {}
+                Some(source) if found.len() < MAX_THAWED => {
+                    pending.extend(source.operands());
+                    found.push(source);
+                }
+                _ => value.is_well_defined().then_some(())?,
+            }
+        }
+        Some(found)
     }
 
     pub fn can_be_copied(&self) -> Result<(), (Instruction<'ir>, &'static str)> {

@@ -102,6 +102,10 @@ pub fn apply<'ir>(
     for (id, store, others) in &plan.scopes {
         Builder { before: borders.entries[id].terminator() }.declare_apart(*store, others);
     }
+    for (freeze, sources) in &nest.thawed {
+        sources.iter().for_each(|source| source.drop_promises());
+        freeze.replace_uses_with(freeze.operand(0));
+    }
     for check in &plan.dropped {
         check.branch.set_condition(function.integer_type(1).integer(check.passes_if));
     }

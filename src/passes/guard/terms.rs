@@ -148,6 +148,7 @@ impl<'ir> Terms<'ir> {
             Some(id) if cells[id].is_written() => Some(self.contents[&(id, it.block())]),
             Some(id) => Some(self.initials[&id]),
             None if it.ty().is_void() => return,
+            None if nest.thawed.iter().any(|thawed| thawed.0 == it) => Some(self.of(it.operand(0))),
             None if is_numbered(it) => {
                 let operands = it.operands().map(|operand| self.of(operand)).collect();
                 self.operation(it, operands)

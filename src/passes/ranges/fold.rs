@@ -15,6 +15,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::counters;
 use crate::analysis::ranges::Ranges;
 use crate::analysis::ranges::linear::Prover;
 use crate::analysis::{Check, Dominance};
@@ -42,19 +43,36 @@ options! {
 type Fold<'ir> = (Instruction<'ir>, bool);
 
 fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
+    let mut functions = match unit {
+        Unit::Function(function) => vec![function],
+        Unit::Module(module) => module.functions().collect(),
+    };
+    functions.retain(|function| !function.has_optnone());
+    let straightened = functions.iter().map(|&it| straighten_counters(host, it)).max();
+
     let ranges = (!options.checks).then(|| Ranges::of_unit(unit));
     for function in ranges.iter().flat_map(Ranges::over_budget) {
         let message = "some facts are lost where paths meet: the budget is spent".to_owned();
         host.remark(Remark::missed("Budget", function.entry().terminator(), message));
     }
-    let functions = match unit {
-        Unit::Function(function) => vec![function],
-        Unit::Module(module) => module.functions().collect(),
-    };
-    let functions = functions.into_iter().filter(|function| !function.has_optnone());
-    let plans = Vec::from_iter(functions.map(|it| (it, plan(host, ranges.as_ref(), it))));
+    let plans = Vec::from_iter(functions.iter().map(|&it| (it, plan(host, ranges.as_ref(), it))));
     let changes = plans.iter().map(|(function, folds)| apply(*function, folds));
-    Ok(changes.max().unwrap_or(Changed::Nothing))
+    Ok(changes.chain(straightened).max().unwrap_or(Changed::Nothing))
+}
+
+fn straighten_counters<'ir>(host: Host<'ir>, function: Function<'ir>) -> Changed {
+    let latches = Vec::from_iter(function.blocks().filter(|&it| counters::may_be_latch(it)));
+    let Some(dominance) = latches.first().map(|_| Dominance::new(function)) else {
+        return Changed::Nothing;
+    };
+    let reachable = latches.into_iter().filter(|&it| dominance.is_reachable(it));
+    let found = Vec::from_iter(reachable.filter_map(|it| counters::find(&dominance, it)));
+    for counter in found.iter().filter(|_| host.wants_remarks(function)) {
+        let message = "the counter steps alike on every trip that goes on".to_owned();
+        host.remark(Remark::passed("Counter", counter.latch.terminator(), message));
+    }
+    counters::straighten_all(&found);
+    Changed::instructions_if(!found.is_empty())
 }
 
 fn plan<'ir>(

@@ -1,6 +1,7 @@
 //! The passes that use the ranges of integers.
 
 mod assert;
+mod counters;
 mod fold;
 mod print;
 

@@ -14,7 +14,7 @@ use crate::passes::guard::terms::{Carrier, Term, TermId};
 const MAX_DEPTH: u32 = 24;
 /// A join of more edges has none but that of its type.
 const MAX_ALTERNATIVES: usize = 8;
-/// Numbers of up to so many bits often wrap on purpose.
+/// Data of up to so many bits often wrap on purpose, and so does any byte.
 const NARROW_BITS: u32 = 16;
 
 #[derive(Clone)]
@@ -146,10 +146,13 @@ impl<'ir> Algebra<'_, '_, 'ir> {
     fn of_extension(&mut self, term: TermId, bits: u32, sign: Sign) -> Option<Extent<'ir>> {
         let (value, range, mut basis) =
             (self.form(term)?, Interval::of_type(bits, sign), Basis::default());
-        if bits <= NARROW_BITS {
-            basis = self.fixed_span(&value).filter(|it| self.lies_within(it, range))?.basis;
-        } else {
-            claim_within(&value, range, &mut basis);
+        match (bits <= NARROW_BITS).then(|| self.fixed_span(&value)) {
+            Some(Some(span)) if self.lies_within(&span, range) => basis = span.basis,
+            Some(Some(span)) if bits > 8 && !span.basis.is_loose => {
+                claim_within(&value, range, &mut basis)
+            }
+            Some(_) => return None,
+            None => claim_within(&value, range, &mut basis),
         }
         Some(Extent::between(value.clone(), value, basis))
     }
@@ -174,6 +177,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             (Opcode::Select, _) => {
                 let alternatives =
                     [self.form(b)?, self.form(operands[2])?].map(|it| [it.clone(), it]);
+                basis.is_loose = self.depends_on_data(a);
                 return self.hull(alternatives.into(), None, basis);
             }
             (Opcode::LShr | Opcode::AShr | Opcode::UDiv, _) if number.is_none() => {
@@ -273,14 +277,21 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         let known_by = nest.moment(nest.dominance.immediate_dominator(block)?, Phase::Body);
         let sources = nest.dominance.edges_into(block).map(|edge| edge.from);
         let sources = Vec::from_iter(sources.filter(|&it| nest.dominance.is_reachable(it)));
-        (sources.len() <= MAX_ALTERNATIVES).then_some(())?;
+        let count = Some(sources.len()).filter(|&it| it <= MAX_ALTERNATIVES)?;
         let alternative = |from| {
             let input = self.terms.input(nest, carrier, from);
             let form = self.form(input)?;
             self.both(&form, (known_by, &[]), Some(from), &mut basis)
         };
         let alternatives = sources.into_iter().map(alternative).collect::<Option<_>>()?;
+        let decider = nest.dominance.immediate_dominator(block)?.terminator().condition();
+        let decider = decider.map(|it| self.terms.of(it));
+        basis.is_loose |= count > 2 || decider.is_none_or(|it| self.depends_on_data(it));
         self.hull(alternatives, Some(block), basis)
+    }
+
+    fn depends_on_data(&self, term: TermId) -> bool {
+        self.terms.leaves(term).into_iter().any(|it| matches!(self.terms[it], Term::Opaque(_)))
     }
 
     /// An extent that holds each of some others.
@@ -301,7 +312,6 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             }
         }
         let [least, most] = all;
-        basis.is_loose |= least != most;
         Some(Extent::between(least, most, basis))
     }
 }

@@ -147,7 +147,7 @@ impl<'n, 'a, 'ir> Algebra<'n, 'a, 'ir> {
     fn declared_interval(&self, term: TermId, sign: Sign) -> Interval {
         let all = Interval::of_type(self.width(term).expect("it is a number"), sign);
         let value = match self.terms[term] {
-            Term::Outside(value) if value.is_never_poison() => value,
+            Term::Outside(value) if value.is_well_defined() => value,
             Term::Opaque(instruction) => instruction.value(),
             _ => return all,
         };

@@ -42,7 +42,6 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             );
         }
         let (most, least) = limits.pop().zip(limits.pop())?;
-        basis.is_loose |= least != most;
         Some(Extent::between(least, most, basis))
     }
 
