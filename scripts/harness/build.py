@@ -66,7 +66,8 @@ class Program:
 
     def inputs(self) -> list[str]:
         """All that a build reads. The lock file stands for the library's sources."""
-        files = [Path(__file__), CRATES / "Cargo.lock", *sorted(WORKLOADS.glob("*/*.h"))]
+        included = [*sorted(WORKLOADS.glob("*/*.h")), WORKLOADS / "guards/harness.rs"]
+        files = [Path(__file__), CRATES / "Cargo.lock", *included]
         source = self.source.text if isinstance(self.source, Text) else self.source.read_bytes()
         return [
             repr(source),
@@ -126,12 +127,14 @@ class Build:
     def make(self, program: Program, path: Path) -> Executable:
         path = path.resolve()
         with TemporaryDirectory() as directory:
-            if program.source.suffix == ".rs":
-                self._rustc(program, own_file(program, Path(directory)), path)
-            else:
-                objects = self.objects(program, Path(directory))
-                driver = self._driver(links_cxx=program.source.suffix != ".c")
-                self._step(driver, *self.flags, "-w", *objects, *self.linked, "-lm", "-o", path)
+            if program.source.suffix != ".rs":
+                return self.link(program, self.objects(program, Path(directory)), path)
+            self._rustc(program, own_file(program, Path(directory)), path)
+        return Executable(program, path)
+
+    def link(self, program: Program, objects: Sequence[Path], path: Path) -> Executable:
+        driver = self._driver(links_cxx=program.source.suffix != ".c")
+        self._step(driver, *self.flags, "-w", *objects, *self.linked, "-lm", "-o", path)
         return Executable(program, path)
 
     def objects(self, program: Program, directory: Path) -> list[Path]:

@@ -22,8 +22,23 @@ ZSTD = Program(
     Library("zstd-sys", "zstd/lib", ["common/*.c", "*compress/*.c"]),
     flags=["-DZSTD_DISABLE_ASM"],
 )
+APRILTAG = Program(
+    "apriltag",
+    WORKLOADS / "apriltag.c",
+    Library(
+        "apriltag-sys",
+        "apriltag-src",
+        ["apriltag.c", "apriltag_quad_thresh.c", "tag36h11.c", "common/*.c"],
+    ),
+)
+LIBAEC = Program(
+    "libaec",
+    WORKLOADS / "aec.c",
+    Library("libaec-sys", "libaec-1.1.4/src", ["decode.c", "encode*.c", "vector.c"]),
+    flags=[f"-I{WORKLOADS / 'aec'}"],
+)
 CALCULATOR = Program("calculator", WORKLOADS / "calculator.cpp")
 CHECKED = Program("checked", WORKLOADS / "checked.c")
 
 REAL_PROGRAMS = (SQLITE, LUA, ZSTD)
-PROGRAMS = {program.name: program for program in (*REAL_PROGRAMS, CALCULATOR, CHECKED)}
+PROGRAMS = {it.name: it for it in (*REAL_PROGRAMS, APRILTAG, LIBAEC, CALCULATOR, CHECKED)}

@@ -29,13 +29,6 @@ OVERLAPPING = (*USUAL, "overlap")
 SHORT = {f"{n} trip{'s' * (n != 1)}": ("50", "1000", str(n)) for n in range(4)}
 
 
-class RustKernel(Program):
-    """It includes its driver."""
-
-    def inputs(self) -> list[str]:
-        return [*super().inputs(), (GUARDS / "harness.rs").read_text()]
-
-
 def kernel_rows(settings: Settings) -> Iterator[Row]:
     worst_cases: list[Row] = []
     for folder, title in TITLES.items():
@@ -74,7 +67,7 @@ def contenders(source: Path) -> dict[str, Executable]:
     builds = {PLAIN: plain, OURS: replace(plain, plugin=True), IDEAL: with_flags(plain, *after)}
     if source.parent == OVERLAP:
         builds[LICM] = with_flags(plain, "-mllvm", "-enable-loop-versioning-licm")
-    program = (RustKernel if is_rust else Program)(source.stem, source)
+    program = Program(source.stem, source)
     return {name: build.executable(program) for name, build in builds.items()}
 
 

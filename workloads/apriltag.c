@@ -1,0 +1,47 @@
+// Finds AprilTag markers in generated camera frames, with the detector's
+// default settings, and on every other frame with the blur that it offers
+// against noise.
+
+#include <apriltag.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <tag36h11.h>
+
+enum { WIDTH = 1920, HEIGHT = 1080, FRAMES = 24, TAGS = 6, SCALE = 14 };
+
+// Sheared tags on a shaded wall.
+static void draw(uint8_t *pixels, int stride, apriltag_family_t *family,
+                 int frame) {
+  for (int y = 0; y < HEIGHT; y++)
+    memset(pixels + y * stride, 150 + y / 16, WIDTH);
+  for (int number = 0; number < TAGS; number++) {
+    image_u8_t *image = apriltag_to_image(family, frame * TAGS + number);
+    const image_u8_t tag = *image;
+    uint8_t *corner =
+        pixels + (60 + number * 130) * stride + 40 + number * 280 + frame;
+    for (int y = 0; y < tag.height * SCALE; y++)
+      for (int x = 0; x < tag.width; x++)
+        memset(corner + y * stride + y / 5 + x * SCALE,
+               tag.buf[y / SCALE * tag.stride + x] ? 230 : 30, SCALE);
+    image_u8_destroy(image);
+  }
+}
+
+int main(void) {
+  apriltag_family_t *family = tag36h11_create();
+  apriltag_detector_t *detector = apriltag_detector_create();
+  apriltag_detector_add_family_bits(detector, family, 1);
+  image_u8_t *image = image_u8_create(WIDTH, HEIGHT);
+  for (int frame = 0; frame < FRAMES; frame++) {
+    draw(image->buf, image->stride, family, frame);
+    detector->quad_sigma = frame % 2 ? 0.8 : 0;
+    zarray_t *detections = apriltag_detector_detect(detector, image);
+    for (int index = 0; index < zarray_size(detections); index++) {
+      apriltag_detection_t *found;
+      zarray_get(detections, index, &found);
+      printf("tag %d at %.4f, %.4f\n", found->id, found->c[0], found->c[1]);
+    }
+    apriltag_detections_destroy(detections);
+  }
+}
