@@ -97,7 +97,8 @@ impl Step {
         // Each release of Rust brings its own LLVM.
         let rustc_fits = || stdout(command("rustc").arg("-vV").assert()).contains("version: 22.");
         NOT_RUN.iter().all(|&(command, _)| command != self.command)
-            && (!self.command.contains("-Zllvm-plugins") || rustc_fits())
+            && (!["-Zllvm-plugins", "cargo ssa"].iter().any(|it| self.command.contains(it))
+                || rustc_fits())
     }
 
     fn shrunk(&self) -> String {

@@ -327,7 +327,7 @@ fn rustc_stops_before_it_keeps_what_the_plugin_made_for_the_next_build() {
     let remedy = || contains("CARGO_INCREMENTAL=0");
     rustc("-O -C incremental=a").assert().code(1).stderr(remedy());
     rustc("-Cincremental=b").env("SSA_START", STATS).assert().code(1).stderr(remedy());
-    rustc("-Cincremental=c").assert().success().stderr("");
+    rustc("-Cincremental=c").assert().code(1).stderr(remedy());
 }
 
 #[test]

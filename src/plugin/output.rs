@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::loading::{self, Occasion};
 use crate::llvm::host::process::Turn;
 
 pub enum Output {
@@ -21,6 +22,7 @@ impl Output {
             Some("-") => return Ok(Self::Standard),
             Some(path) => path,
         };
+        loading::review(Occasion::NamingFile);
         let turn = Turn::wait();
         let file = File::options().create(true).append(true).open(path).and_then(|file| {
             if (is_own || turn.is_first_mention(Path::new(path))) && file.metadata()?.is_file() {

@@ -159,7 +159,6 @@ impl session::Session for Session {
         let Some(addition) = hooks::addition(situation).filter(|_| !self.is_extending.get()) else {
             return;
         };
-        loading::review(Occasion::AddingPasses);
         if situation.level == 0 {
             self.notice.all_requested.set(true);
         }

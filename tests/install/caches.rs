@@ -183,7 +183,7 @@ fn ccache_is_safe_under_the_name_of_ssa_clang() {
 }
 
 #[test]
-fn plain_clang_under_ccache_needs_the_plugin_hashed_and_no_variable() {
+fn ccache_keeps_nothing_of_plain_clang_and_no_job_that_writes_a_file() {
     let sandbox = Sandbox::installed();
     let clang = |job| sandbox.plain_clang(sandbox.run("ccache"), job);
     for job in ["-O2 -c smooth.c", "-O0 -c smooth.c", "-O2 -fno-integrated-cc1 -c smooth.c"] {
@@ -193,14 +193,14 @@ fn plain_clang_under_ccache_needs_the_plugin_hashed_and_no_variable() {
         clang(uncached).assert().success().stderr("");
     }
 
-    let compile = || clang("-O2 -c smooth.c -mllvm -ssa-last=");
-    compile().env("CCACHE_EXTRAFILES", "main.c").assert().code(1);
-    assert!(!sandbox.hits(compile().env("CCACHE_EXTRAFILES", "prefix/lib/libssa.so")));
-    sandbox.write("ccache.conf", "extra_files_to_hash = prefix/lib/libssa.so\n");
-    assert!(sandbox.hits(&mut compile()));
-    sandbox.change_plugin();
-    compile().env("SSA_START", "").assert().code(1).stderr(contains("in place of SSA_START"));
-    assert!(!sandbox.hits(&mut compile()));
+    clang("-O2 -c smooth.c").env("CCACHE_EXTRAFILES", "prefix/lib/libssa.so").assert().code(1);
+
+    let printing = |to: &str| {
+        let mut compile = sandbox.run("ccache ssa-clang -O2 -c smooth.c");
+        compile.env("SSA_LAST", format!("print<ssa-stats;output={to}>")).assert()
+    };
+    printing("stats.txt").code(1).stderr(contains("use output=-"));
+    printing("-").success().stdout(contains("total: "));
 }
 
 #[test]
@@ -231,7 +231,7 @@ fn sccache_sees_a_changed_plugin_or_variable_or_is_refused() {
             rustc.arg(level).env("RUSTC_BOOTSTRAP", "1").assert()
         };
         rustc("-Copt-level=2").code(1).stderr(contains("RUSTC_WRAPPER"));
-        rustc("-Copt-level=0").success();
+        rustc("-Copt-level=0").code(1).stderr(contains("cargo ssa"));
     }
 }
 

@@ -137,3 +137,20 @@ fn options_in_response_files_reach_the_link() {
     sandbox.write("cycle", "@cycle @cycle");
     sandbox.run("ssa-clang @cycle").assert().code(1).stderr(contains("recursive"));
 }
+
+#[test]
+fn a_named_pipeline_runs_in_a_link_or_is_said_not_to() {
+    let sandbox = Sandbox::installed();
+    sandbox.run("ssa-clang -O2 -flto=thin -c main.c smooth.c").assert().success();
+    sandbox.write("lto.cfg", "# The link's flags\n-flto=thin\n");
+    let link = |flags| {
+        sandbox
+            .run(&format!("ssa-clang {flags} main.o smooth.o -lm"))
+            .env("SSA_LAST", STATS)
+            .assert()
+            .success()
+    };
+    link("-O2 --config=./lto.cfg").stderr(contains(SMOOTH_STATS));
+    link("-O0 -flto=thin").stderr(contains(WARNING).count(1));
+    link("-O2 -flto=thin -Wl,--lto-newpm-passes=globaldce").stderr(contains(WARNING).count(1));
+}

@@ -49,19 +49,20 @@ def crate_rows(settings: Settings) -> Iterator[Row]:
 
 
 def build(cargo: list[str], crate: str, target: Path) -> float:
-    """The CPU seconds of building a crate and its driver afresh."""
+    """The CPU seconds of building a crate and its driver afresh, beyond those of an idle build."""
     options = ["--release", "--quiet", "--locked", f"--target-dir={target}"]
     options.append(f"--manifest-path={CRATES / 'Cargo.toml'}")
     run(*cargo, "build", *options, "--lib")
+    idle = cpu_seconds(*cargo, "build", *options, "--lib")
     run(*cargo, "clean", *options, "--package", crate)
-    before = cpu_seconds()
-    run(*cargo, "build", *options, "--bin", crate)
-    return cpu_seconds() - before
+    return cpu_seconds(*cargo, "build", *options, "--bin", crate) - idle
 
 
-def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def cpu_seconds(*command: str) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run(*command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def library(crate: str, target: Path) -> Path:

@@ -43,8 +43,9 @@ impl ModuleEnd<'_> {
 }
 
 impl<'ir> Module<'ir> {
-    /// Borrows an inkwell module for as long as any handle into it is in use. Nothing else can
-    /// then erase what a handle points to, or drop the module.
+    /// Borrows an inkwell module for as long as any handle into it is in use. No pipeline can
+    /// then erase what a handle points to, and the module cannot be dropped. inkwell's own values
+    /// borrow nothing: erasing through one ends our handles to it, just as it does inkwell's.
     ///
     /// ```no_run
     /// # fn example(mut module: inkwell::module::Module<'_>) -> Result<(), ssa::Error> {

@@ -45,6 +45,11 @@ impl Arguments {
         })
     }
 
+    /// Whether an option is given, and not taken back by an empty value.
+    pub fn has(&self, name: &str) -> bool {
+        self.values(name).last().is_some_and(|it| !it.is_empty())
+    }
+
     /// The values that rustc is given for a setting, as in `-Cname=`, `-Z name=` or `--codegen=name=`.
     pub fn rustc_values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.0.iter().filter_map(move |word| {
@@ -76,14 +81,9 @@ impl Process {
         (id != 0).then_some(Self(id))
     }
 
-    /// A path that runs its program, even if that was started through a link or has been replaced.
-    pub fn program(self) -> PathBuf {
-        self.entry("exe")
-    }
-
     pub fn runs(self, name: &str) -> bool {
         let is_named = |file: &OsStr| file.as_bytes().starts_with(name.as_bytes());
-        fs::read_link(self.program()).is_ok_and(|path| path.file_name().is_some_and(is_named))
+        fs::read_link(self.entry("exe")).is_ok_and(|path| path.file_name().is_some_and(is_named))
     }
 
     pub fn command_line(self) -> Vec<OsString> {

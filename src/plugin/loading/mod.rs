@@ -34,7 +34,7 @@ pub fn enter(hooks: &[Hook]) -> Option<EntryPoint> {
         }
         warn_if_ignored(&arguments);
         hooks.iter().for_each(|hook| process::add_option(hook.option, hook.help));
-        Findings { first_copy, refusals: caches::refusals(hooks, &arguments) }
+        Findings { first_copy, refusals: caches::refusals(&arguments) }
     });
     findings.first_copy
 }
