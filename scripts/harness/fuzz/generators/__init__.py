@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ...build import Program
 from ..states import STATES, State, after_llvm, from_c
-from . import cfg, csmith, loops, nests, pads, stress, vectors
+from . import cfg, csmith, inequalities, loops, nests, pads, stress, vectors
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ GENERATORS = {
     "branches": Generator(cfg.generate_branches, cfg.BRANCH_STATES),
     "loops": Generator(InC(loops.program), loops.STATES),
     "nests": Generator(InC(nests.program), nests.STATES, structurable=False),
+    "inequalities": Generator(inequalities.generate, inequalities.STATES, structurable=False),
     "vectors": Generator(vectors.generate, vectors.STATES, structurable=False),
     "pads": Generator(pads.generate, pads.STATES, structurable=False, suits_any_pipeline=False),
 }

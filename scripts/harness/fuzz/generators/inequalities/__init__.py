@@ -1,0 +1,38 @@
+"""Small functions with checks over i3 to i6, and a `main` that calls each with all arguments.
+
+A function is a shape of shapes.txt, in some sign, width and spelling. Half of them have one slip,
+which mostly makes a check fail for some arguments.
+"""
+
+import ast
+from pathlib import Path
+from random import Random
+
+from ...states import State
+from .function import Function
+from .runtime import runtime
+
+COPIES = 4
+
+STATES = (
+    State("mem2reg"),
+    State("mem2reg,early-cse,simplifycfg"),
+    State("mem2reg,lcssa"),
+    State("mem2reg,instcombine<no-verify-fixpoint>,simplifycfg"),
+)
+
+
+def shapes() -> list[ast.FunctionDef]:
+    module = ast.parse(Path(__file__).with_name("shapes.txt").read_text())
+    return [it for it in module.body if isinstance(it, ast.FunctionDef)]
+
+
+def generate(seed: int, _: State) -> str:
+    random = Random(seed)
+    functions = [
+        Function(random, shape, f"{shape.name}.{copy}", slips=copy % 2 == 1)
+        for shape in shapes()
+        for copy in range(COPIES)
+    ]
+    helpers = sorted({helper for it in functions for helper in it.code.helpers})
+    return "\n".join([*(it.text() for it in functions), *helpers, runtime(functions)])
