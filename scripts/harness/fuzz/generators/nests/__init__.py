@@ -19,6 +19,8 @@ ROTATED = f"{UNROTATED},loop(loop-rotate),{COMBINE},simplifycfg"
 HOISTED = f"{ROTATED},loop-mssa(licm<allowspeculation>),loop(indvars)"
 # Load PRE moves the first load of a cell above its loop, and joins it with later ones by a phi.
 NUMBERED = f"{HOISTED},gvn,loop-mssa(licm<allowspeculation>),{COMBINE},simplifycfg"
+# It leaves a `freeze` on what an inner loop's branch takes from an outer loop.
+UNSWITCHED = f"{HOISTED},loop-mssa(simple-loop-unswitch<nontrivial>),{COMBINE},simplifycfg"
 # All that clang runs before the pass. It also finds out what the functions of the runtime touch.
 SIMPLIFIED = "thinlto-pre-link<O2>"
 
@@ -33,6 +35,8 @@ STATES = (
     State(SIMPLIFIED, debug_info=True, lifetimes=True),
     State(f"{ROTATED},gvn", debug_info=True),
     State("sroa,early-cse,simplifycfg"),
+    State(UNSWITCHED, lifetimes=True),
+    State(f"{UNSWITCHED},gvn,{COMBINE}"),
 )
 
 

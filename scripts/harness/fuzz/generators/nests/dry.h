@@ -62,6 +62,11 @@ static i64 dry_compute(char operation, i64 a, i64 b, int size) {
   return result;
 }
 
+static u64 dry_places(u64 places, int size) {
+  require(places < 8 * size);
+  return places;
+}
+
 static ptr dry_at(ptr p, i64 index, int is_unsigned, int size) {
   if (!index)
     return p;
@@ -122,6 +127,7 @@ static i64 dry_checked(int knob, i64 index) {
 #undef ADD
 #undef SUB
 #undef MUL
+#undef PLACES
 #undef AT
 #undef LOAD
 #undef STORE
@@ -139,6 +145,7 @@ static i64 dry_checked(int knob, i64 index) {
 #define ADD(T, a, b) ((T)dry_compute('+', (T)(a), (T)(b), sizeof(T)))
 #define SUB(T, a, b) ((T)dry_compute('-', (T)(a), (T)(b), sizeof(T)))
 #define MUL(T, a, b) ((T)dry_compute('*', (T)(a), (T)(b), sizeof(T)))
+#define PLACES(T, n) dry_places(n, sizeof(T))
 #define AT(T, p, i) dry_at(p, i, _Generic((i), u64: 1, default: 0), sizeof(T))
 #define LOAD(T, region, p) PLACE(T, region, p, 0)
 #define STORE(T, region, p, value) (PLACE(T, region, p, 1) = (value))

@@ -82,13 +82,22 @@ class Memory:
         self.roles.append(role)
         return len(self.roles) - 1, f"k{len(self.roles) - 1}"
 
+    def far_knob(self, role: str) -> str:
+        """The load of a field whose record is itself behind a pointer, if there can be one."""
+        if self.further and all(it.region < ARGUMENTS for it in self.records):
+            region, address, _ = self._region(1)
+            self.records.append(Record(region, address))
+        record = max(self.records, key=lambda it: it.region)
+        type_ = self.spelled(self.random.choice(["i32", "u32", "i64", "u64"]))
+        return self._field("KNOB", type_, self.knob(role, 0)[0], record).load()
+
     def cell(self, role: str, type_: str) -> Place:
         """A new field that starts out with a knob."""
         knob, _ = self.knob(role, 0)
         return self._field("KNOB", self.spelled(type_), knob)
 
-    def _field(self, content: str, type_: str, source: int) -> Place:
-        record = self.records[-1] if self.random.random() < 0.5 else None
+    def _field(self, content: str, type_: str, source: int, record: Record | None = None) -> Place:
+        record = record or (self.records[-1] if self.random.random() < 0.5 else None)
         record = record or self.random.choice(self.records)
         offset = 8 * len(record.fields)
         place = Place(type_, record.region, f"AT(u8, {record.address}, {offset})")

@@ -14,12 +14,18 @@ class Nest:
         self.values = Values(random, self.memory, unwinds=unwinds)
         self.lines, self.chance = self.values.lines, self.values.chance
         self.cursor_cell: Place | None = None
+        # A variable that the innermost loops advance, and its type.
+        self.carried: tuple[str, str] | None = None
         self.patched_field = -1
         self.is_restricted = self.chance(0.12)
         if unwinds:
             self.lines.append("__attribute__((cleanup(clean_up))) int cleaned = 1;")
         for _ in range(2 if self.chance(0.1) else 1):
-            self.loop(random.choice([1, 1, 1, 2, 2, 2, 3]))
+            depth, self.carried = random.choice([1, 1, 1, 2, 2, 2, 3]), None
+            if depth > 1 and self.chance(0.25):
+                name, type_ = self.carried = self.values.name("at"), self.values.type()
+                self.lines.append(f"{type_} {name} = {self.values.number('START')};")
+            self.loop(depth)
 
     def text(self) -> str:
         first = "ptr restrict r0" if self.is_restricted else "ptr r0"
@@ -54,12 +60,18 @@ class Nest:
         if depth == 1:
             for _ in range(self.random.choice([0, 0, 1, 1, 2])):
                 self.statement()
-            self.random.choice([self.store, self.store, self.accumulate, self.append])()
+            if self.carried:
+                self.carry(*self.carried)
+            else:
+                self.random.choice([self.store, self.store, self.accumulate, self.append])()
         else:
             if self.chance(0.3):
                 self.statement()
             for _ in range(2 if self.chance(0.1) else 1):
+                may_skip = self.chance(0.5 if self.carried else 0.05)
+                self.lines += [f"if ({self.values.condition()}) {{"] if may_skip else []
                 self.loop(depth - 1)
+                self.lines += ["}"] * may_skip
         if self.chance(0.25):
             self.statement()
         self.values.levels.pop()
@@ -79,7 +91,10 @@ class Nest:
         up, down = (compute(type_, counter, sign, step) for sign in "+-")
         relation = choice(["<", "<", "<", "<=", "!=" if step == "1" else "<"])
         level = Level(counter, bound)
-        match self.random.choices(["up", "down", "do", "cell", "walk"], [10, 3, 1, 1, 3])[0]:
+        kinds = {"up": 10, "down": 3, "do": 1, "cell": 1, "walk": 3, "inclusive": 3}
+        match self.random.choices(list(kinds), list(kinds.values()))[0]:
+            case "inclusive":
+                return level, *self.inclusive(type_, counter, start, bound)
             case "down":
                 end = f"{choice(['>', '>=' if type_[0] == 'i' else '>'])} ({type_}){start}"
                 test = f"{counter} != 0" if relation == "!=" else f"{counter} {end}"
@@ -104,6 +119,17 @@ class Nest:
         if self.chance(0.06):
             test += f" && {counter} < {values.bound()}"
         return level, f"for ({type_} {counter} = {start}; {test}; {counter} = {up}) {{", "}"
+
+    def inclusive(self, type_: str, counter: str, low: str, high: str) -> tuple[str, str]:
+        """The loop that Rust makes of `low..=high`, or of its reverse."""
+        last, done = self.values.name("last"), self.values.name("done")
+        first, end, sign, beyond = (
+            (low, high, "+", ">") if self.chance(0.7) else (high, low, "-", "<")
+        )
+        self.lines += [f"{type_} {counter} = {first}, {last} = {end};", f"_Bool {done};"]
+        step = f"{done} = {counter} {beyond}= {last}, {counter} {sign}= !{done}"
+        is_beyond = f"({counter} {beyond} {last})"
+        return f"if (!{is_beyond}) do {{", f"}} while ({step}, !({done} | {is_beyond}));"
 
     def walk(self, level: Level, step: str) -> tuple[Level, str, str]:
         """A loop over a pointer, in either direction."""
@@ -171,6 +197,12 @@ class Nest:
             store = buffer.start.at(self.values.checked(buffer, old)).store(value)
             advances = [cell.store(compute(type_, it, "+", step)) for it in (old, cell.load())]
             self.lines += self.random.choice([[advances[0], store], [store, advances[1]]])
+
+    def carry(self, cursor: str, type_: str) -> None:
+        buffer, value = self.random.choice(self.memory.buffers), self.values.value()
+        store = buffer.start.at(self.values.checked(buffer, cursor)).store(value)
+        advance = compute(type_, cursor, "+", self.random.choice(["1", "1", "2", "-1"]))
+        self.lines += [store, f"{cursor} = {advance};"]
 
     def branch(self) -> None:
         self.lines.append(f"if ({self.values.condition()}) {{")

@@ -4,6 +4,7 @@
 #define ADD(T, a, b) ((T)(a) + (T)(b))
 #define SUB(T, a, b) ((T)(a) - (T)(b))
 #define MUL(T, a, b) ((T)(a) * (T)(b))
+#define PLACES(T, n) (n)
 #define AT(T, p, i) ((ptr)((T *)(p) + (i)))
 #define LOAD(T, region, p) (*(T *)(p))
 #define STORE(T, region, p, value) (*(T *)(p) = (value))

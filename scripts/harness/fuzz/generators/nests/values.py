@@ -63,7 +63,7 @@ class Values:
         return self.random.choice(known)
 
     def bound(self) -> str:
-        count = self.number("COUNT")
+        count = self.memory.far_knob("COUNT") if self.chance(0.1) else self.number("COUNT")
         if self.chance(0.8):
             return count
         type_, other = self.type(), self.number(self.random.choice(["COUNT", "STRIDE"]))
@@ -84,7 +84,7 @@ class Values:
 
     def affine(self, type_: str) -> str:
         inner, outer = self.levels[-1], self.random.choice(self.levels[:-1] or self.levels)
-        match self.random.choice("iiiiccssrrtod" if len(self.levels) > 1 else "iiicssd"):
+        match self.random.choice("iiiiccssrrtodhw" if len(self.levels) > 1 else "iiiicssdhw"):
             case "c":
                 index = compute(type_, inner.counter, "*", str(self.random.choice([2, 3, 8, -1])))
             case "s":
@@ -100,12 +100,35 @@ class Values:
                 index = outer.counter
             case "d":
                 index = compute(type_, inner.bound, "-", inner.counter)
+            case "h":
+                index = self.shifted(inner.counter, outer.counter)
+            case "w":
+                narrow = self.random.choice(["u16", "u16", "i16"])
+                other = outer.counter if self.chance(0.3) else self.number("START")
+                index = compute(narrow, inner.counter, "+", other)
             case _:
                 index = inner.counter
         if self.chance(0.3):
             offset = self.number("START") if self.chance(0.5) else str(self.random.randint(1, 3))
             index = compute(type_, index, self.random.choice("++-"), offset)
         return f"({type_})({index})"
+
+    def shifted(self, inner: str, outer: str) -> str:
+        """An index with a shift by an amount that is known only at run time."""
+        type_ = self.random.choice(["u32", "u64"])
+        amount = (
+            outer if self.chance(0.15) else self.number(self.random.choice(["START", "STRIDE"]))
+        )
+        places = self.random.choice([f"PLACES({type_}, {amount})", f"({amount} & 31)"])
+        return self.random.choice(
+            [
+                f"(({type_}){inner} << {places})",
+                f"(({type_}){inner} >> {places})",
+                f"((i{type_[1:]}){inner} >> {places})",
+                f"((({type_}){outer} << {places}) + ({type_}){inner})",
+                f"((({type_})1 << {places}) + ({type_}){inner})",
+            ]
+        )
 
     def index(self) -> str:
         type_ = self.type()
@@ -225,6 +248,7 @@ class Values:
             case "b":
                 last = compute(self.usual_type, counter, "+", "1")
                 edges = [f"{counter} > 0", f"{last} < {bound}", f"{self.counter()} != 1"]
+                edges.append(f"{self.levels[0].counter} < {self.number('THRESHOLD')}")
                 return self.random.choice([*edges, f"{counter} & 1"])
             case "d":
                 return f"{self.element().load()} & {self.random.choice([1, 3, 128])}"
