@@ -49,7 +49,7 @@ void scattered(int *a, unsigned long length, const unsigned long *at, long n) {
 void calls(int *total, const int *a, long n) {
   for (long i = 0; i < n; i++) {
     *total += a[i];
-    // CHECK: decisions.c:[[@LINE+1]]:{{.*}} the load on line [[@LINE-1]] stays in the loop: this may write anywhere
+    // CHECK: decisions.c:[[@LINE+1]]:{{.*}} 1 location left in memory: this may write anywhere
     touch();
   }
 }

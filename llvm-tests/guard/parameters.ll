@@ -13,7 +13,7 @@
 ; COST:       kept 1 location in registers (1 written) and dropped 1 check behind {{[0-9]+}} tests
 ; FORCE:      kept 1 location in registers (1 written) and dropped 1 check behind {{[0-9]+}} tests
 ; NO-OVERLAP: {{: }}dropped 1 check behind
-; NO-OVERLAP: stays in the loop: this may touch it, and overlap is not to be tested
+; NO-OVERLAP: 1 location left in memory: this may touch it, and overlap is not to be tested
 ; NO-BOUNDS:  kept 1 location in registers (1 written) behind
 ; MAX-TESTS:  loop not guarded: it needs too many tests
 
