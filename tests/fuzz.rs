@@ -297,7 +297,8 @@ fn a_misspelt_pipeline_is_refused() {
 
 #[test]
 fn random_nests_are_defined_and_have_guards_that_pass_and_fail() {
-    let module = generated("nests", 1);
+    let module = generated("nests", 10);
+    assert!(module.contains(" = freeze "));
     let run_after = |pipeline| {
         let mut opt = opt(pipeline);
         let changed = opt.env("SSA_BEFORE_VECTORIZE", "").arg("-S").write_stdin(module.clone());
@@ -305,7 +306,8 @@ fn random_nests_are_defined_and_have_guards_that_pass_and_fail() {
         lli.args(["-O0", "-jit-kind=mcjit"]).write_stdin(stdout(changed.assert()));
         lli.assert().success().get_output().clone()
     };
-    let [traced, optimized] = ["ssa-guard<force;trace>", "default<O2>"].map(run_after);
+    let guarding = "ssa-range-fold<checks>,ssa-guard<force;trace>";
+    let [traced, optimized] = [guarding, "default<O2>"].map(run_after);
     assert!(traced.stdout == optimized.stdout);
     let log = String::from_utf8(traced.stderr).unwrap();
     let both = log.lines().filter(|it| !it.contains(" 0 passed") && !it.contains(" 0 failed"));
@@ -369,4 +371,29 @@ fn a_product_that_wraps_in_the_guard_is_caught() {
     // The tests that keep operands small always pass.
     let edit = r"s/(%[0-9]+ = icmp uge i64) [0-9]{6,},/\1 -1,/";
     assert_fault_in_guard_is_caught("", edit);
+}
+
+#[test]
+fn each_shape_of_inequality_is_proven_and_each_counter_straightened() {
+    let (module, mut opt) = (generated("inequalities", 0), opt("ssa-range-fold<checks>"));
+    opt.args(["-pass-remarks-output=-", "-disable-output"]).write_stdin(module.clone());
+    let remarks = stdout(opt.assert());
+    let shapes = module.lines().filter_map(|it| it.strip_prefix("@name.")?.split_once(".0 "));
+    let due = shapes.map(|it| it.0).filter(|it| !it.contains("false_") && !it.contains("hard_"));
+    let (met, missed): (Vec<_>, Vec<_>) = due.partition(|it| remarks.contains(&format!(" {it}.")));
+    assert!(met.len() >= 50 && missed.is_empty(), "{missed:?}");
+}
+
+#[test]
+fn a_prover_that_is_off_by_one_or_forgets_wrapping_is_caught() {
+    // The pass is shown the second spelling, and the program runs with the first.
+    for (real, shown) in [("icmp ule", "icmp ult"), ("add", "add nuw")] {
+        let (directory, opt) = (tempdir().unwrap(), llvm_path("opt"));
+        let lie = format!("sed -E 's/= {real} (i[3-6] .*)/= {shown} \\1, !lie !{{}}/'");
+        let undo = format!("sed -E 's/= {shown} (.*), !lie .*/= {real} \\1/'");
+        let mut fuzz =
+            fuzz_with_filter(directory.path(), &format!("{lie} | {opt:?} \"$@\" | {undo}"));
+        fuzz.args(["ssa-range-fold<checks>", "--generator=inequalities", "--reduce-seconds=0"]);
+        fuzz.arg("--count=1").assert().code(1).stderr(contains("the output differs"));
+    }
 }

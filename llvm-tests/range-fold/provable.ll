@@ -251,7 +251,7 @@ exit:
 define void @is_palindrome(i64 %n) {
 entry:
   %last = add nsw i64 %n, -1
-  %short = icmp samesign ult i64 %n, 2
+  %short = icmp ult i64 %n, 2
   br i1 %short, label %exit, label %loop
 loop:
   %left = phi i64 [ 0, %entry ], [ %left.next, %latch ]
@@ -279,7 +279,7 @@ exit:
 define void @palindrome_that_wraps(i64 %n) {
 entry:
   %last = add nsw i64 %n, -1
-  %short = icmp samesign ult i64 %n, 1
+  %short = icmp ult i64 %n, 1
   br i1 %short, label %exit, label %loop
 loop:
   %left = phi i64 [ 0, %entry ], [ %left.next, %latch ]
