@@ -206,8 +206,10 @@ impl<'a, 'ir> Prover<'a, 'ir> {
             _ => self.steps -= 1,
         }
         self.depth += 1;
-        let symbol = goal.symbols().reduce(|a, b| if self.is_later(b, a) { b } else { a });
-        let is_proven = symbol.is_some_and(|it| self.eliminate(goal, it, context));
+        // Arguments tie, and so do the two readings of one value.
+        let is_latest = |&it: &Symbol| goal.symbols().all(|other| !self.is_later(other, it));
+        let latest = Vec::from_iter(goal.symbols().filter(is_latest));
+        let is_proven = latest.into_iter().any(|it| self.eliminate(goal, it, context));
         self.depth -= 1;
         is_proven
     }
