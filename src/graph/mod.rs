@@ -12,7 +12,7 @@ mod liveness;
 mod loops;
 mod occupancy;
 #[cfg(test)]
-mod random;
+pub mod random;
 mod regions;
 mod separation;
 pub mod ssa;

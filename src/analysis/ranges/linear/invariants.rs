@@ -23,6 +23,8 @@ const MAX_HYPOTHESES: u32 = 3;
 pub struct Known<'ir> {
     pub contexts: FxHashMap<Edge<'ir>, Rc<Context<'ir>>>,
     invariants: FxHashMap<Block<'ir>, Vec<Polynomial>>,
+    /// The loops, and the sides of phis, that have been guessed at.
+    headers: FxHashSet<Block<'ir>>,
     tried: FxHashSet<(Phi<'ir>, Sign, bool)>,
     hypotheses: u32,
 }
@@ -42,8 +44,7 @@ impl<'ir> Prover<'_, 'ir> {
         {
             let depth = std::mem::take(&mut self.depth);
             self.known.hypotheses += 1;
-            if !self.known.invariants.contains_key(&header) {
-                self.known.invariants.insert(header, Vec::new());
+            if self.known.headers.insert(header) {
                 self.guess_from_exits(*entry, &back);
             }
             if self.known.tried.insert((phi, sign, from_below)) {
