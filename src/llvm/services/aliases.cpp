@@ -63,8 +63,10 @@ void SsaEffects(Instruction *I, Effects *E) {
   if (isa<LoadInst, StoreInst>(I) && !I->isVolatile() && !I->isAtomic()) {
     const DataLayout &DL = I->getDataLayout();
     TypeSize Size = DL.getTypeStoreSize(getLoadStoreType(I));
-    Type *Pointer = getLoadStorePointerOperand(I)->getType();
+    Value *Address = getLoadStorePointerOperand(I);
+    Type *Pointer = Address->getType();
     if (Size.isFixed() && isUInt<16>(Size.getFixedValue()) &&
+        !Address->isSwiftError() &&
         !DL.isNonIntegralPointerType(Pointer) &&
         DL.getPointerTypeSizeInBits(Pointer) ==
             DL.getIndexTypeSizeInBits(Pointer) &&

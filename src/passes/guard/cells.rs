@@ -259,7 +259,10 @@ fn holds<'ir>(
         }
         let starts_trip = nest.contains(nest.root, block)
             && nest.moment(block, Phase::Entry) <= terms.birth(address);
-        if starts_trip || nest.dominance.immediate_dominator(block).is_none() {
+        // A phi of other types may have flags that make it poison.
+        let is_flagged =
+            value.as_phi().is_some() && !value.ty().is_integer() && !value.ty().is_pointer();
+        if starts_trip || is_flagged || nest.dominance.immediate_dominator(block).is_none() {
             return false;
         }
         for edge in
@@ -276,6 +279,14 @@ fn holds<'ir>(
             }
         }
     }
-    let is_harmless = |writer| sources.iter().all(|&it| !nest.touch(writer, it).writes);
-    writers.into_iter().all(is_harmless)
+    // A store between the two may change the type of the memory, so the tags of neither suffice.
+    let readers = || sources.iter().copied().chain(cell.loads());
+    let is_harmless = |writer| readers().all(|it| !nest.touch(writer, it).writes);
+    // A load whose metadata do not hold is poison, where the loop's own may not be.
+    let is_as_good = |source: &Instruction<'ir>| {
+        source.opcode() == Opcode::Store
+            || source.has_noundef_metadata()
+            || cell.loads().all(|load| source.promises_no_more_than(load))
+    };
+    writers.into_iter().all(is_harmless) && sources.iter().all(is_as_good)
 }

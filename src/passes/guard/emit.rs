@@ -2,12 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::algebra::{Algebra, MAX_POWER, Meaning, Polynomial, Symbol};
+use super::algebra::{Algebra, Meaning, Polynomial, Symbol};
 use super::demands::Demand;
 use super::terms::{Carrier, Term, TermId, Terms};
 use crate::analysis::Interval;
 use crate::llvm::{Binary, Builder, Sign, Value};
 use crate::transform::guard::{Guard, Number};
+
+/// A guard that needs a higher power of two fails.
+const MAX_POWER: u32 = 28;
 
 /// The values of terms at one place and below it.
 #[derive(Clone, Default)]
@@ -159,7 +162,7 @@ impl<'p, 'n, 'a, 'ir> Emitter<'p, 'n, 'a, 'ir> {
                     builder.binary(Binary::AtLeast, exponent.ty().integer(MAX_POWER), exponent);
                 self.guard.require(is_small);
                 let power = builder.binary(Binary::ShiftLeft, exponent.ty().integer(1u8), exponent);
-                self.guard.read(power, Sign::Signed, self.algebra.symbol_interval(symbol))
+                self.guard.read(power, Sign::Signed, Interval { low: 1, high: 1 << MAX_POWER })
             }
             Meaning::Positive(value) => {
                 let number = self.number(value);

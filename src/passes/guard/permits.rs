@@ -11,6 +11,8 @@ use crate::llvm::{Block, Instruction, Opcode, Value};
 
 /// How many instructions above a loop are searched for accesses to a cell's object.
 const MAX_SEARCHED: usize = 256;
+/// No target protects less memory than this at a time, short of tags on whole objects.
+const PAGE_BYTES: i64 = 4096;
 /// How many operations may compute a condition of the first trip.
 const MAX_OPERATIONS: u32 = 32;
 
@@ -62,11 +64,11 @@ fn is_dereferenceable<'ir>(algebra: &mut Algebra<'_, '_, 'ir>, cell: &Cell<'ir>)
     let (Term::Outside(base), Ok(end)) = (&algebra.terms[base], end.try_into()) else {
         return false;
     };
-    nest.host.is_dereferenceable(*base, end, nest.entry(nest.root).from.terminator())
+    nest.host.is_dereferenceable(*base, end, nest.entry(cell.scope).from.terminator())
 }
 
-/// A cell between two accesses through the same pointer lies in their object. That still exists if
-/// the loop is sure to access it, or if nothing has been called since an access.
+/// A cell between two accesses through the same pointer lies in their object, and on a page with one
+/// of them. Those are accesses that the loop is sure to make, or since which nothing has been called.
 fn by_neighbours<'ir>(
     algebra: &mut Algebra<'_, '_, 'ir>,
     cells: &Cells<'ir>,
@@ -77,41 +79,29 @@ fn by_neighbours<'ir>(
     let mut neighbours = Vec::new();
     for (other, permit) in cells.iter().zip(permits).filter(|it| it.0.scope == cell.scope) {
         let permit = permit.clone().filter(|it| it.is_certain || other.known_value.is_some());
-        neighbours.extend(permit.map(|permit| (other.accesses[0], Some(permit), false)));
+        neighbours.extend(permit.map(|permit| (other.accesses[0], permit)));
     }
-    let (mut block, mut is_fresh) = (Some(nest.entry(cell.scope).from), true);
-    let mut budget = if cell.scope == nest.root { MAX_SEARCHED } else { 0 };
-    while let Some(current) = block.filter(|_| budget > 0) {
-        for instruction in current.instructions_backwards().take(budget) {
-            let effects = instruction.effects();
-            is_fresh &= effects.plain_bytes > 0 || !effects.may_write;
-            neighbours.push((instruction, is_fresh.then(Permit::default), true));
-            budget -= 1;
-        }
-        is_fresh &= nest.dominance.has_one_source(current);
-        block = nest.dominance.immediate_dominator(current);
-    }
+    let only_source = |&block: &Block<'ir>| {
+        nest.dominance.immediate_dominator(block).filter(|_| nest.dominance.has_one_source(block))
+    };
+    let before = Some(nest.entry(nest.root).from).filter(|_| cell.scope == nest.root);
+    let above = std::iter::successors(before, only_source).flat_map(Block::instructions_backwards);
+    let frees_nothing =
+        |it: &Instruction<'ir>| it.effects().plain_bytes > 0 || !it.effects().may_write;
+    neighbours.extend(
+        above.take(MAX_SEARCHED).take_while(frees_nothing).map(|it| (it, Permit::default())),
+    );
 
-    let (mut below, mut above, mut witness) = (false, false, None);
-    for (access, shown_by, has_run) in neighbours {
-        let Some((_, first, last)) = place(algebra, access).filter(|it| it.0 == base) else {
-            continue;
-        };
-        let is_from_base = |it: Instruction<'ir>| {
-            it.is_in_bounds() && algebra.terms[base] == Term::Outside(it.operand(0))
-        };
-        below |= first <= start
-            || has_run
-                && start >= 0
-                && access.address()?.as_instruction().is_some_and(is_from_base);
-        above |= last >= end;
-        if let Some(Permit { conditions, hazards, .. }) = shown_by {
-            let all: &mut Permit<'ir> = witness.get_or_insert_default();
-            all.conditions.extend(conditions);
-            all.hazards.extend(hazards);
-        }
-    }
-    witness.filter(|_| below && above)
+    let placed =
+        |(access, permit)| Some((place(algebra, access).filter(|it| it.0 == base)?, permit));
+    let placed = Vec::from_iter(neighbours.into_iter().filter_map(placed));
+    let below = placed.iter().filter(|it| it.0.1 <= start).max_by_key(|it| it.0.1)?;
+    let above = placed.iter().filter(|it| it.0.2 >= end).min_by_key(|it| it.0.2)?;
+    (above.0.2 - below.0.1 <= PAGE_BYTES).then(|| Permit {
+        is_certain: false,
+        conditions: [&below.1.conditions[..], &above.1.conditions].concat(),
+        hazards: [&below.1.hazards[..], &above.1.hazards].concat(),
+    })
 }
 
 /// Follows the first trip to an access of the cell. A branch that could lead elsewhere must be a check

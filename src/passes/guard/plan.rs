@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::algebra::Algebra;
 use super::cells::{Bans, Cell, CellId, Cells, Obstacle};
 use super::demands::{Demand, DemandId, Demands};
-use super::nest::Nest;
+use super::nest::{Nest, is_bulk};
 use super::overlap::{Conflict, Overlaps, Separation};
 use super::permits::{self, Permit};
 use super::terms::{Term, TermId};
@@ -191,8 +191,9 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
             }
         }
         for (cell, treatment) in self.cells.iter().zip(&self.treatments) {
-            let others =
-                treatment.separations.iter().map(|it| it.0).filter(|&it| !self.removes(it));
+            // A tag on a copy would speak of its source too, which has not been tested.
+            let others = treatment.separations.iter().map(|it| it.0);
+            let others = others.filter(|&it| !self.removes(it) && !is_bulk(it));
             let stores = cell.stores().filter(|_| !treatment.is_deferred);
             let scopes =
                 Vec::from_iter(stores.map(|store| (cell.scope, store, others.clone().collect())));

@@ -93,8 +93,13 @@ impl<'ir> Terms<'ir> {
         cells: &Cells<'ir>,
         varying: &FxHashSet<(Block<'ir>, Carrier<'ir>)>,
     ) -> Vec<(Block<'ir>, Carrier<'ir>, TermId)> {
-        let inputs = nest.blocks.iter().flat_map(|it| it.phis()).flat_map(|phi| phi.operands());
-        inputs.for_each(|input| self.learn_outside(nest, input, MAX_OUTSIDE_DEPTH));
+        // What is thawed loses its flags, so no value that keeps its own may stand in for it.
+        let phis = nest.blocks.iter().flat_map(|it| it.phis()).filter(|_| nest.thawed.is_empty());
+        for (input, from) in phis.flat_map(Phi::incoming) {
+            if nest.dominance.is_reachable(from) {
+                self.learn_outside(nest, input, MAX_OUTSIDE_DEPTH);
+            }
+        }
 
         let mut presumed = Vec::new();
         for &block in &nest.blocks {

@@ -109,7 +109,8 @@ impl<'a, 'ir> Prover<'a, 'ir> {
         let call =
             (flag.extracted_field() == Some(1)).then(|| flag.operand(0))?.as_instruction()?;
         let Intrinsic::WithOverflow(opcode, sign) = call.intrinsic()? else { return None };
-        let context = &self.start(flag, Some(sign));
+        // The operation is to lose its check for all its users, so only what holds at it counts.
+        let context = &self.start(call, Some(sign));
         let result = self.ideal(opcode, [call.operand(0), call.operand(1)], sign, context)?;
         Some(self.fits(
             &result,

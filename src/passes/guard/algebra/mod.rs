@@ -27,9 +27,6 @@ use crate::analysis::Interval;
 use crate::graph::Loop;
 use crate::llvm::{Block, Sign};
 
-/// A guard that needs a higher power of two fails.
-pub const MAX_POWER: u32 = 28;
-
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Meaning {
     /// A term that is known before the nest, read with or without sign.
@@ -120,7 +117,11 @@ impl<'n, 'a, 'ir> Algebra<'n, 'a, 'ir> {
         let not_negative = |value| Interval { low: 0, high: self.interval(value).high.max(0) };
         let (order, interval) = match &meaning {
             &Meaning::Fixed(term, sign) => (of_term(term, 0), self.declared_interval(term, sign)),
-            &Meaning::Power(term) => (of_term(term, 0), Interval { low: 1, high: 1 << MAX_POWER }),
+            // A shift by more is poison.
+            &Meaning::Power(term) => {
+                let bits = self.width(term).expect("it is a number");
+                (of_term(term, 0), Interval { low: 1, high: 1 << (bits - 1) })
+            }
             &Meaning::Variable(term) => (of_term(term, 0), Interval::ALL),
             &Meaning::Extended(term, bits, sign) => {
                 (of_term(term, 1), Interval::of_type(bits, sign))
