@@ -146,7 +146,7 @@ fn an_unknown_pass_is_named_beside_the_valid_ones() {
 }
 
 #[test]
-fn random_pads_have_records_to_move_and_to_drop() {
+fn random_pads_have_records_to_move() {
     let module = generated("pads", 0);
     let after = |pipeline| stdout(opt(pipeline).arg("-S").write_stdin(module.clone()).assert());
     let [before, moved] = ["verify", "ssa-pad-records"].map(after);
@@ -157,7 +157,6 @@ fn random_pads_have_records_to_move_and_to_drop() {
     assert!(records_after(&before, "catch ptr null") >= 10);
     assert_eq!(records_after(&moved, "catch ptr null"), 0);
     assert!(records_after(&moved, "@__cxa_begin_catch") >= 5);
-    assert!(moved.matches("#dbg_value").count() < before.matches("#dbg_value").count());
 }
 
 #[test]

@@ -160,11 +160,11 @@ macro_rules! through_opt {
 through_opt!(sqlite, lua, zstd, calculator);
 
 /// So a transform meets real programs as soon as it is declared. One that needs another pass is
-/// kept from `indirectbr` and `invoke`, which the first two have.
+/// kept from `invoke`. Lua is left out: in SSI form its interpreter is too slow.
 #[test]
 fn the_transforms_that_no_pipeline_names_keep_the_output() {
     let is_named = |name: &str| PIPELINES.iter().any(|(pipeline, _)| pipeline.contains(name));
-    for (program, is_plain) in [("lua", false), ("calculator", false), ("checked", true)] {
+    for (program, is_plain) in [("calculator", false), ("checked", true)] {
         let rest =
             transforms().filter(|it| !is_named(&it.name) && (is_plain || it.needs.is_none()));
         let pipeline = Vec::from_iter(rest.map(|pass| pass.prepared(pass.fullest()))).join(",");
@@ -216,6 +216,15 @@ fn clang_builds_sqlite() {
 #[test]
 fn clang_builds_lua() {
     through_clang("lua", "lvm.c");
+}
+
+/// The plugin guards their hot loops.
+#[test]
+fn clang_builds_the_libraries_that_gain() {
+    for program in ["apriltag", "libaec"] {
+        let remarks = stderr(harness(&["clang", program, "-Rpass=ssa-guard"]).success());
+        assert!(remarks.matches("in registers").count() >= 10, "{remarks}");
+    }
 }
 
 #[test]

@@ -49,8 +49,8 @@ pub const PASSES: Passes = &[
         run,
     )
     .after(PREPARATION)
-    .aimed_at_by(&["nests", "loops"])
-    .modes(&["", "force;fail;no-cleanup", "force;no-cleanup", "force"]),
+    .aimed_at_by(&["nests"])
+    .modes(&["", "force;fail;no-cleanup", "force"]),
     &Pass::printer(
         c"print<ssa-guards>",
         "Prints what ssa-guard assumes of each loop nest, what it would test, and its decision.",

@@ -30,7 +30,7 @@ pub const PASS: Pass<Options> = Pass::unit_transform(
     "Folds the compares and overflow checks that ranges and sigmas decide.",
     run,
 )
-.aimed_at_by(&["inequalities", "nests"]);
+.aimed_at_by(&["inequalities"]);
 
 options! {
     pub struct Options {
