@@ -66,8 +66,7 @@ void SsaEffects(Instruction *I, Effects *E) {
     Value *Address = getLoadStorePointerOperand(I);
     Type *Pointer = Address->getType();
     if (Size.isFixed() && isUInt<16>(Size.getFixedValue()) &&
-        !Address->isSwiftError() &&
-        !DL.isNonIntegralPointerType(Pointer) &&
+        !Address->isSwiftError() && !DL.isNonIntegralPointerType(Pointer) &&
         DL.getPointerTypeSizeInBits(Pointer) ==
             DL.getIndexTypeSizeInBits(Pointer) &&
         DL.getPointerTypeSizeInBits(Pointer) <= 64)
