@@ -13,8 +13,9 @@ use crate::llvm::{Binary, Block, Builder, Sign, Value};
 
 /// The tag of both copies of a loop. Neither is copied again.
 pub const COPIED: &str = "ssa.guard.done";
-/// How much likelier the fast copy is said to be. The other is not to be laid out as dead code.
-const ODDS: u64 = 15;
+/// How much likelier the fast copy is said to be. More would leave the other with the worse registers
+/// and no alignment, although short runs take it.
+const ODDS: u64 = 2;
 /// Operands are confined so that a result has at most so many bits, and can be added to freely.
 const ROOMY_BITS: u32 = 58;
 

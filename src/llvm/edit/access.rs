@@ -1,6 +1,6 @@
 //! New loads and stores, and what is said about those that exist.
 
-use llvm_sys::core::LLVMGetAlignment;
+use llvm_sys::core::{LLVMGetAlignment, LLVMIsInBounds};
 
 use crate::llvm::{Builder, Instruction, Opcode, Type, Value};
 
@@ -54,6 +54,12 @@ impl<'ir> Instruction<'ir> {
         assert!(matches!(self.opcode(), Opcode::Load | Opcode::Store));
         // SAFETY: it has an alignment.
         unsafe { LLVMGetAlignment(self.raw()) }.max(1)
+    }
+
+    /// Whether it is a GEP that stays within one object.
+    pub(crate) fn is_in_bounds(self) -> bool {
+        // SAFETY: it is a GEP.
+        self.opcode() == Opcode::GetElementPtr && unsafe { LLVMIsInBounds(self.raw()) } != 0
     }
 
     /// Moves this store to a block of its own, which a branch may pass by.

@@ -52,6 +52,16 @@ impl<'ir> Cell<'ir> {
         self.stores().next().is_some()
     }
 
+    /// Whether it is an integer on whose first value the loop is sure to branch. That is not poison.
+    pub fn is_compared_first(&self, nest: &Nest<'_, 'ir>) -> bool {
+        let (first, header) = (self.accesses[0], nest.header(self.scope));
+        let compare = header.terminator().condition().and_then(Value::as_instruction);
+        let compare = compare.filter(|it| it.relation().is_some());
+        first.block() == header
+            && self.ty().is_integer()
+            && compare.is_some_and(|it| it.operands().any(|it| it == first.value()))
+    }
+
     /// Whether its value has to be loaded before its loop.
     pub fn needs_load(&self) -> bool {
         self.known_value.is_none() && self.loads().next().is_some()

@@ -67,8 +67,8 @@ fn is_dereferenceable<'ir>(algebra: &mut Algebra<'_, '_, 'ir>, cell: &Cell<'ir>)
     nest.host.is_dereferenceable(*base, end, nest.entry(cell.scope).from.terminator())
 }
 
-/// A cell between two accesses through the same pointer lies in their object, and on a page with one
-/// of them. Those are accesses that the loop is sure to make, or since which nothing has been called.
+/// A cell between two accesses through the same pointer lies in their object, if those are near.
+/// They are accesses that the loop is sure to make, or since which nothing has been called.
 fn by_neighbours<'ir>(
     algebra: &mut Algebra<'_, '_, 'ir>,
     cells: &Cells<'ir>,
@@ -92,15 +92,25 @@ fn by_neighbours<'ir>(
         above.take(MAX_SEARCHED).take_while(frees_nothing).map(|it| (it, Permit::default())),
     );
 
-    let placed =
-        |(access, permit)| Some((place(algebra, access).filter(|it| it.0 == base)?, permit));
+    let placed = |(access, permit)| {
+        Some((place(algebra, access).filter(|it| it.0 == base)?, permit, access))
+    };
     let placed = Vec::from_iter(neighbours.into_iter().filter_map(placed));
-    let below = placed.iter().filter(|it| it.0.1 <= start).max_by_key(|it| it.0.1)?;
     let above = placed.iter().filter(|it| it.0.2 >= end).min_by_key(|it| it.0.2)?;
-    (above.0.2 - below.0.1 <= PAGE_BYTES).then(|| Permit {
+    let below = placed.iter().filter(|it| it.0.1 <= start).max_by_key(|it| it.0.1);
+    // A field is reached from the start of its object, which so stands for a neighbour below.
+    let is_field =
+        |gep: Instruction<'ir>| gep.is_in_bounds() && algebra.terms.of(gep.operand(0)) == base;
+    let first = match below {
+        Some(below) => below.0.1,
+        None => (start >= 0 && above.2.address()?.as_instruction().is_some_and(is_field))
+            .then_some(0)?,
+    };
+    let both = || below.into_iter().chain([above]).map(|it| &it.1);
+    (above.0.2 - first <= PAGE_BYTES).then(|| Permit {
         is_certain: false,
-        conditions: [&below.1.conditions[..], &above.1.conditions].concat(),
-        hazards: [&below.1.hazards[..], &above.1.hazards].concat(),
+        conditions: both().flat_map(|it| it.conditions.clone()).collect(),
+        hazards: both().flat_map(|it| it.hazards.clone()).collect(),
     })
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Dominance;
 use crate::graph::ssa::{Access, AccessId, Form, Ssa, Variable};
-use crate::llvm::{Block, Instruction, Opcode, Value};
+use crate::llvm::{Binary, Block, Builder, Instruction, Opcode, Value};
 use crate::transform::planned_phis::PlannedPhis;
 
 pub struct Register<'c, 'ir> {
@@ -19,6 +19,8 @@ pub struct Register<'c, 'ir> {
     /// Stores on the ways out, which still lack their value.
     pub write_backs: Vec<Instruction<'ir>>,
     pub keeps_stores: bool,
+    /// Whether `first` is a number with no undefined bit, so that a change of it shows a write.
+    pub is_comparable: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -26,7 +28,8 @@ enum Event<'ir> {
     Write(Value<'ir>),
     Load(Instruction<'ir>),
     WriteBack(Instruction<'ir>),
-    AskIfWritten(Instruction<'ir>),
+    /// With the first value, if that may be compared.
+    AskIfWritten(Instruction<'ir>, Option<Value<'ir>>),
 }
 
 pub fn promote<'ir>(dominance: &Dominance<'ir>, registers: &[Register<'_, 'ir>]) {
@@ -49,10 +52,14 @@ pub fn promote<'ir>(dominance: &Dominance<'ir>, registers: &[Register<'_, 'ir>])
                 },
             );
         }
+        let first = register.is_comparable.then_some(register.first);
         for &store in &register.write_backs {
             at.insert(
                 store,
-                vec![(value, Event::WriteBack(store)), (written, Event::AskIfWritten(store))],
+                vec![
+                    (written, Event::AskIfWritten(store, first)),
+                    (value, Event::WriteBack(store)),
+                ],
             );
         }
     }
@@ -88,7 +95,17 @@ pub fn promote<'ir>(dominance: &Dominance<'ir>, registers: &[Register<'_, 'ir>])
         match event {
             Event::Load(load) => load.replace_uses_with(seen),
             Event::WriteBack(store) => store.operand_uses().take(1).for_each(|it| it.set(seen)),
-            Event::AskIfWritten(store) if seen.as_integer() != Some(1) => store.run_only_if(seen),
+            Event::AskIfWritten(..) if seen.as_integer() == Some(1) => {}
+            Event::AskIfWritten(store, None) => store.run_only_if(seen),
+            // A running maximum vectorises, but not with a flag beside it.
+            Event::AskIfWritten(store, Some(first)) => {
+                let builder = Builder { before: store };
+                store.run_only_if(builder.freeze(builder.plain(
+                    Binary::NotEqual,
+                    store.operand(0),
+                    first,
+                )));
+            }
             _ => {}
         }
     }

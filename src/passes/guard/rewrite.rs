@@ -38,6 +38,8 @@ pub fn apply<'ir>(
         plan.cells.indices().map(|id| plan.algebra.terms.find(&Term::Initial(id))),
     );
     let plan = &*plan;
+    let comparable =
+        IndexVec::<CellId, _>::from_iter(plan.cells.iter().map(|it| it.is_compared_first(nest)));
     let load = |id: CellId, values: &mut Values<'ir>, builder: Builder<'ir>| {
         let (cell, address) =
             (&plan.cells[id], values.get(&plan.algebra.terms, addresses[id], builder));
@@ -91,12 +93,15 @@ pub fn apply<'ir>(
             }
         }
         let first: Value<'ir> = cell.known_value.or(loaded).unwrap_or(cell.ty().poison());
+        let is_comparable = comparable[id] && treatment.is_deferred;
+        let first = if is_comparable { builder.freeze(first) } else { first };
         kept.push(Register {
             accesses: &cell.accesses,
             entry,
             first,
             write_backs,
             keeps_stores: !treatment.is_deferred,
+            is_comparable,
         });
     }
     for (id, store, others) in &plan.scopes {
