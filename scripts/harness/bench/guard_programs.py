@@ -29,7 +29,7 @@ def program_rows(settings: Settings) -> Iterator[Row]:
             sides = contenders(program, BUILDS[flags])
             code = change({name: code_size(it.path) for name, it in sides.items()})
             cells = gains(sides, settings.runs) | {"Code": code}
-            cells["Compile time"] = compile_time(program, BUILDS[flags])
+            cells |= compile_time(program, BUILDS[flags])
             yield Row("Real programs, with the plugin", label, cells)
             yield Row("Their guards", label, traced(program, BUILDS[flags]))
 
@@ -56,7 +56,7 @@ def traced(program: Program, build: Build) -> dict[str, str]:
     }
 
 
-def compile_time(program: Program, build: Build) -> str:
+def compile_time(program: Program, build: Build) -> dict[str, str]:
     """The share of our passes in one compile is steadier than the difference between two."""
     # Only the totals are needed, and they count events of any length.
     flags = [*build.flags, "-ftime-trace", "-ftime-trace-granularity=1000000"]
@@ -68,7 +68,11 @@ def compile_time(program: Program, build: Build) -> str:
     ours = sum(it for name, it in times.items() if name.startswith("ssa-"))
     if not ours:
         raise ValueError("the trace names no pass of the plugin")
-    return f"{ours / (times['ExecuteCompiler'] - ours):+.1%}"
+    guarding, rest = times["ssa-guard"] + times["ssa-range-fold"], times["ExecuteCompiler"] - ours
+    return {
+        "Compile time, guarding": f"{guarding / rest:+.1%}",
+        "All passes": f"{ours / rest:+.1%}",
+    }
 
 
 def totals(trace: Path) -> dict[str, int]:
