@@ -7,7 +7,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
-use common::{command, llvm_path, llvm_tool, opt, plugin, project_path, python, stderr, stdout};
+use common::{
+    STRUCTURINGS, command, llvm_path, llvm_tool, opt, plugin, project_path, python, stderr, stdout,
+};
 use predicates::prelude::*;
 use predicates::str::contains;
 use tempfile::tempdir;
@@ -16,16 +18,6 @@ use tempfile::tempdir;
 const CHAINS: &[&str] = &[
     "function(mem2reg,ssa-essa<pointers>,ssa-range-fold,ssa-ssi<check>),ssa-range-assert",
     "mem2reg,ssa-structurize,ssa-structurize<while;no-undef;no-switch;peel>",
-];
-
-/// Each shape of loop, alone and with both `no-undef` and `no-switch`, and the check of its form.
-const STRUCTURINGS: &[&str] = &[
-    "ssa-structurize,verify<ssa-structured>",
-    "ssa-structurize<while>,verify<ssa-structured;while>",
-    "ssa-structurize<do-while>,verify<ssa-structured;do-while>",
-    "ssa-structurize<no-undef;no-switch>,verify<ssa-structured;no-switch>",
-    "ssa-structurize<while;no-undef;no-switch>,verify<ssa-structured;while;no-switch>",
-    "ssa-structurize<do-while;no-undef;no-switch>,verify<ssa-structured;do-while;no-switch>",
 ];
 
 /// A second run of these changes nothing.

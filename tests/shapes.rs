@@ -7,7 +7,7 @@ use std::fs;
 use std::sync::LazyLock;
 
 use common::catalog::transforms;
-use common::{command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag};
+use common::{STRUCTURINGS, command, llvm_path, llvm_tool, opt, parse_stats, plugin_flag};
 use common::{project_path, python, stderr, stdout};
 use predicates::str::contains;
 use tempfile::tempdir;
@@ -19,16 +19,6 @@ const COMBINATIONS: &[&str] = &[
     "ssa-mem2reg<minimal;check>",
     "mem2reg,ssa-essa<pointers;check>,ssa-range-fold,ssa-ssi<check>",
     "function(mem2reg,ssa-essa),ssa-range-assert",
-];
-
-/// Each shape of loop, alone and with both `no-undef` and `no-switch`, and the check of its form.
-const STRUCTURINGS: &[&str] = &[
-    "ssa-structurize,verify<ssa-structured>",
-    "ssa-structurize<while>,verify<ssa-structured;while>",
-    "ssa-structurize<do-while>,verify<ssa-structured;do-while>",
-    "ssa-structurize<no-undef;no-switch>,verify<ssa-structured;no-switch>",
-    "ssa-structurize<while;no-undef;no-switch>,verify<ssa-structured;while;no-switch>",
-    "ssa-structurize<do-while;no-undef;no-switch>,verify<ssa-structured;do-while;no-switch>",
 ];
 
 /// The deep shapes go through these in turn, so that each meets what the others made of them.
