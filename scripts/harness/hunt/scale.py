@@ -1,5 +1,6 @@
 """Each pass on very large input, under a cap on time, memory and stack."""
 
+import re
 import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -23,8 +24,10 @@ STACK_BYTES = 1 << 20
 
 def trials(settings: Settings) -> Iterator[Trial]:
     size = settings.shape_size
+    # LLVM takes quadratic time to free a table of block addresses, with or without a pass.
+    sizes = dict.fromkeys(shapes.FAMILIES, size) | {"goto-interpreter": max(size // 4, 2)}
     inputs: dict[str, Callable[[], Path]] = {
-        f"{name}-{size}": partial(shape, name, size) for name in shapes.FAMILIES
+        f"{name}-{size}": partial(shape, name, size) for name, size in sizes.items()
     }
     # LLVM's ScalarEvolution keeps some 80 kB for each function.
     functions = max(size // 4, 2)
@@ -38,7 +41,7 @@ def trials(settings: Settings) -> Iterator[Trial]:
 def all_steps() -> Iterator[Steps]:
     """The first mode of each pass, and a transform's last unless it has a quadratic `check`."""
     for it in transforms():
-        last = [mode for mode in it.modes[1:][-1:] if "check" not in mode]
+        last = [mode for mode in it.modes[1:][-1:] if not re.search(r"\bcheck\b", mode)]
         yield from it.variants([it.modes[0], *last])
     for it in printers():
         yield from it.variants(it.modes[:1])
