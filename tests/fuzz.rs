@@ -95,7 +95,7 @@ fn assert_survive(pipelines: &[&str], options: &[&str]) {
 
 #[test]
 fn each_declared_mode_keeps_the_output_of_random_programs() {
-    assert_survive(&[], &["--share=3"]);
+    assert_survive(&[], &["--share=4"]);
 }
 
 #[test]

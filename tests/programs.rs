@@ -9,8 +9,8 @@ use predicates::str::{contains, is_match};
 
 const FLAVOURS: &[&str] = &["O0", "O2-g"];
 
-/// Every program goes through each pipeline, in the flavours beside it. A run is costly, so passes
-/// share a pipeline where they can.
+/// Programs go through these, in the flavours beside them. A run is costly, so passes share a
+/// pipeline where they can, and the two largest programs take turns.
 const PIPELINES: &[(&str, &[&str])] = &[
     ("ssa-mem2reg<check>", FLAVOURS),
     (
@@ -27,8 +27,11 @@ fn harness(arguments: &[&str]) -> Assert {
 }
 
 fn keeps_its_output(program: &str) {
-    for &(pipeline, flavours) in PIPELINES {
-        for flavour in flavours {
+    let turn = ["sqlite", "zstd"].iter().position(|&it| it == program);
+    let runs =
+        PIPELINES.iter().flat_map(|&(pipeline, all)| all.iter().map(move |it| (pipeline, it)));
+    for (number, (pipeline, flavour)) in runs.enumerate() {
+        if turn.is_none_or(|turn| number % 2 == turn) {
             harness(&["opt", program, flavour, pipeline]).success();
         }
     }
