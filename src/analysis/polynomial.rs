@@ -28,13 +28,13 @@ pub struct Polynomial(
 
 impl From<i128> for Polynomial {
     fn from(number: i128) -> Self {
-        Self::from_iter([(Monomial::new(), number)])
+        Self(if number == 0 { Vec::new() } else { vec![(Monomial::new(), number)] })
     }
 }
 
 impl From<Symbol> for Polynomial {
     fn from(symbol: Symbol) -> Self {
-        Self::from_iter([(Monomial::from_elem(symbol, 1), 1)])
+        Self(vec![(Monomial::from_slice(&[symbol]), 1)])
     }
 }
 
@@ -56,7 +56,7 @@ impl Add for &Polynomial {
     type Output = Polynomial;
 
     fn add(self, other: Self) -> Polynomial {
-        self.parts().chain(other.parts()).collect()
+        self.merge(other, 1)
     }
 }
 
@@ -64,7 +64,7 @@ impl Neg for &Polynomial {
     type Output = Polynomial;
 
     fn neg(self) -> Polynomial {
-        self.parts().map(|(monomial, coefficient)| (monomial, -coefficient)).collect()
+        Polynomial::default().merge(self, -1)
     }
 }
 
@@ -72,13 +72,28 @@ impl Sub for &Polynomial {
     type Output = Polynomial;
 
     fn sub(self, other: Self) -> Polynomial {
-        self + &-other
+        self.merge(other, -1)
     }
 }
 
 impl Polynomial {
     pub fn parts(&self) -> impl Iterator<Item = (Monomial, i128)> {
-        self.0.iter().cloned()
+        // `clone` would copy the symbols one by one.
+        self.0.iter().map(|(monomial, coefficient)| (Monomial::from_slice(monomial), *coefficient))
+    }
+
+    /// Adds a multiple of another. The factor is not zero.
+    fn merge(&self, other: &Self, factor: i128) -> Self {
+        let mut sum = Vec::with_capacity(self.0.len() + other.0.len());
+        let (mut left, mut right) = (self.0.iter().peekable(), other.0.iter().peekable());
+        while let Some(least) = left.peek().into_iter().chain(right.peek()).map(|it| &it.0).min() {
+            let [a, b] = [&mut left, &mut right]
+                .map(|it| it.next_if(|it| it.0 == *least).map_or(0, |it| it.1));
+            if a + factor * b != 0 {
+                sum.push((Monomial::from_slice(least), a + factor * b));
+            }
+        }
+        Self(sum)
     }
 
     /// With repeats.
@@ -115,7 +130,11 @@ impl Polynomial {
     }
 
     pub fn plus(&self, number: i128) -> Self {
-        self + &number.into()
+        let constant = self.constant() + number;
+        let mut sum = Vec::with_capacity(self.0.len() + 1);
+        sum.extend((constant != 0).then(|| (Monomial::new(), constant)));
+        sum.extend(self.parts().skip(usize::from(self.constant() != 0)));
+        Self(sum)
     }
 
     pub fn is_small(&self) -> bool {
@@ -123,6 +142,12 @@ impl Polynomial {
             monomial.len() <= MAX_DEGREE && coefficient.unsigned_abs() <= MAX_COEFFICIENT
         };
         self.0.len() <= MAX_MONOMIALS && self.0.iter().all(fits)
+    }
+
+    /// The product with a number that is not zero.
+    pub fn scaled(&self, factor: i128) -> Option<Self> {
+        let parts = self.parts().map(|(monomial, it)| Some((monomial, it.checked_mul(factor)?)));
+        parts.collect::<Option<_>>().map(Self).filter(Self::is_small)
     }
 
     pub fn times(&self, other: &Self) -> Option<Self> {
@@ -213,6 +238,9 @@ mod tests {
         fn operations_agree_with_numbers(a in polynomial(), b in polynomial(), at in vec(-9..9i128, 3)) {
             let value = |it: &Polynomial| it.interval(|symbol| Interval::point(at[symbol.index()])).low;
             prop_assert_eq!(value(&(&a - &b)), value(&a) - value(&b));
+            prop_assert_eq!(&a + &b, Polynomial::from_iter(a.parts().chain(b.parts())));
+            prop_assert_eq!(a.plus(at[0]), &a + &at[0].into());
+            prop_assert_eq!(a.scaled(-3), a.times(&(-3).into()));
             prop_assert_eq!(value(&a.times(&b).unwrap()), value(&a) * value(&b));
             if let Some((factor, rest)) = a.split(Symbol::new(0)) {
                 prop_assert!(factor.symbols().chain(rest.symbols()).all(|it| it != Symbol::new(0)));

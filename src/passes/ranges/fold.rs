@@ -27,7 +27,7 @@ use crate::transform::dead_code;
 
 pub const PASS: Pass<Options> = Pass::unit_transform(
     c"ssa-range-fold",
-    "Folds the compares and overflow checks that ranges and sigmas decide.",
+    "Folds the compares and overflow checks that ranges or linear inequalities decide.",
     run,
 )
 .aimed_at_by(&["inequalities"]);

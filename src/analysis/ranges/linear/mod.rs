@@ -9,10 +9,12 @@
 mod definitions;
 mod invariants;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::analysis::{Copies, Dominance, Edge, Test, lessons, two_ways};
 use crate::analysis::{Interval, Polynomial, Symbol};
@@ -30,6 +32,7 @@ const MAX_COMPARES: usize = 24;
 const MAX_INPUTS: usize = 4;
 
 type Compare<'ir> = (Value<'ir>, Relation, Value<'ir>);
+type Compares<'ir> = SmallVec<[Compare<'ir>; 2]>;
 
 /// What is known at one place.
 #[derive(Clone, Default)]
@@ -45,6 +48,7 @@ pub struct Prover<'a, 'ir> {
     copies: Copies<'ir>,
     variables: IndexVec<Symbol, (Value<'ir>, Sign, Interval)>,
     symbols: FxHashMap<(Value<'ir>, Sign), Symbol>,
+    compares: RefCell<FxHashMap<Edge<'ir>, Compares<'ir>>>,
     known: invariants::Known<'ir>,
     /// The facts on the path of the search, which are not used twice.
     used: Vec<Polynomial>,
@@ -56,13 +60,14 @@ pub struct Prover<'a, 'ir> {
 
 impl<'a, 'ir> Prover<'a, 'ir> {
     pub fn new(dominance: &'a Dominance<'ir>) -> Self {
-        let (variables, symbols, known, used, steps, depth) = Default::default();
+        let (variables, symbols, compares, known, used, steps, depth) = Default::default();
         Self {
             dominance,
             copies: Copies::new(dominance),
             sign: Sign::Unsigned,
             variables,
             symbols,
+            compares,
             known,
             used,
             steps,
@@ -135,8 +140,12 @@ impl<'a, 'ir> Prover<'a, 'ir> {
     }
 
     /// The compares that hold if control takes an edge.
-    fn compares_on(&self, edge: Edge<'ir>) -> Vec<Compare<'ir>> {
-        let mut compares = Vec::new();
+    fn compares_on(&self, edge: Edge<'ir>) -> Compares<'ir> {
+        self.compares.borrow_mut().entry(edge).or_insert_with(|| self.find_compares(edge)).clone()
+    }
+
+    fn find_compares(&self, edge: Edge<'ir>) -> Compares<'ir> {
+        let mut compares = Compares::new();
         let lessons =
             two_ways(edge.from).map(|_| lessons(edge.from, &self.copies)).into_iter().flatten();
         for fact in lessons.filter(|it| it.0 == edge.to).flat_map(|it| it.1) {
@@ -303,10 +312,12 @@ impl<'a, 'ir> Prover<'a, 'ir> {
         context: &Context<'ir>,
     ) -> bool {
         let (scale, factor) = (fact.coefficient(symbol).abs(), goal.coefficient(symbol).abs());
-        let rest = goal
-            .times(&scale.into())
-            .zip(fact.times(&factor.into()))
-            .map(|(a, b)| (&a - &b).plus(scale - 1));
+        let rest = match (scale, factor) {
+            (1, 1) => Some(goal - fact).filter(Polynomial::is_small),
+            _ => {
+                goal.scaled(scale).zip(fact.scaled(factor)).map(|(a, b)| (&a - &b).plus(scale - 1))
+            }
+        };
         rest.is_some_and(|rest| self.without(fact.clone(), |it| it.prove(&rest, context)))
     }
 
@@ -331,7 +342,7 @@ impl<'a, 'ir> Prover<'a, 'ir> {
                 Some((input, _)) => self.exact(input, sign, &context),
                 None => Some(symbol.into()),
             };
-            let Some(part) = input.and_then(|it| it.times(&goal.coefficient(symbol).into())) else {
+            let Some(part) = input.and_then(|it| it.scaled(goal.coefficient(symbol))) else {
                 return false;
             };
             translated = &translated + &part;
