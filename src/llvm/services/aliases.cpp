@@ -19,7 +19,7 @@ uint8_t SsaModRef(FunctionAnalysisManager *FAM, Instruction *Other,
   if (Anywhere)
     Location.Size = LocationSize::beforeOrAfterPointer();
   if (!TrustTags)
-    Location.AATags = AAMDNodes();
+    Location.AATags.TBAA = Location.AATags.TBAAStruct = nullptr;
   if (!TrustScopes)
     Location.AATags.Scope = Location.AATags.NoAlias = nullptr;
   BatchAAResults AA(FAM->getResult<AAManager>(*Access->getFunction()));

@@ -60,6 +60,13 @@ pub(crate) enum Trust {
     All,
 }
 
+impl Trust {
+    /// Whether tags of types hold, and whether those of scopes do.
+    fn tags(self) -> (bool, bool) {
+        (self > Self::Nothing, self == Self::All)
+    }
+}
+
 impl Instruction<'_> {
     pub(crate) fn effects(self) -> Effects {
         let mut effects = Effects::default();
@@ -76,7 +83,7 @@ impl<'ir> Host<'ir> {
         access: Instruction<'ir>,
         trust: Trust,
     ) -> Touch {
-        self.ask(other, access, trust, false)
+        self.ask(other, access, trust.tags(), false)
     }
 
     /// Whether `writer`, on any trip of a loop, may change anything in the object that `load` reads.
@@ -86,18 +93,27 @@ impl<'ir> Host<'ir> {
         load: Instruction<'ir>,
         trust: Trust,
     ) -> bool {
-        self.ask(writer, load, trust, true).writes
+        self.ask(writer, load, trust.tags(), true).writes
+    }
+
+    /// Whether `writer` may hit the bytes of a store, whatever their types.
+    pub(crate) fn may_overwrite(
+        self,
+        writer: Instruction<'ir>,
+        store: Instruction<'ir>,
+        trust: Trust,
+    ) -> bool {
+        self.ask(writer, store, (false, trust.tags().1), false).writes
     }
 
     fn ask(
         self,
         other: Instruction<'ir>,
         access: Instruction<'ir>,
-        trust: Trust,
+        (tags, scopes): (bool, bool),
         anywhere: bool,
     ) -> Touch {
         assert!(matches!(access.opcode(), Opcode::Load | Opcode::Store));
-        let (tags, scopes) = (trust > Trust::Nothing, trust == Trust::All);
         // SAFETY: the access has a location.
         let bits = unsafe { SsaModRef(self.analyses, other, access, tags, scopes, anywhere) };
         Touch { reads: bits & 1 != 0, writes: bits & 2 != 0 }

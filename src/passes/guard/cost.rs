@@ -22,6 +22,9 @@ const CHECK: f64 = 2.0;
 const STORE: f64 = 2.0;
 /// A load that has to wait for a store of the trip before.
 const RELOAD: f64 = 3.0;
+/// A load that only moves out of the loop, where other loops surround the nest. Their values
+/// compete with it for a register, and it may well come from the stack instead.
+const CROWDED_LOAD: f64 = 0.5;
 const CALL: f64 = 12.0;
 /// The share of its work that a loop is taken to lose once it can be vectorised.
 const VECTOR_SHARE: f64 = 0.5;
@@ -59,6 +62,7 @@ impl<'ir> Cost<'ir> {
             let worth = |access: Instruction<'ir>| match access.opcode() {
                 Opcode::Store => STORE,
                 _ if cell.is_written() => RELOAD,
+                _ if nest.loops.parent(nest.root).is_some() => CROWDED_LOAD,
                 _ => 1.0,
             };
             let gone = cell.accesses.iter().filter(|&&it| plan.removes(it));
@@ -111,11 +115,12 @@ fn ratio<'ir>(plan: &Plan<'_, '_, 'ir>, block: Block<'ir>, to: Block<'ir>) -> f6
 
 fn count_runs<'ir>(plan: &mut Plan<'_, '_, 'ir>) -> FxHashMap<Block<'ir>, f64> {
     let (nest, mut runs) = (plan.algebra.nest, FxHashMap::default());
+    let may_evolve = evolution_can_handle(nest.dominance, nest.loops);
     for &block in &nest.blocks {
         let id = nest.loop_of(block);
         let count = match nest.header(id) {
             header if header == block => {
-                runs.get(&nest.entry(id).from).unwrap_or(&1.0) * trips(plan, id)
+                runs.get(&nest.entry(id).from).unwrap_or(&1.0) * trips(plan, id, may_evolve)
             }
             header => runs[&header] * ratio(plan, block, header),
         };
@@ -125,7 +130,7 @@ fn count_runs<'ir>(plan: &mut Plan<'_, '_, 'ir>) -> FxHashMap<Block<'ir>, f64> {
 }
 
 /// By profile or by guess, unless the loop itself allows fewer.
-fn trips(plan: &mut Plan<'_, '_, '_>, id: Loop) -> f64 {
+fn trips(plan: &mut Plan<'_, '_, '_>, id: Loop, may_evolve: bool) -> f64 {
     let (nest, header) = (plan.algebra.nest, plan.algebra.nest.header(id));
     let last = plan.algebra.counted_last_trip(id);
     let guess = match &last {
@@ -134,8 +139,7 @@ fn trips(plan: &mut Plan<'_, '_, '_>, id: Loop) -> f64 {
         Some(_) => COUNTED_TRIPS,
         None => UNCOUNTED_TRIPS,
     };
-    let known = evolution_can_handle(nest.dominance, nest.loops)
-        .then(|| nest.host.evolution(header).max_trip_count());
+    let known = may_evolve.then(|| nest.host.evolution(header).max_trip_count());
     let limits = [
         known.flatten().map(f64::from),
         last.map(|it| plan.algebra.interval(&it).high as f64 + 1.0),
@@ -199,7 +203,7 @@ fn frees_vectoriser(plan: &mut Plan<'_, '_, '_>, id: Loop) -> bool {
 
 fn guard_size(plan: &Plan<'_, '_, '_>) -> f64 {
     let polynomials = plan.demands.0.iter().flat_map(|demand| match demand {
-        Demand::Holds(..) => Vec::new(),
+        Demand::Holds(..) | Demand::OnePage(..) => Vec::new(),
         Demand::NotNegative(value) => vec![value],
         Demand::Apart(low, high) => vec![low, high],
     });

@@ -8,6 +8,8 @@ use crate::graph::index_type;
 
 /// Ranges that lie at most so many bytes apart are tested as one.
 const MAX_GAP: i128 = 64;
+/// No target protects less memory than this at a time, short of tags on whole objects.
+pub const PAGE_BYTES: i64 = 4096;
 
 index_type! {
     pub struct DemandId
@@ -22,12 +24,14 @@ pub enum Demand {
     /// That no number from one to the other is zero, round the address space. They are the distances
     /// between the bytes of two accesses.
     Apart(Polynomial, Polynomial),
+    /// That the bytes at two offsets from a pointer lie in one page.
+    OnePage(TermId, [i64; 2]),
 }
 
 impl Demand {
     pub fn terms(&self, algebra: &Algebra<'_, '_, '_>) -> Vec<TermId> {
         match self {
-            &Self::Holds(term, _) => vec![term],
+            &Self::Holds(term, _) | &Self::OnePage(term, _) => vec![term],
             Self::NotNegative(value) => algebra.terms_in(value),
             Self::Apart(low, high) => [algebra.terms_in(low), algebra.terms_in(high)].concat(),
         }

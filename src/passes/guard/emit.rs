@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::algebra::{Algebra, Meaning, Polynomial, Symbol};
-use super::demands::Demand;
+use super::demands::{Demand, PAGE_BYTES};
 use super::terms::{Carrier, Term, TermId, Terms};
 use crate::analysis::Interval;
 use crate::llvm::{Binary, Builder, Sign, Value};
@@ -83,6 +83,13 @@ impl<'p, 'n, 'a, 'ir> Emitter<'p, 'n, 'a, 'ir> {
                 };
                 let [above, below] = sides.map(|it| self.number(&it));
                 self.guard.require_at_least(above, below);
+            }
+            &Demand::OnePage(term, [first, last]) => {
+                let address = builder.resize(self.value(term), builder.integer_type(64));
+                let start = builder.with_number(Binary::Add, builder.freeze(address), first as u64);
+                let place = builder.with_number(Binary::And, start, PAGE_BYTES as u64 - 1);
+                let room = place.ty().integer((PAGE_BYTES - (last - first)) as u64);
+                self.guard.require(builder.binary(Binary::Above, room, place));
             }
             Demand::Apart(low, high) => {
                 let bits = 8 * builder.before.block().function().module().pointer_size();

@@ -61,10 +61,9 @@ pub const PASSES: Passes = &[
 
 const PREPARATION: &str = "sroa,early-cse,simplifycfg,loop(loop-rotate)";
 
-/// What the host's pipeline would have done to a fast copy, had the source been written so.
-const CLEANUP: &str = "instsimplify,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,\
-    loop-mssa(licm<allowspeculation>,loop-rotate),early-cse,instcombine<no-verify-fixpoint>,\
-    loop(loop-idiom,indvars,loop-deletion),simplifycfg,instcombine<no-verify-fixpoint>";
+/// What the vectoriser needs done to a fast copy. The host tidies up after that.
+const CLEANUP: &str = "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,\
+    loop-mssa(licm<allowspeculation>,loop-rotate),loop(loop-idiom,indvars,loop-deletion)";
 
 options! {
     pub struct Options {

@@ -63,7 +63,7 @@ pub struct Nest<'a, 'ir> {
     places: FxHashMap<Block<'ir>, usize>,
     /// The edge into each loop, and its back edge.
     edges: FxHashMap<Loop, [Edge<'ir>; 2]>,
-    trust: Trust,
+    pub trust: Trust,
     touches: RefCell<FxHashMap<[Instruction<'ir>; 2], Touch>>,
 }
 

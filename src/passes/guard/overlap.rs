@@ -33,6 +33,16 @@ pub struct Separation<'ir> {
 /// What an instruction does that cannot be kept apart from a cell.
 pub type Conflict<'ir> = (Instruction<'ir>, &'static str);
 
+/// What another access may do to a cell.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Danger {
+    Write,
+    Read,
+    /// A write that its type sets apart. C lets it put the memory to a new use, so a store to the
+    /// cell must not move past it.
+    Reuse,
+}
+
 #[derive(Default)]
 pub struct Overlaps<'ir> {
     /// By the instruction, the operand that is its address, and the loop.
@@ -40,21 +50,30 @@ pub struct Overlaps<'ir> {
 }
 
 impl<'ir> Overlaps<'ir> {
-    /// Separates a cell from all that may write it, or else from all that may read it.
+    /// Separates a cell from all that may do one thing to it.
     pub fn separate(
         &mut self,
         algebra: &mut Algebra<'_, '_, 'ir>,
         cell: &Cell<'ir>,
-        from_writers: bool,
+        danger: Danger,
     ) -> Result<Vec<Separation<'ir>>, Conflict<'ir>> {
         let (nest, mut separations) = (algebra.nest, Vec::new());
-        let matters = |it: Touch| if from_writers { it.writes } else { it.reads };
+        let from_writers = danger != Danger::Read;
         for Access { instruction: other, effects } in nest.accesses_of(cell.scope) {
-            let acts = matters(Touch { reads: effects.may_read, writes: effects.may_write });
-            if !acts
-                || cell.accesses.contains(&other)
-                || !cell.accesses.iter().any(|&it| matters(nest.touch(other, it)))
-            {
+            let mut touches = cell.accesses.iter().map(|&it| nest.touch(other, it));
+            let matters = !cell.accesses.contains(&other)
+                && match danger {
+                    Danger::Write => effects.may_write && touches.any(|it| it.writes),
+                    Danger::Read => effects.may_read && touches.any(|it| it.reads),
+                    Danger::Reuse => {
+                        effects.may_write
+                            && !touches.any(|it| it.writes)
+                            && cell
+                                .stores()
+                                .any(|it| nest.host.may_overwrite(other, it, nest.trust))
+                    }
+                };
+            if !matters {
                 continue;
             }
             let operand = match effects.plain_bytes {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::algebra::Algebra;
 use super::cells::{Cell, CellId, Cells};
+use super::demands::{Demand, PAGE_BYTES};
 use super::nest::{Moment, Nest};
 use super::terms::{Operands, Term, TermId};
 use crate::analysis::{Check, Edge, two_ways};
@@ -11,8 +12,8 @@ use crate::llvm::{Block, Instruction, Opcode, Value};
 
 /// How many instructions above a loop are searched for accesses to a cell's object.
 const MAX_SEARCHED: usize = 256;
-/// No target protects less memory than this at a time, short of tags on whole objects.
-const PAGE_BYTES: i64 = 4096;
+/// A field that lies further from its neighbour would too often be on another page.
+const MAX_FIELD_DISTANCE: i64 = 256;
 /// How many operations may compute a condition of the first trip.
 const MAX_OPERATIONS: u32 = 32;
 
@@ -21,8 +22,8 @@ const MAX_OPERATIONS: u32 = 32;
 pub struct Permit<'ir> {
     /// Whether the loop is sure to access the cell, and so vouches for its alignment.
     pub is_certain: bool,
-    /// Conditions with the values under which the first trip gets there.
-    pub conditions: Vec<(TermId, bool)>,
+    /// What shows that the first trip gets there, or to the same page.
+    pub conditions: Vec<Demand>,
     /// Writers and cells. If the way there depends on memory, the one must not have hit the other.
     pub hazards: Vec<(Instruction<'ir>, CellId)>,
 }
@@ -98,18 +99,22 @@ fn by_neighbours<'ir>(
     let placed = Vec::from_iter(neighbours.into_iter().filter_map(placed));
     let above = placed.iter().filter(|it| it.0.2 >= end).min_by_key(|it| it.0.2)?;
     let below = placed.iter().filter(|it| it.0.1 <= start).max_by_key(|it| it.0.1);
-    // A field is reached from the start of its object, which so stands for a neighbour below.
+    // A field is reached from the start of its object, but a page of that may be protected.
     let is_field =
         |gep: Instruction<'ir>| gep.is_in_bounds() && algebra.terms.of(gep.operand(0)) == base;
-    let first = match below {
-        Some(below) => below.0.1,
-        None => (start >= 0 && above.2.address()?.as_instruction().is_some_and(is_field))
-            .then_some(0)?,
+    let (is_near, page) = match below {
+        Some(below) => (above.0.2 - below.0.1 <= PAGE_BYTES, None),
+        None => (
+            start >= 0
+                && above.0.2 - start <= MAX_FIELD_DISTANCE
+                && above.2.address()?.as_instruction().is_some_and(is_field),
+            Some(Demand::OnePage(base, [start, above.0.1.max(end - 1)])),
+        ),
     };
     let both = || below.into_iter().chain([above]).map(|it| &it.1);
-    (above.0.2 - first <= PAGE_BYTES).then(|| Permit {
+    is_near.then(|| Permit {
         is_certain: false,
-        conditions: both().flat_map(|it| it.conditions.clone()).collect(),
+        conditions: both().flat_map(|it| it.conditions.clone()).chain(page).collect(),
         hazards: both().flat_map(|it| it.hazards.clone()).collect(),
     })
 }
@@ -163,7 +168,7 @@ fn by_first_trip<'ir>(
         let first = on_first_trip(algebra, term, block, &mut MAX_OPERATIONS.clone())?;
         match algebra.terms.number(first) {
             Some(number) => (number == u64::from(value)).then_some(())?,
-            None => permit.conditions.push((first, value)),
+            None => permit.conditions.push(Demand::Holds(first, value)),
         }
         decided.push((block, condition));
     }

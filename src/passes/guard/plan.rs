@@ -7,7 +7,7 @@ use super::algebra::Algebra;
 use super::cells::{Bans, Cell, CellId, Cells, Obstacle};
 use super::demands::{Demand, DemandId, Demands};
 use super::nest::{Nest, is_bulk};
-use super::overlap::{Conflict, Overlaps, Separation};
+use super::overlap::{Conflict, Danger, Overlaps, Separation};
 use super::permits::{self, Permit};
 use super::terms::{Term, TermId};
 use super::{Options, checks};
@@ -125,25 +125,27 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
 
     fn treat(&mut self, id: CellId, options: &Options) -> Result<(), Conflict<'ir>> {
         let (nest, cell) = (self.algebra.nest, &self.cells[id]);
-        let mut separate = |from_writers| {
-            let separations = self.overlaps.separate(&mut self.algebra, cell, from_writers)?;
+        let mut separate = |danger| {
+            let separations = self.overlaps.separate(&mut self.algebra, cell, danger)?;
             match separations.first().filter(|_| options.no_overlap) {
                 Some(it) => Err((it.other, "this may touch it, and overlap is not to be tested")),
                 None => Ok(separations),
             }
         };
-        let mut separations = separate(true)?;
-        let stop = nest.stops.iter().find(|it| nest.contains(cell.scope, it.block()));
-        let readers = match stop {
-            _ if !cell.is_written() => Err((cell.accesses[0], "")),
-            Some(&stop) => Err((stop, "this may leave the loop, which needs it in memory")),
-            None => separate(false),
-        };
-        self.treatments[id].is_deferred = readers.is_ok();
-        match readers {
-            Ok(readers) => separations.extend(readers),
-            Err(conflict) if cell.loads().next().is_none() => return Err(conflict),
-            Err(_) => {}
+        let mut separations = separate(Danger::Write)?;
+        if cell.is_written() {
+            let deferral = match nest.stops.iter().find(|it| nest.contains(cell.scope, it.block()))
+            {
+                Some(&stop) => Err((stop, "this may leave the loop, which needs it in memory")),
+                None => separate(Danger::Read)
+                    .and_then(|readers| Ok(readers.into_iter().chain(separate(Danger::Reuse)?))),
+            };
+            self.treatments[id].is_deferred = deferral.is_ok();
+            match deferral {
+                Ok(more) => separations.extend(more),
+                Err(conflict) if cell.loads().next().is_none() => return Err(conflict),
+                Err(_) => {}
+            }
         }
         let add = |it: Separation<'ir>| (it.other, self.demands.add(it.demands, &self.algebra));
         self.treatments[id].separations = separations.into_iter().map(add).collect();
@@ -258,8 +260,7 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
             Step::Test(id) => (self.demands.0[id].terms(&self.algebra), Vec::new()),
             Step::Load(id) => {
                 let Permit { conditions, hazards, .. } = &self.treatments[id].permit;
-                let conditions = conditions.iter().map(|&(term, value)| Demand::Holds(term, value));
-                let mut tests = self.demands.add(conditions.collect(), &self.algebra);
+                let mut tests = self.demands.add(conditions.clone(), &self.algebra);
                 for &(writer, cell) in hazards {
                     let separations = self.treatments[cell].separations.iter();
                     tests.extend(separations.filter(|it| it.0 == writer).flat_map(|it| &it.1));

@@ -135,6 +135,9 @@ impl Speller<'_, '_, '_, '_> {
     fn demand(&self, demand: &Demand) -> String {
         match demand {
             &Demand::Holds(term, value) => format!("{} is {value}", self.term(term, 2)),
+            &Demand::OnePage(term, [first, last]) => {
+                format!("bytes {first} to {last} of {} lie in one page", self.term(term, 2))
+            }
             Demand::NotNegative(value) => format!("{} >= 0", self.polynomial(value)),
             Demand::Apart(low, high) => {
                 format!("0 is not in [{}, {}]", self.polynomial(low), self.polynomial(high))
