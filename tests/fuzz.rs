@@ -364,6 +364,53 @@ fn a_product_that_wraps_in_the_guard_is_caught() {
     assert_fault_in_guard_is_caught("", edit);
 }
 
+/// Seed 0 is for this machine, and seed 1 is big-endian.
+fn fuzz_aggregates(directory: &Path, filter: &str, seed: usize) -> Command {
+    let mut fuzz = fuzz_with_filter(directory, filter);
+    fuzz.args(["verify", "--generator=aggregates", "--count=1", "--reduce-seconds=0"]);
+    fuzz.arg(format!("--seed={seed}"));
+    fuzz
+}
+
+#[test]
+fn poison_that_spoils_its_neighbours_is_caught_in_both_byte_orders() {
+    // Short copies go through one integer. Machine code would still copy the right bits.
+    let widen = r#"awk '/call void @llvm.memcpy.* i64 ([1-9]|1[0-6]), i1 false/ {
+        gsub(/align [0-9]+ |[(),]/, " ")
+        print "%wide" NR " = load i" 8 * $9 ", ptr " $7 ", align 1"
+        $0 = "store i" 8 * $9 " %wide" NR ", ptr " $5 ", align 1"
+    } 1' | sed -E 's/^(%wide|store)/  &/'"#;
+    for seed in [0, 1] {
+        let directory = tempdir().unwrap();
+        fuzz_aggregates(directory.path(), widen, seed)
+            .assert()
+            .code(1)
+            .stderr(contains("is poison"));
+    }
+}
+
+#[test]
+fn an_unwritten_byte_that_becomes_poison_is_caught() {
+    let directory = tempdir().unwrap();
+    let edit = r"sed -E 's/(%.*) = alloca (.*), align.*/&\n  store \2 poison, ptr \1, align 1/'";
+    fuzz_aggregates(directory.path(), edit, 0).assert().code(1).stderr(contains("is poison"));
+}
+
+#[test]
+fn the_wrong_byte_order_is_caught() {
+    let directory = tempdir().unwrap();
+    let mut fuzz = fuzz_aggregates(directory.path(), "sed '/^target datalayout/s/E/e/'", 1);
+    fuzz.assert().code(1).stderr(contains("the output differs"));
+}
+
+#[test]
+fn random_aggregates_are_defined_and_the_model_agrees_with_machine_code() {
+    let out = tempdir().unwrap();
+    let run =
+        fuzz(out.path()).args(["ssa-mem2reg", "--generator=aggregates", "--count=3"]).assert();
+    run.success().stdout("3 passed, 0 skipped\n");
+}
+
 #[test]
 fn each_shape_of_inequality_is_proven_and_each_counter_straightened() {
     let (module, mut opt) = (generated("inequalities", 0), opt("ssa-range-fold<checks>"));

@@ -7,9 +7,10 @@ from enum import Enum
 from functools import lru_cache
 from pathlib import Path
 
-from ..outcome import Outcome, attempt
+from ..outcome import Outcome, attempt, difference
 from ..regions import lli_flags
 from ..toolchain import Argument, llvm_tool, opt
+from .model import MARK, interpret, layout_of
 from .poison import expose, without_promises, without_records, without_undefined
 
 # Some Csmith programs run for hours, and reduction makes endless loops.
@@ -45,11 +46,27 @@ def execute(module: str, seconds: int = INPUT_SECONDS, *further_flags: str) -> O
 def baseline(module: str) -> Outcome | None:
     """What a program does before the pipeline. A module without `main` is never run."""
     is_program = re.search(r"^define .*@main\(", module, re.MULTILINE)
-    return execute(without_records(module)) if is_program else None
+    if not is_program:
+        return None
+    return modelled(module) if MARK in module else execute(without_records(module))
+
+
+def modelled(module: str) -> Outcome:
+    """What the model prints. Where machine code can run, it must print the same."""
+    outcome = interpret(module)
+    if not outcome.succeeded or layout_of(module).is_big_endian:
+        return outcome
+    native = execute(expose(without_records(module)), RESULT_SECONDS)
+    if native != outcome:
+        lines = difference(outcome.text, native.text, ("model", "lli"))
+        return Outcome(False, f"the model and lli disagree\n{lines}")
+    return outcome
 
 
 def seems_defined(module: str, before: Outcome) -> bool:
     """Whether a program does the same with junk for its undefined values, and when optimized."""
+    if MARK in module:
+        return modelled(module) == before
     module = without_records(module)
     if execute(expose(module)) != before:
         return False
@@ -59,6 +76,8 @@ def seems_defined(module: str, before: Outcome) -> bool:
 
 def back_end_errs(module: str, expected: Outcome) -> bool:
     """Whether a program with nothing undefined is right only with the plainest code generation."""
+    if MARK in module and interpret(module) != expected:
+        return False
     defined = without_undefined(without_promises(expose(module)))
     plain = execute(defined, RESULT_SECONDS, "-opt-bisect-limit=0")
     return plain == expected != execute(defined, RESULT_SECONDS)
@@ -90,7 +109,8 @@ class Subject:
         if not once.succeeded:
             return Failure(Fault.PIPELINE, "", once.text)
         if before is not None:
-            after = execute(expose(once.text), RESULT_SECONDS)
+            text = once.text
+            after = modelled(text) if MARK in module else execute(expose(text), RESULT_SECONDS)
             if after != before:
                 return Failure(Fault.OUTPUT, before.text, after.text)
         if self.idempotent:

@@ -45,6 +45,8 @@ def expose(module: str) -> str:
         helpers[name] = wrapping_helper(name, opcode, flags.split(), int(bits))
         return f"= call i{bits} {name}(i{bits} {left}, i{bits} {right})"
 
+    # llvm-reduce writes these, and they no longer parse once there is another call of memset.
+    module = re.sub(r"^ *uselistorder.*\n", "", module, flags=re.MULTILINE)
     module = FLAGGED.sub(call_helper, module)
     module = ALLOCA.sub(fill_slot, module)
     module = PHI.sub(fill_inputs, module)

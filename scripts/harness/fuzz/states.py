@@ -1,6 +1,8 @@
 """The states in which a program reaches the pipeline under test."""
 
+import re
 from dataclasses import dataclass
+from functools import cache
 
 from ..build import Program, Text
 from ..toolchain import llvm_tool, run
@@ -11,10 +13,12 @@ class State:
     passes: str = "verify"
     debug_info: bool = False
     lifetimes: bool = False
+    big_endian: bool = False
 
     def __str__(self) -> str:
         stage = "as generated" if self.passes == "verify" else f"after {self.passes}"
-        return stage + ", -g" * self.debug_info + ", lifetime markers" * self.lifetimes
+        stage += ", -g" * self.debug_info + ", lifetime markers" * self.lifetimes
+        return stage + ", big-endian" * self.big_endian
 
 
 STATES = (
@@ -32,6 +36,13 @@ STATES = (
 def after_llvm(passes: str, module: str) -> str:
     """The module after some of LLVM's own passes."""
     return run(llvm_tool("opt"), "-S", f"-passes={passes}", stdin=module)
+
+
+@cache
+def target_lines(*flags: str) -> str:
+    """The data layout and the triple that clang has for these flags."""
+    empty = run(llvm_tool("clang"), *flags, "-w", "-S", "-emit-llvm", "-xc", "-", "-o-")
+    return "".join(re.findall(r"^target .*\n", empty, re.MULTILINE))
 
 
 def from_c(program: Program, state: State) -> str:

@@ -20,6 +20,7 @@ SHOWN_LINES = 20
 
 PARTS: dict[str, Callable[[Settings], Iterable[Trial]]] = {
     **{name: partial(orders.trials, name) for name in FOR_ANY_PIPELINE},
+    "aggregates": partial(orders.declared_trials, "aggregates"),
     "native": every_pass.native,
     "targets": every_pass.compiled_only,
     "emulated": partial(every_pass.emulated, 10),

@@ -38,8 +38,9 @@ def compiled_only(settings: Settings) -> Iterator[Trial]:
 def emulated(full_count: int, settings: Settings) -> Iterator[Trial]:
     every = all_runs()[: settings.count]
     yield from trials(platforms.emulated("c++", platforms.CXX), every, settings)
-    # These two generators are for the passes that reason about bytes and lanes.
+    # These generators are for the passes that reason about bytes and lanes.
     front_ends = {"loops": platforms.random_loops, "vectors": platforms.random_vectors}
+    front_ends["aggregates"] = platforms.random_aggregates
     for seed, (name, front_end) in product(settings.seeds(full_count), front_ends.items()):
         aimed = [one for it in transforms() if name in it.generators for one in runs_of(it)]
         yield from trials(platforms.emulated(f"{name}-{seed}", front_end(seed)), aimed, settings)

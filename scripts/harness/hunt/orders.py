@@ -7,7 +7,7 @@ from functools import partial
 from random import Random
 
 from ..build import Build, Program, own_file
-from ..catalog import pipeline_of
+from ..catalog import pipeline_of, transforms
 from ..fuzz import report
 from ..fuzz.generators import GENERATORS, InC
 from ..fuzz.oracle import RESULT_SECONDS, Failure, Fault, Subject, back_end_errs, baseline
@@ -19,6 +19,23 @@ from .trial import PASSED, Result, Settings, Trial, Verdict
 def trials(generator: str, settings: Settings) -> Iterator[Trial]:
     for seed in settings.seeds(GENERATORS[generator].hunt_count):
         yield Trial(f"{generator}-{seed}", partial(try_seed, generator, seed, settings))
+
+
+def declared_trials(generator: str, settings: Settings) -> Iterator[Trial]:
+    """For a generator whose programs LLVM's passes would break: only the passes that name it."""
+    aimed = [it for it in transforms() if generator in it.generators]
+    orders = [steps for it in aimed for steps in it.variants()]
+
+    def try_orders(seed: int) -> Result:
+        module = GENERATORS[generator].module(seed)
+        before = baseline(module)
+        if before is not None and not before.succeeded:
+            return Result(Verdict.SKIPPED, before.text)
+        case = Case(f"{generator}-{seed}", module, before, settings)
+        return next((it for it in map(case.try_order, orders) if it != PASSED), PASSED)
+
+    for seed in settings.seeds(GENERATORS[generator].hunt_count) if orders else ():
+        yield Trial(f"{generator}-{seed}", partial(try_orders, seed))
 
 
 def try_seed(name: str, seed: int, settings: Settings) -> Result:

@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 
 from .. import regions
 from ..build import Build, Program, Text, support
-from ..fuzz.generators import GENERATORS, loops
+from ..crates import rust_library
+from ..fuzz.generators import GENERATORS, aggregates, loops
 from ..fuzz.oracle import RESULT_SECONDS
-from ..fuzz.states import after_llvm
+from ..fuzz.states import after_llvm, target_lines
 from ..outcome import Outcome
 from ..toolchain import WORKLOADS, llvm_tool, progress, run, rustc_has_our_llvm
 
@@ -67,12 +68,20 @@ def random_loops(seed: int) -> FrontEnd:
 
 def random_vectors(seed: int) -> FrontEnd:
     def emit(flags: Sequence[str], optimized: bool) -> str:
-        empty = run(llvm_tool("clang"), *flags, "-w", "-S", "-emit-llvm", "-xc", "-", "-o-")
-        target = re.findall(r"^target .*\n", empty, re.MULTILINE)
         module = GENERATORS["vectors"].module(seed)
         body = re.sub(r'^target .*|"target-cpu"="[^"]*"', "", module, flags=re.MULTILINE)
         body = re.sub(r"^(attributes #\d+ = \{) +\}", r'\1 "generic" }', body, flags=re.MULTILINE)
-        return after_llvm("default<O2>" if optimized else "verify", "".join([*target, body]))
+        return after_llvm("default<O2>" if optimized else "verify", target_lines(*flags) + body)
+
+    return emit
+
+
+def random_aggregates(seed: int) -> FrontEnd:
+    def emit(flags: Sequence[str], optimized: bool) -> str:
+        state = GENERATORS["tame-aggregates"].state_of(seed)
+        module = aggregates.module_for(target_lines(*flags), seed, state, stores_poison=False)
+        # `default<O2>` would leave nothing to promote.
+        return after_llvm("early-cse,simplifycfg" if optimized else "verify", module)
 
     return emit
 
@@ -84,11 +93,6 @@ def rustc(*own_flags: str) -> FrontEnd:
         return run("rustc", *arguments, "--emit=llvm-ir", "-o-", WORKLOADS / "hunt/features.rs")
 
     return emit
-
-
-def rust_library() -> list[str]:
-    directory = Path(run("rustc", "--print=target-libdir").strip())
-    return [*map(str, directory.glob("libstd-*.so")), f"-Wl,-rpath,{directory}"]
 
 
 def with_profile(front_end: FrontEnd, generate: str, use: str) -> FrontEnd:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ...build import Program
 from ..states import STATES, State, after_llvm, from_c
-from . import cfg, csmith, inequalities, loops, nests, pads, stress, vectors
+from . import aggregates, cfg, csmith, inequalities, loops, nests, pads, stress, vectors
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,12 @@ GENERATORS = {
     "nests": Generator(InC(nests.program), nests.STATES, structurable=False),
     "inequalities": Generator(inequalities.generate, inequalities.STATES, structurable=False),
     "vectors": Generator(vectors.generate, vectors.STATES, structurable=False),
+    "aggregates": Generator(
+        aggregates.generate, aggregates.STATES, structurable=False, suits_any_pipeline=False
+    ),
+    "tame-aggregates": Generator(
+        aggregates.generate_tame, aggregates.TAME_STATES, structurable=False
+    ),
     "pads": Generator(pads.generate, pads.STATES, structurable=False, suits_any_pipeline=False),
 }
 

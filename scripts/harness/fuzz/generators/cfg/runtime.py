@@ -5,7 +5,7 @@ from collections.abc import Sequence
 CALLS_PER_FUNCTION = 16
 
 
-def runtime(functions: Sequence[str]) -> str:
+def runtime(functions: Sequence[str], calls: int = CALLS_PER_FUNCTION, arguments: str = "") -> str:
     """`main` skips null entries of its list, so that llvm-reduce can delete any function."""
     table = ", ".join(f"i32 {index * index * 7919 + 1}" for index in range(16))
     entries = ", ".join(f"ptr {name}" for name in functions)
@@ -57,10 +57,10 @@ function:
 call:
   %calls = phi i64 [ 0, %function ], [ %more, %call ]
   %argument = phi i64 [ 0, %function ], [ %sum, %call ]
-  %result = call i64 %callee(i64 %argument, i64 %calls)
+  %result = call i64 %callee(i64 %argument, i64 %calls{arguments})
   %sum = call i64 @observe(i64 %result)
   %more = add i64 %calls, 1
-  %again = icmp ult i64 %more, {CALLS_PER_FUNCTION}
+  %again = icmp ult i64 %more, {calls}
   br i1 %again, label %call, label %print
 print:
   call i32 (ptr, ...) @printf(ptr @format, i32 %index, i64 %sum)

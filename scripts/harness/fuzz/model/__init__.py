@@ -1,0 +1,35 @@
+"""An interpreter of IR that follows undef and poison exactly, in either byte order.
+
+Machine code cannot show that a poison byte has spoilt its neighbour, as the bits are still right.
+The model knows integers, vectors, aggregates and memory, which is what promotion deals in, and
+stops at anything else. A pointer is only an address: it does not follow provenance.
+"""
+
+import re
+from functools import lru_cache
+
+from ...outcome import Outcome
+from .library import Thrown
+from .machine import Machine
+from .types import Layout
+from .values import Stop
+
+# A module asks for the model by this line, which passes and llvm-reduce keep.
+MARK = 'source_filename = "modelled"'
+
+
+def layout_of(module: str) -> Layout:
+    found = re.search(r'^target datalayout = "(.*)"', module, re.MULTILINE)
+    return Layout(found[1] if found else "")
+
+
+@lru_cache(maxsize=32)
+def interpret(module: str) -> Outcome:
+    try:
+        machine = Machine(module, layout_of(module))
+        machine.run("@main", [])
+    except Stop as stop:
+        return Outcome(False, f"{stop}\n")
+    except Thrown:
+        return Outcome(False, "an exception leaves main\n")
+    return Outcome(True, "".join(machine.library.printed))
