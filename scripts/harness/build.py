@@ -104,6 +104,8 @@ class Build:
     linked: Sequence[Argument] = ()
     # The CPU time of each step.
     seconds: int = AMPLE_SECONDS
+    # Variables for each step, as NAME=value.
+    environment: Sequence[str] = ()
 
     def executable(self, program: Program) -> Executable:
         """It is made once for the same sources, flags, compiler and plugin."""
@@ -165,7 +167,7 @@ class Build:
         self._step(*rustc, *self.rust_flags, *program.flags, *load, source, "-o", path)
 
     def _step(self, *command: Argument) -> None:
-        attempt(command, "", self.seconds).shown()
+        attempt(["env", *self.environment, *command], "", self.seconds).shown()
 
 
 def own_file(program: Program, directory: Path) -> Path:

@@ -31,7 +31,9 @@ class Crate:
             prune = "-passes=internalize,globaldce", "-internalize-public-api-list=main"
             run(llvm_tool("opt"), *prune, output, "-o", output)
 
-        return Program(self.name, cached(f"{self.name}-whole.bc", [str(driver)], make))
+        whole = cached(f"{self.name}-whole.bc", [str(driver)], make)
+        # rustc and clang spell the same triple differently.
+        return Program(self.name, whole, flags=["-Wno-override-module"])
 
 
 CRATES = (Crate("regex-automata"), Crate("miniz_oxide"))

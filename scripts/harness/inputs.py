@@ -1,6 +1,7 @@
 """Modules to measure and check: whole programs, shapes, and what passes make of them."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +22,18 @@ STRING_OR_SYMBOL = re.compile(r'("[^"]*")|@(?!llvm\.)')
 
 def bitcode(program: Program, flavour: str) -> Path:
     """The whole program as one module."""
-    build = Build([*FLAVOURS[flavour], "-emit-llvm"])
+    return linked(program, flavour, FLAVOURS[flavour])
+
+
+def front_end(program: Program, *, debug_info: bool) -> Path:
+    """The whole program as the first pass of an optimising build sees it."""
+    if debug_info:
+        return bitcode(program, "O2-g")
+    return linked(program, "O2", [flag for flag in FLAVOURS["O2-g"] if flag != "-g"])
+
+
+def linked(program: Program, flavour: str, flags: Sequence[str]) -> Path:
+    build = Build([*flags, "-emit-llvm"])
 
     def make(output: Path) -> None:
         with TemporaryDirectory() as directory:

@@ -38,7 +38,12 @@ LIBAEC = Program(
     flags=[f"-I{WORKLOADS / 'aec'}"],
 )
 CALCULATOR = Program("calculator", WORKLOADS / "calculator.cpp")
+CONTAINERS = Program(
+    "containers", WORKLOADS / "containers.cpp", flags=["-std=c++17", "-Wno-deprecated"]
+)
 CHECKED = Program("checked", WORKLOADS / "checked.c")
 
 REAL_PROGRAMS = (SQLITE, LUA, ZSTD)
-PROGRAMS = {it.name: it for it in (*REAL_PROGRAMS, APRILTAG, LIBAEC, CALCULATOR, CHECKED)}
+PROGRAMS = {
+    it.name: it for it in (*REAL_PROGRAMS, APRILTAG, LIBAEC, CALCULATOR, CONTAINERS, CHECKED)
+}

@@ -5,12 +5,25 @@ from collections.abc import Callable, Iterable
 
 from ..shapes import positive_integer
 from ..toolchain import run_main
-from . import aliases, chart, demote, guard, mem2reg, phis, ranges, reuse, structurize, vectors
+from . import (
+    aliases,
+    chart,
+    demote,
+    guard,
+    mem2reg,
+    phis,
+    ranges,
+    reuse,
+    sroa,
+    structurize,
+    vectors,
+)
 from .settings import Settings
 from .table import Row, markdown
 
 SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "mem2reg": mem2reg.rows,
+    "sroa": sroa.rows,
     "phis": phis.rows,
     "demote": demote.rows,
     "reuse": reuse.rows,

@@ -12,7 +12,7 @@ from .reader import Frame, Operand, Reader, tokens
 from .types import Layout
 from .values import Lane, Stop, Value, defined
 
-# Reduction makes endless loops. A generated program enters a twentieth as many blocks.
+# Reduction makes endless loops. A generated program enters far fewer blocks.
 BLOCK_BUDGET = 300_000
 
 NAME = r'(?:[-\w.$]+|"[^"]*")'

@@ -11,7 +11,7 @@ from .function import Function
 from .runtime import FURTHER_ARGUMENTS, PARAMETERS, support
 
 FUNCTION_COUNT = 20
-# The model takes a thousand times as long as machine code.
+# Few, since the model is slow.
 CALLS_PER_FUNCTION = 6
 
 # No real target has both x86_fp80 and this byte order, but the model needs none.
