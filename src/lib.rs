@@ -24,4 +24,6 @@ mod plugin;
 pub mod transform;
 
 pub use llvm::host::pipeline::{Remark, RemarkKind};
+#[doc(hidden)]
+pub use passes::sroa::check::verify_rewrite;
 pub use plugin::{Captured, Error, Pipeline};

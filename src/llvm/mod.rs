@@ -33,6 +33,7 @@ pub use ir::integer::{Relation, Sign};
 pub use ir::names::Names;
 pub use ir::phi::Phi;
 pub(crate) use ir::records::{Record, RecordKind, Subject};
+pub(crate) use ir::semantics;
 pub(crate) use ir::stack::{Operation, StackAccess};
 pub(crate) use ir::types::Shape;
 pub use ir::types::Type;

@@ -15,6 +15,7 @@ mod numbering;
 mod operation;
 pub mod phi;
 pub mod records;
+pub mod semantics;
 pub mod stack;
 pub mod types;
 pub mod value;
