@@ -1,6 +1,7 @@
 //! Dominance among blocks, edges, values and uses.
 
 use std::cell::OnceCell;
+use std::cmp::Ordering;
 
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
@@ -72,6 +73,20 @@ impl<'ir> Dominance<'ir> {
     /// The reachable blocks, each after its dominators.
     pub fn preorder(&self) -> impl DoubleEndedIterator<Item = Block<'ir>> {
         self.tree.preorder().map(|(_, node)| self.cfg.block(node))
+    }
+
+    /// Puts instructions in the order of [`preorder`](Self::preorder), each once, and drops those
+    /// that cannot be reached.
+    pub(crate) fn sort(&self, instructions: &mut Vec<Instruction<'ir>>) {
+        let ranked = instructions.drain(..).filter_map(|it| Some((self.rank(it.block())?, it)));
+        let mut ranked = Vec::from_iter(ranked);
+        ranked.sort_by(|&(rank, a), &(other, b)| match rank.cmp(&other) {
+            Ordering::Equal if a.comes_before(b) => Ordering::Less,
+            Ordering::Equal if a != b => Ordering::Greater,
+            order => order,
+        });
+        instructions.extend(ranked.into_iter().map(|it| it.1));
+        instructions.dedup();
     }
 
     /// The edges that leave `from`, with duplicates taken once.

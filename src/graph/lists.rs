@@ -85,6 +85,11 @@ impl<I: Idx, T> Lists<I, T> {
         &self.items
     }
 
+    /// The same, to change.
+    pub fn items_mut(&mut self) -> &mut [T] {
+        &mut self.items
+    }
+
     /// Where a list lies in [`items`](Self::items).
     pub fn span(&self, index: I) -> Range<usize> {
         self.bounds[index.index()] as usize..self.bounds[index.index() + 1] as usize

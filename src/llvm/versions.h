@@ -9,6 +9,9 @@
 
 namespace ssa {
 
+/// Before LLVM 22 a lifetime marker takes a size first.
+constexpr unsigned MarkedOperand = LLVM_VERSION_MAJOR >= 22 ? 0 : 1;
+
 /// Whether no phi can hold a value of this type.
 inline bool isTokenLike(llvm::Type *Ty) {
 #if LLVM_VERSION_MAJOR >= 22

@@ -15,6 +15,7 @@ macro_rules! modules {
 
 modules! {
     mem2reg,
+    sroa,
     phi_simplify,
     phi_fold,
     demote,

@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
-use index_vec::IndexVec;
+use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
 use crate::graph::ssa::{AccessId, Definition, Join, JoinId, Ssa, Variable};
-use crate::llvm::{Cfg, Phi, Type, Value};
+use crate::llvm::{Cfg, Location, Phi, Type, Value};
 
 /// The instructions for the joins of an [`Ssa`].
 pub struct PlannedPhis<'ir> {
@@ -69,5 +69,28 @@ impl<'ir> PlannedPhis<'ir> {
                 phi.add_incoming(self.value(input, || phi.ty(), &written), cfg.block(from));
             }
         }
+    }
+}
+
+/// Gives each phi that exists the merged location of the writes that it joins.
+pub fn locate_phis<'ir>(
+    ssa: &Ssa,
+    of_write: impl Fn(AccessId) -> Option<Location<'ir>>,
+    phi: impl Fn(JoinId) -> Option<Phi<'ir>>,
+) {
+    let mut locations = index_vec![None; ssa.joins.len()];
+    // A phi is planned after one that asked for it, so going backwards meets most inputs first.
+    for (id, inputs) in ssa.inputs.iter().rev() {
+        let Some(phi) = phi(id) else { continue };
+        let known = inputs.iter().filter_map(|&input| match input {
+            Definition::Write(write) => of_write(write),
+            Definition::Join(join) => locations[join],
+            Definition::Unwritten | Definition::Unreachable => None,
+        });
+        let merged: Option<Location<'ir>> = known.reduce(|a, b| a.merge(b).unwrap_or(a));
+        if merged.is_some() {
+            phi.set_location(merged);
+        }
+        locations[id] = merged;
     }
 }

@@ -62,10 +62,11 @@ impl<'ir> Instruction<'ir> {
         self.opcode() == Opcode::GetElementPtr && unsafe { LLVMIsInBounds(self.raw()) } != 0
     }
 
-    /// Moves this store to a block of its own, which a branch may pass by.
+    /// Moves it to a block of its own, which a branch may pass by. It must have no uses.
     pub(crate) fn run_only_if(self, test: Value<'ir>) {
-        assert!(self.opcode() == Opcode::Store && test.ty().integer_width() == Some(1));
-        // SAFETY: the test is a condition, and a store has no uses.
+        assert!(self.address().is_some() && self.has_use_count(0));
+        assert!(test.ty().integer_width() == Some(1));
+        // SAFETY: the test is a condition, and an access is no terminator.
         unsafe { SsaRunOnlyIf(self, test) }
     }
 }

@@ -28,6 +28,7 @@ enum class Binary : uint8_t {
   Or,
   Xor,
   ShiftLeft,
+  ShiftRight,
   Divide,
   AtLeast,
   AtLeastSigned,
@@ -53,6 +54,8 @@ Value *build(IRBuilderBase &&B, Binary Op, Value *L, Value *R) {
     return B.CreateXor(L, R);
   case Binary::ShiftLeft:
     return B.CreateShl(L, R);
+  case Binary::ShiftRight:
+    return B.CreateLShr(L, R);
   case Binary::Divide:
     return B.CreateUDiv(L, R);
   case Binary::AtLeastSigned:

@@ -49,6 +49,7 @@ pub(crate) enum Binary {
     Or,
     Xor,
     ShiftLeft,
+    ShiftRight,
     Divide,
     AtLeast,
     AtLeastSigned,

@@ -3,6 +3,7 @@
 mod access;
 pub mod builder;
 pub mod declaration;
+pub mod parts;
 pub mod slot;
 mod terminator;
 mod vector;

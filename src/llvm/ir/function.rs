@@ -187,6 +187,12 @@ impl<'ir> Function<'ir> {
         }
     }
 
+    /// Whether a sanitizer checks its every access, or tags the address.
+    pub(crate) fn checks_accesses(self) -> bool {
+        let kinds = ["address", "hwaddress", "memory", "memtag", "thread", "type"];
+        kinds.iter().any(|kind| self.has_attribute(&format!("sanitize_{kind}")))
+    }
+
     pub(crate) fn has_profile(self) -> bool {
         SsaHasProfile(self)
     }

@@ -1,6 +1,7 @@
 //! The IR: what it is made of, what it says, and the edits that touch only one of its parts.
 
 pub mod block;
+pub mod bytes;
 pub mod call;
 pub mod cfg;
 pub mod constant;
@@ -17,5 +18,6 @@ pub mod phi;
 pub mod records;
 pub mod semantics;
 pub mod stack;
+pub mod tenancy;
 pub mod types;
 pub mod value;

@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 use rustc_hash::FxHashMap;
 
 use crate::llvm::ffi::{self, Sink, Text};
-use crate::llvm::{Function, Host, Instruction, Module, Value};
+use crate::llvm::{Function, Host, Instruction, Location, Module, RecordKind, Value};
 
 unsafe extern "C" {
     safe fn SsaNumberGlobals(module: Module<'_>) -> NonNull<c_void>;
@@ -85,5 +85,17 @@ impl<'ir> Names<'ir> {
         });
         let values = self.function.arguments().chain(body);
         values.filter(|value| !value.has_name() && !value.ty().is_void()).zip(0..).collect()
+    }
+
+    /// The name of an alloca, and if debug info has them, its name and declaration in the source.
+    pub(crate) fn of_variable(&self, alloca: Instruction<'ir>) -> (String, Option<Location<'ir>>) {
+        let declaration =
+            alloca.debug_users().into_iter().find(|it| it.kind() != RecordKind::Value);
+        match declaration.map(|record| record.binding()) {
+            Some(binding) => {
+                (format!("'{}'", binding.variable_name()), Some(binding.declaration()))
+            }
+            None => (self.of(alloca.value()), None),
+        }
     }
 }

@@ -3,9 +3,10 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
 
-#include "../versions.h"
+#include "walk.h"
 
 using namespace llvm;
+using ssa::MarkedOperand;
 
 namespace {
 
@@ -21,9 +22,6 @@ struct StackAccess {
   bool HasAllocatedType;
   bool HasMetadata;
 };
-
-/// Before LLVM 22 a lifetime marker takes a size first.
-constexpr unsigned MarkedOperand = LLVM_VERSION_MAJOR >= 22 ? 0 : 1;
 
 inline bool describe(Instruction &I, StackAccess &Access) {
   auto Fill = [&](Value *Address, Operation Op, bool IsVolatile, Value *Moved) {
@@ -56,16 +54,6 @@ inline bool describe(Instruction &I, StackAccess &Access) {
   return false;
 }
 
-/// Instructions mostly lie in the order of their creation, two cache lines to
-/// each, but a walk along their list would still wait for one miss at a time.
-inline void prefetchAhead(Instruction &I) {
-  constexpr uintptr_t Distance = 1536, Line = 64;
-  uintptr_t Ahead = reinterpret_cast<uintptr_t>(&I) + Distance;
-  __builtin_prefetch(reinterpret_cast<void *>(Ahead));
-  __builtin_prefetch(reinterpret_cast<void *>(Ahead + Line));
-  __builtin_prefetch(reinterpret_cast<void *>(Ahead + 2 * Line));
-}
-
 } // namespace
 
 extern "C" {
@@ -74,18 +62,11 @@ bool SsaAsStackAccess(Instruction *I, StackAccess *Access) {
   return describe(*I, *Access);
 }
 
-/// Fills `Out` with the accesses in the block that follow `After`, which may be
-/// null. Returns how many there are, up to `Room`.
 size_t SsaStackAccesses(BasicBlock *BB, Instruction *After, StackAccess *Out,
                         size_t Room) {
-  auto It = After ? std::next(After->getIterator()) : BB->begin();
-  size_t Count = 0;
-  for (Instruction &I : make_range(It, BB->end())) {
-    prefetchAhead(I);
-    if (describe(I, Out[Count]) && ++Count == Room)
-      break;
-  }
-  return Count;
+  return ssa::describeSome(BB, After, Out, Room, [](auto &I, auto &Access) {
+    return describe(I, Access);
+  });
 }
 
 } // extern "C"

@@ -53,20 +53,36 @@ impl<'ir> Block<'ir> {
     /// Shows its accesses to `visit`, in order.
     #[inline]
     pub(crate) fn visit_stack_accesses(self, mut visit: impl FnMut(StackAccess<'ir>)) {
-        let mut batch = [const { Out::uninit() }; 64];
-        let mut last = None;
-        loop {
-            // SAFETY: `last` is in this block, and the batch has the room that is stated.
-            let count = unsafe { SsaStackAccesses(self, last, batch.as_mut_ptr(), batch.len()) };
-            for access in &batch[..count] {
-                // SAFETY: the shim has filled as many as it says.
-                let access = unsafe { access.assume_init() };
-                last = Some(access.instruction);
-                visit(access);
+        let fill = |last: Option<&StackAccess<'ir>>, out: &mut [Out<'ir>]| {
+            // SAFETY: `last` is in this block, and there is the room that is stated.
+            unsafe {
+                SsaStackAccesses(self, last.map(|it| it.instruction), out.as_mut_ptr(), out.len())
             }
-            if count < batch.len() {
-                return;
-            }
+        };
+        // SAFETY: the shim fills as many as it says.
+        unsafe { visit_in_batches(fill, |&access| visit(access)) }
+    }
+}
+
+/// Shows to `visit` all that `fill` gives, which goes on from the last item that it gave.
+///
+/// # Safety
+/// `fill` initialises as many items as it returns.
+#[inline]
+pub(super) unsafe fn visit_in_batches<T: Copy>(
+    fill: impl Fn(Option<&T>, &mut [MaybeUninit<T>]) -> usize,
+    mut visit: impl FnMut(&T),
+) {
+    const ROOM: usize = 64;
+    let (mut batch, mut last) = ([const { MaybeUninit::uninit() }; ROOM], None);
+    loop {
+        let count = fill(last.as_ref(), &mut batch);
+        // SAFETY: the caller vouches for these.
+        batch[..count].iter().for_each(|item| visit(unsafe { item.assume_init_ref() }));
+        if count < ROOM {
+            return;
         }
+        // SAFETY: the batch is full.
+        last = Some(unsafe { batch[ROOM - 1].assume_init() });
     }
 }

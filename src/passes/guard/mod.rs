@@ -90,15 +90,6 @@ const MAX_GUARDS: usize = 32;
 const MAX_LEVELS: u32 = 5;
 /// A loop whose header runs less often than this for each call of its function is cold.
 const MIN_FREQUENCY: f64 = 0.25;
-/// Each of these checks every access, or tags its address.
-const SANITIZERS: [&str; 6] = [
-    "sanitize_address",
-    "sanitize_hwaddress",
-    "sanitize_memory",
-    "sanitize_memtag",
-    "sanitize_thread",
-    "sanitize_type",
-];
 
 /// What was found in one nest, and what is to be done about it.
 struct Study<'n, 'a, 'ir> {
@@ -171,7 +162,7 @@ fn find_nests<'a, 'ir>(
 }
 
 fn unfitness(function: Function<'_>, options: &Options) -> Option<&'static str> {
-    if SANITIZERS.iter().any(|name| function.has_attribute(name)) {
+    if function.checks_accesses() {
         Some("a sanitizer checks its accesses")
     } else if function.is_unsplit_coroutine() || function.calls_returns_twice() {
         Some("its function is a coroutine, or calls setjmp")

@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::slots::{Slot, Slots};
 use crate::graph::Lists;
-use crate::graph::ssa::{AccessId, Definition, JoinId, Ssa, Variable};
+use crate::graph::ssa::{AccessId, JoinId, Ssa, Variable};
 use crate::llvm::{Binding, Function, Location, Operation, Phi, Record, RecordKind, Value};
+use crate::transform::planned_phis::locate_phis;
 
 /// One source variable that lives in a slot.
 #[derive(Clone, Copy)]
@@ -101,7 +102,7 @@ impl<'ir> DebugInfo<'ir> {
     pub fn finish(self, ssa: &Ssa, phis: &IndexSlice<JoinId, [Phi<'ir>]>) {
         self.assignments.iter().for_each(|record| record.forget_address());
         if !self.locations.is_empty() {
-            locate_phis(&self.locations, ssa, phis);
+            locate_phis(ssa, |write| self.locations[write], |join| Some(phis[join]));
         }
         if self.tenants.items().is_empty() {
             return;
@@ -157,27 +158,5 @@ impl<'ir> Tenant<'ir> {
             None => binding.without_line(),
         };
         Some(Self { binding, is_whole, kind })
-    }
-}
-
-/// Gives each phi the merged location of the stores that it joins.
-fn locate_phis<'ir>(
-    stores: &IndexSlice<AccessId, [Option<Location<'ir>>]>,
-    ssa: &Ssa,
-    phis: &IndexSlice<JoinId, [Phi<'ir>]>,
-) {
-    let mut locations = index_vec![None; phis.len()];
-    // A phi is planned after one that asked for it, so going backwards meets most inputs first.
-    for (id, inputs) in ssa.inputs.iter().rev() {
-        let known = inputs.iter().filter_map(|&input| match input {
-            Definition::Write(write) => stores[write],
-            Definition::Join(join) => locations[join],
-            Definition::Unwritten | Definition::Unreachable => None,
-        });
-        let merged: Option<Location<'ir>> = known.reduce(|a, b| a.merge(b).unwrap_or(a));
-        if merged.is_some() {
-            phis[id].set_location(merged);
-        }
-        locations[id] = merged;
     }
 }

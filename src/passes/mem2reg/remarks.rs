@@ -4,14 +4,14 @@ use index_vec::index_vec;
 
 use super::slots::{Obstacle, Slots, find_obstacle};
 use crate::graph::ssa::Ssa;
-use crate::llvm::{Function, Host, Instruction, Location, Names, Opcode, RecordKind, Remark};
+use crate::llvm::{Function, Host, Opcode, Remark};
 
 pub fn promoted<'ir>(host: Host<'ir>, function: Function<'ir>, slots: &Slots<'ir>, ssa: &Ssa) {
     let names = host.names(function);
     let mut phis = index_vec![0; slots.variables.len()];
     ssa.joins.iter().for_each(|join| phis[join.variable] += 1);
     for (slot, phis) in slots.variables.iter().zip(phis) {
-        let (name, location) = identify(&names, slot.alloca);
+        let (name, location) = names.of_variable(slot.alloca);
         let plural = if phis == 1 { "" } else { "s" };
         let message = format!("promoted {name}, placing {phis} phi{plural}");
         host.remark(Remark::passed("Promoted", slot.alloca, message).or_at(location));
@@ -27,7 +27,7 @@ pub fn kept<'ir>(host: Host<'ir>, function: Function<'ir>, out_of_budget: bool) 
             None if out_of_budget => (alloca, "too many levels of pointers lead to it"),
             None => unreachable!("an alloca without an obstacle is promoted"),
         };
-        let (name, location) = identify(&names, alloca);
+        let (name, location) = names.of_variable(alloca);
         let message = format!("{name} is not promoted: {reason}");
         host.remark(Remark::missed("NotPromoted", culprit, message).or_at(location));
     }
@@ -40,15 +40,5 @@ fn explain(obstacle: Obstacle) -> &'static str {
         Obstacle::AddressStored => "its address is stored",
         Obstacle::AddressPassed => "its address is passed to a call",
         Obstacle::AddressUsed => "its address is used for more than loads and stores",
-    }
-}
-
-/// The variable's name and declaration in the source, if debug info has them.
-fn identify<'ir>(names: &Names<'ir>, alloca: Instruction<'ir>) -> (String, Option<Location<'ir>>) {
-    let declaration =
-        alloca.debug_users().into_iter().find(|each| each.kind() != RecordKind::Value);
-    match declaration.map(|record| record.binding()) {
-        Some(binding) => (format!("'{}'", binding.variable_name()), Some(binding.declaration())),
-        None => (names.of(alloca.value()), None),
     }
 }

@@ -1,0 +1,197 @@
+//! Moves what debug records say of an alloca over to the values that replace it, as fragments.
+//!
+//! It runs last and names only values that exist, so it never changes the code.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::memory::Memory;
+use super::pieces::{Piece, Source, window};
+use super::rewrite::Rewrite;
+use super::slices::{Home, Slice, Slices};
+use super::stack::{SlotId, Stack, Usage};
+use super::values::{Values, bits_below};
+use crate::graph::Lists;
+use crate::graph::ssa::{AccessId, Accesses};
+use crate::llvm::{Binding, Class, Record, RecordKind, Tenancy, Value};
+use crate::transform::planned_phis::locate_phis;
+
+/// One source variable that lives in a slot.
+#[derive(Clone, Copy)]
+struct Tenant<'ir> {
+    /// Its offset is counted from the start of the slot.
+    tenancy: Tenancy<'ir>,
+    record: Record<'ir>,
+}
+
+pub fn describe<'ir>(rewrite: &Rewrite<'_, 'ir>, accesses: &Accesses) {
+    let values @ &Values { stack, slices, memory, ssa, .. } = &rewrite.values;
+    let event_of = |write: AccessId| &stack.events[rewrite.contents[write].event];
+    let (mut tenants, stale) = find_tenants(stack);
+    house_remnants(&tenants, slices, memory);
+    let mut previous: Option<Binding<'ir>> = None;
+    for Tenant { tenancy: Tenancy { binding, .. }, .. } in tenants.items_mut() {
+        *binding =
+            previous.map_or_else(|| binding.without_line(), |it| binding.without_line_like(it));
+        previous = Some(*binding);
+    }
+    stale.into_iter().for_each(Record::erase);
+
+    for (id, access) in accesses.iter_enumerated().filter(|it| it.1.is_write) {
+        let (slice, event) = (&slices[access.variable], event_of(id));
+        for tenant in tenants[slice.slot].iter().filter(|_| !event.is_marker()) {
+            show(values, tenant.tenancy, slice, rewrite.pieces(id), |binding, value| {
+                binding.insert_value(value, event.instruction)
+            });
+        }
+    }
+
+    let stores = |write| Some(event_of(write)).filter(|it| !it.is_marker())?.instruction.location();
+    locate_phis(ssa, stores, |join| values.phis[join]);
+    // Finding the place after a block's phis takes a walk over them, so it is done once.
+    let mut joins = values.joins.clone();
+    joins.sort_by_key(|&id| ssa.joins[id].block);
+    for together in joins.chunk_by(|&a, &b| ssa.joins[a].block == ssa.joins[b].block) {
+        let block = values.cfg.block(ssa.joins[together[0]].block);
+        let Some(place) = block.first_insertion_point() else { continue };
+        for &id in together {
+            let slice = &slices[ssa.joins[id].variable];
+            let whole = [Piece::whole(Source::Join(id), slice.end - slice.start, None)];
+            for tenant in &tenants[slice.slot] {
+                show(values, tenant.tenancy, slice, &whole, |binding, value| {
+                    binding.insert_value_first(value, place)
+                });
+            }
+        }
+    }
+}
+
+/// Also returns the records that the new ones replace.
+fn find_tenants<'ir>(stack: &Stack<'ir>) -> (Lists<SlotId, Tenant<'ir>>, Vec<Record<'ir>>) {
+    let (mut tenants, mut stale, mut assignments) = (Vec::new(), Vec::new(), Vec::new());
+    for address in stack.addresses.iter().filter(|it| stack.slots[it.slot].is_active) {
+        let (pointer, first) = (address.instruction, tenants.len());
+        let mut linked = None;
+        for record in pointer.debug_users() {
+            match record.kind() {
+                _ if record.address() != Some(pointer.value()) => continue,
+                RecordKind::Value => continue,
+                RecordKind::Declare => {}
+                RecordKind::Assign
+                    if linked
+                        .get_or_insert_with(|| pointer.assignment_markers())
+                        .contains(&record) => {}
+                RecordKind::Assign => {
+                    assignments.push((address.slot, record));
+                    continue;
+                }
+            }
+            stale.push(record);
+            let tenancy =
+                record.tenancy().map(|it| Tenancy { offset: it.offset + address.offset, ..it });
+            let is_new = |new: &Tenancy<'ir>| {
+                tenants[first..].last().is_none_or(|it: &(_, Tenant<'ir>)| it.1.tenancy != *new)
+            };
+            let tenant = tenancy.filter(is_new).map(|tenancy| Tenant { tenancy, record });
+            tenants.extend(tenant.map(|it| (address.slot, it)));
+        }
+    }
+    let tenants = Lists::grouped(stack.slots.len(), tenants.iter().copied());
+    if !assignments.is_empty() {
+        // One whose store was deleted earlier is all that tells of that value.
+        let writes = stack.events.iter().filter(|it| it.to.is_some());
+        let linked =
+            FxHashSet::from_iter(writes.flat_map(|it| it.instruction.assignment_markers()));
+        for (slot, record) in assignments {
+            match linked.contains(&record) && !tenants[slot].is_empty() {
+                true => stale.push(record),
+                false => record.forget_address(),
+            }
+        }
+    }
+    (tenants, stale)
+}
+
+/// The bits of a tenant that lie in some bytes of its slot, as an offset and a count.
+fn bits_in(tenancy: Tenancy<'_>, start: u32, end: u32) -> Option<(u64, u64)> {
+    let [low, high] = [start, end].map(|it| {
+        (8 * (i128::from(it) - i128::from(tenancy.offset))).clamp(0, tenancy.bits.into()) as u64
+    });
+    (low < high && !tenancy.is_indirect).then_some((low, high - low))
+}
+
+fn house_remnants<'ir>(
+    tenants: &Lists<SlotId, Tenant<'ir>>,
+    slices: &Slices<'ir>,
+    memory: &Memory<'ir>,
+) {
+    let stays = |it: &Slice<'ir>| matches!(it.home, Home::Memory(_));
+    for run in slices
+        .raw
+        .chunk_by(|a, b| a.slot == b.slot && stays(a) == stays(b))
+        .filter(|it| stays(&it[0]))
+    {
+        let Some(remnant) = memory.remnant(run[0].slot) else { continue };
+        for &Tenant { tenancy, record } in &tenants[run[0].slot] {
+            let Some((offset, bits)) = bits_in(tenancy, run[0].start, run[run.len() - 1].end)
+            else {
+                continue;
+            };
+            let at = tenancy.offset + (offset / 8) as i64 - i64::from(remnant.start);
+            record.house(tenancy.part(offset, bits, 0), remnant.alloca, at as u32);
+        }
+    }
+}
+
+/// Says what a tenant holds where it lies in a slice.
+fn show<'ir>(
+    values: &Values<'_, 'ir>,
+    tenancy: Tenancy<'ir>,
+    slice: &Slice<'ir>,
+    pieces: &[Piece<'ir>],
+    mut insert: impl FnMut(Binding<'ir>, Value<'ir>),
+) {
+    let Home::Register(ty) = slice.home else { return };
+    let (module, size) = (values.module, slice.end - slice.start);
+    let is_uniform = values.stack.slots[slice.slot].usage != Usage::Mixed;
+    if tenancy.offset == i64::from(slice.start)
+        && (tenancy.is_indirect
+            || is_uniform && tenancy.bits <= values.function.allocation_bits(ty))
+    {
+        let only =
+            pieces.first().filter(|it| it.length == size).and_then(|&it| values.existing(it));
+        let is_all = |&(value, _): &(Value<'ir>, u32)| {
+            value.ty() == ty || module.form(value.ty()).bytes == size
+        };
+        return insert(tenancy.binding, only.filter(is_all).map_or(ty.poison(), |it| it.0));
+    }
+    let Some((offset, bits)) = bits_in(tenancy, slice.start, slice.end) else { return };
+    let start = (tenancy.offset + (offset / 8) as i64) as u32 - slice.start;
+    let mut parts = SmallVec::<[_; 2]>::new();
+    for piece in window(pieces, (start, start + bits.div_ceil(8) as u32), 0) {
+        let whole =
+            pieces.iter().find(|it| it.at <= start + piece.at && start + piece.at < it.end());
+        let Some((whole, (value, from))) = whole.and_then(|&it| Some((it, values.existing(it)?)))
+        else {
+            continue;
+        };
+        let (form, from) = (module.form(value.ty()), from + (piece.from - whole.from));
+        // An expression can shift only what fits in a register.
+        if piece.length == form.bytes
+            || form.lanes == 1 && form.class != Class::Float && form.bytes <= 8
+        {
+            let (low, high) = (8 * u64::from(piece.at), bits.min(8 * u64::from(piece.end())));
+            parts.push((low, high, value, bits_below(module, (from, piece.length), form.bytes)));
+        }
+    }
+    let mut cursor = 0;
+    for (low, high, value, shift) in parts.into_iter().chain([(bits, bits, ty.poison(), 0)]) {
+        if cursor < low {
+            insert(tenancy.part(offset + cursor, low - cursor, 0), ty.poison());
+        }
+        if low < high {
+            insert(tenancy.part(offset + low, high - low, shift.into()), value);
+        }
+        cursor = high;
+    }
+}

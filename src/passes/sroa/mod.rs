@@ -1,0 +1,249 @@
+//! `ssa-sroa`: splits allocas into slices, and promotes those to SSA values.
+//!
+//! ```text
+//! store i32 %x, ptr %a
+//! store i32 %y, ptr %a.4
+//! call void @llvm.memcpy(ptr %b, ptr %a, i64 8)    =>    ret i32 %y
+//! %v = load i32, ptr %b.4
+//! ret i32 %v
+//! ```
+//!
+//! [`stack`] lists the accesses as ranges of bytes, [`marks`] spreads those across copies, and
+//! [`slices`] and [`homes`] cut all allocas at once. [`crate::graph::ssa`] plans their phis.
+//! [`rewrite`] moves [`pieces`] through that plan, so a copy makes no instruction, and [`values`]
+//! makes only those that a remaining user asks for.
+//!
+//! An alloca whose address was held in a promoted one gets a later round, as does one that
+//! [`choices`] frees. Such a round looks at its uses alone.
+
+pub mod check;
+mod choices;
+mod debug_info;
+mod homes;
+mod marks;
+mod memory;
+mod pieces;
+mod remarks;
+mod rewrite;
+mod slices;
+mod stack;
+mod uses;
+mod values;
+mod webs;
+
+use std::mem::take;
+
+use index_vec::index_vec;
+use memory::Memory;
+use remarks::Remarks;
+use rewrite::Rewrite;
+use rustc_hash::FxHashSet;
+use slices::Slices;
+use stack::{Stack, Usage};
+use uses::Obstacle;
+use values::Values;
+
+use super::declare::{Outcome, Pass, Passes, modes, options};
+use crate::analysis::Dominance;
+use crate::graph::UnionFind;
+use crate::graph::ssa::{Form, Planner};
+use crate::llvm::{Changed, Function, Host, Instruction, Opcode};
+use crate::transform::redundant_phis;
+
+pub const PASSES: Passes = &[&Pass::transform(
+    c"ssa-sroa",
+    "Splits allocas into slices, and promotes those to SSA values. Replaces sroa.",
+    run,
+)
+.after("no-op-function")
+.aimed_at_by(&["aggregates"])
+.modes(&["", "preserve-cfg;check", "modify-cfg;check"])];
+
+options! {
+    struct Options {
+        cfg: Branching,
+        /// run the function before and after, and compare what it does
+        check: bool,
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Branching {
+    #[default]
+    Allowed,
+    Forbidden,
+}
+
+modes!(Branching {
+    /// branch round an access through a select or a phi, if that frees an alloca (default)
+    "modify-cfg" => Branching::Allowed,
+    /// leave the blocks and edges as they are
+    "preserve-cfg" => Branching::Forbidden,
+});
+
+/// An aggregate value with more parts, or a copy to or from other memory with more slices, stays
+/// as it is.
+const MAX_PARTS: usize = 1024;
+/// A round may carry so many marks across copies and access so many slices, and so many more for each
+/// event. Past that it promotes only the allocas that have one type.
+const BUDGET: usize = 1 << 22;
+const BUDGET_PER_EVENT: usize = 64;
+/// After so many rounds, no alloca waits any more for one that it copies to or from.
+const PATIENT_ROUNDS: usize = 12;
+
+struct Promotion<'a, 'ir> {
+    host: Host<'ir>,
+    function: Function<'ir>,
+    planner: &'a mut Planner,
+    remarks: Option<Remarks<'ir>>,
+    changed: Changed,
+    /// The allocas that only a choice of addresses keeps in memory.
+    chosen: FxHashSet<Instruction<'ir>>,
+    /// Those that have waited, and those that they have waited for.
+    waiting: Vec<Instruction<'ir>>,
+}
+
+fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outcome {
+    let allocas =
+        Vec::from_iter(function.entry().instructions().filter(|it| it.opcode() == Opcode::Alloca));
+    let witness = (options.check && !allocas.is_empty()).then(|| check::Witness::record(function));
+    let changed = host.with_workspace(|planner| {
+        let remarks = host.wants_remarks(function).then(Remarks::default);
+        let (changed, (chosen, waiting)) = (Changed::Nothing, Default::default());
+        let mut promotion =
+            Promotion { host, function, planner, remarks, changed, chosen, waiting };
+        if !allocas.is_empty() {
+            promotion.run(&allocas, options.cfg == Branching::Allowed);
+        }
+        promotion.remarks.into_iter().for_each(|it| it.finish(host, function));
+        promotion.changed
+    });
+    witness.filter(|_| changed != Changed::Nothing).map_or(Ok(()), |it| it.verify(function))?;
+    Ok(changed)
+}
+
+impl<'ir> Promotion<'_, 'ir> {
+    fn run(&mut self, allocas: &[Instruction<'ir>], may_branch: bool) {
+        let mut dominance = Dominance::new(self.function);
+        let mut next = self.round(&dominance, Stack::of_function(&dominance, allocas), true);
+        for round in 1.. {
+            if next.is_empty() && !self.chosen.is_empty() {
+                let mut chosen = Vec::from_iter(take(&mut self.chosen));
+                dominance.sort(&mut chosen);
+                let changed;
+                (next, changed) = choices::unfold(self.host, &dominance, chosen, may_branch);
+                self.changed = self.changed.max(changed);
+                if changed == Changed::ControlFlow {
+                    self.host.forget_analyses(self.function);
+                    dominance = Dominance::new(self.function);
+                }
+            }
+            let may_wait = !next.is_empty() && round < PATIENT_ROUNDS;
+            next.append(&mut self.waiting);
+            if next.is_empty() {
+                return;
+            }
+            let mut seen = FxHashSet::default();
+            next.retain(|&it| seen.insert(it));
+            next = self.round(&dominance, Stack::of_allocas(&dominance, &next), may_wait);
+        }
+    }
+
+    /// Returns the allocas whose address is now stored in fewer places.
+    fn round(
+        &mut self,
+        dominance: &Dominance<'ir>,
+        mut stack: Stack<'ir>,
+        may_wait: bool,
+    ) -> Vec<Instruction<'ir>> {
+        let Self { host, function, .. } = *self;
+        for slot in &stack.slots {
+            match slot.obstacle {
+                Some((Obstacle::Chosen, _)) => _ = self.chosen.insert(slot.alloca),
+                _ if self.chosen.is_empty() => {}
+                _ => _ = self.chosen.remove(&slot.alloca),
+            }
+        }
+        if may_wait {
+            self.wait_for_neighbours(&mut stack);
+        }
+        let slices = plan(function, &mut stack);
+        self.remarks.iter_mut().for_each(|it| it.note_round(host, function, &stack, &slices));
+        if !stack.slots.iter().any(|it| it.is_active) {
+            return Vec::new();
+        }
+        self.changed = self.changed.max(Changed::Instructions);
+
+        for slot in stack.slots.iter().filter(|it| it.is_active && it.has_needless_uses) {
+            uses::drop_needless(dominance, slot.alloca);
+        }
+        let memory = Memory::allocate(&stack, &slices);
+        self.remarks.iter_mut().for_each(|it| it.note_remnants(&stack, &memory));
+        let accesses = rewrite::accesses(&stack, &slices);
+        let ssa = self.planner.plan(
+            dominance.graph(),
+            dominance.tree(),
+            slices.len(),
+            &accesses,
+            Form::Pruned,
+        );
+        let rewrite = Rewrite::run(
+            host,
+            Values::new(function, dominance.cfg(), (&stack, &slices, &memory), ssa),
+        );
+        if function.has_debug_info() {
+            debug_info::describe(&rewrite, &accesses);
+        }
+        let (phis, released) = rewrite.finish();
+        redundant_phis::remove(host, dominance, phis);
+        released
+    }
+
+    /// A copy to an alloca that a later round may free is best split when the uses of both are known.
+    fn wait_for_neighbours(&mut self, stack: &mut Stack<'ir>) {
+        let Stack { slots, events, .. } = stack;
+        let is_hopeful = |slot: &stack::Slot<'ir>| slot.obstacle.is_some_and(|it| it.0.may_pass());
+        let copies = events.iter().filter_map(|it| Some([it.from?.slot, it.to?.slot]));
+        let copies = copies
+            .filter(|ends| ends.iter().all(|&it| slots[it].is_active || is_hopeful(&slots[it])));
+        if !copies.clone().flatten().any(|it| is_hopeful(&slots[it])) {
+            return;
+        }
+        let (mut groups, mut waits) = (UnionFind::new(slots.len()), index_vec![false; slots.len()]);
+        for [from, to] in copies.clone() {
+            let [from, to] = [from, to].map(|it| groups.find(it));
+            groups.attach(from, to);
+        }
+        copies
+            .flatten()
+            .filter(|&it| is_hopeful(&slots[it]))
+            .for_each(|it| waits[groups.find(it)] = true);
+        for (_, slot) in slots.iter_mut_enumerated().filter(|it| waits[groups.find(it.0)]) {
+            slot.is_active = false;
+            self.waiting.push(slot.alloca);
+        }
+    }
+}
+
+/// Cuts the active slots, and leaves only the events of those that are to be replaced.
+fn plan<'ir>(function: Function<'ir>, stack: &mut Stack<'ir>) -> Slices<'ir> {
+    stack.forget_inactive();
+    if !stack.slots.iter().any(|it| it.is_active && it.usage == Usage::Mixed) {
+        return slices::cut(function, stack, &[]);
+    }
+    let mut budget = BUDGET + BUDGET_PER_EVENT * stack.events.len();
+    let slices = marks::find(function.module(), stack, &mut budget)
+        .map(|marks| slices::cut(function, stack, &marks));
+    let touched: usize =
+        stack.events.iter().flat_map(|it| it.places()).map(|it| it.slices().len()).sum();
+    let Some(mut slices) = slices.filter(|_| touched <= budget) else {
+        for slot in stack.slots.iter_mut().filter(|it| it.is_active && it.usage == Usage::Mixed) {
+            slot.block(Obstacle::Budget, slot.alloca);
+        }
+        stack.forget_inactive();
+        return slices::cut(function, stack, &[]);
+    };
+    homes::settle(function, stack, &mut slices);
+    stack.forget_inactive();
+    slices
+}

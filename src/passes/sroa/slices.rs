@@ -1,0 +1,174 @@
+//! Cuts each slot into slices, and gives a type to those that are loaded or stored.
+//!
+//! An integer is cut wherever another access begins or ends. A pointer, a float or a vector is not:
+//! it would lose its provenance, or leave its registers.
+
+use index_vec::IndexVec;
+use smallvec::SmallVec;
+
+use super::marks::Mark;
+use super::stack::{Pin, SlotId, Stack, Usage};
+use crate::graph::ssa::Variable;
+use crate::llvm::{Class, Function, Type};
+
+#[derive(Clone, Copy)]
+pub struct Slice<'ir> {
+    pub slot: SlotId,
+    pub start: u32,
+    pub end: u32,
+    pub home: Home<'ir>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Home<'ir> {
+    /// It is promoted, and its phis have this type.
+    Register(Type<'ir>),
+    Memory(Pin),
+    /// Nothing that is written to it is ever read.
+    Nowhere,
+}
+
+/// Those of one slot follow each other. They tile it if it is mixed.
+pub type Slices<'ir> = IndexVec<Variable, Slice<'ir>>;
+
+/// A run of marks that overlap.
+#[derive(Clone, Copy)]
+struct Span {
+    start: u32,
+    end: u32,
+    /// Whether one of them is all of it.
+    is_whole: bool,
+    has_pointer: bool,
+}
+
+type Spans = SmallVec<[Span; 8]>;
+
+/// Also tells each event which slices it touches. A slice that is only copied is left with no home.
+pub fn cut<'ir>(
+    function: Function<'ir>,
+    stack: &mut Stack<'ir>,
+    marks: &[Mark<'ir>],
+) -> Slices<'ir> {
+    let mut slices = Slices::with_capacity(stack.slots.len() + marks.len() / 2);
+    let mut bounds = IndexVec::<SlotId, _>::with_capacity(stack.slots.len());
+    let mut marks = marks.chunk_by(|a, b| a.slot == b.slot).peekable();
+    for (id, slot) in stack.slots.iter_enumerated() {
+        let first = slices.next_idx();
+        match (slot.usage, marks.next_if(|own| own[0].slot == id)) {
+            (_, Some(own)) => cut_slot(function, slot.size, own, &mut slices),
+            (Usage::Uniform(start, ty), None) if slot.is_active => {
+                // Its events set the end.
+                slices.push(Slice { slot: id, start, end: start, home: Home::Register(ty) });
+            }
+            _ => {}
+        }
+        bounds.push((first, slices.next_idx()));
+    }
+    for event in &mut stack.events {
+        let (length, is_marker) = (event.length, event.is_marker());
+        for place in event.from.iter_mut().chain(&mut event.to) {
+            let (first, end) = bounds[place.slot];
+            place.slices = match stack.slots[place.slot].usage {
+                Usage::Uniform(..) if !is_marker => {
+                    slices[first].end = place.offset + length;
+                    (first, end)
+                }
+                _ if length == 0 => (first, first),
+                _ if is_marker => (first, end),
+                _ => {
+                    let own = &slices.raw[first.index()..end.index()];
+                    let before = own.partition_point(|it| it.end <= place.offset);
+                    (
+                        first + before,
+                        first + own.partition_point(|it| it.start < place.offset + length),
+                    )
+                }
+            };
+        }
+    }
+    slices
+}
+
+fn cut_slot<'ir>(
+    function: Function<'ir>,
+    size: u32,
+    marks: &[Mark<'ir>],
+    slices: &mut Slices<'ir>,
+) {
+    let spans = rigid_spans(marks);
+    let ends = marks.iter().flat_map(|it| [it.start, it.end]).chain([0, size]);
+    let mut cuts = SmallVec::<[u32; 32]>::from_iter(ends);
+    cuts.sort_unstable();
+    cuts.dedup();
+    cuts.retain(|&mut at| overlapping(&spans, at, at).is_none());
+
+    let (mut rest, mut reach) = (marks, 0);
+    for pair in cuts.windows(2) {
+        let (start, end) = (pair[0], pair[1]);
+        let (own, later) = rest.split_at(rest.iter().take_while(|it| it.start < end).count());
+        let is_entered = reach > start;
+        (rest, reach) = (later, own.iter().map(|it| it.end).fold(reach, u32::max));
+
+        // The finer the lanes, the less does poison spread.
+        let exact = own.iter().filter(|it| (it.start, it.end) == (start, end) && it.ty.is_some());
+        let best = exact.filter(|it| !it.form.is_padded).max_by_key(|it| {
+            (it.form.class.max(Class::Float), it.form.lanes, it.form.class == Class::Integer)
+        });
+        let is_shared = |best: &Mark<'ir>| {
+            let differs = |it: &Mark<'ir>| (it.ty, it.start) != (best.ty, start);
+            is_entered || own.iter().any(|it| it.end > start && differs(it))
+        };
+        let home = match best {
+            _ if overlapping(&spans, start, end).is_some_and(|it| !it.is_whole) => {
+                Home::Memory(Pin::TornPointer)
+            }
+            Some(best) if best.form.class == Class::Sealed && is_shared(best) => {
+                Home::Memory(Pin::TornPointer)
+            }
+            _ if own
+                .iter()
+                .any(|it| it.form.class == Class::Sealed && it.end - it.start < end - start) =>
+            {
+                Home::Memory(Pin::TornPointer)
+            }
+            Some(&Mark { ty: Some(ty), .. }) => Home::Register(ty),
+            _ if reach > start => Home::Register(function.integer_type(8 * (end - start))),
+            _ => Home::Nowhere,
+        };
+        slices.push(Slice { slot: marks[0].slot, start, end, home });
+    }
+}
+
+/// The ranges that no cut may enter. Pointers come first: a vector that holds one is cut round it.
+fn rigid_spans(marks: &[Mark<'_>]) -> Spans {
+    let pointers = merge(marks.iter().filter(|it| it.form.class >= Class::Pointer));
+    let is_rigid = |mark: &&Mark<'_>| {
+        let holds = |it: &Span| it.start <= mark.start && mark.end <= it.end;
+        (mark.form.class != Class::Integer || mark.form.lanes > 1)
+            && overlapping(&pointers, mark.start, mark.end).is_none_or(holds)
+    };
+    let mut spans = merge(marks.iter().filter(is_rigid));
+    spans.retain(|it| it.is_whole || it.has_pointer);
+    spans
+}
+
+fn merge<'a, 'ir: 'a>(marks: impl Iterator<Item = &'a Mark<'ir>>) -> Spans {
+    let mut spans = Spans::new();
+    for &Mark { start, end, form, .. } in marks {
+        let has_pointer = form.class >= Class::Pointer;
+        match spans.last_mut().filter(|it| it.end > start) {
+            Some(span) => {
+                span.is_whole &= end <= span.end;
+                span.has_pointer |= has_pointer;
+                span.end = span.end.max(end);
+            }
+            None => spans.push(Span { start, end, is_whole: true, has_pointer }),
+        }
+    }
+    spans
+}
+
+/// The first span that shares a byte with a range, or that has an empty one strictly inside.
+fn overlapping(spans: &[Span], start: u32, end: u32) -> Option<&Span> {
+    spans.get(spans.partition_point(|it| it.end <= start)).filter(|it| it.start < end)
+}
