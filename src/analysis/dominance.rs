@@ -76,8 +76,9 @@ impl<'ir> Dominance<'ir> {
     }
 
     /// Puts instructions in the order of [`preorder`](Self::preorder), each once, and drops those
-    /// that cannot be reached.
-    pub(crate) fn sort(&self, instructions: &mut Vec<Instruction<'ir>>) {
+    /// that cannot be reached. Returns how many LLVM has had to number afresh for that.
+    pub(crate) fn sort(&self, instructions: &mut Vec<Instruction<'ir>>) -> usize {
+        let numbered = instructions.iter().map(|it| it.block().number_instructions()).sum();
         let ranked = instructions.drain(..).filter_map(|it| Some((self.rank(it.block())?, it)));
         let mut ranked = Vec::from_iter(ranked);
         ranked.sort_by(|&(rank, a), &(other, b)| match rank.cmp(&other) {
@@ -87,6 +88,7 @@ impl<'ir> Dominance<'ir> {
         });
         instructions.extend(ranked.into_iter().map(|it| it.1));
         instructions.dedup();
+        numbered
     }
 
     /// The edges that leave `from`, with duplicates taken once.

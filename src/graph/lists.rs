@@ -64,6 +64,18 @@ impl<I: Idx, T> Lists<I, T> {
         I::from_usize(self.len() - 1)
     }
 
+    /// Adds items to the list that the next [`push`](Self::push) ends.
+    #[inline]
+    pub(crate) fn extend_next(&mut self, items: impl IntoIterator<Item = T>) {
+        self.items.extend(items);
+    }
+
+    /// No lists, in the same memory.
+    pub(crate) fn recycle<U>(mut self) -> Lists<I, U> {
+        self.truncate(0);
+        Lists { bounds: self.bounds, items: recycle(self.items), index: PhantomData }
+    }
+
     /// Keeps the first `count` lists.
     pub fn truncate(&mut self, count: usize) {
         self.bounds.truncate(count + 1);
@@ -83,11 +95,6 @@ impl<I: Idx, T> Lists<I, T> {
     /// The items of all lists.
     pub fn items(&self) -> &[T] {
         &self.items
-    }
-
-    /// The same, to change.
-    pub fn items_mut(&mut self) -> &mut [T] {
-        &mut self.items
     }
 
     /// Where a list lies in [`items`](Self::items).
@@ -125,4 +132,9 @@ impl<I: Idx, T> Index<I> for Lists<I, T> {
     fn index(&self, index: I) -> &[T] {
         &self.items[self.span(index)]
     }
+}
+
+/// An empty vector. The standard library gives it the old one's memory if the layouts agree.
+pub fn recycle<T, U>(old: Vec<T>) -> Vec<U> {
+    old.into_iter().filter_map(|_| None).collect()
 }

@@ -25,7 +25,7 @@ pub use congruence::{Class, congruence_classes};
 pub use digraph::{Digraph, Node};
 pub use dominators::{DominatorTree, Rank};
 pub use frontier::{Frontiers, Region};
-pub use lists::Lists;
+pub use lists::{Lists, recycle};
 pub use liveness::Liveness;
 pub use loops::{Loop, Loops};
 pub use occupancy::{Occupancy, Segment};

@@ -10,6 +10,7 @@ pub(crate) mod redundant_phis;
 pub(crate) mod region_copy;
 mod repair;
 pub(crate) mod reroute;
+pub(crate) mod rounds;
 pub(crate) mod sigmas;
 
 pub(crate) use edge_splitting::move_phi_inputs;

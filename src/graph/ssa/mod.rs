@@ -114,9 +114,15 @@ pub(crate) struct Planner {
     buffers: construction::Buffers,
     /// Past this many inputs no further variable gets phis, which only copies of one value can bear.
     input_budget: Option<usize>,
+    has_searched: bool,
 }
 
 impl Planner {
+    /// Whether the last plan has had to look at the graph.
+    pub fn has_searched(&self) -> bool {
+        self.has_searched
+    }
+
     /// Like [`Ssa::new`].
     pub fn plan(
         &mut self,
@@ -127,14 +133,15 @@ impl Planner {
         form: Form,
     ) -> &Ssa {
         debug_assert!(accesses.raw.is_sorted_by_key(|access| access.block));
-        let Self { ssa, survey, buffers, input_budget } = self;
+        let Self { ssa, survey, buffers, input_budget, has_searched } = self;
         ssa.reaching.clear();
         ssa.joins.clear();
         ssa.inputs.truncate(0);
         ssa.reaching.extend(survey.run(tree, variable_count, accesses));
 
         let mut unsettled = survey.unsettled(form).peekable();
-        if unsettled.peek().is_some() {
+        *has_searched = unsettled.peek().is_some();
+        if *has_searched {
             let mut construction =
                 construction::Construction::new(graph, tree, accesses, form, ssa, take(buffers));
             unsettled.for_each(|(variable, own)| {

@@ -1,7 +1,6 @@
 // Instructions that take values apart and put them together, and accesses of
 // some of the bytes that another one moves.
 
-#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -96,12 +95,7 @@ Value *SsaBuildAddress(Instruction *Before, const SsaSite *Site) {
 Value *SsaLoadPart(Instruction *Model, uint32_t Offset, Type *Ty,
                    const SsaSite *From) {
   IRBuilder<> B(Model);
-  Value *Address = From->address(B);
-  if (auto *Known = dyn_cast<Constant>(Address))
-    if (Constant *C =
-            ConstantFoldLoadFromConstPtr(Known, Ty, Model->getDataLayout()))
-      return C;
-  LoadInst *Load = B.CreateAlignedLoad(Ty, Address, From->align());
+  LoadInst *Load = B.CreateAlignedLoad(Ty, From->address(B), From->align());
   inheritTags(Load, Model, Offset);
   return Load;
 }
@@ -111,6 +105,16 @@ void SsaStorePart(Instruction *Model, uint32_t Offset, Value *V,
   IRBuilder<> B(Model);
   inheritTags(B.CreateAlignedStore(V, To->address(B), To->align()), Model,
               Offset);
+}
+
+void SsaBlankPart(Instruction *Model, uint32_t Bytes, const SsaSite *To) {
+  IRBuilder<> B(Model);
+  if (Bytes <= 8)
+    B.CreateAlignedStore(UndefValue::get(B.getIntNTy(8 * Bytes)),
+                         To->address(B), To->align());
+  else
+    B.CreateMemSet(To->address(B), UndefValue::get(B.getInt8Ty()), Bytes,
+                   To->align());
 }
 
 Instruction *SsaRepeatPart(MemIntrinsic *Model, uint32_t Offset,

@@ -27,6 +27,7 @@ unsafe extern "C" {
         from: &Site<'ir>,
     ) -> Value<'ir>;
     fn SsaStorePart(model: Instruction<'_>, offset: u32, value: Value<'_>, to: &Site<'_>);
+    fn SsaBlankPart(model: Instruction<'_>, bytes: u32, to: &Site<'_>);
     fn SsaRepeatPart<'ir>(model: Instruction<'ir>, offset: u32, bytes: u32) -> Instruction<'ir>;
     fn SsaRedirect(access: Instruction<'_>, is_target: bool, site: &Site<'_>);
     fn SsaAlignmentOf(access: Instruction<'_>, is_target: bool) -> u32;
@@ -135,6 +136,13 @@ impl<'ir> Instruction<'ir> {
     pub(crate) fn store_part(self, offset: u32, value: Value<'ir>, to: Site<'ir>) {
         // SAFETY: a site has a pointer.
         unsafe { SsaStorePart(self, offset, value, &to) }
+    }
+
+    /// Writes `undef`.
+    pub(crate) fn blank_part(self, bytes: u32, to: Site<'ir>) {
+        assert!(bytes > 0);
+        // SAFETY: a site has a pointer.
+        unsafe { SsaBlankPart(self, bytes, &to) }
     }
 
     /// A shorter copy or fill, which has yet to be redirected.

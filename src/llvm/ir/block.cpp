@@ -20,6 +20,13 @@ Instruction *SsaFirstInsertionPoint(BasicBlock *BB) {
   return It == BB->end() ? nullptr : &*It;
 }
 
+size_t SsaNumberInstructions(BasicBlock *BB) {
+  if (BB->isInstrOrderValid())
+    return 0;
+  BB->renumberInstructions();
+  return BB->size();
+}
+
 bool SsaIsExceptionPad(BasicBlock *BB) { return BB->isEHPad(); }
 
 /// A block after `From` that only branches to `To`. Nothing leads to it yet.

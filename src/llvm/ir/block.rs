@@ -9,6 +9,7 @@ use crate::llvm::{Function, Instruction, Opcode, Phi, Value, handle};
 
 unsafe extern "C" {
     safe fn SsaPrefetchTerminator(block: Block<'_>);
+    safe fn SsaNumberInstructions(block: Block<'_>) -> usize;
     safe fn SsaIsExceptionPad(block: Block<'_>) -> bool;
     safe fn SsaCreateForwarder<'ir>(from: Block<'ir>, to: Block<'ir>, back: bool) -> Block<'ir>;
     fn SsaSuccessorFor<'ir>(block: Block<'ir>, condition: Value<'ir>) -> Option<Block<'ir>>;
@@ -56,6 +57,11 @@ impl<'ir> Block<'ir> {
         successors(Some(self.terminator()), move |this| {
             Value::from_nullable(previous(this)).map(Instruction)
         })
+    }
+
+    /// Prepares for [`Instruction::comes_before`]. Returns its size, unless no instruction is new.
+    pub(crate) fn number_instructions(self) -> usize {
+        SsaNumberInstructions(self)
     }
 
     /// Its phis.

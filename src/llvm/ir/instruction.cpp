@@ -51,6 +51,20 @@ void SsaInsertUndefinedBehaviour(Instruction *Before) {
   B.CreateAlignedStore(B.getTrue(), PoisonValue::get(B.getPtrTy()), Align(1));
 }
 
+/// Erasing looks each up in the context's table of metadata, which is as large
+/// as the module. A tight loop ahead lets those cache misses overlap.
+void SsaEraseBackwards(Instruction *const *All, size_t Count) {
+  for (ArrayRef Rest(All, Count); !Rest.empty();) {
+    auto Batch = Rest.take_back(32);
+    Rest = Rest.drop_back(Batch.size());
+    for (Instruction *I : Batch)
+      if (I->hasMetadataOtherThanDebugLoc())
+        (void)I->getMetadata(LLVMContext::MD_DIAssignID);
+    for (Instruction *I : reverse(Batch))
+      I->eraseFromParent();
+  }
+}
+
 Value *SsaCondition(Instruction *I) {
   if (auto *Branch = dyn_cast<BranchInst>(I))
     return Branch->isConditional() ? Branch->getCondition() : nullptr;

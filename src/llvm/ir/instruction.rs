@@ -17,6 +17,7 @@ unsafe extern "C" {
     safe fn SsaHasNonNullMetadata(instruction: Instruction<'_>) -> bool;
     safe fn SsaSetNoSignedZeros(instruction: Instruction<'_>);
     safe fn SsaInsertUndefinedBehaviour(before: Instruction<'_>);
+    fn SsaEraseBackwards(instructions: *const Instruction<'_>, count: usize);
     fn SsaComesBefore(first: Instruction<'_>, second: Instruction<'_>) -> bool;
     fn SsaHasAllZeroIndices(address: Instruction<'_>) -> bool;
 }
@@ -274,6 +275,12 @@ impl<'ir> Instruction<'ir> {
     /// Says that this point is never reached, without changing the CFG.
     pub(crate) fn precede_with_undefined_behaviour(self) {
         SsaInsertUndefinedBehaviour(self);
+    }
+
+    /// Erases each, the last first. No debug record is then handed on twice.
+    pub(crate) fn erase_backwards(instructions: &[Self]) {
+        // SAFETY: the pointer and the count are those of a slice.
+        unsafe { SsaEraseBackwards(instructions.as_ptr(), instructions.len()) }
     }
 
     /// Deletes it. It must have no uses, and no handle to it may be used again.

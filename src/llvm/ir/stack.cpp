@@ -11,7 +11,13 @@ using ssa::MarkedOperand;
 namespace {
 
 /// `Operation` in stack.rs.
-enum class Operation : uint8_t { Load, Store, LifetimeStart, LifetimeEnd };
+enum class Operation : uint8_t {
+  Load,
+  Store,
+  LifetimeStart,
+  LifetimeEnd,
+  Allocate
+};
 
 /// `StackAccess` in stack.rs.
 struct StackAccess {
@@ -21,6 +27,7 @@ struct StackAccess {
   bool IsVolatile;
   bool HasAllocatedType;
   bool HasMetadata;
+  bool StoresAlloca;
 };
 
 inline bool describe(Instruction &I, StackAccess &Access) {
@@ -32,7 +39,8 @@ inline bool describe(Instruction &I, StackAccess &Access) {
                 Op,
                 IsVolatile,
                 !Moved || Moved->getType() == Alloca->getAllocatedType(),
-                I.hasMetadataOtherThanDebugLoc()};
+                I.hasMetadataOtherThanDebugLoc(),
+                Op == Operation::Store && isa<AllocaInst>(Moved)};
     return Alloca != nullptr;
   };
   if (auto *Load = dyn_cast<LoadInst>(&I))
@@ -41,6 +49,8 @@ inline bool describe(Instruction &I, StackAccess &Access) {
   if (auto *Store = dyn_cast<StoreInst>(&I))
     return Fill(Store->getPointerOperand(), Operation::Store,
                 Store->isVolatile(), Store->getValueOperand());
+  if (isa<AllocaInst>(I))
+    return Fill(&I, Operation::Allocate, false, nullptr);
   // The operands are at hand, while the callee is likely a cache miss away.
   if (!isa<CallInst>(I) || I.getNumOperands() != MarkedOperand + 2 ||
       !isa<AllocaInst>(I.getOperand(MarkedOperand)))

@@ -26,6 +26,8 @@ pub(crate) enum Operation {
     LifetimeStart,
     /// Leaves `poison` in the alloca.
     LifetimeEnd,
+    /// The alloca itself.
+    Allocate,
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +41,8 @@ pub(crate) struct StackAccess<'ir> {
     pub has_allocated_type: bool,
     /// Whether it has any besides a location.
     pub has_metadata: bool,
+    /// Whether it stores the address of an alloca.
+    pub stores_alloca: bool,
 }
 
 impl<'ir> Instruction<'ir> {

@@ -23,14 +23,13 @@ mod workspace;
 
 use std::mem::take;
 
-use slots::find_obstacle;
 use workspace::Workspace;
 
 use super::declare::{Outcome, Pass, Passes, modes, options};
-use crate::analysis::Dominance;
 use crate::graph::ssa::Form;
-use crate::llvm::{Changed, Function, Host, Opcode, Remark};
+use crate::llvm::{Changed, Function, Host, Remark};
 use crate::transform::redundant_phis;
+use crate::transform::rounds::Rounds;
 
 pub const PASSES: Passes = &[
     &Pass::transform(c"ssa-mem2reg", "Promotes allocas to SSA values. Replaces mem2reg.", run)
@@ -59,11 +58,6 @@ modes!(Form {
     "minimal" => Form::Minimal,
 });
 
-/// Each level of pointers to allocas takes another walk over the function. All walks together may
-/// visit this many instructions, or take [`FREE_ROUNDS`] rounds if that is more.
-const WALK_BUDGET: usize = 1 << 24;
-const FREE_ROUNDS: usize = 16;
-
 fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outcome {
     host.with_workspace(|workspace| promote(host, function, *options, workspace))
 }
@@ -75,10 +69,14 @@ fn promote<'ir>(
     workspace: &mut Workspace,
 ) -> Outcome {
     let wants_remarks = host.wants_remarks(function);
-    let has_allocas = function.entry().instructions().any(|each| each.opcode() == Opcode::Alloca);
-    if !has_allocas && !wants_remarks {
+    let (mut slots, mut values) = (take(&mut workspace.slots), take(&mut workspace.values));
+    let Some(dominance) = slots.collect(function) else {
+        workspace.keep(slots, values);
+        if wants_remarks {
+            remarks::kept(host, function, false);
+        }
         return Ok(Changed::Nothing);
-    }
+    };
 
     // A dead phi after a suspension would be read from a frame that may be gone.
     if options.form != Form::Pruned && function.is_unsplit_coroutine() {
@@ -87,19 +85,8 @@ fn promote<'ir>(
         host.remark(Remark::missed("Coroutine", function.entry().terminator(), message));
     }
 
-    let dominance = Dominance::new(function);
-    let (mut slots, mut values) = (take(&mut workspace.slots), take(&mut workspace.values));
-    let mut changed = Changed::Nothing;
-    let mut out_of_budget = false;
-    for round in 1.. {
-        slots.collect(function, &dominance);
-        out_of_budget =
-            round > FREE_ROUNDS && round * function.instructions().count() > WALK_BUDGET;
-        if slots.variables.is_empty() || out_of_budget {
-            break;
-        }
-        changed = Changed::Instructions;
-
+    let mut rounds = Rounds::default();
+    while !slots.variables.is_empty() && !rounds.is_spent() {
         let ssa = slots.plan(&mut workspace.planner, &dominance, options.form);
         if options.check {
             check::placement(function, &dominance, &slots, ssa, options.form)?;
@@ -107,14 +94,18 @@ fn promote<'ir>(
         if wants_remarks {
             remarks::promoted(host, function, &slots, ssa);
         }
-        let phis = rewrite::apply(host, function, dominance.cfg(), &slots, ssa, &mut values);
+        let mut held = take(&mut slots.held);
+        let phis =
+            rewrite::apply(host, function, dominance.cfg(), &slots, ssa, &mut values, &mut held);
         if !options.no_simplify {
             redundant_phis::remove(host, &dominance, phis);
         }
         // An alloca whose address was only stored in a promoted one may be free now.
-        if slots.refused.iter().all(|&alloca| find_obstacle(alloca).is_some()) {
+        if held.is_empty() {
             break;
         }
+        let visits = slots.collect_among(&dominance, held);
+        rounds.charge(visits, &workspace.planner, &dominance);
     }
     workspace.keep(slots, values);
 
@@ -122,7 +113,7 @@ fn promote<'ir>(
         check::dominance(function, &dominance)?;
     }
     if wants_remarks {
-        remarks::kept(host, function, out_of_budget);
+        remarks::kept(host, function, rounds.is_spent());
     }
-    Ok(changed)
+    Ok(Changed::Instructions)
 }

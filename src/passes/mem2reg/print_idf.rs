@@ -30,9 +30,8 @@ fn print<'ir>(
     &form: &Form,
     out: &mut Printout,
 ) -> Verdict {
-    let dominance = Dominance::new(function);
     let (mut slots, mut planner) = (Slots::default(), Planner::default());
-    slots.collect(function, &dominance);
+    let dominance = slots.collect(function).unwrap_or_else(|| Dominance::new(function));
     let ssa = slots.plan(&mut planner, &dominance, form);
     let names = host.names(function);
     let labels = |blocks: BTreeSet<Node>| -> String {

@@ -8,7 +8,8 @@ use crate::graph::ssa::Ssa;
 use crate::llvm::{Cfg, Function, Host, Instruction, Operation, Phi, Value};
 use crate::transform::planned_phis::PlannedPhis;
 
-/// Returns the new phis. `values` is scratch space, for what each access reads or writes.
+/// Returns the new phis. `values` is scratch space, for what each access reads or writes. `held` gets
+/// the allocas whose address a stray user has stored.
 pub fn apply<'ir>(
     host: Host<'ir>,
     function: Function<'ir>,
@@ -16,6 +17,7 @@ pub fn apply<'ir>(
     slots: &Slots<'ir>,
     ssa: &Ssa,
     values: &mut Vec<Value<'ir>>,
+    held: &mut Vec<Instruction<'ir>>,
 ) -> Vec<Phi<'ir>> {
     let mut debug_info = DebugInfo::take(function, slots);
     let planned = PlannedPhis::create(cfg, ssa, |variable| slots.variables[variable].ty);
@@ -51,6 +53,7 @@ pub fn apply<'ir>(
             }
             Operation::LifetimeStart => ty().undef(),
             Operation::LifetimeEnd => ty().poison(),
+            Operation::Allocate => unreachable!("it is no access"),
         };
         values.push(value);
         // Erasing hands debug records on to the next instruction. Along a run of accesses they would
@@ -74,11 +77,11 @@ pub fn apply<'ir>(
         }
     }
 
-    erase_later.into_iter().rev().for_each(Instruction::erase);
+    Instruction::erase_backwards(&erase_later);
     // By now the symbol table has room for more names without growing.
     planned.name(ssa, |variable| slots.variables[variable].alloca.value());
     for &variable in &slots.with_stray_uses {
-        erase_stray_users(slots.variables[variable].alloca);
+        erase_stray_users(slots.variables[variable].alloca, held);
     }
     slots.variables.iter().rev().for_each(|slot| slot.alloca.erase());
     planned.phis.raw
@@ -92,7 +95,7 @@ fn find_noundef(slots: &Slots<'_>) -> FixedBitSet {
 }
 
 /// Recurses once, into a cast of the alloca.
-fn erase_stray_users(address: Instruction<'_>) {
+fn erase_stray_users<'ir>(address: Instruction<'ir>, held: &mut Vec<Instruction<'ir>>) {
     while let Some(operand) = address.uses().next() {
         let user = operand.user();
         if user.is_droppable() {
@@ -100,9 +103,12 @@ fn erase_stray_users(address: Instruction<'_>) {
             continue;
         }
         if user.keeps_address() {
-            erase_stray_users(user);
+            erase_stray_users(user, held);
         } else if !user.ty().is_void() {
             user.replace_uses_with(user.ty().poison());
+        }
+        if user.as_stack_access().is_some_and(|it| it.stores_alloca) {
+            held.extend(user.operand(0).as_instruction());
         }
         user.erase();
     }

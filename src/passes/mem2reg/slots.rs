@@ -1,10 +1,13 @@
 //! Finds the allocas that can be promoted, and their accesses.
 
+use std::mem::take;
+
 use index_vec::IndexVec;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::Dominance;
 use crate::graph::ssa::{Access, AccessId, Form, Planner, Ssa, Variable};
+use crate::graph::{Lists, Node, Rank, recycle};
 use crate::llvm::{Function, Instruction, Opcode, Operation, StackAccess, Type, Use};
 
 /// An alloca of the entry block.
@@ -18,6 +21,15 @@ pub struct Slot<'ir> {
     renumbered: Option<Variable>,
 }
 
+/// An access of a slot that may yet be refused.
+#[derive(Clone, Copy)]
+struct Found<'ir> {
+    instruction: Instruction<'ir>,
+    variable: Variable,
+    operation: Operation,
+    stores_alloca: bool,
+}
+
 /// The promotable allocas of a function.
 #[derive(Default)]
 pub struct Slots<'ir> {
@@ -29,8 +41,10 @@ pub struct Slots<'ir> {
     pub has_metadata: bool,
     /// The variables that have other uses too: hints, and accesses that cannot be reached.
     pub with_stray_uses: Vec<Variable>,
-    /// The other allocas of the entry block.
-    pub refused: Vec<Instruction<'ir>>,
+    /// The allocas whose address an access stores. Without that, they may be promotable too.
+    pub held: Vec<Instruction<'ir>>,
+    /// The accesses of each block, as the blocks are laid out.
+    found: Lists<Node, Found<'ir>>,
 }
 
 /// Why a use keeps an alloca in memory.
@@ -44,40 +58,77 @@ pub enum Obstacle {
 }
 
 impl<'ir> Slots<'ir> {
-    /// Replaces the contents by the promotable allocas of `function`.
-    pub fn collect(&mut self, function: Function<'ir>, dominance: &Dominance<'ir>) {
-        let Self { variables, accesses, instructions, operations, .. } = self;
-        variables.clear();
-        variables.extend(function.entry().instructions().filter_map(|alloca| {
-            Some(Slot { alloca, ty: alloca.allocated_type()?, access_count: 0, renumbered: None })
-        }));
-        let mut by_alloca = FxHashMap::with_capacity_and_hasher(variables.len(), FxBuildHasher);
-        by_alloca.extend(variables.iter_enumerated().map(|(id, slot)| (slot.alloca, id)));
-
-        let expected = 4 * (variables.len() + dominance.graph().node_count());
-        accesses.clear();
-        accesses.reserve(expected);
-        instructions.clear();
-        instructions.reserve(expected);
-        operations.clear();
-        operations.reserve(expected);
-        let mut has_metadata = false;
-        for (block, node) in dominance.tree().preorder() {
-            dominance.cfg().block(node).visit_stack_accesses(|access| {
-                if let Some(&variable) = by_alloca.get(&access.alloca)
-                    && access_obstacle(access).is_none()
-                {
-                    variables[variable].access_count += 1;
-                    let is_write = access.operation != Operation::Load;
-                    accesses.push(Access { variable, block, is_write });
-                    instructions.push(access.instruction);
-                    operations.push(access.operation);
-                    has_metadata |= access.has_metadata;
+    /// Replaces the contents by the promotable allocas of `function`. If there are any, returns its
+    /// control flow.
+    pub fn collect(&mut self, function: Function<'ir>) -> Option<Dominance<'ir>> {
+        self.clear();
+        // The walk follows the layout, as memory mostly does, and so warms the cache for all else.
+        let (mut by_alloca, mut found) = (FxHashMap::default(), take(&mut self.found));
+        for (index, block) in function.blocks().enumerate() {
+            block.visit_stack_accesses(|access| match access.operation {
+                Operation::Allocate if index == 0 => _ = self.add_slot(access.alloca),
+                Operation::Allocate => {}
+                _ => {
+                    let new = self.variables.iter_enumerated().skip(by_alloca.len());
+                    if new.len() > 0 {
+                        by_alloca.extend(new.map(|(id, slot)| (slot.alloca, id)));
+                    }
+                    found.extend_next(
+                        by_alloca.get(&access.alloca).and_then(|&it| self.count(it, access)),
+                    );
                 }
             });
+            if self.variables.is_empty() {
+                break;
+            }
+            found.push([]);
         }
-        self.has_metadata = has_metadata;
-        self.drop_unpromotable();
+        self.found = found;
+        if self.number_promotable() == 0 {
+            self.variables.clear();
+            return None;
+        }
+
+        let (dominance, found) = (Dominance::new(function), take(&mut self.found));
+        for (block, node) in dominance.tree().preorder() {
+            found[node].iter().for_each(|&it| self.add_access(block, it));
+        }
+        if dominance.tree().preorder().len() < found.len() {
+            let unreachable = found.iter().filter(|it| !dominance.tree().is_reachable(it.0));
+            let strays = unreachable.flat_map(|it| it.1);
+            self.with_stray_uses
+                .extend(strays.filter_map(|it| self.variables[it.variable].renumbered));
+        }
+        self.found = found;
+        self.variables.retain(|slot| slot.renumbered.is_some());
+        Some(dominance)
+    }
+
+    /// The same for a few allocas, by their uses alone. Returns how many it has looked at.
+    pub fn collect_among(
+        &mut self,
+        dominance: &Dominance<'ir>,
+        mut allocas: Vec<Instruction<'ir>>,
+    ) -> usize {
+        self.clear();
+        let entry = dominance.function().entry();
+        allocas.retain(|it| it.block() == entry);
+        let mut visited = dominance.sort(&mut allocas);
+        visited += allocas.iter().map(|it| it.uses().count()).sum::<usize>();
+        allocas.retain(|&it| find_obstacle(it).is_none());
+        let by_alloca = FxHashMap::from_iter(allocas.iter().map(|&it| (it, self.add_slot(it))));
+        let mut users = Vec::from_iter(allocas.iter().flat_map(|it| it.uses().map(Use::user)));
+        visited += dominance.sort(&mut users);
+        let accesses = users.into_iter().filter_map(Instruction::as_stack_access);
+        let found = Vec::from_iter(accesses.filter_map(|it| self.count(by_alloca[&it.alloca], it)));
+        self.number_promotable();
+        for found in found {
+            self.add_access(
+                dominance.rank(found.instruction.block()).expect("it was sorted"),
+                found,
+            );
+        }
+        visited
     }
 
     pub fn plan<'p>(
@@ -100,7 +151,8 @@ impl<'ir> Slots<'ir> {
         Slots {
             variables: recycle(self.variables.raw).into(),
             instructions: recycle(self.instructions.raw).into(),
-            refused: recycle(self.refused),
+            held: recycle(self.held),
+            found: self.found.recycle(),
             accesses: self.accesses,
             operations: self.operations,
             has_metadata: false,
@@ -108,14 +160,37 @@ impl<'ir> Slots<'ir> {
         }
     }
 
-    fn drop_unpromotable(&mut self) {
-        self.refused.clear();
+    fn clear(&mut self) {
+        self.variables.clear();
+        self.accesses.clear();
+        self.instructions.clear();
+        self.operations.clear();
         self.with_stray_uses.clear();
+        self.held.clear();
+        self.found.truncate(0);
+        self.has_metadata = false;
+    }
+
+    fn add_slot(&mut self, alloca: Instruction<'ir>) -> Variable {
+        let ty = alloca.allocated_type().expect("it is an alloca");
+        self.variables.push(Slot { alloca, ty, access_count: 0, renumbered: None })
+    }
+
+    #[inline]
+    fn count(&mut self, variable: Variable, access: StackAccess<'ir>) -> Option<Found<'ir>> {
+        let StackAccess { instruction, operation, stores_alloca, .. } = access;
+        access_obstacle(access).is_none().then_some(())?;
+        self.variables[variable].access_count += 1;
+        self.has_metadata |= access.has_metadata;
+        Some(Found { instruction, variable, operation, stores_alloca })
+    }
+
+    /// Returns how many there are.
+    fn number_promotable(&mut self) -> usize {
         let mut next = Variable::new(0);
         for slot in &mut self.variables {
             if !slot.alloca.has_use_count(slot.access_count) {
                 if find_obstacle(slot.alloca).is_some() {
-                    self.refused.push(slot.alloca);
                     continue;
                 }
                 self.with_stray_uses.push(next);
@@ -123,33 +198,23 @@ impl<'ir> Slots<'ir> {
             slot.renumbered = Some(next);
             next += 1;
         }
-        if self.refused.is_empty() {
-            return;
-        }
-
-        let count = self.accesses.len();
-        let (accesses, instructions) =
-            (&mut self.accesses.raw[..], &mut self.instructions.raw[..count]);
-        let (operations, variables) = (&mut self.operations.raw[..count], &self.variables.raw[..]);
-        let mut kept = 0;
-        for id in 0..count {
-            if let Some(variable) = variables[accesses[id].variable.index()].renumbered {
-                accesses[kept] = Access { variable, ..accesses[id] };
-                instructions[kept] = instructions[id];
-                operations[kept] = operations[id];
-                kept += 1;
-            }
-        }
-        self.accesses.truncate(kept);
-        self.instructions.truncate(kept);
-        self.operations.truncate(kept);
-        self.variables.retain(|slot| slot.renumbered.is_some());
+        next.index()
     }
-}
 
-/// An empty vector. The standard library gives it the old one's memory if the layouts agree.
-pub fn recycle<T, U>(old: Vec<T>) -> Vec<U> {
-    old.into_iter().filter_map(|_| None).collect()
+    #[inline]
+    fn add_access(&mut self, block: Rank, found: Found<'ir>) {
+        let Some(variable) = self.variables[found.variable].renumbered else { return };
+        self.accesses.push(Access {
+            variable,
+            block,
+            is_write: found.operation != Operation::Load,
+        });
+        self.instructions.push(found.instruction);
+        self.operations.push(found.operation);
+        if found.stores_alloca {
+            self.held.extend(found.instruction.operand(0).as_instruction());
+        }
+    }
 }
 
 fn access_obstacle(access: StackAccess<'_>) -> Option<Obstacle> {

@@ -3,7 +3,8 @@
 //! Most functions are small, and the host's heap is full of the holes that erased instructions
 //! leave. Allocating a list there costs more than filling it.
 
-use super::slots::{Slots, recycle};
+use super::slots::Slots;
+use crate::graph::recycle;
 use crate::graph::ssa::Planner;
 use crate::llvm::Value;
 

@@ -27,14 +27,8 @@ struct Tenant<'ir> {
 pub fn describe<'ir>(rewrite: &Rewrite<'_, 'ir>, accesses: &Accesses) {
     let values @ &Values { stack, slices, memory, ssa, .. } = &rewrite.values;
     let event_of = |write: AccessId| &stack.events[rewrite.contents[write].event];
-    let (mut tenants, stale) = find_tenants(stack);
+    let (tenants, stale) = find_tenants(stack);
     house_remnants(&tenants, slices, memory);
-    let mut previous: Option<Binding<'ir>> = None;
-    for Tenant { tenancy: Tenancy { binding, .. }, .. } in tenants.items_mut() {
-        *binding =
-            previous.map_or_else(|| binding.without_line(), |it| binding.without_line_like(it));
-        previous = Some(*binding);
-    }
     stale.into_iter().for_each(Record::erase);
 
     for (id, access) in accesses.iter_enumerated().filter(|it| it.1.is_write) {

@@ -30,6 +30,7 @@ mod stack;
 mod uses;
 mod values;
 mod webs;
+mod workspace;
 
 use std::mem::take;
 
@@ -42,6 +43,7 @@ use slices::Slices;
 use stack::{Stack, Usage};
 use uses::Obstacle;
 use values::Values;
+use workspace::{Spares, Workspace};
 
 use super::declare::{Outcome, Pass, Passes, modes, options};
 use crate::analysis::Dominance;
@@ -49,6 +51,7 @@ use crate::graph::UnionFind;
 use crate::graph::ssa::{Form, Planner};
 use crate::llvm::{Changed, Function, Host, Instruction, Opcode};
 use crate::transform::redundant_phis;
+use crate::transform::rounds::Rounds;
 
 pub const PASSES: Passes = &[&Pass::transform(
     c"ssa-sroa",
@@ -95,8 +98,10 @@ struct Promotion<'a, 'ir> {
     host: Host<'ir>,
     function: Function<'ir>,
     planner: &'a mut Planner,
+    spares: &'a mut Spares,
     remarks: Option<Remarks<'ir>>,
     changed: Changed,
+    rounds: Rounds,
     /// The allocas that only a choice of addresses keeps in memory.
     chosen: FxHashSet<Instruction<'ir>>,
     /// Those that have waited, and those that they have waited for.
@@ -107,11 +112,20 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     let allocas =
         Vec::from_iter(function.entry().instructions().filter(|it| it.opcode() == Opcode::Alloca));
     let witness = (options.check && !allocas.is_empty()).then(|| check::Witness::record(function));
-    let changed = host.with_workspace(|planner| {
+    let changed = host.with_workspace(|Workspace { planner, lists: spares }| {
         let remarks = host.wants_remarks(function).then(Remarks::default);
-        let (changed, (chosen, waiting)) = (Changed::Nothing, Default::default());
-        let mut promotion =
-            Promotion { host, function, planner, remarks, changed, chosen, waiting };
+        let (changed, (rounds, chosen, waiting)) = (Changed::Nothing, Default::default());
+        let mut promotion = Promotion {
+            host,
+            function,
+            planner,
+            spares,
+            remarks,
+            changed,
+            rounds,
+            chosen,
+            waiting,
+        };
         if !allocas.is_empty() {
             promotion.run(&allocas, options.cfg == Branching::Allowed);
         }
@@ -125,27 +139,31 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
 impl<'ir> Promotion<'_, 'ir> {
     fn run(&mut self, allocas: &[Instruction<'ir>], may_branch: bool) {
         let mut dominance = Dominance::new(self.function);
-        let mut next = self.round(&dominance, Stack::of_function(&dominance, allocas), true);
-        for round in 1.. {
+        let stack = Stack::of_function(&dominance, allocas, self.spares);
+        let mut next = self.round(&dominance, stack, true);
+        while !self.rounds.is_spent() {
             if next.is_empty() && !self.chosen.is_empty() {
                 let mut chosen = Vec::from_iter(take(&mut self.chosen));
                 dominance.sort(&mut chosen);
                 let changed;
                 (next, changed) = choices::unfold(self.host, &dominance, chosen, may_branch);
                 self.changed = self.changed.max(changed);
+                self.rounds.charge(self.function.instructions().count(), self.planner, &dominance);
                 if changed == Changed::ControlFlow {
                     self.host.forget_analyses(self.function);
                     dominance = Dominance::new(self.function);
                 }
             }
-            let may_wait = !next.is_empty() && round < PATIENT_ROUNDS;
+            let may_wait = !next.is_empty() && self.rounds.count() < PATIENT_ROUNDS;
             next.append(&mut self.waiting);
             if next.is_empty() {
                 return;
             }
             let mut seen = FxHashSet::default();
             next.retain(|&it| seen.insert(it));
-            next = self.round(&dominance, Stack::of_allocas(&dominance, &next), may_wait);
+            let (stack, uses) = Stack::of_allocas(&dominance, &next, self.spares);
+            next = self.round(&dominance, stack, may_wait);
+            self.rounds.charge(uses, self.planner, &dominance);
         }
     }
 
@@ -167,34 +185,39 @@ impl<'ir> Promotion<'_, 'ir> {
         if may_wait {
             self.wait_for_neighbours(&mut stack);
         }
-        let slices = plan(function, &mut stack);
+        let slices = plan(function, &mut stack, self.spares);
         self.remarks.iter_mut().for_each(|it| it.note_round(host, function, &stack, &slices));
-        if !stack.slots.iter().any(|it| it.is_active) {
-            return Vec::new();
-        }
-        self.changed = self.changed.max(Changed::Instructions);
+        let acts = stack.slots.iter().any(|it| it.is_active);
+        let released = if acts { self.apply(dominance, &stack, &slices) } else { Vec::new() };
+        self.spares.slices.keep(slices.raw);
+        stack.release(self.spares);
+        released
+    }
 
+    fn apply(
+        &mut self,
+        dominance: &Dominance<'ir>,
+        stack: &Stack<'ir>,
+        slices: &Slices<'ir>,
+    ) -> Vec<Instruction<'ir>> {
+        let Self { host, function, .. } = *self;
+        self.changed = self.changed.max(Changed::Instructions);
         for slot in stack.slots.iter().filter(|it| it.is_active && it.has_needless_uses) {
             uses::drop_needless(dominance, slot.alloca);
         }
-        let memory = Memory::allocate(&stack, &slices);
-        self.remarks.iter_mut().for_each(|it| it.note_remnants(&stack, &memory));
-        let accesses = rewrite::accesses(&stack, &slices);
-        let ssa = self.planner.plan(
-            dominance.graph(),
-            dominance.tree(),
-            slices.len(),
-            &accesses,
-            Form::Pruned,
-        );
-        let rewrite = Rewrite::run(
-            host,
-            Values::new(function, dominance.cfg(), (&stack, &slices, &memory), ssa),
-        );
+        let memory = Memory::allocate(stack, slices);
+        self.remarks.iter_mut().for_each(|it| it.note_remnants(stack, &memory));
+
+        let accesses = rewrite::accesses(stack, slices, self.spares);
+        let (graph, tree) = (dominance.graph(), dominance.tree());
+        let ssa = self.planner.plan(graph, tree, slices.len(), &accesses, Form::Pruned);
+        let values = Values::new(function, dominance.cfg(), (stack, slices, &memory), ssa);
+        let rewrite = Rewrite::run(host, values, self.spares);
         if function.has_debug_info() {
             debug_info::describe(&rewrite, &accesses);
         }
-        let (phis, released) = rewrite.finish();
+        let (phis, released) = rewrite.finish(self.spares);
+        self.spares.accesses.keep(accesses.raw);
         redundant_phis::remove(host, dominance, phis);
         released
     }
@@ -226,14 +249,14 @@ impl<'ir> Promotion<'_, 'ir> {
 }
 
 /// Cuts the active slots, and leaves only the events of those that are to be replaced.
-fn plan<'ir>(function: Function<'ir>, stack: &mut Stack<'ir>) -> Slices<'ir> {
+fn plan<'ir>(function: Function<'ir>, stack: &mut Stack<'ir>, spares: &mut Spares) -> Slices<'ir> {
     stack.forget_inactive();
     if !stack.slots.iter().any(|it| it.is_active && it.usage == Usage::Mixed) {
-        return slices::cut(function, stack, &[]);
+        return slices::cut(function, stack, &[], spares);
     }
     let mut budget = BUDGET + BUDGET_PER_EVENT * stack.events.len();
     let slices = marks::find(function.module(), stack, &mut budget)
-        .map(|marks| slices::cut(function, stack, &marks));
+        .map(|marks| slices::cut(function, stack, &marks, spares));
     let touched: usize =
         stack.events.iter().flat_map(|it| it.places()).map(|it| it.slices().len()).sum();
     let Some(mut slices) = slices.filter(|_| touched <= budget) else {
@@ -241,7 +264,7 @@ fn plan<'ir>(function: Function<'ir>, stack: &mut Stack<'ir>) -> Slices<'ir> {
             slot.block(Obstacle::Budget, slot.alloca);
         }
         stack.forget_inactive();
-        return slices::cut(function, stack, &[]);
+        return slices::cut(function, stack, &[], spares);
     };
     homes::settle(function, stack, &mut slices);
     stack.forget_inactive();

@@ -11,6 +11,7 @@ use super::pieces::{Piece, Source, window};
 use super::slices::{Home, Slice, Slices};
 use super::stack::{Event, EventId, Place, Stack, Usage};
 use super::values::{Order, Values};
+use super::workspace::Spares;
 use crate::graph::ssa::{Access, AccessId, Definition};
 use crate::llvm::{
     Action, Builder, Class, End, Host, Instruction, Opcode, Phi, Site, Type, Use, Value,
@@ -40,8 +41,12 @@ pub struct Rewrite<'a, 'ir> {
 }
 
 /// The reads and writes of the promoted slices, in the order in which [`Rewrite`] takes them.
-pub fn accesses(stack: &Stack<'_>, slices: &Slices<'_>) -> IndexVec<AccessId, Access> {
-    let mut accesses = IndexVec::with_capacity(stack.events.len() * 3 / 2);
+pub fn accesses(
+    stack: &Stack<'_>,
+    slices: &Slices<'_>,
+    spares: &mut Spares,
+) -> IndexVec<AccessId, Access> {
+    let mut accesses = spares.accesses.take_indexed();
     let is_promoted = |&id: &_| matches!(slices[id], Slice { home: Home::Register(_), .. });
     for event in &stack.events {
         let access = |variable, is_write| Access { variable, block: event.block, is_write };
@@ -72,11 +77,11 @@ fn shared(slice: &Slice<'_>, place: Place, event: &Event<'_>) -> ((u32, u32), u3
 
 impl<'a, 'ir> Rewrite<'a, 'ir> {
     /// Erases nothing yet.
-    pub fn run(host: Host<'ir>, values: Values<'a, 'ir>) -> Self {
-        let (stack, count) = (values.stack, values.ssa.reaching.len());
-        let (contents, pieces) = (IndexVec::with_capacity(count), Vec::with_capacity(count));
-        let (dead, (passing, non_null, passed_stores, released)) =
-            (Vec::with_capacity(stack.events.len()), Default::default());
+    pub fn run(host: Host<'ir>, values: Values<'a, 'ir>, spares: &mut Spares) -> Self {
+        let (contents, pieces, dead) =
+            (spares.contents.take_indexed(), spares.pieces.take(), spares.dead.take());
+        let (stack, (passing, non_null, passed_stores, released)) =
+            (values.stack, Default::default());
         let mut rewrite =
             Self { values, contents, pieces, passing, non_null, dead, passed_stores, released };
         let mut moved = Vec::new();
@@ -94,10 +99,10 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
     }
 
     /// Erases the slots with their events. Returns the new phis, and the allocas that were released.
-    pub fn finish(self) -> (Vec<Phi<'ir>>, Vec<Instruction<'ir>>) {
+    pub fn finish(self, spares: &mut Spares) -> (Vec<Phi<'ir>>, Vec<Instruction<'ir>>) {
         let Values { stack, slices, memory, ssa, phis, joins, .. } = self.values;
-        // Going backwards, no debug record is handed on twice.
-        self.dead.iter().chain(&self.passed_stores).rev().for_each(|it| it.erase());
+        Instruction::erase_backwards(&self.passed_stores);
+        Instruction::erase_backwards(&self.dead);
         let phis = Vec::from_iter(joins.iter().filter_map(|&id| phis[id]));
         for (phi, &id) in phis.iter().zip(&joins) {
             let Slice { slot, start, .. } = slices[ssa.joins[id].variable];
@@ -108,6 +113,9 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
         }
         let addresses = stack.addresses.iter().filter(|it| stack.slots[it.slot].is_active);
         addresses.rev().for_each(|it| it.instruction.erase());
+        spares.contents.keep(self.contents.raw);
+        spares.pieces.keep(self.pieces);
+        spares.dead.keep(self.dead);
         (phis, self.released)
     }
 
@@ -149,7 +157,7 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
         match event.to {
             Some(to) => self.write(id, event, to, moved),
             None if event.action == Action::Load => self.deliver(event, moved),
-            None => self.spill(instruction, Some(id), None, moved),
+            None => self.spill((instruction, Some(id)), None, moved, (0, event.length)),
         }
         self.released.extend(event.stored_base);
         let marked = event.to.filter(|_| event.is_marker() && event.length > 0);
@@ -232,14 +240,15 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
 
     #[inline]
     fn write(&mut self, id: EventId, event: &Event<'ir>, to: Place, moved: &[Piece<'ir>]) {
-        let mut spilled = Vec::new();
+        let mut runs = Vec::<(u32, u32)>::new();
         for slice in to.slices().map(|it| &self.values.slices[it]) {
             let ((low, high), at) = shared(slice, to, event);
             let own = |to| window(moved, (at, at + high - low), to);
             let ty = match slice.home {
                 Home::Register(ty) => ty,
                 Home::Memory(_) if !event.is_marker() => {
-                    spilled.extend(own(at));
+                    let start = runs.pop_if(|it| it.1 == at).map_or(at, |it| it.0);
+                    runs.push((start, at + high - low));
                     continue;
                 }
                 _ => continue,
@@ -263,36 +272,50 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
             let pieces = first as u32..self.pieces.len() as u32;
             self.contents.push(Content { event: id, pieces, value: None });
         }
-        if !spilled.is_empty() {
-            spilled.dedup_by(|next, kept| kept.source == Source::Event(id) && kept.absorb(next));
-            self.spill(event.instruction, Some(id), Some(to), &spilled);
+        for run in runs {
+            self.spill((event.instruction, Some(id)), Some(to), moved, run);
         }
     }
 
-    /// Writes pieces to memory, each by itself, in place of a store, a copy or a fill.
+    /// Writes some bytes to memory, piece by piece, in place of a store, a copy or a fill.
     fn spill(
         &mut self,
-        writer: Instruction<'ir>,
-        id: Option<EventId>,
+        (writer, id): (Instruction<'ir>, Option<EventId>),
         to: Option<Place>,
         pieces: &[Piece<'ir>],
+        (mut start, end): (u32, u32),
     ) {
         let Values { memory, stack, .. } = self.values;
-        for &piece in pieces.iter().filter(|it| it.source != Source::Poison) {
-            let target = memory.site(writer, End::Target, to, piece.at);
-            let Some(event) =
-                id.filter(|&id| piece.source == Source::Event(id)).map(|id| &stack.events[id])
-            else {
-                let order = Order { builder: Builder { before: writer }, is_carried: true };
-                writer.store_part(piece.at, self.values.natural(piece, order), target);
-                continue;
-            };
-            let part = writer.repeat_part(piece.at, piece.length);
-            part.redirect(End::Target, target);
-            if event.action == Action::Copy {
-                part.redirect(End::Source, memory.site(writer, End::Source, event.from, piece.at));
+        let target = |at| memory.site(writer, End::Target, to, at);
+        // What was there may be poison, which is worse than `undef`. No code comes of this.
+        let blank =
+            |start, end| (start < end).then(|| writer.blank_part(end - start, target(start)));
+        for piece in window(pieces, (start, end), start) {
+            blank(start, piece.at);
+            start = piece.end();
+            match id.filter(|&id| piece.source == Source::Event(id)).map(|id| &stack.events[id]) {
+                Some(event) => {
+                    let part = writer.repeat_part(piece.at, piece.length);
+                    part.redirect(End::Target, target(piece.at));
+                    if event.action == Action::Copy {
+                        part.redirect(
+                            End::Source,
+                            memory.site(writer, End::Source, event.from, piece.at),
+                        );
+                    }
+                }
+                None if piece.source == Source::Poison => {}
+                None => {
+                    let order = Order { builder: Builder { before: writer }, is_carried: true };
+                    writer.store_part(
+                        piece.at,
+                        self.values.natural(piece, order),
+                        target(piece.at),
+                    );
+                }
             }
         }
+        blank(start, end);
     }
 
     /// Gives the users of a load its value.
@@ -328,7 +351,7 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
             return false;
         }
         for store in load.uses().map(Use::user).filter(|it| !stack.is_active(it.operand(1))) {
-            self.spill(store, None, None, pieces);
+            self.spill((store, None), None, pieces, (0, event.length));
             self.passed_stores.push(store);
         }
         self.passing.insert(load.value(), pieces.to_vec());

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::marks::Mark;
 use super::stack::{Pin, SlotId, Stack, Usage};
+use super::workspace::Spares;
 use crate::graph::ssa::Variable;
 use crate::llvm::{Class, Function, Type};
 
@@ -48,9 +49,10 @@ pub fn cut<'ir>(
     function: Function<'ir>,
     stack: &mut Stack<'ir>,
     marks: &[Mark<'ir>],
+    spares: &mut Spares,
 ) -> Slices<'ir> {
-    let mut slices = Slices::with_capacity(stack.slots.len() + marks.len() / 2);
-    let mut bounds = IndexVec::<SlotId, _>::with_capacity(stack.slots.len());
+    let mut slices: Slices<'ir> = spares.slices.take_indexed();
+    let mut bounds = SmallVec::<[_; 64]>::with_capacity(stack.slots.len());
     let mut marks = marks.chunk_by(|a, b| a.slot == b.slot).peekable();
     for (id, slot) in stack.slots.iter_enumerated() {
         let first = slices.next_idx();
@@ -67,7 +69,7 @@ pub fn cut<'ir>(
     for event in &mut stack.events {
         let (length, is_marker) = (event.length, event.is_marker());
         for place in event.from.iter_mut().chain(&mut event.to) {
-            let (first, end) = bounds[place.slot];
+            let (first, end) = bounds[place.slot.index()];
             place.slices = match stack.slots[place.slot].usage {
                 Usage::Uniform(..) if !is_marker => {
                     slices[first].end = place.offset + length;

@@ -6,6 +6,7 @@ use index_vec::IndexVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::uses::{self, Obstacle, Role};
+use super::workspace::Spares;
 use crate::analysis::Dominance;
 use crate::graph::ssa::Variable;
 use crate::graph::{Rank, index_type};
@@ -140,8 +141,12 @@ impl Event<'_> {
 
 impl<'ir> Stack<'ir> {
     /// Finds the events of all allocas, in one walk of the function.
-    pub fn of_function(dominance: &Dominance<'ir>, allocas: &[Instruction<'ir>]) -> Self {
-        let mut stack = Self::new(allocas);
+    pub fn of_function(
+        dominance: &Dominance<'ir>,
+        allocas: &[Instruction<'ir>],
+        spares: &mut Spares,
+    ) -> Self {
+        let mut stack = Self::new(allocas, spares);
         for (block, node) in dominance.tree().preorder() {
             dominance.cfg().block(node).visit_byte_accesses(|access| stack.add(block, access));
         }
@@ -149,12 +154,17 @@ impl<'ir> Stack<'ir> {
         stack
     }
 
-    /// The same for a few, in time that depends on their uses alone.
-    pub fn of_allocas(dominance: &Dominance<'ir>, allocas: &[Instruction<'ir>]) -> Self {
-        let (mut stack, mut users) = (Self::new(allocas), Vec::new());
+    /// The same for a few, in time that depends on their uses alone. Also counts those.
+    pub fn of_allocas(
+        dominance: &Dominance<'ir>,
+        allocas: &[Instruction<'ir>],
+        spares: &mut Spares,
+    ) -> (Self, usize) {
+        let (mut stack, mut users, mut visited) = (Self::new(allocas, spares), Vec::new(), 0);
         for slot in &mut stack.slots {
             let count = users.len();
             uses::walk(dominance, slot.alloca, |operand, _, role| {
+                visited += 1;
                 match role {
                     Role::Offset(_) | Role::Access => users.push(operand.user()),
                     Role::Blocks(obstacle) => slot.block(obstacle, operand.user()),
@@ -166,13 +176,13 @@ impl<'ir> Stack<'ir> {
                 users.truncate(count);
             }
         }
-        dominance.sort(&mut users);
+        visited += dominance.sort(&mut users);
         for user in users {
             let access = user.as_byte_access().expect("its role says so");
             stack.add(dominance.rank(user.block()).expect("it is reachable"), &access);
         }
         stack.find_obstacles(dominance);
-        stack
+        (stack, visited)
     }
 
     /// Whether this round replaces what an address leads into.
@@ -196,11 +206,17 @@ impl<'ir> Stack<'ir> {
         });
     }
 
-    fn new(allocas: &[Instruction<'ir>]) -> Self {
+    pub fn release(self, spares: &mut Spares) {
+        spares.slots.keep(self.slots.raw);
+        spares.addresses.keep(self.addresses);
+        spares.events.keep(self.events.raw);
+    }
+
+    fn new(allocas: &[Instruction<'ir>], spares: &mut Spares) -> Self {
         let mut stack = Self {
-            slots: IndexVec::with_capacity(allocas.len()),
-            addresses: Vec::with_capacity(2 * allocas.len()),
-            events: IndexVec::with_capacity(5 * allocas.len()),
+            slots: spares.slots.take_indexed(),
+            addresses: spares.addresses.take(),
+            events: spares.events.take_indexed(),
             indices: FxHashMap::with_capacity_and_hasher(2 * allocas.len(), FxBuildHasher),
         };
         for &alloca in allocas {

@@ -74,7 +74,7 @@ pub fn drop_needless<'ir>(dominance: &Dominance<'ir>, alloca: Instruction<'ir>) 
         }
     }
     dominance.sort(&mut dead);
-    dead.into_iter().rev().for_each(Instruction::erase);
+    Instruction::erase_backwards(&dead);
 }
 
 fn role<'ir>(dominance: &Dominance<'ir>, operand: Use<'ir>) -> Role {
