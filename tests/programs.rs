@@ -14,7 +14,7 @@ const FLAVOURS: &[&str] = &["O0", "O2-g"];
 const PIPELINES: &[(&str, &[&str])] = &[
     ("ssa-mem2reg<check>", FLAVOURS),
     (
-        "sroa,lcssa,ssa-phi-simplify<keep-lcssa>,ssa-phi-fold,ssa-phi-simplify,ssa-split-edges<all>",
+        "ssa-sroa,lcssa,ssa-phi-simplify<keep-lcssa>,ssa-phi-fold,ssa-phi-simplify,ssa-split-edges<all>",
         &["O2-g"],
     ),
     ("mem2reg,ssa-demote<check>", &["O2-g"]),
@@ -172,6 +172,13 @@ fn the_transforms_that_no_pipeline_names_keep_the_output() {
             transforms().filter(|it| !is_named(&it.name) && (is_plain || it.needs.is_none()));
         let pipeline = Vec::from_iter(rest.map(|pass| pass.prepared(pass.fullest()))).join(",");
         harness(&["opt", program, "O0", &pipeline]).success();
+    }
+}
+
+#[test]
+fn no_function_has_more_allocas_than_after_sroa() {
+    for program in ["lua", "calculator"] {
+        assert_no_more_left(program, "O2-g", "ssa-sroa", "sroa", &["allocas"]);
     }
 }
 

@@ -1,7 +1,6 @@
 """Modules to measure and check: whole programs, shapes, and what passes make of them."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,10 +9,11 @@ from .build import Build, Program
 from .cache import cached, plugin_inputs, version
 from .toolchain import llvm_tool, opt, run
 
-# Both give IR that has not been optimised. The second has what an optimising build's first
-# passes see: debug records, lifetime markers and metadata.
+# All give IR that has not been optimised. The last two have what an optimising build's first
+# passes see: lifetime markers and metadata.
 FLAVOURS = {
     "O0": ("-O0", "-Xclang", "-disable-O0-optnone"),
+    "O2": ("-O2", "-Xclang", "-disable-llvm-passes"),
     "O2-g": ("-O2", "-g", "-Xclang", "-disable-llvm-passes"),
 }
 
@@ -22,18 +22,7 @@ STRING_OR_SYMBOL = re.compile(r'("[^"]*")|@(?!llvm\.)')
 
 def bitcode(program: Program, flavour: str) -> Path:
     """The whole program as one module."""
-    return linked(program, flavour, FLAVOURS[flavour])
-
-
-def front_end(program: Program, *, debug_info: bool) -> Path:
-    """The whole program as the first pass of an optimising build sees it."""
-    if debug_info:
-        return bitcode(program, "O2-g")
-    return linked(program, "O2", [flag for flag in FLAVOURS["O2-g"] if flag != "-g"])
-
-
-def linked(program: Program, flavour: str, flags: Sequence[str]) -> Path:
-    build = Build([*flags, "-emit-llvm"])
+    build = Build([*FLAVOURS[flavour], "-emit-llvm"])
 
     def make(output: Path) -> None:
         with TemporaryDirectory() as directory:
@@ -41,6 +30,21 @@ def linked(program: Program, flavour: str, flags: Sequence[str]) -> Path:
 
     inputs = [*program.inputs(), *build.flags, version(llvm_tool("clang"))]
     return cached(f"{program.name}-{flavour}.bc", inputs, make)
+
+
+def front_end(program: Program, *, debug_info: bool) -> Path:
+    """The whole program as the first pass of an optimising build sees it."""
+    return bitcode(program, "O2-g" if debug_info else "O2")
+
+
+def pointer_chain(levels: int) -> Path:
+    """Each alloca holds the address of the one before, and the first is read through them all."""
+    lines = ["define ptr @chain(ptr %p0) {"]
+    lines += (f"%p{i + 1} = alloca ptr store ptr %p{i}, ptr %p{i + 1}" for i in range(levels))
+    lines.append(f"%v{levels - 1} = load ptr, ptr %p{levels}")
+    lines += (f"%v{i} = load ptr, ptr %v{i + 1}" for i in reversed(range(levels - 1)))
+    text = "\n".join([*lines, "ret ptr %v0 }"])
+    return cached(f"pointer-chain-{levels}.ll", [text], lambda output: output.write_text(text))
 
 
 def shape_module(name: str, size: int) -> Path:

@@ -75,18 +75,22 @@ impl<'ir> Dominance<'ir> {
         self.tree.preorder().map(|(_, node)| self.cfg.block(node))
     }
 
-    /// Puts instructions in the order of [`preorder`](Self::preorder), each once, and drops those
+    /// Compares two reachable instructions by the [`preorder`](Self::preorder) of their blocks, and then by place.
+    pub(crate) fn order(&self, a: Instruction<'ir>, b: Instruction<'ir>) -> Ordering {
+        match [a, b].map(Instruction::block) {
+            [own, other] if own != other => self.rank(own).cmp(&self.rank(other)),
+            _ if a.comes_before(b) => Ordering::Less,
+            _ if a == b => Ordering::Equal,
+            _ => Ordering::Greater,
+        }
+    }
+
+    /// Puts instructions in that order, each once, and drops those
     /// that cannot be reached. Returns how many LLVM has had to number afresh for that.
     pub(crate) fn sort(&self, instructions: &mut Vec<Instruction<'ir>>) -> usize {
         let numbered = instructions.iter().map(|it| it.block().number_instructions()).sum();
-        let ranked = instructions.drain(..).filter_map(|it| Some((self.rank(it.block())?, it)));
-        let mut ranked = Vec::from_iter(ranked);
-        ranked.sort_by(|&(rank, a), &(other, b)| match rank.cmp(&other) {
-            Ordering::Equal if a.comes_before(b) => Ordering::Less,
-            Ordering::Equal if a != b => Ordering::Greater,
-            order => order,
-        });
-        instructions.extend(ranked.into_iter().map(|it| it.1));
+        instructions.retain(|it| self.is_reachable(it.block()));
+        instructions.sort_by(|&a, &b| self.order(a, b));
         instructions.dedup();
         numbered
     }

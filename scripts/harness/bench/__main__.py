@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from ..shapes import positive_integer
 from ..toolchain import run_main
@@ -67,9 +68,15 @@ def main() -> None:
         metavar="TEXT",
         help="measure only inputs whose name has one of these in it: 'sqlite O0', lua, nest",
     )
+    parser.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="PLUGIN",
+        help="another build of the plugin, for mem2reg to race too",
+    )
     arguments = parser.parse_args()
 
-    settings = Settings(arguments.runs, arguments.only)
+    settings = Settings(arguments.runs, arguments.only, arguments.baseline)
     for name in arguments.suites or DEFAULT_SUITES:
         tables = markdown(SUITES[name](settings)) or "No input matches --only.\n"
         print(f"## {name}\n\n{tables}", flush=True)

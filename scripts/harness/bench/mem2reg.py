@@ -1,13 +1,14 @@
 """`ssa-mem2reg` beside LLVM's `mem2reg`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from ..inputs import FLAVOURS, bitcode, shape_module
-from ..measure import Cost, counts, race
+from ..inputs import FLAVOURS, bitcode, pointer_chain, shape_module
+from ..measure import Cost, counts, race, take_turns
 from ..programs import REAL_PROGRAMS
 from ..shapes import FAMILIES
-from ..toolchain import progress
+from ..toolchain import opt, progress
 from .figures import LARGE, SMALL, growth, speed
 from .settings import Settings
 from .table import Row, megabytes, with_ratio
@@ -28,6 +29,13 @@ def rows(settings: Settings) -> Iterator[Row]:
                 yield speed(label, (OURS, PEER), costs)
                 yield memory(label, *costs)
                 yield leftovers(label, module)
+                if settings.baseline:
+                    yield beside_baseline(label, module, settings.baseline, settings.runs)
+
+    if settings.wants("pointer-chain"):
+        small, large = (measure(f"pointer-chain {it}", pointer_chain(it)) for it in (SMALL, LARGE))
+        yield speed(f"pointer-chain {SMALL}", (OURS, PEER), small)
+        yield growth(OURS, "pointer-chain", small[0], large[0])
 
     for name in filter(settings.wants, FAMILIES):
         label = f"{name} {SMALL}"
@@ -40,6 +48,12 @@ def rows(settings: Settings) -> Iterator[Row]:
         yield memory(label, *large)
         yield leftovers(label, module)
         yield growth(OURS, name, small[0], large[0])
+
+
+def beside_baseline(label: str, module: Path, plugin: Path, runs: int) -> Row:
+    other = [*opt(OURS, module, plugin=False), f"-load-pass-plugin={plugin}"]
+    row = speed(label, (OURS, "Baseline"), take_turns(opt(OURS, module), other, runs))
+    return replace(row, table="Beside the baseline")
 
 
 def memory(label: str, ours: Cost, peer: Cost) -> Row:

@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..inputs import FLAVOURS, bitcode, copies, prepared
+from ..inputs import bitcode, copies, prepared
 from ..measure import counts, race, run_opt
 from ..programs import CHECKED, REAL_PROGRAMS, SQLITE
 from ..shapes import FAMILIES
@@ -48,7 +48,7 @@ BITS = re.compile(r": (\d+) of (\d+) bits needed$", re.MULTILINE)
 
 
 def rows(settings: Settings) -> Iterator[Row]:
-    for flavour, program in product(FLAVOURS, REAL_PROGRAMS):
+    for flavour, program in product(("O0", "O2-g"), REAL_PROGRAMS):
         if settings.wants(label := f"{program.name} {flavour}"):
             progress(f"counting sigmas of {label}")
             yield size(label, prepared(bitcode(program, flavour), "mem2reg"))

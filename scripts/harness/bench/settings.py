@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Settings:
     runs: int
     only: Sequence[str]
+    baseline: Path | None = None
 
     def wants(self, label: str) -> bool:
         return not self.only or any(text in label for text in self.only)

@@ -9,7 +9,7 @@ from pathlib import Path
 from .. import shapes
 from ..cache import cached
 from ..catalog import Steps, is_refusal, pipeline_of, printers, transforms
-from ..inputs import bitcode, copies, prepared
+from ..inputs import bitcode, copies, pointer_chain, prepared
 from ..measure import pass_seconds, run_opt
 from ..outcome import limited
 from ..programs import SQLITE
@@ -32,6 +32,7 @@ def trials(settings: Settings) -> Iterator[Trial]:
     # LLVM's ScalarEvolution keeps some 80 kB for each function.
     functions = max(size // 4, 2)
     inputs[f"unnamed-functions-{functions}"] = partial(unnamed_functions, functions)
+    inputs[f"pointer-chain-{size}"] = partial(pointer_chain, size)
     inputs["sqlite-10-times"] = lambda: copies(bitcode(SQLITE, "O0"), 10)
     for name, module in list(inputs.items())[: settings.count]:
         for steps in all_steps():

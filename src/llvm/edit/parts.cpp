@@ -31,7 +31,8 @@ void inheritTags(Instruction *Part, Instruction *Model, uint32_t Offset) {
   if (!Model->hasMetadataOtherThanDebugLoc())
     return;
   Part->copyMetadata(*Model, {LLVMContext::MD_mem_parallel_loop_access,
-                              LLVMContext::MD_access_group});
+                              LLVMContext::MD_access_group,
+                              LLVMContext::MD_nontemporal});
   if (isa<StoreInst>(Part))
     Part->copyMetadata(*Model, {LLVMContext::MD_DIAssignID});
   if (AAMDNodes Tags = Model->getAAMetadata())
@@ -55,6 +56,8 @@ Value *SsaBuildReinterpret(Instruction *Before, Value *V, Type *To) {
     return Ty->isPtrOrPtrVectorTy() ? DL.getIntPtrType(Ty) : Ty;
   };
   IRBuilder<> B(Before);
+  if (CastInst::castIsValid(Instruction::BitCast, V, To))
+    return B.CreateBitCast(V, To);
   V = B.CreateBitOrPointerCast(V, Numeric(V->getType()));
   unsigned Has = DL.getTypeSizeInBits(V->getType());
   unsigned Wants = DL.getTypeSizeInBits(To);

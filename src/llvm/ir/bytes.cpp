@@ -50,7 +50,7 @@ struct ByteAccess {
   int64_t Number;
   TypeForm Form;
   ByteAction Action;
-  bool IsVolatile, IsNonNull;
+  bool IsVolatile, IsNonNull, HasOneUse;
 };
 
 constexpr uint64_t MaxBytes = 1 << 30;
@@ -131,7 +131,8 @@ inline bool describeCall(IntrinsicInst &Call, ByteAccess &Access) {
 inline bool describeBytes(const DataLayout &DL, Instruction &I,
                           ByteAccess &Access) {
   auto Typed = [&](ByteAction Action, Type *Ty, bool IsVolatile) {
-    Access = {&I, {}, {}, Ty, {}, 0, formOf(DL, Ty), Action, IsVolatile, false};
+    Access = {&I,     {},         {},    Ty,   {}, 0, formOf(DL, Ty),
+              Action, IsVolatile, false, false};
     Access.Number = Access.Form.Bytes;
   };
   switch (I.getOpcode()) {
@@ -159,6 +160,7 @@ inline bool describeBytes(const DataLayout &DL, Instruction &I,
     Access = {};
     Access.I = &I;
     Access.From = I.getOperand(0);
+    Access.HasOneUse = I.hasOneUse();
     if (auto *GEP = dyn_cast<GetElementPtrInst>(&I)) {
       APInt Offset(DL.getIndexTypeSizeInBits(I.getType()), 0);
       if (!GEP->accumulateConstantOffset(DL, Offset) ||
@@ -200,12 +202,14 @@ void SsaFormOf(Module *M, Type *Ty, TypeForm *Form) {
 bool SsaIsBigEndian(Module *M) { return M->getDataLayout().isBigEndian(); }
 
 /// Its least size, or -1 if it is no plain alloca of a known one.
-int64_t SsaStaticBytes(AllocaInst *Alloca) {
-  if (!Alloca->isStaticAlloca())
+int64_t SsaStaticBytes(AllocaInst *Alloca, bool *IsScalable) {
+  auto Size = Alloca->isStaticAlloca()
+                  ? Alloca->getAllocationSize(Alloca->getDataLayout())
+                  : std::nullopt;
+  if (!Size || Size->getKnownMinValue() > MaxBytes)
     return -1;
-  auto Size = Alloca->getAllocationSize(Alloca->getDataLayout());
-  return Size && Size->getKnownMinValue() <= MaxBytes ? Size->getKnownMinValue()
-                                                      : -1;
+  *IsScalable = Size->isScalable();
+  return Size->getKnownMinValue();
 }
 
 /// False if that would take more than `Steps` steps.

@@ -20,7 +20,7 @@ unsafe extern "C" {
         room: usize,
     ) -> usize;
     fn SsaFormOf(module: Module<'_>, ty: Type<'_>, form: &mut Form);
-    fn SsaStaticBytes(alloca: Instruction<'_>) -> i64;
+    fn SsaStaticBytes(alloca: Instruction<'_>, is_scalable: &mut bool) -> i64;
     fn SsaLeaves<'ir>(
         module: Module<'ir>,
         ty: Type<'ir>,
@@ -102,6 +102,8 @@ pub(crate) struct ByteAccess<'ir> {
     pub is_volatile: bool,
     /// Whether it is a load with `!nonnull`.
     pub is_non_null: bool,
+    /// Whether it is an offset with one use. That is cheap to ask while it is in the cache.
+    pub has_one_use: bool,
 }
 
 impl<'ir> Instruction<'ir> {
@@ -111,10 +113,14 @@ impl<'ir> Instruction<'ir> {
         SsaAsByteAccess(self, &mut out).then(|| unsafe { out.assume_init() })
     }
 
-    /// The least size of an alloca of the entry block, if that is a constant up to 1 GiB.
-    pub(crate) fn static_bytes(self) -> Option<u32> {
+    /// The least size of an alloca of the entry block, if that is a constant up to 1 GiB, and
+    /// whether the size is scalable.
+    pub(crate) fn static_bytes(self) -> Option<(u32, bool)> {
+        assert!(self.opcode() == Opcode::Alloca);
+        let mut is_scalable = false;
         // SAFETY: it is an alloca.
-        (self.opcode() == Opcode::Alloca).then(|| unsafe { SsaStaticBytes(self) })?.try_into().ok()
+        let bytes = unsafe { SsaStaticBytes(self, &mut is_scalable) };
+        Some((bytes.try_into().ok()?, is_scalable))
     }
 }
 

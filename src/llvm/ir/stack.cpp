@@ -30,6 +30,13 @@ struct StackAccess {
   bool StoresAlloca;
 };
 
+/// A GEP counts as a cast.
+inline bool isAllocaOrCast(Value *V) {
+  if (isa<GetElementPtrInst, AddrSpaceCastInst, BitCastInst>(V))
+    V = cast<Instruction>(V)->getOperand(0);
+  return isa<AllocaInst>(V);
+}
+
 inline bool describe(Instruction &I, StackAccess &Access) {
   auto Fill = [&](Value *Address, Operation Op, bool IsVolatile, Value *Moved) {
     auto *Alloca = dyn_cast<AllocaInst>(Address);
@@ -40,7 +47,7 @@ inline bool describe(Instruction &I, StackAccess &Access) {
                 IsVolatile,
                 !Moved || Moved->getType() == Alloca->getAllocatedType(),
                 I.hasMetadataOtherThanDebugLoc(),
-                Op == Operation::Store && isa<AllocaInst>(Moved)};
+                Op == Operation::Store && isAllocaOrCast(Moved)};
     return Alloca != nullptr;
   };
   if (auto *Load = dyn_cast<LoadInst>(&I))

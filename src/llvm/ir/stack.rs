@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use crate::llvm::{Block, Instruction};
+use crate::llvm::{Block, Instruction, Opcode};
 
 type Out<'ir> = MaybeUninit<StackAccess<'ir>>;
 
@@ -41,11 +41,21 @@ pub(crate) struct StackAccess<'ir> {
     pub has_allocated_type: bool,
     /// Whether it has any besides a location.
     pub has_metadata: bool,
-    /// Whether it stores the address of an alloca.
+    /// Whether it stores the address of an alloca, or a cast or a GEP of one.
     pub stores_alloca: bool,
 }
 
 impl<'ir> Instruction<'ir> {
+    /// The alloca of a store that [stores one](StackAccess::stores_alloca).
+    pub(crate) fn stored_alloca(self) -> Option<Self> {
+        let stored = self.operand(0).as_instruction()?;
+        if stored.opcode() == Opcode::Alloca {
+            Some(stored)
+        } else {
+            stored.operand(0).as_instruction()
+        }
+    }
+
     pub(crate) fn as_stack_access(self) -> Option<StackAccess<'ir>> {
         let mut out = Out::uninit();
         // SAFETY: the shim has filled `out` if it returns true.

@@ -70,21 +70,27 @@ void SsaNarrowBinding(BindingFields *B, uint64_t Offset, uint64_t Bits,
   B->Expression = DIExpression::get(B->Expression->getContext(), Ops);
 }
 
-void SsaHouse(const BindingFields *B, AllocaInst *Alloca, uint32_t Offset,
-              DbgVariableRecord *Model) {
+void SsaDeclareIn(const BindingFields *B, AllocaInst *Alloca, uint32_t Offset,
+                  DbgVariableRecord *Before) {
+  auto *Where =
+      DIExpression::prepend(B->Expression, DIExpression::ApplyOffset, Offset);
+  DbgVariableRecord::createDVRDeclare(Alloca, B->Variable, Where, B->Location)
+      ->insertBefore(Before);
+}
+
+void SsaAssignIn(const BindingFields *B, AllocaInst *Alloca, uint32_t Offset,
+                 Instruction *Writer, Value *V) {
   LLVMContext &C = Alloca->getContext();
-  auto Displaced = [&](DIExpression *E) {
-    return DIExpression::prepend(E, DIExpression::ApplyOffset, Offset);
-  };
-  if (!Model->isDbgAssign())
-    return DbgVariableRecord::createDVRDeclare(
-               Alloca, B->Variable, Displaced(B->Expression), B->Location)
-        ->insertBefore(Model);
-  if (!Alloca->hasMetadata(LLVMContext::MD_DIAssignID))
-    Alloca->setMetadata(LLVMContext::MD_DIAssignID, DIAssignID::getDistinct(C));
+  if (!Writer->hasMetadata(LLVMContext::MD_DIAssignID)) {
+    if (Writer != Alloca)
+      return;
+    Writer->setMetadata(LLVMContext::MD_DIAssignID, DIAssignID::getDistinct(C));
+  }
+  auto *Where = DIExpression::prepend(DIExpression::get(C, {}),
+                                      DIExpression::ApplyOffset, Offset);
   DbgVariableRecord::createLinkedDVRAssign(
-      Alloca, PoisonValue::get(Type::getInt1Ty(C)), B->Variable, B->Expression,
-      Alloca, Displaced(DIExpression::get(C, {})), B->Location);
+      Writer, V ? V : PoisonValue::get(Type::getInt1Ty(C)), B->Variable,
+      B->Expression, Alloca, Where, B->Location);
 }
 
 } // extern "C"

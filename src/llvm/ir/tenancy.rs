@@ -2,12 +2,24 @@
 
 use std::mem::MaybeUninit;
 
-use crate::llvm::{Binding, Instruction, Opcode, Record};
+use crate::llvm::{Binding, Instruction, Opcode, Record, Value};
 
 unsafe extern "C" {
     safe fn SsaTenancy<'ir>(record: Record<'ir>, out: &mut MaybeUninit<Tenancy<'ir>>) -> bool;
     safe fn SsaNarrowBinding(binding: &mut Binding<'_>, offset: u64, bits: u64, shift: u64);
-    fn SsaHouse(binding: &Binding<'_>, alloca: Instruction<'_>, offset: u32, model: Record<'_>);
+    fn SsaDeclareIn(
+        binding: &Binding<'_>,
+        alloca: Instruction<'_>,
+        offset: u32,
+        before: Record<'_>,
+    );
+    fn SsaAssignIn(
+        binding: &Binding<'_>,
+        alloca: Instruction<'_>,
+        offset: u32,
+        writer: Instruction<'_>,
+        value: Option<Value<'_>>,
+    );
 }
 
 /// A variable, or a fragment of one, that lies in memory.
@@ -31,12 +43,27 @@ impl<'ir> Record<'ir> {
         // SAFETY: the shim has filled `out` if it returns true.
         SsaTenancy(self, &mut out).then(|| unsafe { out.assume_init() })
     }
+}
 
-    /// Adds a record of this one's kind, which puts a variable at an offset in an alloca.
-    pub fn house(self, binding: Binding<'ir>, alloca: Instruction<'ir>, offset: u32) {
+/// These put a variable at an offset in an alloca.
+impl<'ir> Binding<'ir> {
+    pub fn declare_in(self, alloca: Instruction<'ir>, offset: u32, before: Record<'ir>) {
         assert!(alloca.opcode() == Opcode::Alloca);
         // SAFETY: it is an alloca.
-        unsafe { SsaHouse(&binding, alloca, offset, self) }
+        unsafe { SsaDeclareIn(&self, alloca, offset, before) }
+    }
+
+    /// Links a `#dbg_assign` to the alloca itself, or to a writer that has been linked to one before.
+    pub fn assign_in(
+        self,
+        alloca: Instruction<'ir>,
+        offset: u32,
+        writer: Instruction<'ir>,
+        value: Option<Value<'ir>>,
+    ) {
+        assert!(alloca.opcode() == Opcode::Alloca);
+        // SAFETY: it is an alloca.
+        unsafe { SsaAssignIn(&self, alloca, offset, writer, value) }
     }
 }
 

@@ -108,7 +108,7 @@ fn erase_stray_users<'ir>(address: Instruction<'ir>, held: &mut Vec<Instruction<
             user.replace_uses_with(user.ty().poison());
         }
         if user.as_stack_access().is_some_and(|it| it.stores_alloca) {
-            held.extend(user.operand(0).as_instruction());
+            held.extend(user.stored_alloca());
         }
         user.erase();
     }

@@ -212,7 +212,7 @@ impl<'ir> Slots<'ir> {
         self.instructions.push(found.instruction);
         self.operations.push(found.operation);
         if found.stores_alloca {
-            self.held.extend(found.instruction.operand(0).as_instruction());
+            self.held.extend(found.instruction.stored_alloca());
         }
     }
 }

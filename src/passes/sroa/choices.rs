@@ -11,65 +11,79 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::webs::{self, Local, Web};
+use super::spelling;
+use super::webs::{self, Local, MAX_TARGETS, Web};
 use crate::analysis::Dominance;
 use crate::llvm::{Binary, Block, Builder, Changed, Host, Instruction, Opcode, Phi, Value};
 use crate::transform::dead_code;
 
-/// Each access becomes one for each place that it may go to, so a web with more stays.
-const MAX_TARGETS: usize = 16;
 /// How many instructions may stand between a phi and a load that moves above it.
 const MAX_HOISTED_PAST: usize = 256;
 /// A web that stays keeps its allocas, which may keep other webs. Past so many turns of that, all stay.
 const MAX_TURNS: usize = 8;
 
+#[derive(Clone, Copy, PartialEq)]
 enum Way {
     /// The web is one phi, and its loads move to the predecessors.
     Hoist,
-    /// The web is one select, whose other arm can always be loaded.
-    Speculate,
+    /// Every place is accessed. Other memory is only the arm of one select that can always be loaded.
+    Select,
     /// Selects serve where they can, and branches elsewhere.
-    Choose { branches: bool },
+    Branch,
+}
+
+/// What is to be done with a web. Its leaves may be gone by then, if another web has loaded them.
+struct Plan<'w, 'ir> {
+    web: &'w Web<'ir>,
+    way: Way,
+    /// The places in freed allocas that it leads to, and whether it leads elsewhere too.
+    targets: Vec<Local<'ir>>,
+    has_other: bool,
 }
 
 struct Planner<'a, 'ir> {
     host: Host<'ir>,
     may_branch: bool,
+    /// Whether a sanitizer would report an access that the original does not make.
+    is_watched: bool,
     locals: &'a webs::Locals<'ir>,
     /// The allocas that are still expected to lose all their choices.
     freed: FxHashSet<Instruction<'ir>>,
 }
 
 /// Unfolds the choices among `allocas`, which nothing else keeps in memory. Returns those that are
-/// left without any.
+/// worth another round.
 pub fn unfold<'ir>(
     host: Host<'ir>,
     dominance: &Dominance<'ir>,
     mut allocas: Vec<Instruction<'ir>>,
     may_branch: bool,
 ) -> (Vec<Instruction<'ir>>, Changed) {
+    if spelling::spell_out(dominance, &allocas) {
+        return (allocas, Changed::Instructions);
+    }
+    let mut changed = Changed::Nothing;
     let (locals, webs) = webs::find(dominance, &allocas);
-    let mut planner =
-        Planner { host, may_branch, locals: &locals, freed: allocas.iter().copied().collect() };
+    let (is_watched, freed) =
+        (dominance.function().checks_accesses(), allocas.iter().copied().collect());
+    let mut planner = Planner { host, may_branch, is_watched, locals: &locals, freed };
     let settled = (0..MAX_TURNS).find_map(|_| {
         let count = planner.freed.len();
-        let ways = Vec::from_iter(webs.iter().filter_map(|web| Some((web, planner.plan(web)?))));
-        (planner.freed.len() == count).then_some(ways)
+        let plans = Vec::from_iter(webs.iter().filter_map(|web| planner.plan(web)));
+        (planner.freed.len() == count).then_some(plans)
     });
-    let Some(ways) = settled.filter(|it| !it.is_empty()) else {
-        return (Vec::new(), Changed::Nothing);
-    };
-    let mut changed = Changed::Instructions;
+    let Some(plans) = settled else { return (Vec::new(), changed) };
     // A block is split from its end, which then moves each instruction once.
-    for (web, way) in ways.into_iter().rev() {
-        match way {
-            Way::Hoist => planner.hoist(web),
-            Way::Speculate | Way::Choose { branches: false } => planner.choose(web, &way),
-            Way::Choose { branches: true } => {
-                planner.choose(web, &way);
-                changed = Changed::ControlFlow;
-            }
+    for plan in plans.iter().rev() {
+        match plan.way {
+            Way::Hoist => planner.hoist(plan.web),
+            Way::Select | Way::Branch => planner.choose(plan),
         }
+        changed = changed.max(if plan.way == Way::Branch {
+            Changed::ControlFlow
+        } else {
+            Changed::Instructions
+        });
     }
     allocas.retain(|it| planner.freed.contains(it));
     (allocas, changed)
@@ -80,42 +94,38 @@ impl<'ir> Planner<'_, 'ir> {
         self.locals.at(leaf).filter(|it| self.freed.contains(&it.alloca))
     }
 
-    /// The places in freed allocas that a web leads to, and whether it leads elsewhere too.
-    fn targets(&self, web: &Web<'ir>) -> (Vec<Local<'ir>>, bool) {
-        let (mut targets, mut has_other) = (Vec::new(), false);
-        for &leaf in &web.leaves {
-            match self.local(leaf) {
-                Some(local) if targets.len() > MAX_TARGETS || targets.contains(&local) => {}
-                Some(local) => targets.push(local),
-                None => has_other |= !leaf.is_undef_or_poison(),
-            }
-        }
-        (targets, has_other)
-    }
-
     /// If there is no way, its allocas are no longer freed.
-    fn plan(&mut self, web: &Web<'ir>) -> Option<Way> {
-        let (targets, has_other) = self.targets(web);
-        let way = self.find_way(web, &targets, has_other);
-        if way.is_none() {
-            web.leaves
-                .iter()
-                .filter_map(|&it| self.locals.at(it))
-                .for_each(|it| _ = self.freed.remove(&it.alloca));
-        }
-        way
+    fn plan<'w>(&mut self, web: &'w Web<'ir>) -> Option<Plan<'w, 'ir>> {
+        let mut seen = FxHashSet::default();
+                // Backwards, so that the condition of a lone select is its tag.
+        let targets = Vec::from_iter(web.leaves.iter().rev().filter_map(|&it| self.local(it)).filter(|&it| seen.insert(it)),
+        );
+        let has_other =
+            web.leaves.iter().any(|&it| self.local(it).is_none() && !it.is_undef_or_poison());
+        let Some(way) = self.find_way(web, &targets, has_other) else {
+            targets.iter().for_each(|it| _ = self.freed.remove(&it.alloca));
+            return None;
+        };
+        Some(Plan { web, way, targets, has_other })
     }
 
     fn find_way(&self, web: &Web<'ir>, targets: &[Local<'ir>], has_other: bool) -> Option<Way> {
-        let fits = |it: &Local<'ir>| web.accesses.iter().all(|access| it.holds(access));
-        (web.is_plain && !targets.is_empty() && targets.iter().all(fits)).then_some(())?;
+        let (first, last) = (
+            web.accesses.iter().min_by_key(|it| it.offset),
+            web.accesses.iter().max_by_key(|it| it.offset + i64::from(it.bytes)),
+        );
+        let is_fit = |it: &Local<'ir>| {
+            first.into_iter().chain(last).all(|access| it.holds(access))
+                && (!self.is_watched || self.locals.is_regular(it.alloca))
+        };
+        (web.is_plain && !targets.is_empty() && targets.iter().all(is_fit)).then_some(())?;
         if self.can_hoist(web) {
             return Some(Way::Hoist);
         }
         (targets.len() <= MAX_TARGETS).then_some(())?;
         let is_selected = |it: &Local<'ir>| web.only_loads() || self.locals.is_regular(it.alloca);
         if !has_other && targets.iter().all(is_selected) {
-            return Some(Way::Choose { branches: false });
+            return Some(Way::Select);
         }
         if let [select] = web.nodes[..]
             && select.opcode() == Opcode::Select
@@ -124,11 +134,12 @@ impl<'ir> Planner<'_, 'ir> {
                 .iter()
                 .all(|it| web.leaves.iter().all(|&leaf| self.can_load(leaf, it, it.instruction)))
         {
-            return Some(Way::Speculate);
+            return Some(Way::Select);
         }
-        (self.may_branch
-            && web.accesses.iter().all(|it| self.locals.can_split_before(it.instruction)))
-        .then_some(Way::Choose { branches: true })
+        // A cursor that may point at a dummy is written so to spare its loop that very branch.
+        let may_branch = self.may_branch && !web.is_carried;
+        (may_branch && web.accesses.iter().all(|it| self.locals.can_split_before(it.instruction)))
+            .then_some(Way::Branch)
     }
 
     /// Whether an access is a load that could be made through a leaf at some place, come what may.
@@ -138,7 +149,7 @@ impl<'ir> Planner<'_, 'ir> {
             .filter(|_| access.offset >= 0);
         access.instruction.opcode() == Opcode::Load
             && (self.local(leaf).is_some()
-                || !at.block().function().checks_accesses()
+                || !self.is_watched
                     && end.is_some_and(|end| self.host.is_dereferenceable(leaf, end, at)))
     }
 
@@ -211,12 +222,11 @@ impl<'ir> Planner<'_, 'ir> {
         dead_code::discard(&web.instructions());
     }
 
-    fn choose(&self, web: &Web<'ir>, way: &Way) {
-        let (targets, has_other) = self.targets(web);
+    fn choose(&self, &Plan { web, way, ref targets, has_other }: &Plan<'_, 'ir>) {
         let (tags, options) =
-            (self.tag(web, &targets, has_other), targets.len() + usize::from(has_other));
-        let other = web.leaves.iter().copied().find(|&it| self.local(it).is_none());
-        let branches = matches!(way, Way::Choose { branches: true });
+            (self.tag(web, targets, has_other), targets.len() + usize::from(has_other));
+        let branches = way == Way::Branch;
+        let other = web.nodes[0].operands().skip(1).find(|&it| self.local(it).is_none());
         for access in web.accesses.iter().rev() {
             let (old, builder) = (access.instruction, Builder { before: access.instruction });
             let goes_to = |index: usize| match tags[&access.node.value()] {

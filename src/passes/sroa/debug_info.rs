@@ -5,15 +5,15 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::memory::Memory;
+use super::memory::{Memory, Remnant};
 use super::pieces::{Piece, Source, window};
 use super::rewrite::Rewrite;
 use super::slices::{Home, Slice, Slices};
-use super::stack::{SlotId, Stack, Usage};
+use super::stack::{Event, Place, SlotId, Stack, Usage};
 use super::values::{Values, bits_below};
 use crate::graph::Lists;
 use crate::graph::ssa::{AccessId, Accesses};
-use crate::llvm::{Binding, Class, Record, RecordKind, Tenancy, Value};
+use crate::llvm::{Action, Binding, Class, Record, RecordKind, Tenancy, Value};
 use crate::transform::planned_phis::locate_phis;
 
 /// One source variable that lives in a slot.
@@ -28,7 +28,7 @@ pub fn describe<'ir>(rewrite: &Rewrite<'_, 'ir>, accesses: &Accesses) {
     let values @ &Values { stack, slices, memory, ssa, .. } = &rewrite.values;
     let event_of = |write: AccessId| &stack.events[rewrite.contents[write].event];
     let (tenants, stale) = find_tenants(stack);
-    house_remnants(&tenants, slices, memory);
+    house_remnants(&tenants, stack, slices, memory);
     stale.into_iter().for_each(Record::erase);
 
     for (id, access) in accesses.iter_enumerated().filter(|it| it.1.is_write) {
@@ -43,9 +43,7 @@ pub fn describe<'ir>(rewrite: &Rewrite<'_, 'ir>, accesses: &Accesses) {
     let stores = |write| Some(event_of(write)).filter(|it| !it.is_marker())?.instruction.location();
     locate_phis(ssa, stores, |join| values.phis[join]);
     // Finding the place after a block's phis takes a walk over them, so it is done once.
-    let mut joins = values.joins.clone();
-    joins.sort_by_key(|&id| ssa.joins[id].block);
-    for together in joins.chunk_by(|&a, &b| ssa.joins[a].block == ssa.joins[b].block) {
+    for together in values.joins.chunk_by(|&a, &b| ssa.joins[a].block == ssa.joins[b].block) {
         let block = values.cfg.block(ssa.joins[together[0]].block);
         let Some(place) = block.first_insertion_point() else { continue };
         for &id in together {
@@ -114,26 +112,54 @@ fn bits_in(tenancy: Tenancy<'_>, start: u32, end: u32) -> Option<(u64, u64)> {
     (low < high && !tenancy.is_indirect).then_some((low, high - low))
 }
 
+/// Says where the tenants now lie that stay in memory, and if their assignments are tracked, what
+/// each write does to them.
 fn house_remnants<'ir>(
     tenants: &Lists<SlotId, Tenant<'ir>>,
+    stack: &Stack<'ir>,
     slices: &Slices<'ir>,
     memory: &Memory<'ir>,
 ) {
     let stays = |it: &Slice<'ir>| matches!(it.home, Home::Memory(_));
-    for run in slices
-        .raw
-        .chunk_by(|a, b| a.slot == b.slot && stays(a) == stays(b))
-        .filter(|it| stays(&it[0]))
-    {
-        let Some(remnant) = memory.remnant(run[0].slot) else { continue };
-        for &Tenant { tenancy, record } in &tenants[run[0].slot] {
-            let Some((offset, bits)) = bits_in(tenancy, run[0].start, run[run.len() - 1].end)
-            else {
-                continue;
-            };
-            let at = tenancy.offset + (offset / 8) as i64 - i64::from(remnant.start);
-            record.house(tenancy.part(offset, bits, 0), remnant.alloca, at as u32);
+    let house = |own: &[Slice<'ir>], write: Option<(&Event<'ir>, Place)>| {
+        let Some(Remnant { alloca, start }) = own.first().and_then(|it| memory.remnant(it.slot))
+        else {
+            return;
+        };
+        let (low, high) =
+            write.map_or((0, u32::MAX), |(event, to)| (to.offset, to.offset + event.length));
+        for run in own.chunk_by(|a, b| stays(a) == stays(b)).filter(|it| stays(&it[0])) {
+            let bytes = (low.max(run[0].start), high.min(run[run.len() - 1].end));
+            for &Tenant { tenancy, record } in &tenants[run[0].slot] {
+                let Some((offset, bits)) = bits_in(tenancy, bytes.0, bytes.1) else { continue };
+                let at = (tenancy.offset + (offset / 8) as i64) as u32 - start;
+                let binding = tenancy.part(offset, bits, 0);
+                match (record.kind(), write) {
+                    (RecordKind::Assign, Some((event, _))) => {
+                        let is_whole =
+                            event.action == Action::Store && bits == 8 * u64::from(event.length);
+                        binding.assign_in(
+                            alloca,
+                            at,
+                            event.instruction,
+                            is_whole.then(|| event.instruction.operand(0)),
+                        );
+                    }
+                    (RecordKind::Assign, None) => binding.assign_in(alloca, at, alloca, None),
+                    (_, None) => binding.declare_in(alloca, at, record),
+                    (_, Some(_)) => {}
+                }
+            }
         }
+    };
+    if memory.is_empty() {
+        return;
+    }
+    slices.raw.chunk_by(|a, b| a.slot == b.slot).for_each(|own| house(own, None));
+    for (event, to) in
+        stack.events.iter().filter(|it| !it.is_marker()).filter_map(|it| Some((it, it.to?)))
+    {
+        house(&slices.raw[to.slices.0.index()..to.slices.1.index()], Some((event, to)));
     }
 }
 

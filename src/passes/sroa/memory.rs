@@ -34,6 +34,10 @@ impl<'ir> Memory<'ir> {
         Self(slices.raw.chunk_by(|a, b| a.slot == b.slot).filter_map(remnant).collect())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn remnant(&self, slot: SlotId) -> Option<Remnant<'ir>> {
         self.0.get(&slot).copied()
     }

@@ -26,6 +26,7 @@ mod pieces;
 mod remarks;
 mod rewrite;
 mod slices;
+mod spelling;
 mod stack;
 mod uses;
 mod values;

@@ -90,7 +90,7 @@ impl Obstacle {
             Self::Indexed => "it is indexed by a variable",
             Self::Used => "its address is used for more than accesses",
             Self::OutOfBounds => "an access is out of its bounds, or is volatile and empty",
-            Self::Opaque => "it is accessed both as a type of unknown layout and otherwise",
+            Self::Opaque => "its layout is not known, and it is accessed in several ways",
             Self::Budget => "the budget for splitting is spent",
         }
     }

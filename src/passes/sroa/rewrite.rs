@@ -90,6 +90,7 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
             rewrite.play(id, event, &mut moved);
         }
         rewrite.connect_phis();
+        rewrite.values.arrange_phis();
         for (load, pointer) in take(&mut rewrite.non_null) {
             if !pointer.is_known_non_zero(load) {
                 host.assume_non_null(pointer, load);
@@ -108,7 +109,7 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
             let Slice { slot, start, .. } = slices[ssa.joins[id].variable];
             let namesake = memory.remnant(slot).map_or(stack.slots[slot].alloca, |it| it.alloca);
             if namesake.has_name() {
-                phi.name_after(namesake.value(), &format!(".{start}."));
+                phi.name_after(namesake.value(), &format!(".{start}.phi"));
             }
         }
         let addresses = stack.addresses.iter().filter(|it| stack.slots[it.slot].is_active);
@@ -210,6 +211,18 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
         }
     }
 
+    /// Builds the vector that the next access reads where it was written. Later lanes then go into
+    /// that one, and no load has to insert them all again.
+    fn consolidate(&mut self, ty: Type<'ir>, length: u32) {
+        if let Definition::Write(write) = self.values.ssa.reaching[self.contents.next_idx()]
+            && self.pieces(write).len() > 1
+        {
+            let (vector, index) = (self.written(write, ty), self.pieces.len() as u32);
+            self.pieces.push(Piece::whole(Source::Value(vector), length, Some(ty)));
+            self.contents[write].pieces = index..index + 1;
+        }
+    }
+
     #[inline]
     fn read(&mut self, id: EventId, event: &Event<'ir>, moved: &mut Vec<Piece<'ir>>) {
         let Some(from) = event.from else {
@@ -219,6 +232,9 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
             let part @ ((low, high), at) = shared(slice, from, event);
             match slice.home {
                 Home::Register(ty) => {
+                    if event.ty == Some(ty) && event.form.lanes > 1 {
+                        self.consolidate(ty, event.length);
+                    }
                     self.see(slice, ty, part, moved);
                     self.contents.push(Content { event: id, pieces: 0..0, value: None });
                 }

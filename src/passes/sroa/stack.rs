@@ -36,7 +36,10 @@ pub struct Slot<'ir> {
     pub has_needless_uses: bool,
     /// A marker for only part of it is dropped, and so all others have to be.
     ignores_markers: bool,
-    has_opaque_access: bool,
+    /// Whether it has, or is accessed as, a type whose bytes are not known.
+    is_opaque: bool,
+    /// Whether `size` is only the least that it may have.
+    is_scalable: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +57,7 @@ pub struct Address<'ir> {
     pub offset: i64,
     /// How many of its uses are known.
     uses: u32,
+    has_one_use: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -220,7 +224,7 @@ impl<'ir> Stack<'ir> {
             indices: FxHashMap::with_capacity_and_hasher(2 * allocas.len(), FxBuildHasher),
         };
         for &alloca in allocas {
-            let Some(size) = alloca.static_bytes() else { continue };
+            let Some((size, is_scalable)) = alloca.static_bytes() else { continue };
             let slot = stack.slots.push(Slot {
                 alloca,
                 size,
@@ -229,9 +233,10 @@ impl<'ir> Stack<'ir> {
                 is_active: true,
                 has_needless_uses: false,
                 ignores_markers: false,
-                has_opaque_access: false,
+                is_opaque: is_scalable,
+                is_scalable,
             });
-            stack.add_address(alloca, slot, 0);
+            stack.add_address(alloca, (slot, 0), false);
         }
         stack
     }
@@ -240,9 +245,14 @@ impl<'ir> Stack<'ir> {
         self.indices.get(&address).map(|&index| self.addresses[index as usize].slot)
     }
 
-    fn add_address(&mut self, instruction: Instruction<'ir>, slot: SlotId, offset: i64) {
+    fn add_address(
+        &mut self,
+        instruction: Instruction<'ir>,
+        (slot, offset): (SlotId, i64),
+        has_one_use: bool,
+    ) {
         self.indices.insert(instruction.value(), self.addresses.len() as u32);
-        self.addresses.push(Address { instruction, slot, offset, uses: 0 });
+        self.addresses.push(Address { instruction, slot, offset, uses: 0, has_one_use });
     }
 
     #[inline]
@@ -260,10 +270,22 @@ impl<'ir> Stack<'ir> {
         let room = |(slot, offset): (SlotId, i64)| i64::from(self.slots[slot].size) - offset;
         let (mut length, mut pin) = (access.number, access.is_volatile.then_some(Pin::Volatile));
         match action {
-            Action::Offset => return self.add_address(instruction, slot, offset + access.number),
+            Action::Offset => {
+                return self.add_address(
+                    instruction,
+                    (slot, offset + access.number),
+                    access.has_one_use,
+                );
+            }
             Action::LifetimeStart | Action::LifetimeEnd => length = room((slot, 0)),
             Action::Copy | Action::Fill if length < 0 => {
-                length = from.into_iter().chain(to).map(room).min().unwrap_or(0);
+                length = from
+                    .into_iter()
+                    .chain(to)
+                    .filter(|it| !self.slots[it.0].is_scalable)
+                    .map(room)
+                    .min()
+                    .unwrap_or(0);
                 pin = Some(Pin::VariableLength);
             }
             Action::Copy if from == to && pin.is_none() => length = 0,
@@ -313,8 +335,8 @@ impl<'ir> Stack<'ir> {
             let agrees = |&own: &Usage<'ir>| slot.usage == Usage::Unused || slot.usage == own;
             slot.usage = own.filter(agrees).unwrap_or(Usage::Mixed);
         }
-        slot.has_opaque_access |= access.form.class == Class::Opaque;
-        if slot.has_opaque_access && slot.usage == Usage::Mixed {
+        slot.is_opaque |= access.form.class == Class::Opaque;
+        if slot.is_opaque && slot.usage == Usage::Mixed {
             slot.block(Obstacle::Opaque, access.instruction);
         }
         Some(Place {
@@ -328,7 +350,8 @@ impl<'ir> Stack<'ir> {
     fn find_obstacles(&mut self, dominance: &Dominance<'ir>) {
         for address in &self.addresses {
             let slot = &mut self.slots[address.slot];
-            if slot.has_needless_uses
+            if address.has_one_use && address.uses == 1
+                || slot.has_needless_uses
                 || slot.is_hopeless()
                 || address.instruction.has_use_count(address.uses)
             {

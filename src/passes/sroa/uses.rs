@@ -2,13 +2,14 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::spelling::Index;
 use crate::analysis::Dominance;
 use crate::llvm::{Action, Instruction, Intrinsic, Opcode, Use};
 
 /// Why an alloca stays whole. The first two may yet go away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Obstacle {
-    /// A phi or a select chooses between it and another address.
+    /// A phi, a select or an index with few values chooses among addresses.
     Chosen,
     /// Its address is stored in another alloca.
     Held,
@@ -97,6 +98,7 @@ fn role<'ir>(dominance: &Dominance<'ir>, operand: Use<'ir>) -> Role {
         }
         Opcode::Call if is_hint(user) => return Role::Hint,
         Opcode::Phi | Opcode::Select => Obstacle::Chosen,
+        Opcode::GetElementPtr if Index::of(user).is_some() => Obstacle::Chosen,
         Opcode::GetElementPtr => Obstacle::Indexed,
         Opcode::Store => Obstacle::Stored,
         Opcode::Call | Opcode::Invoke | Opcode::CallBr => Obstacle::Passed,

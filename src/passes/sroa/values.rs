@@ -4,6 +4,8 @@
 //! its bytes is, so its pieces are merged as they are. Those of a phi or a store may be read apart
 //! later, so they are frozen before they are merged.
 
+use std::cmp::Reverse;
+
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -13,7 +15,7 @@ use super::memory::Memory;
 use super::pieces::{Piece, Source, window};
 use super::slices::{Home, Slices};
 use super::stack::{EventId, Stack};
-use crate::graph::ssa::{JoinId, Ssa};
+use crate::graph::ssa::{Join, JoinId, Ssa};
 use crate::llvm::{
     Action, Binary, Builder, Cfg, Class, End, Form, Function, Module, Phi, Type, Value,
 };
@@ -37,7 +39,7 @@ pub struct Values<'a, 'ir> {
     pub memory: &'a Memory<'ir>,
     pub ssa: &'a Ssa,
     pub phis: IndexVec<JoinId, Option<Phi<'ir>>>,
-    /// The joins that have a phi, in the order in which they were asked for.
+    /// The joins that have a phi.
     pub joins: Vec<JoinId>,
     /// The loads and leaves that stand at an event, by their offset and length.
     made: FxHashMap<(EventId, u32, u32), Value<'ir>>,
@@ -65,6 +67,20 @@ impl<'a, 'ir> Values<'a, 'ir> {
             self.joins.push(id);
             Phi::prepend(self.cfg.block(join.block), ty, self.ssa.inputs[id].len())
         })
+    }
+
+    /// Sorts `joins` by block, and puts the phis of each in the order that LLVM's pass gives them.
+    /// That order sways register allocation by a percent or two, and a drop-in should not.
+    pub fn arrange_phis(&mut self) {
+        let Self { ssa, slices, phis, joins, .. } = self;
+        joins.sort_unstable_by_key(|&id| {
+            let Join { block, variable } = ssa.joins[id];
+            (block, slices[variable].slot, Reverse(variable))
+        });
+        for pair in joins.windows(2).rev().filter(|it| ssa.joins[it[0]].block == ssa.joins[it[1]].block) {
+            let [first, second] = [pair[0], pair[1]].map(|id| *phis[id].expect("it was asked for"));
+            first.move_before(second);
+        }
     }
 
     /// The value of a type that has these bytes.

@@ -4,10 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::uses::{self, Obstacle, Role};
 use crate::analysis::Dominance;
-use crate::llvm::{Action, Class, Instruction, Opcode, Site, Type, Value};
+use crate::llvm::{Action, Class, Instruction, Intrinsic, Opcode, Site, Type, Value};
+
+/// Each access becomes one for each place that it may go to, so a web with more can only be hoisted.
+pub const MAX_TARGETS: usize = 16;
 
 /// An address in an alloca.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Local<'ir> {
     pub alloca: Instruction<'ir>,
     offset: i64,
@@ -31,13 +34,16 @@ pub struct Web<'ir> {
     offsets: Vec<Instruction<'ir>>,
     /// Whether it has no other users.
     pub is_plain: bool,
+    /// Whether a phi of it heads a loop.
+    pub is_carried: bool,
 }
 
 pub struct Locals<'ir> {
     addresses: FxHashMap<Value<'ir>, Local<'ir>>,
     /// The allocas in which a value that is loaded and stored again may not be as it was.
     irregular: FxHashSet<Instruction<'ir>>,
-    last_alloca: Option<Instruction<'ir>>,
+    /// The last instruction that has to stay in the entry block.
+    anchor: Option<Instruction<'ir>>,
 }
 
 /// The offset, the bytes and the type of each load and store of each alloca.
@@ -45,7 +51,8 @@ type Footprints<'ir> = FxHashMap<Instruction<'ir>, Vec<(i64, u32, Type<'ir>)>>;
 
 impl<'ir> Local<'ir> {
     pub fn holds(&self, access: &Access<'ir>) -> bool {
-        let room = self.alloca.static_bytes().map_or(0, i64::from) - i64::from(access.bytes);
+        let room =
+            self.alloca.static_bytes().map_or(0, |it| i64::from(it.0)) - i64::from(access.bytes);
         (0..=room).contains(&(self.offset + access.offset))
     }
 
@@ -75,9 +82,8 @@ impl<'ir> Locals<'ir> {
         !self.irregular.contains(&alloca)
     }
 
-    /// An alloca that left the entry block would no longer be static.
     pub fn can_split_before(&self, place: Instruction<'ir>) -> bool {
-        !self.last_alloca.is_some_and(|it| place.comes_before(it))
+        !self.anchor.is_some_and(|it| place.comes_before(it))
     }
 }
 
@@ -87,9 +93,11 @@ pub fn find<'ir>(
     allocas: &[Instruction<'ir>],
 ) -> (Locals<'ir>, Vec<Web<'ir>>) {
     let entry = dominance.function().entry();
-    let last_alloca = entry.instructions_backwards().find(|it| it.opcode() == Opcode::Alloca);
+    let anchor = entry.instructions_backwards().find(|it| {
+        it.opcode() == Opcode::Alloca || it.intrinsic() == Some(Intrinsic::BoundToBlock)
+    });
     let mut locals =
-        Locals { addresses: FxHashMap::default(), irregular: FxHashSet::default(), last_alloca };
+        Locals { addresses: FxHashMap::default(), irregular: FxHashSet::default(), anchor };
     let (mut nodes, mut footprints) = (Vec::new(), Footprints::default());
     for &alloca in allocas {
         uses::walk(dominance, alloca, |operand, offset, role| {
@@ -117,10 +125,14 @@ pub fn find<'ir>(
     }
     let webs = group(dominance, nodes);
     for web in &webs {
-        let targets = Vec::from_iter(web.leaves.iter().filter_map(|&it| locals.at(it)));
+        let targets = FxHashSet::from_iter(web.leaves.iter().filter_map(|&it| locals.at(it)));
         let shapes = FxHashSet::from_iter(
             web.accesses.iter().map(|it| (it.offset, it.bytes, moved_type(it.instruction))),
         );
+        if targets.len() > MAX_TARGETS {
+            locals.irregular.extend(targets.iter().map(|it| it.alloca));
+            continue;
+        }
         for (local, &(offset, bytes, ty)) in
             targets.iter().flat_map(|it| shapes.iter().map(move |shape| (it, shape)))
         {
@@ -129,7 +141,7 @@ pub fn find<'ir>(
     }
     let module = dominance.function().module();
     for (alloca, mut own) in footprints {
-        own.sort_unstable_by_key(|it| it.0);
+        own.sort_unstable_by_key(|it| (it.0, it.1));
         let clashes = |pair: &[(i64, u32, Type<'ir>)]| {
             pair[0] != pair[1] && pair[0].0 + i64::from(pair[0].1) > pair[1].0
         };
@@ -168,6 +180,8 @@ fn group<'ir>(dominance: &Dominance<'ir>, mut nodes: Vec<Instruction<'ir>>) -> V
                 continue;
             }
             web.nodes.push(node);
+            let mut sources = node.as_phi().into_iter().flat_map(|it| it.incoming());
+            web.is_carried |= sources.any(|it| dominance.block_dominates(node.block(), it.1));
             for input in node.operands().skip(usize::from(node.opcode() == Opcode::Select)) {
                 match input.as_instruction().filter(|it| all.contains(it)) {
                     Some(other) => pending.push(other),
@@ -178,6 +192,7 @@ fn group<'ir>(dominance: &Dominance<'ir>, mut nodes: Vec<Instruction<'ir>>) -> V
             web.is_plain &= add_accesses(dominance, &mut web, node).is_some();
         }
         dominance.sort(&mut web.nodes);
+        web.accesses.sort_by(|a, b| dominance.order(a.instruction, b.instruction));
         webs.extend((!web.nodes.is_empty()).then_some(web));
     }
     webs
