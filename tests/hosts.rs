@@ -35,12 +35,12 @@ const POINTS: [(&str, &str); 3] = [
 ];
 
 const STATS: &str = "print<ssa-stats>";
-const PROMOTED: &str = "[-Rpass=ssa-mem2reg]";
+const PROMOTED: &str = "[-Rpass=ssa-sroa]";
 
 /// Compiles `PROGRAM` to IR on standard output.
 fn clang(level: &str) -> Command {
     let mut clang = llvm_tool("clang");
-    clang.args([level, &plugin_flag("-fpass-plugin"), "-Rpass=ssa-mem2reg"]);
+    clang.args([level, &plugin_flag("-fpass-plugin"), "-Rpass=ssa-sroa"]);
     clang.args(["-xc", "-", "-S", "-emit-llvm", "-o", "-"]).write_stdin(PROGRAM);
     clang
 }

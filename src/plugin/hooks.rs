@@ -9,8 +9,8 @@ pub struct Hook {
     pub option: &'static str,
     pub variable: &'static str,
     pub default: &'static str,
-    /// The default at `-O1`, where code is not to grow.
-    pub light: &'static str,
+    /// The default at `-O1`, where code is not to grow, if it is another.
+    pub light: Option<&'static str>,
     pub help: &'static str,
 }
 
@@ -18,22 +18,22 @@ pub const HOOKS: [Hook; 3] = [
     Hook {
         option: "ssa-start",
         variable: "SSA_START",
-        default: "ssa-mem2reg",
-        light: "ssa-mem2reg",
+        default: "ssa-sroa",
+        light: None,
         help: "Passes to run before the host's own",
     },
     Hook {
         option: "ssa-before-vectorize",
         variable: "SSA_BEFORE_VECTORIZE",
         default: "ssa-range-fold<checks>,ssa-guard,ssa-reuse",
-        light: "ssa-reuse",
+        light: Some("ssa-reuse"),
         help: "Function passes to run before the vectorisers",
     },
     Hook {
         option: "ssa-last",
         variable: "SSA_LAST",
         default: "ssa-scalarize-phis,ssa-pad-records",
-        light: "ssa-scalarize-phis,ssa-pad-records",
+        light: None,
         help: "Passes to run after the host's own",
     },
 ];
@@ -58,9 +58,10 @@ pub fn addition(Situation { point, level, will_link }: Situation) -> Option<Addi
         Some((text, source)) => Addition { text, source: Some(source) },
         // What is meant to run after the vectorisers has to wait for the link.
         None if level == 0 || will_link => return None,
-        None => {
-            Addition { text: if level == 1 { light } else { default }.to_string(), source: None }
-        }
+        None => Addition {
+            text: light.filter(|_| level == 1).unwrap_or(default).to_owned(),
+            source: None,
+        },
     };
     Some(addition).filter(|it| !it.text.is_empty())
 }

@@ -42,5 +42,5 @@ def random_order(random: Random, *, structurable: bool) -> Steps:
     if structurable and demanding and random.random() < 0.2:
         draws.insert(random.randrange(8), random.choice(random.choice(demanding).variants()))
     # Most passes have little to do until the allocas are gone.
-    draws.insert(random.choice((0, 0, 0, 2)), [random.choice(("sroa", PROMOTE))])
+    draws.insert(random.choice((0, 0, 0, 2)), [random.choice(("sroa", "ssa-sroa", PROMOTE))])
     return [step for steps in draws for step in steps]

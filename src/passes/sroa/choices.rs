@@ -97,8 +97,9 @@ impl<'ir> Planner<'_, 'ir> {
     /// If there is no way, its allocas are no longer freed.
     fn plan<'w>(&mut self, web: &'w Web<'ir>) -> Option<Plan<'w, 'ir>> {
         let mut seen = FxHashSet::default();
-                // Backwards, so that the condition of a lone select is its tag.
-        let targets = Vec::from_iter(web.leaves.iter().rev().filter_map(|&it| self.local(it)).filter(|&it| seen.insert(it)),
+        // Backwards, so that the condition of a lone select is its tag.
+        let targets = Vec::from_iter(
+            web.leaves.iter().rev().filter_map(|&it| self.local(it)).filter(|&it| seen.insert(it)),
         );
         let has_other =
             web.leaves.iter().any(|&it| self.local(it).is_none() && !it.is_undef_or_poison());
@@ -255,7 +256,7 @@ impl<'ir> Planner<'_, 'ir> {
             }
             let loads = targets
                 .iter()
-                .map(|it| address(it))
+                .map(address)
                 .map(|(address, alignment)| builder.load(old.ty(), address, alignment).value());
             let speculated = other
                 .filter(|_| has_other && !branches)

@@ -77,7 +77,9 @@ impl<'a, 'ir> Values<'a, 'ir> {
             let Join { block, variable } = ssa.joins[id];
             (block, slices[variable].slot, Reverse(variable))
         });
-        for pair in joins.windows(2).rev().filter(|it| ssa.joins[it[0]].block == ssa.joins[it[1]].block) {
+        for pair in
+            joins.windows(2).rev().filter(|it| ssa.joins[it[0]].block == ssa.joins[it[1]].block)
+        {
             let [first, second] = [pair[0], pair[1]].map(|id| *phis[id].expect("it was asked for"));
             first.move_before(second);
         }
@@ -103,7 +105,7 @@ impl<'a, 'ir> Values<'a, 'ir> {
             let (source, from) = this.source(piece)?;
             let Form { bytes, lane_bytes, .. } = this.module.form(source.ty());
             let is_lanes =
-                lane_bytes > 0 && from % lane_bytes == 0 && piece.length % lane_bytes == 0;
+                lane_bytes > 0 && from % lane_bytes == 0 && piece.length.is_multiple_of(lane_bytes);
             let whole = (piece.length == bytes).then(|| source.ty());
             whole.or_else(|| is_lanes.then(|| source.ty().with_lanes(piece.length / lane_bytes)))
         };
