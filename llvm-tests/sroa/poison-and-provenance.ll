@@ -5,7 +5,7 @@ target datalayout = "e-ni:1-n64"
 ; CHECK-LABEL: @halves_of_a_double(
 ; CHECK:         freeze i32 %low
 ; CHECK:         freeze i32 %high
-; CHECK:         phi double
+; CHECK:         phi i64
 define i32 @halves_of_a_double(i1 %c, double %d, i32 %low, i32 %high) {
 entry:
   %a = alloca double
@@ -77,3 +77,36 @@ define i64 @non_integral(ptr addrspace(1) %p) {
 }
 
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+
+; A loaded aggregate has no padding, so the poison there does not travel with it.
+; CHECK-LABEL: @padding_of_an_aggregate(
+; CHECK-NOT:     store i8 %hidden
+; CHECK:         ret void
+define void @padding_of_an_aggregate(ptr %to, i8 %hidden) {
+  %a = alloca { i8, i16 }
+  store i8 1, ptr %a
+  %a.1 = getelementptr i8, ptr %a, i64 1
+  store i8 %hidden, ptr %a.1
+  %v = load { i8, i16 }, ptr %a
+  store { i8, i16 } %v, ptr %to
+  ret void
+}
+
+; Folded to an x86_fp80, these bytes would become another NaN.
+; CHECK-LABEL: @bytes_of_a_long_double(
+; CHECK:         phi i80
+define i16 @bytes_of_a_long_double(i1 %c, x86_fp80 %x) {
+entry:
+  %a = alloca x86_fp80
+  store x86_fp80 %x, ptr %a
+  br i1 %c, label %fill, label %join
+fill:
+  call void @llvm.memset.p0.i64(ptr %a, i8 1, i64 10, i1 false)
+  br label %join
+join:
+  %a.8 = getelementptr i8, ptr %a, i64 8
+  %v = load i16, ptr %a.8
+  ret i16 %v
+}
+
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)

@@ -23,7 +23,7 @@ pub(crate) use host::remark::Remark;
 pub(crate) use host::watch::{Observer, ValueId, Watched};
 pub(crate) use host::{Changed, Host, Unit};
 pub use ir::block::Block;
-pub(crate) use ir::bytes::{Action, ByteAccess, Class, Form};
+pub(crate) use ir::bytes::{Action, ByteAccess, Class, Form, Leaf};
 pub(crate) use ir::call::{Call, Intrinsic};
 pub(crate) use ir::cfg::Cfg;
 pub(crate) use ir::constant::{ConstantKind, Global};

@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 
 from ..catalog import Pass, Steps, is_refusal, pipeline_of, printers, transforms
+from ..fuzz.model import interpret
 from ..outcome import Outcome
 from ..toolchain import llvm_tool, opt, run
 from . import platforms
@@ -43,7 +44,10 @@ def emulated(full_count: int, settings: Settings) -> Iterator[Trial]:
     front_ends["aggregates"] = platforms.random_aggregates
     for seed, (name, front_end) in product(settings.seeds(full_count), front_ends.items()):
         aimed = [one for it in transforms() if name in it.generators for one in runs_of(it)]
-        yield from trials(platforms.emulated(f"{name}-{seed}", front_end(seed)), aimed, settings)
+        chosen = platforms.emulated(
+            f"{name}-{seed}", front_end(seed), is_modelled=name == "aggregates"
+        )
+        yield from trials(chosen, aimed, settings)
 
 
 def runs_of(transform: Pass) -> list[Run]:
@@ -100,9 +104,12 @@ class Sample:
             # The annotations' runtime knows one ABI.
             is_foreign = bool(self.platform.runner) and "@ssa.cf." in actual.text
             execute = not (is_foreign or is_partial)
-            actual = self.platform.finish(actual.text, self.optimized, execute=execute)
+            result = actual.text
+            actual = self.platform.finish(result, self.optimized, execute=execute)
             if actual == self.expected or (actual.succeeded and not execute):
                 return PASSED
+            if self.platform.is_modelled and interpret(result) == self.expected:
+                return Result(Verdict.NOT_OURS, "the interpreter runs it right")
         saved = self.settings.out / f"{self.name}.ll"
         saved.write_text(self.module)
         return Result(Verdict.FAILED, f"{subject.pipeline} on {saved} gives\n{actual.text}")

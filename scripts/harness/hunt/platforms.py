@@ -30,6 +30,8 @@ class Platform:
     # What the executable runs under. With None the module is only compiled.
     runner: Sequence[str] | None = ()
     libraries: Sequence[str] = ()
+    # Whether the interpreter of `fuzz.model` can run the module.
+    is_modelled: bool = False
 
     def module(self, optimized: bool) -> str:
         return self.front_end(self.flags, optimized)
@@ -150,7 +152,7 @@ def compiled_only() -> list[Platform]:
     return [Platform(name, front_end, flags, runner=None) for name, front_end, flags in rows]
 
 
-def emulated(name: str, front_end: FrontEnd) -> list[Platform]:
+def emulated(name: str, front_end: FrontEnd, *, is_modelled: bool = False) -> list[Platform]:
     """s390x is big-endian, and has vector registers from z13 on."""
     return [
         Platform(
@@ -159,6 +161,7 @@ def emulated(name: str, front_end: FrontEnd) -> list[Platform]:
             [f"--target={cpu}-linux-gnu", f"-march={model}"],
             runner=[f"qemu-{cpu}"],
             libraries=["-static"],
+            is_modelled=is_modelled,
         )
         for cpu, model in (("aarch64", "armv8-a"), ("s390x", "z13"))
     ]

@@ -24,7 +24,7 @@ enum class TypeClass : uint8_t {
 struct TypeForm {
   uint32_t Bytes, Lanes, LaneBytes;
   TypeClass Class;
-  bool IsPadded;
+  bool IsLossy;
 };
 
 struct TypeLeaf {
@@ -81,7 +81,7 @@ inline TypeForm formOf(const DataLayout &DL, Type *Ty) {
     return Opaque;
   return {uint32_t(divideCeil(LaneBits * Lanes, 8)), Lanes,
           uint32_t(Lanes > 1 && LaneBits % 8 == 0 ? LaneBits / 8 : 0), Class,
-          LaneBits % 8 != 0};
+          LaneBits % 8 != 0 || Lane->isX86_FP80Ty() || Lane->isPPC_FP128Ty()};
 }
 
 /// The alloca that an address is computed from, if that is near.

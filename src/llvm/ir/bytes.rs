@@ -57,8 +57,8 @@ pub(crate) struct Form {
     /// Zero unless there are several lanes, each of whole bytes.
     pub lane_bytes: u32,
     pub class: Class,
-    /// Whether it, or a lane of it, does not fill its bytes.
-    pub is_padded: bool,
+    /// Whether some patterns of its bytes do not survive in it, as in `i1` and `x86_fp80`.
+    pub is_lossy: bool,
 }
 
 /// A part of an aggregate that is none itself.

@@ -118,7 +118,7 @@ fn house_copied<'ir>(
     let declared = |&Slice { slot, start, end, .. }: &Slice<'ir>| {
         let ty = module.leaf_at(stack.slots[slot].alloca.allocated_type()?, start)?;
         let form = module.form(ty);
-        (form.bytes == end - start && !form.is_padded).then_some((ty, form.class))
+        (form.bytes == end - start && !form.is_lossy).then_some((ty, form.class))
     };
     let mut types: IndexVec<Variable, Option<(Type<'ir>, Class)>> = index_vec![None; slices.len()];
     live.iter().for_each(|&id| types[id] = declared(&slices[id]));

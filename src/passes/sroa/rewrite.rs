@@ -14,7 +14,7 @@ use super::values::{Order, Values};
 use super::workspace::Spares;
 use crate::graph::ssa::{Access, AccessId, Definition};
 use crate::llvm::{
-    Action, Builder, Class, End, Host, Instruction, Opcode, Phi, Site, Type, Use, Value,
+    Action, Builder, Class, End, Host, Instruction, Leaf, Opcode, Phi, Site, Type, Use, Value,
 };
 
 /// What a slice holds after a write. A read has an empty one.
@@ -366,11 +366,21 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
         if !load.uses().all(is_copy) {
             return false;
         }
+        // An aggregate value has no padding.
+        let module = self.values.module;
+        let leaves =
+            (event.form.class == Class::Aggregate).then(|| module.leaves(load.ty(), MAX_PARTS));
+        let of_leaf = |it: Leaf<'ir>| {
+            window(pieces, (it.offset, it.offset + module.form(it.ty).bytes), it.offset)
+        };
+        let pieces = leaves
+            .flatten()
+            .map_or_else(|| pieces.to_vec(), |it| it.into_iter().flat_map(of_leaf).collect());
         for store in load.uses().map(Use::user).filter(|it| !stack.is_active(it.operand(1))) {
-            self.spill((store, None), None, pieces, (0, event.length));
+            self.spill((store, None), None, &pieces, (0, event.length));
             self.passed_stores.push(store);
         }
-        self.passing.insert(load.value(), pieces.to_vec());
+        self.passing.insert(load.value(), pieces);
         true
     }
 

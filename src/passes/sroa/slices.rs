@@ -113,7 +113,7 @@ fn cut_slot<'ir>(
 
         // The finer the lanes, the less does poison spread.
         let exact = own.iter().filter(|it| (it.start, it.end) == (start, end) && it.ty.is_some());
-        let best = exact.filter(|it| !it.form.is_padded).max_by_key(|it| {
+        let best = exact.filter(|it| !it.form.is_lossy).max_by_key(|it| {
             (it.form.class.max(Class::Float), it.form.lanes, it.form.class == Class::Integer)
         });
         let is_shared = |best: &Mark<'ir>| {
@@ -132,6 +132,12 @@ fn cut_slot<'ir>(
                 .any(|it| it.form.class == Class::Sealed && it.end - it.start < end - start) =>
             {
                 Home::Memory(Pin::TornPointer)
+            }
+            // On x87 a float quiets the NaN that other bytes may spell.
+            Some(best)
+                if best.form.class == Class::Float && best.form.lanes == 1 && is_shared(best) =>
+            {
+                Home::Register(function.integer_type(8 * (end - start)))
             }
             Some(&Mark { ty: Some(ty), .. }) => Home::Register(ty),
             _ if reach > start => Home::Register(function.integer_type(8 * (end - start))),

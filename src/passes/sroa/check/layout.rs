@@ -12,7 +12,7 @@ pub const MAX_BYTES: u64 = 1 << 14;
 pub struct Leaf {
     offset: usize,
     pub bits: Range<usize>,
-    lane: usize,
+    pub lane: usize,
     pub is_pointer: bool,
 }
 
@@ -68,6 +68,7 @@ impl Layout {
         let mut image = vec![Bit::UNDEF; 8 * self.size];
         for leaf in &self.leaves {
             let bytes = &mut image[leaf.image()];
+            bytes.fill(super::bits::find_poison(&value[leaf.bits.clone()]).unwrap_or(Bit::UNDEF));
             bytes[..leaf.bits.len()].copy_from_slice(&value[leaf.bits.clone()]);
             self.reorder(&mut bytes[..leaf.bits.len()], leaf.lane);
             self.reorder(bytes, 8);

@@ -311,8 +311,13 @@ impl<'a> Machine<'a> {
             image.iter_mut().filter(|bit| bit.is_poison()).for_each(|bit| *bit = Bit::UNDEF);
         }
         let mut value = layout.decode(image);
-        for leaf in layout.leaves.iter().filter(|leaf| self.is_original && !leaf.is_pointer) {
-            value[leaf.bits.clone()].iter_mut().for_each(|bit| bit.has_provenance = false);
+        for leaf in layout.leaves.iter().filter(|_| self.is_original) {
+            // A pointer that is made of parts of several has the provenance of none.
+            for lane in value[leaf.bits.clone()].chunks_mut(leaf.lane) {
+                let is_whole =
+                    lane.iter().all(|bit| bit.has_provenance && bit.source == lane[0].source);
+                lane.iter_mut().for_each(|bit| bit.has_provenance = leaf.is_pointer && is_whole);
+            }
         }
         Some(value)
     }
