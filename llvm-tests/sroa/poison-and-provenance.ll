@@ -110,3 +110,20 @@ join:
 }
 
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+
+; The upper half of what is copied in may be poison.
+; CHECK-LABEL: @copied_in_and_read_in_part(
+; CHECK:         [[BYTES:%.*]] = load <8 x i8>, ptr %from
+; CHECK-NEXT:    freeze <8 x i8> [[BYTES]]
+define i32 @copied_in_and_read_in_part(i1 %c, double %d, ptr %from) {
+entry:
+  %a = alloca double
+  store double %d, ptr %a
+  br i1 %c, label %copy, label %join
+copy:
+  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %from, i64 8, i1 false)
+  br label %join
+join:
+  %v = load i32, ptr %a
+  ret i32 %v
+}

@@ -56,6 +56,13 @@ impl Type<'_> {
         unsafe { SsaWithLanes(self, lanes) }
     }
 
+    /// The vector of some of this integer.
+    pub(crate) fn vector_of(self, lanes: u32) -> Self {
+        assert!(self.is_integer() && lanes > 1);
+        // SAFETY: an integer is valid in a vector.
+        unsafe { SsaWithLanes(self, lanes) }
+    }
+
     /// A vector of as many integers.
     pub(crate) fn with_lane_bits(self, bits: u32) -> Self {
         assert!(self.lanes() > 0 && bits > 0);

@@ -25,7 +25,8 @@ pub struct Piece<'ir> {
     pub from: u32,
     pub at: u32,
     pub length: u32,
-    /// The type of a source that it is all of. For an event, the type that suits these bytes.
+    /// The type of a source that it is all of. For an event, the type that suits these bytes,
+    /// unless each may matter by itself.
     pub ty: Option<Type<'ir>>,
 }
 

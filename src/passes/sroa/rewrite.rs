@@ -282,7 +282,7 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
                 if let [piece @ Piece { source: Source::Event(_), ty: None, .. }] =
                     &mut self.pieces[first..]
                 {
-                    piece.ty = (piece.length == size).then_some(ty);
+                    piece.ty = (piece.length == size && !slice.is_frayed).then_some(ty);
                 }
             }
             let pieces = first as u32..self.pieces.len() as u32;

@@ -10,7 +10,7 @@ use super::marks::Mark;
 use super::stack::{Pin, SlotId, Stack, Usage};
 use super::workspace::Spares;
 use crate::graph::ssa::Variable;
-use crate::llvm::{Class, Function, Type};
+use crate::llvm::{Class, Form, Function, Type};
 
 #[derive(Clone, Copy)]
 pub struct Slice<'ir> {
@@ -18,6 +18,9 @@ pub struct Slice<'ir> {
     pub start: u32,
     pub end: u32,
     pub home: Home<'ir>,
+    /// Whether accesses take it apart more finely than its type keeps poison apart. A pointer is
+    /// never taken for such, since it would lose its provenance.
+    pub is_frayed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,7 +63,13 @@ pub fn cut<'ir>(
             (_, Some(own)) => cut_slot(function, slot.size, own, &mut slices),
             (Usage::Uniform(start, ty), None) if slot.is_active => {
                 // Its events set the end.
-                slices.push(Slice { slot: id, start, end: start, home: Home::Register(ty) });
+                slices.push(Slice {
+                    slot: id,
+                    start,
+                    end: start,
+                    home: Home::Register(ty),
+                    is_frayed: false,
+                });
             }
             _ => {}
         }
@@ -108,7 +117,7 @@ fn cut_slot<'ir>(
     for pair in cuts.windows(2) {
         let (start, end) = (pair[0], pair[1]);
         let (own, later) = rest.split_at(rest.iter().take_while(|it| it.start < end).count());
-        let is_entered = reach > start;
+        let (is_entered, entered_to) = (reach > start, reach);
         (rest, reach) = (later, own.iter().map(|it| it.end).fold(reach, u32::max));
 
         // The finer the lanes, the less does poison spread.
@@ -143,7 +152,12 @@ fn cut_slot<'ir>(
             _ if reach > start => Home::Register(function.integer_type(8 * (end - start))),
             _ => Home::Nowhere,
         };
-        slices.push(Slice { slot: marks[0].slot, start, end, home });
+        let form = best.map_or(Form::default(), |it| it.form);
+        let frays =
+            |at: u32| start < at && at < end && !(at - start).is_multiple_of(form.lane_bytes);
+        let mut bounds = own.iter().flat_map(|it| [it.start, it.end]).chain([entered_to]);
+        let is_frayed = form.class < Class::Pointer && bounds.any(frays);
+        slices.push(Slice { slot: marks[0].slot, start, end, home, is_frayed });
     }
 }
 

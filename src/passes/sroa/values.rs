@@ -246,7 +246,7 @@ impl<'a, 'ir> Values<'a, 'ir> {
     fn convert(&mut self, piece: Piece<'ir>, ty: Type<'ir>, order: Order<'ir>) -> Value<'ir> {
         let builder = order.builder;
         let Some((mut value, mut from)) = self.source(piece) else {
-            return self.fetch(piece, ty, builder);
+            return self.fetch(piece, ty, order);
         };
         let (mut form, wanted) = (self.module.form(value.ty()), self.module.form(ty));
         if piece.length < form.bytes && form.lane_bytes > 0 {
@@ -308,14 +308,26 @@ impl<'a, 'ir> Values<'a, 'ir> {
     }
 
     /// A load stands where the event read the memory.
-    fn fetch(&mut self, piece: Piece<'ir>, ty: Type<'ir>, builder: Builder<'ir>) -> Value<'ir> {
+    fn fetch(&mut self, piece: Piece<'ir>, ty: Type<'ir>, order: Order<'ir>) -> Value<'ir> {
         let Source::Event(id) = piece.source else { return ty.poison() };
-        let event = &self.stack.events[id];
+        let (event, builder) = (&self.stack.events[id], order.builder);
         if event.action == Action::Fill {
             let byte = event.instruction.operand(1);
             let zero = ty.zero().filter(|_| byte.as_integer() == Some(0));
             return zero
                 .unwrap_or_else(|| builder.reinterpret(builder.splat(byte, piece.length), ty));
+        }
+        let is_bytewise = order.is_carried && piece.ty.is_none() && piece.length > 1;
+        if is_bytewise
+            && event.action == Action::Copy
+            && self.module.form(ty).class < Class::Pointer
+        {
+            let bytes = self.fetch(
+                piece,
+                self.integer(1).vector_of(piece.length),
+                Order { is_carried: false, ..order },
+            );
+            return builder.reinterpret(builder.freeze(bytes), ty);
         }
         let site = self.memory.site(event.instruction, End::Source, event.from, piece.from);
         let load = || event.instruction.load_part(piece.from, ty, site);

@@ -336,10 +336,14 @@ impl<'a> Machine<'a> {
             let is_opaque = size >= ARBITRARY_LENGTH && self.is_kept(step.id);
             return if is_opaque { Ok(true) } else { Err(Stop::TooLarge) };
         }
-        let image = match source {
+        let mut image = match source {
             Some(source) => self.read(source, size as usize),
             None => self.value(step.operands[1]).repeat(size as usize),
         };
+        // So few bytes may end up at another place in the pointer that they are from.
+        if self.is_original && size < 8 {
+            image.iter_mut().for_each(|bit| bit.has_provenance = false);
+        }
         self.write(target, &image);
         self.work += size / 8;
         Ok(false)
