@@ -1,5 +1,5 @@
 // With debug info, remarks name the variable and point into the source.
-// RUN: %clang -O1 -g -Rpass=ssa-mem2reg -Rpass-missed=ssa-mem2reg -c %s -o %t.o 2>&1 | FileCheck %s
+// RUN: env SSA_START=ssa-mem2reg %clang -O1 -g -Rpass=ssa-mem2reg -Rpass-missed=ssa-mem2reg -c %s -o %t.o 2>&1 | FileCheck %s
 
 void fill(int *);
 

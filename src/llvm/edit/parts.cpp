@@ -115,6 +115,10 @@ void SsaBlankPart(Instruction *Model, uint32_t Bytes, const SsaSite *To) {
   if (Bytes <= 8)
     B.CreateAlignedStore(UndefValue::get(B.getIntNTy(8 * Bytes)),
                          To->address(B), To->align());
+  else if (auto *Call = dyn_cast<CallInst>(Model);
+           Call && Call->getIntrinsicID() == Intrinsic::memcpy_inline)
+    B.CreateMemSetInline(To->address(B), To->align(),
+                         UndefValue::get(B.getInt8Ty()), B.getInt64(Bytes));
   else
     B.CreateMemSet(To->address(B), UndefValue::get(B.getInt8Ty()), Bytes,
                    To->align());

@@ -101,17 +101,10 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
 
     /// Erases the slots with their events. Returns the new phis, and the allocas that were released.
     pub fn finish(self, spares: &mut Spares) -> (Vec<Phi<'ir>>, Vec<Instruction<'ir>>) {
-        let Values { stack, slices, memory, ssa, phis, joins, .. } = self.values;
+        let stack = self.values.stack;
         Instruction::erase_backwards(&self.passed_stores);
         Instruction::erase_backwards(&self.dead);
-        let phis = Vec::from_iter(joins.iter().filter_map(|&id| phis[id]));
-        for (phi, &id) in phis.iter().zip(&joins) {
-            let Slice { slot, start, .. } = slices[ssa.joins[id].variable];
-            let namesake = memory.remnant(slot).map_or(stack.slots[slot].alloca, |it| it.alloca);
-            if namesake.has_name() {
-                phi.name_after(namesake.value(), &format!(".{start}.phi"));
-            }
-        }
+        let phis = self.values.name_phis();
         let addresses = stack.addresses.iter().filter(|it| stack.slots[it.slot].is_active);
         addresses.rev().for_each(|it| it.instruction.erase());
         spares.contents.keep(self.contents.raw);

@@ -13,8 +13,8 @@ use smallvec::SmallVec;
 use super::MAX_PARTS;
 use super::memory::Memory;
 use super::pieces::{Piece, Source, window};
-use super::slices::{Home, Slices};
-use super::stack::{EventId, Stack};
+use super::slices::{Home, Slice, Slices};
+use super::stack::{EventId, Slot, Stack, Usage};
 use crate::graph::ssa::{Join, JoinId, Ssa};
 use crate::llvm::{
     Action, Binary, Builder, Cfg, Class, End, Form, Function, Module, Phi, Type, Value,
@@ -83,6 +83,25 @@ impl<'a, 'ir> Values<'a, 'ir> {
             let [first, second] = [pair[0], pair[1]].map(|id| *phis[id].expect("it was asked for"));
             first.move_before(second);
         }
+    }
+
+    /// Returns the phis, named `%a.0`, `%a.1` and so on down the function, or `%a.at8.0` for a slice.
+    pub fn name_phis(&self) -> Vec<Phi<'ir>> {
+        let mut versions = FxHashMap::default();
+        let name = |&id: &JoinId| {
+            let (phi, variable) = (self.phis[id]?, self.ssa.joins[id].variable);
+            let Slice { slot, start, .. } = self.slices[variable];
+            let Slot { alloca, usage, .. } = self.stack.slots[slot];
+            let namesake = self.memory.remnant(slot).map_or(alloca, |it| it.alloca);
+            if namesake.has_name() {
+                let version = versions.entry(variable).and_modify(|it| *it += 1).or_insert(0);
+                let part =
+                    if usage == Usage::Mixed { format!(".at{start}") } else { String::new() };
+                phi.name_after(namesake.value(), &format!("{part}.{version}"));
+            }
+            Some(phi)
+        };
+        self.joins.iter().filter_map(name).collect()
     }
 
     /// The value of a type that has these bytes.
