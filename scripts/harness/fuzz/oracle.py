@@ -40,8 +40,8 @@ def execute(module: str, seconds: int = INPUT_SECONDS, *further_flags: str) -> O
     # 22 then miscompiles some functions that have phis in landing pads.
     jit = "orc" if " landingpad " in module else "mcjit"
     flags = "-O0", f"-jit-kind={jit}", "-disable-symbolication", *lli_flags(module)
-    # That pass may overwrite the exception pointer, and the run then depends on stray memory.
-    further_flags += ("-disable-postra-machine-sink",)
+    # Each of these miscompiles some functions with landing pads, whatever ran before.
+    further_flags += ("-disable-machine-sink", "-disable-postra-machine-sink")
     return attempt([llvm_tool("lli"), *flags, *further_flags], module, seconds)
 
 
