@@ -1,4 +1,4 @@
-; A check is dropped through a `freeze` only if nothing but flags could make its operand poison.
+; A check is dropped through a `freeze` only if nothing but flags and arguments could make its operand poison.
 ; RUN: %opt -passes='ssa-guard<force;no-cleanup>' -S %s | FileCheck %s
 
 declare void @fail() noreturn
@@ -31,10 +31,12 @@ exit:
   ret void
 }
 
-; The argument may be undef or poison.
+; The argument may be undef or poison, so the guard and the loop get the same frozen one.
 ; CHECK-LABEL: @argument(
-; CHECK-NOT:     .copy
-; CHECK:         br i1 %fits,
+; CHECK:         [[FIRST:%[0-9]+]] = freeze i64 %first
+; CHECK-NOT:     %first
+; CHECK:         phi i64 [ [[FIRST]],
+; CHECK:         br i1 true, label %latch
 define void @argument(i64 %first, i64 %n, i64 %length) {
 entry:
   br label %loop

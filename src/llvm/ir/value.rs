@@ -88,6 +88,10 @@ impl<'ir> Value<'ir> {
         self.as_instruction().is_some() || !unsafe { LLVMIsAArgument(self.raw()) }.is_null()
     }
 
+    pub(crate) fn is_argument(self) -> bool {
+        self.is_local() && self.as_instruction().is_none()
+    }
+
     /// The function that it belongs to, if it is an instruction or an argument.
     pub fn function(self) -> Option<Function<'ir>> {
         // SAFETY: a local value that is no instruction is an argument.

@@ -28,9 +28,13 @@ CallInst *SsaInsertAssumeNonNull(Value *Pointer, Instruction *Before) {
 bool SsaIsNeverPoisonAt(FunctionAnalysisManager *FAM, Value *V,
                         Instruction *At) {
   Function &F = *At->getFunction();
-  return isGuaranteedNotToBePoison(V, &FAM->getResult<AssumptionAnalysis>(F),
-                                   At,
-                                   &FAM->getResult<DominatorTreeAnalysis>(F));
+  // The cache brings the target's cost model with it, which is slow to set up.
+  bool IsAssumed =
+      isa<Instruction, Argument>(V) &&
+      any_of(V->users(), [](User *U) { return isa<AssumeInst>(U); });
+  return isGuaranteedNotToBePoison(
+      V, IsAssumed ? &FAM->getResult<AssumptionAnalysis>(F) : nullptr, At,
+      &FAM->getResult<DominatorTreeAnalysis>(F));
 }
 
 void SsaRegisterAssumption(FunctionAnalysisManager *FAM, AssumeInst *Assume) {

@@ -28,6 +28,9 @@ const CROWDED_LOAD: f64 = 0.5;
 const CALL: f64 = 12.0;
 /// The share of its work that a loop is taken to lose once it can be vectorised.
 const VECTOR_SHARE: f64 = 0.5;
+/// The share of its work that is left of a loop which is vectorised with or without a guard. The
+/// checks round such a loop weigh that much more.
+const VECTORISED: f64 = 0.125;
 /// A vectoriser does well on accesses that skip at most so many elements.
 const MAX_VECTOR_STRIDE: u128 = 4;
 
@@ -71,12 +74,17 @@ impl<'ir> Cost<'ir> {
             saving -=
                 entries * (f64::from(cell.needs_load()) + STORE * f64::from(cell.is_written()));
         }
+        let mut work = work_of(nest.root);
         for id in nest.all_loops() {
-            saving += if frees_vectoriser(plan, id) { VECTOR_SHARE * work_of(id) } else { 0.0 };
+            match suits_vectoriser(plan, id).then(|| is_freed(plan, id)) {
+                Some(true) => saving += VECTOR_SHARE * work_of(id),
+                Some(false) if !plan.dropped.is_empty() => work -= (1.0 - VECTORISED) * work_of(id),
+                _ => {}
+            }
         }
         let size = nest.blocks.iter().map(|&block| size_of(block)).sum();
         let entries = ratio(plan, nest.entry(nest.root).from, nest.dominance.function().entry());
-        Self { work: work_of(nest.root), saving, guard: guard_size(plan), size, runs, entries }
+        Self { work, saving, guard: guard_size(plan), size, runs, entries }
     }
 
     pub fn runs(&self, block: Block<'ir>) -> f64 {
@@ -179,13 +187,20 @@ fn price(instruction: Instruction<'_>) -> f64 {
     }
 }
 
-/// Whether the plan takes from a simple loop all the exits but one, or a load that steers it.
-fn frees_vectoriser(plan: &mut Plan<'_, '_, '_>, id: Loop) -> bool {
+/// Whether the plan takes from a loop a check, or a load that steers it.
+fn is_freed(plan: &Plan<'_, '_, '_>, id: Loop) -> bool {
+    let nest = plan.algebra.nest;
+    let steers = |access: Instruction<'_>| access.ty().is_pointer() || access.ty().is_integer();
+    plan.dropped.iter().any(|it| nest.contains(id, it.branch.block()))
+        || nest.accesses_of(id).any(|it| plan.removes(it.instruction) && steers(it.instruction))
+}
+
+/// Whether a loop is simple, counted and dense, and has one exit once the plan has been applied.
+fn suits_vectoriser(plan: &mut Plan<'_, '_, '_>, id: Loop) -> bool {
     let nest = plan.algebra.nest;
     let is_dropped = |block| plan.dropped.iter().any(|it| it.branch.block() == block);
     let exits =
         nest.blocks_of(id).filter(|&block| block.successors().any(|to| !nest.contains(id, to)));
-    let steers = |access: Instruction<'_>| access.ty().is_pointer() || access.ty().is_integer();
     let is_dense = |(step, bytes): (Option<i128>, u32)| {
         step.is_some_and(|it| it.unsigned_abs() <= MAX_VECTOR_STRIDE * u128::from(bytes))
     };
@@ -193,10 +208,6 @@ fn frees_vectoriser(plan: &mut Plan<'_, '_, '_>, id: Loop) -> bool {
     nest.is_innermost(id)
         && exits.filter(|&block| !is_dropped(block)).count() == 1
         && !nest.blocks_of(id).flat_map(Block::instructions).any(is_call)
-        && (nest.blocks_of(id).any(is_dropped)
-            || nest
-                .accesses_of(id)
-                .any(|it| plan.removes(it.instruction) && steers(it.instruction)))
         && plan.algebra.counted_last_trip(id).is_some()
         && strides(plan, id).into_iter().all(is_dense)
 }

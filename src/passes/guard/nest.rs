@@ -151,6 +151,7 @@ impl<'a, 'ir> Nest<'a, 'ir> {
     }
 
     /// What goes into a `freeze`, if nothing there is poison but by its flags. Unswitching leaves such.
+    /// An argument may be, since the guard can freeze it first.
     fn sources_of_poison(&self, freeze: Instruction<'ir>) -> Option<Vec<Instruction<'ir>>> {
         use Opcode::*;
         let (mut pending, mut found) = (vec![freeze.operand(0)], Vec::new());
@@ -162,6 +163,7 @@ impl<'a, 'ir> Nest<'a, 'ir> {
                     .zip(it.ty().integer_width())
                     .is_some_and(|(a, b)| a < b.into()),
                 Or => !it.is_disjoint(),
+                Call => is_extreme(*it),
                 opcode => matches!(
                     opcode,
                     Phi | Add | Sub | Mul | And | Xor | ICmp | Select | ZExt | SExt | Trunc
@@ -174,10 +176,14 @@ impl<'a, 'ir> Nest<'a, 'ir> {
             {
                 Some(source) if found.contains(&source) => {}
                 Some(source) if found.len() < MAX_THAWED => {
-                    pending.extend(source.operands());
+                    pending.extend(source.operands().take(if is_extreme(source) {
+                        2
+                    } else {
+                        usize::MAX
+                    }));
                     found.push(source);
                 }
-                _ => value.is_well_defined().then_some(())?,
+                _ => (value.is_argument() || value.is_well_defined()).then_some(())?,
             }
         }
         Some(found)
@@ -261,4 +267,10 @@ impl<'a, 'ir> Nest<'a, 'ir> {
 pub fn is_bulk(instruction: Instruction<'_>) -> bool {
     matches!(instruction.intrinsic(), Some(Intrinsic::CopyMemory | Intrinsic::SetMemory))
         && !instruction.synchronizes()
+}
+
+/// Whether it is a minimum or a maximum that promises no range.
+fn is_extreme(instruction: Instruction<'_>) -> bool {
+    matches!(instruction.intrinsic(), Some(Intrinsic::Min(_) | Intrinsic::Max(_)))
+        && instruction.declared_ranges().next().is_none()
 }

@@ -55,6 +55,7 @@ pub fn apply<'ir>(
         dominance.edges_into(nest.blocks[0]).find(|it| !dominance.block_dominates(it.to, it.from));
     let mut emitter =
         Emitter::new(&plan.algebra, Guard::new(split(&dominance, &Vec::from_iter(entry))[0]));
+    freeze_arguments(plan, &mut emitter);
     for &step in &plan.steps {
         match step {
             Step::Test(id) => emitter.require(&plan.demands.0[id]),
@@ -116,6 +117,24 @@ pub fn apply<'ir>(
     }
     registers::promote(&Dominance::new(function), &kept);
     Ok(())
+}
+
+/// What is thawed must not be poison, and must be the same for the guard as for the nest.
+fn freeze_arguments<'ir>(plan: &Plan<'_, '_, 'ir>, emitter: &mut Emitter<'_, '_, '_, 'ir>) {
+    let (nest, mut frozen) = (plan.algebra.nest, FxHashMap::default());
+    let users = nest.thawed.iter().flat_map(|(freeze, sources)| sources.iter().chain([freeze]));
+    for operand in users.flat_map(|it| it.operand_uses()) {
+        let value = operand.value();
+        if value.is_argument() && !value.is_well_defined() {
+            let fixed =
+                *frozen.entry(value).or_insert_with(|| emitter.guard.builder().freeze(value));
+            emitter
+                .values
+                .0
+                .extend(plan.algebra.terms.find(&Term::Outside(value)).map(|term| (term, fixed)));
+            operand.set(fixed);
+        }
+    }
 }
 
 impl<'ir> Borders<'ir> {
