@@ -4,7 +4,7 @@
 
 ; CHECK:      [[LENGTH:%[0-9]+]] = freeze i64 %length
 ; CHECK-NOT:  %length
-; CHECK:      call i64 @llvm.umax.i64(i64 [[LENGTH]],
+; CHECK:      call i64 @llvm.umax.i64(i64 [[LENGTH]], i64 %i)
 ; CHECK:      br i1 true, label %body
 ; CHECK-NOT:  %length
 define void @rows(ptr %out, i64 %length, i64 noundef %n) {
@@ -12,12 +12,15 @@ entry:
   br label %loop
 loop:
   %i = phi i64 [ 0, %entry ], [ %next, %body ]
-  %most = call i64 @llvm.umax.i64(i64 %length, i64 %i)
+  %most = call i64 @llvm.umax.i64(i64 %length, i64 range(i64 0, 4) %i)
   %room = sub i64 %most, %i
   %left = freeze i64 %room
   %fits = icmp ugt i64 %left, 7
   br i1 %fits, label %body, label %fail
 body:
+  %wide = zext i64 %i to i256
+  %least = call i256 @llvm.umin.i256(i256 %wide, i256 9)
+  %not.thawed = freeze i256 %least
   store volatile i64 %left, ptr %out
   %next = add nuw i64 %i, 1
   %more = icmp ult i64 %next, %n
@@ -30,4 +33,5 @@ exit:
 }
 
 declare i64 @llvm.umax.i64(i64, i64)
+declare i256 @llvm.umin.i256(i256, i256)
 declare void @llvm.trap()

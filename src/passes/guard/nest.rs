@@ -269,8 +269,9 @@ pub fn is_bulk(instruction: Instruction<'_>) -> bool {
         && !instruction.synchronizes()
 }
 
-/// Whether it is a minimum or a maximum that promises no range.
+/// Whether it is a minimum or a maximum of plain integers that promises no range.
 fn is_extreme(instruction: Instruction<'_>) -> bool {
     matches!(instruction.intrinsic(), Some(Intrinsic::Min(_) | Intrinsic::Max(_)))
+        && instruction.ty().integer_width().is_some_and(|it| it <= 64)
         && instruction.declared_ranges().next().is_none()
 }

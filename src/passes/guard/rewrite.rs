@@ -109,7 +109,10 @@ pub fn apply<'ir>(
         Builder { before: borders.entries[id].terminator() }.declare_apart(*store, others);
     }
     for (freeze, sources) in &nest.thawed {
-        sources.iter().for_each(|source| source.drop_promises());
+        for source in sources {
+            source.drop_promises();
+            source.drop_integer_promises();
+        }
         freeze.replace_uses_with(freeze.operand(0));
     }
     for check in &plan.dropped {
