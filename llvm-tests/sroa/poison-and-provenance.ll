@@ -127,3 +127,20 @@ join:
   %v = load i32, ptr %a
   ret i32 %v
 }
+
+; The vectors overlap and so are cut, but each lane has its own poison.
+; CHECK-LABEL: @copied_in_under_lanes(
+; CHECK:         freeze <4 x i8>
+define <4 x i16> @copied_in_under_lanes(i1 %c, <4 x i16> %v, ptr %from) {
+entry:
+  %a = alloca [12 x i8]
+  %a.4 = getelementptr i8, ptr %a, i64 4
+  store <4 x i16> %v, ptr %a.4, align 1
+  br i1 %c, label %copy, label %join
+copy:
+  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %from, i64 12, i1 false)
+  br label %join
+join:
+  %w = load <4 x i16>, ptr %a, align 1
+  ret <4 x i16> %w
+}

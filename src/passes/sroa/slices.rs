@@ -113,7 +113,7 @@ fn cut_slot<'ir>(
     cuts.dedup();
     cuts.retain(|&mut at| overlapping(&spans, at, at).is_none());
 
-    let (mut rest, mut reach) = (marks, 0);
+    let (mut rest, mut reach, mut lanes_reach) = (marks, 0, 0);
     for pair in cuts.windows(2) {
         let (start, end) = (pair[0], pair[1]);
         let (own, later) = rest.split_at(rest.iter().take_while(|it| it.start < end).count());
@@ -156,7 +156,11 @@ fn cut_slot<'ir>(
         let frays =
             |at: u32| start < at && at < end && !(at - start).is_multiple_of(form.lane_bytes);
         let mut bounds = own.iter().flat_map(|it| [it.start, it.end]).chain([entered_to]);
-        let is_frayed = form.class < Class::Pointer && bounds.any(frays);
+        // A vector that is cut has its lanes anywhere in the slices.
+        let vectors = own.iter().filter(|it| it.form.lanes > 1);
+        lanes_reach = vectors.map(|it| it.end).fold(lanes_reach, u32::max);
+        let hides_lanes = lanes_reach > start && form.lanes <= 1;
+        let is_frayed = form.class < Class::Pointer && (hides_lanes || bounds.any(frays));
         slices.push(Slice { slot: marks[0].slot, start, end, home, is_frayed });
     }
 }
