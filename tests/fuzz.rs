@@ -172,12 +172,31 @@ fn a_record_that_is_left_at_the_top_of_a_pad_is_caught() {
 
 #[test]
 fn random_loops_give_reuse_work_to_do() {
-    let module = generated("loops", 0);
-    let mut opt = opt("ssa-reuse<force>");
-    opt.args(["-pass-remarks=ssa-reuse", "-disable-output"]).write_stdin(module);
-    let remarks = stderr(opt.assert());
-    assert!(remarks.matches("reused").count() >= 20, "{remarks}");
-    assert!(remarks.contains("run-time check"), "{remarks}");
+    let remarks_on = |seed| {
+        let mut opt = opt("ssa-reuse<force>");
+        opt.args(["-pass-remarks=ssa-reuse", "-disable-output"]);
+        stderr(opt.write_stdin(generated("loops", seed)).assert())
+    };
+    let remarks = String::from_iter((0..3).map(remarks_on));
+    assert!(remarks.matches("reused").count() >= 60, "{remarks}");
+    for form in ["run-time check", "peeled trips", "reused phi", "unrolled the inner loops"] {
+        assert!(remarks.contains(form), "no '{form}' in:\n{remarks}");
+    }
+}
+
+#[test]
+fn faults_in_the_reuse_of_calls_that_set_errno_are_caught() {
+    for (name, edit) in [
+        ("a NaN", "s/fcmp ord /fcmp true /"),
+        ("an infinity", r"s/fcmp olt (double %[0-9]+, 0x7FEFFFFFFFFFFFFF)/fcmp true \1/"),
+        ("an underflow", r"s/fcmp ogt (double %[0-9]+, 0x10000000000000)/fcmp true \1/"),
+        ("a short warm-up", r"s/(%warm[0-9]* = phi i32 )\[ 0,/\1[ 1,/"),
+    ] {
+        let directory = tempdir().unwrap();
+        let mut fuzz = fuzz_with_filter(directory.path(), &format!("sed -E '{edit}'"));
+        fuzz.args(["ssa-reuse<force>", "--generator=loops", "--count=12", "--reduce-seconds=0"]);
+        fuzz.assert().append_context("fault", name).code(1).stderr(contains("the output differs"));
+    }
 }
 
 #[test]

@@ -64,37 +64,53 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|it| it == extension)).collect()
 }
 
-#[test]
-fn c_kernels_keep_their_checksums_and_those_with_an_ideal_form_are_changed() {
-    let ideal_forms = files("workloads/kernels/ideal", "c");
-    let mut changed = 0;
-    for source in files("workloads/kernels", "c") {
-        let name = source.file_name().unwrap().to_str().unwrap();
-        let ours = clang(&source, &[&plugin_flag("-fpass-plugin"), "-Rpass=ssa-reuse"]);
-        assert_eq!(ours.checksum, clang(&source, &[]).checksum, "{name}");
+/// The ideal form of a kernel is a file of its own, or the same one with a flag.
+fn ideal_form(source: &Path) -> Option<(PathBuf, &'static [&'static str])> {
+    let twin = source.with_file_name("ideal").join(source.file_name().unwrap());
+    let text = fs::read_to_string(source).unwrap();
+    match () {
+        () if twin.exists() => Some((twin, &[])),
+        () if text.contains("-DAFTER") => Some((source.into(), &["-DAFTER"])),
+        () => text.contains("--cfg after").then(|| (source.into(), &["--cfg=after"][..])),
+    }
+}
 
-        if let Some(ideal) = ideal_forms.iter().find(|it| it.ends_with(name)) {
-            assert_eq!(ours.checksum, clang(ideal, &[]).checksum, "the ideal form of {name}");
-            let acts = |line: &str| line.contains(name) && line.ends_with("[-Rpass=ssa-reuse]");
+#[test]
+fn c_kernels_keep_their_checksums_and_those_with_an_ideal_form_are_changed_under_plain_flags() {
+    let plain = ["-O2", "-march=x86-64", "-fmath-errno"];
+    let plugin = plugin_flag("-fpass-plugin");
+    let mut changed = 0;
+    for source in ["c", "cpp"].into_iter().flat_map(|it| files("workloads/kernels", it)) {
+        let name = source.file_name().unwrap().to_str().unwrap();
+        assert_eq!(clang(&source, &[&plugin]).checksum, clang(&source, &[]).checksum, "{name}");
+
+        if let Some((ideal, flags)) = ideal_form(&source) {
+            let ours = clang(&source, &[&plain[..], &[&plugin, "-Rpass=ssa-reuse"]].concat());
+            let ideal = clang(&ideal, &[&plain, flags].concat());
+            assert_eq!(ours.checksum, ideal.checksum, "the ideal form of {name}");
+            let acts = |line: &str| line.contains(name) && line.contains("remark: reused");
             assert!(ours.remarks.lines().any(acts), "ssa-reuse left {name} alone");
             changed += 1;
         }
     }
-    assert_eq!(changed, 9);
+    assert_eq!(changed, 17);
 }
 
 #[test]
-fn the_rust_kernel_is_changed_and_keeps_its_checksum() {
+fn the_rust_kernels_are_changed_and_keep_their_checksums() {
     if !rustc_has_our_llvm() {
         return eprintln!("skipped: this rustc has another LLVM, and cannot load the plugin");
     }
-    let source = project_path("workloads/kernels/windows.rs");
     // With several codegen units, the loop is changed in ThinLTO, whose remarks rustc does not show.
     let flags = ["-Zllvm-plugins=./libssa.so", "-Cremark=ssa-reuse", "-Ccodegen-units=1"];
-    let ours = rustc(&source, &flags);
-    assert_eq!(ours.checksum, rustc(&source, &[]).checksum);
-    let acts = |line: &str| line.contains("ssa-reuse (success)") && line.contains("sqrt");
-    assert!(ours.remarks.lines().any(acts), "no square root is reused:\n{}", ours.remarks);
+    for (name, saved) in [("windows", "sqrt"), ("checked_index", "exp"), ("checked_zip", "fdiv")] {
+        let source = project_path(&format!("workloads/kernels/{name}.rs"));
+        let ours = rustc(&source, &flags);
+        let ideal = ideal_form(&source).map_or(&[][..], |it| it.1);
+        assert_eq!(ours.checksum, rustc(&source, ideal).checksum, "{name}");
+        let acts = |line: &str| line.contains("ssa-reuse (success)") && line.contains(saved);
+        assert!(ours.remarks.lines().any(acts), "no {saved} is reused:\n{}", ours.remarks);
+    }
 }
 
 /// Compares each kernel with its plain build, in full and in each of `cases`, and requires that

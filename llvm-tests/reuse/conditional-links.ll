@@ -1,12 +1,10 @@
-; A conditional consumer is the source of an older one, so what it promises under its condition must
-; not be relied on.
+; What a conditional consumer promises under its condition must not reach the values that run without it.
 ; RUN: %opt -passes='ssa-reuse<force;no-versioning>' -S %s | FileCheck %s
 ; RUN: %opt -passes='ssa-reuse<force>' -S %s | FileCheck %s --check-prefix=VERSIONED
 
 ; CHECK-LABEL: @flags(
-; CHECK-NOT:     mul nsw
-; CHECK:         %y1.first = mul i32
-; CHECK-NOT:     mul nsw
+; CHECK:         %y0.carried{{.*}} = phi i32 [ %y0.first{{.*}}, %entry ], [ %y2, %latch ]
+; CHECK:         %y2 = mul i32
 define void @flags(ptr noalias %out, i32 %a, i32 %b, i1 %c) {
 entry:
   br label %loop
@@ -27,9 +25,9 @@ latch:
   br label %loop
 }
 
-; The type tag of %typed would hide the store from a load that never runs.
+; The type tag of %typed says nothing of %raw, which runs where %typed does not.
 ; CHECK-LABEL: @tags(
-; CHECK:         %typed = load
+; CHECK:         %raw = load
 define void @tags(ptr %a, ptr noalias %out, i1 %c, i64 %n) {
 entry:
   br label %loop

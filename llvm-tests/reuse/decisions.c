@@ -75,7 +75,8 @@ void guarded_load(double *restrict out, const double *restrict a, long n) {
   for (long i = 0; i < n; i++) {
     out[i] = root(a[i + 2]);
     if (out[i] > 1)
-      // CHECK: decisions.c:[[@LINE+1]]:{{.*}} would run code that a short loop does not
+      // CHECK: decisions.c:[[@LINE+2]]:{{.*}} reused llvm.sqrt.f64 {{.*}} after 2 peeled trips
+      // LIMITED: the distance is above max-distance
       out[i] += root(a[i]);
   }
 }

@@ -113,6 +113,11 @@ impl Loops {
         id..self.entries[id].subtree_end
     }
 
+    /// Whether no other loop lies inside it.
+    pub fn is_innermost(&self, id: Loop) -> bool {
+        self.subtree(id).end == id + 1
+    }
+
     /// Whether `node` is in the loop or in one inside it.
     pub fn contains(&self, id: Loop, node: Node) -> bool {
         self.innermost[node].is_some_and(|inner| self.subtree(id).contains(&inner))

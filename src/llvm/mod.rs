@@ -14,7 +14,7 @@ pub(crate) mod host;
 mod ir;
 mod services;
 
-pub(crate) use edit::builder::{Binary, Builder};
+pub(crate) use edit::builder::{Binary, Builder, FloatTest};
 pub(crate) use edit::declaration::Callee;
 pub(crate) use edit::parts::{End, Site};
 pub(crate) use edit::slot::StackSlot;

@@ -61,7 +61,10 @@ pub fn split_edges<'ir>(
     }
 
     let mut middles = FxHashMap::default();
-    let middle_of = |&edge| *middles.entry(edge).or_insert_with(|| create_middle(dominance, edge));
+    let middle_of = |&edge: &Edge<'ir>| {
+        let is_back_edge = dominance.block_dominates(edge.to, edge.from);
+        *middles.entry(edge).or_insert_with(|| create_middle(edge, is_back_edge))
+    };
     let blocks = edges.iter().map(middle_of).collect();
     let (mut redirected, mut rewritten) = (FxHashSet::default(), FxHashSet::default());
     for &Edge { from, to } in edges {
@@ -79,8 +82,17 @@ pub fn split_edges<'ir>(
     Ok(blocks)
 }
 
-fn create_middle<'ir>(dominance: &Dominance<'ir>, Edge { from, to }: Edge<'ir>) -> Block<'ir> {
-    let middle = from.create_forwarder(to, dominance.block_dominates(to, from));
+/// Splits one edge of a branch or a switch, in the midst of other edits.
+pub(crate) fn split_edge<'ir>(edge: Edge<'ir>, is_back_edge: bool) -> Block<'ir> {
+    let middle = create_middle(edge, is_back_edge);
+    let indices = edge.from.successors().enumerate().filter(|it| it.1 == edge.to);
+    indices.for_each(|(index, _)| edge.from.set_successor(index, middle));
+    move_phi_inputs(edge.to, &FxHashMap::from_iter([(edge, middle)]));
+    middle
+}
+
+fn create_middle<'ir>(Edge { from, to }: Edge<'ir>, is_back_edge: bool) -> Block<'ir> {
+    let middle = from.create_forwarder(to, is_back_edge);
     if from.value().has_name() && to.value().has_name() {
         middle.value().set_name(&[from.value().name(), to.value().name()].join(&b".to."[..]));
     }

@@ -11,8 +11,10 @@ use super::region_copy;
 use crate::analysis::Interval;
 use crate::llvm::{Binary, Block, Builder, Sign, Value};
 
-/// The tag of both copies of a loop. Neither is copied again.
+/// The tag of both copies of a loop. `ssa-guard` copies neither again.
 pub const COPIED: &str = "ssa.guard.done";
+/// The tag of the copy that runs if a test fails. No pass copies that again.
+pub const SLOW: &str = "ssa.guard.slow";
 /// How much likelier the fast copy is said to be. More would leave the other with the worse registers
 /// and no alignment, although short runs take it.
 const ODDS: u64 = 2;
@@ -70,7 +72,7 @@ impl<'ir> Guard<'ir> {
         latches.iter().for_each(|latch| latch.add_loop_tag(COPIED));
         let last = self.builder().before.block();
         let mut entries = [last; 2];
-        region_copy::version(&[last], &[blocks.to_vec()], |_, fast, slow| {
+        let copies = region_copy::version(&[last], &[blocks.to_vec()], |_, fast, slow| {
             let followers = self.stages[1..].iter().map(|stage| stage.0).chain([fast]);
             for (&(block, test), next) in self.stages.iter().zip(followers) {
                 block.set_branch(test, next, slow);
@@ -78,6 +80,7 @@ impl<'ir> Guard<'ir> {
             }
             entries = [fast, slow];
         });
+        latches.iter().for_each(|latch| copies[latch].add_loop_tag(SLOW));
         entries
     }
 

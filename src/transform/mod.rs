@@ -13,8 +13,8 @@ pub(crate) mod reroute;
 pub(crate) mod rounds;
 pub(crate) mod sigmas;
 
-pub(crate) use edge_splitting::move_phi_inputs;
 pub use edge_splitting::{Unsplittable, check_splittable, split_edges};
+pub(crate) use edge_splitting::{move_phi_inputs, split_edge};
 pub use materialize::materialize;
 pub use repair::Repair;
 

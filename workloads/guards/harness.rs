@@ -38,6 +38,7 @@ fn argument(position: usize) -> Option<usize> {
 }
 
 /// A loop's trip count.
+#[allow(dead_code)]
 fn trips(usual: usize) -> usize {
     argument(3).map_or(usual, |chosen| chosen.min(usual))
 }

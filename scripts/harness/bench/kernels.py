@@ -14,6 +14,7 @@ CPU = "x86-64-v3"
 C_FLAGS = (f"-march={CPU}", "-fno-math-errno")
 
 PLAIN, OURS, GCC, IDEAL = "Plain", "With the plugin", "GCC", "Ideal form"
+IDEAL_FLAGS = "-DAFTER", "--cfg after"
 
 # A kernel reports its fastest call, of some microseconds, so more repeats add little.
 REPEATS = 1000
@@ -31,12 +32,15 @@ def kernel(source: Path, *flags: str) -> Program:
 def sources() -> list[Path]:
     """The Rust kernels are left out unless rustc can load the plugin."""
     rust = KERNELS.glob("*.rs") if rustc_has_our_llvm() else ()
-    return sorted([*KERNELS.glob("*.c"), *rust])
+    return sorted([*KERNELS.glob("*.c"), *KERNELS.glob("*.cpp"), *rust])
 
 
 def ideal_form(source: Path) -> Program | None:
-    twin = source.parent / "ideal" / source.name
-    return kernel(twin) if twin.exists() else None
+    """It is a file of its own, or the same one built with a flag."""
+    twin, text = source.parent / "ideal" / source.name, source.read_text()
+    if twin.exists():
+        return kernel(twin)
+    return next((kernel(source, *it.split()) for it in IDEAL_FLAGS if it in text), None)
 
 
 def contenders(
@@ -52,7 +56,7 @@ def contenders(
 
 def fastest_call(outcome: Outcome) -> float:
     """The seconds that a kernel reports."""
-    return int(outcome.log) / 1e9
+    return float(outcome.log) / 1e9
 
 
 @dataclass(frozen=True)

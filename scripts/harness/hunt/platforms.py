@@ -65,7 +65,7 @@ def workload(language: str, name: str, *own_flags: str) -> FrontEnd:
 
 
 def random_loops(seed: int) -> FrontEnd:
-    return clang("c", lambda: loops.source(seed), "-fno-math-errno", "-ffp-contract=off")
+    return clang("c", lambda: loops.source(seed), *loops.errno_flags(seed), "-ffp-contract=off")
 
 
 def random_vectors(seed: int) -> FrontEnd:

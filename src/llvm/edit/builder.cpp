@@ -38,6 +38,9 @@ enum class Binary : uint8_t {
   Offset
 };
 
+/// `FloatTest` in builder.rs.
+enum class FloatTest : uint8_t { Number, BelowLargest, AboveLeastNormal, Zero };
+
 Value *build(IRBuilderBase &&B, Binary Op, Value *L, Value *R) {
   switch (Op) {
   case Binary::Add:
@@ -87,6 +90,28 @@ Value *SsaBuildBinary(Instruction *Before, Binary Op, bool Simplify, Value *L,
 Value *SsaBuildSelect(Instruction *Before, Value *If, Value *Then,
                       Value *Else) {
   return Builder(Before).CreateSelect(If, Then, Else);
+}
+
+Value *SsaBuildFloatTest(Instruction *Before, FloatTest Test, Value *V) {
+  IRBuilder<> B(Before);
+  Type *Ty = V->getType();
+  const fltSemantics &Format = Ty->getFltSemantics();
+  switch (Test) {
+  case FloatTest::Number:
+    return B.CreateFCmpORD(V, V);
+  case FloatTest::BelowLargest:
+    return B.CreateFCmpOLT(V, ConstantFP::get(Ty, APFloat::getLargest(Format)));
+  case FloatTest::AboveLeastNormal:
+    return B.CreateFCmpOGT(
+        V, ConstantFP::get(Ty, APFloat::getSmallestNormalized(Format)));
+  case FloatTest::Zero:
+    return B.CreateFCmpOEQ(V, ConstantFP::getZero(Ty));
+  }
+  llvm_unreachable("no such test");
+}
+
+Value *SsaBuildMagnitude(Instruction *Before, Value *V) {
+  return IRBuilder<>(Before).CreateUnaryIntrinsic(Intrinsic::fabs, V);
 }
 
 Value *SsaBuildFreeze(Instruction *Before, Value *V) {

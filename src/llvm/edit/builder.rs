@@ -29,6 +29,8 @@ unsafe extern "C" {
         index: u32,
         name: Text<'_>,
     ) -> Value<'ir>;
+    fn SsaBuildFloatTest<'ir>(at: Instruction<'ir>, test: FloatTest, of: Value<'ir>) -> Value<'ir>;
+    fn SsaBuildMagnitude<'ir>(at: Instruction<'ir>, of: Value<'ir>) -> Value<'ir>;
     fn SsaBuildTrapUnless(at: Instruction<'_>, test: Value<'_>);
     fn SsaCopyBlocks<'ir>(blocks: *const Block<'ir>, count: usize, sink: Sink<'_, Block<'ir>>);
     safe fn SsaBuildFreeze<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
@@ -58,6 +60,16 @@ pub(crate) enum Binary {
     NotEqual,
     /// Adds bytes to a pointer.
     Offset,
+}
+
+/// What a floating-point value may be asked. A NaN passes no test.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub(crate) enum FloatTest {
+    Number,
+    BelowLargest,
+    AboveLeastNormal,
+    Zero,
 }
 
 /// Adds instructions before one place. A result may be a value that exists already.
@@ -92,6 +104,18 @@ impl<'ir> Builder<'ir> {
         assert!(test.ty() == self.integer_type(1) && then.ty() == otherwise.ty());
         // SAFETY: the types fit a select.
         unsafe { SsaBuildSelect(self.before, test, then, otherwise) }
+    }
+
+    pub fn test_float(self, test: FloatTest, value: Value<'ir>) -> Value<'ir> {
+        assert!(value.ty().is_float());
+        // SAFETY: it is a float.
+        unsafe { SsaBuildFloatTest(self.before, test, value) }
+    }
+
+    pub fn magnitude(self, value: Value<'ir>) -> Value<'ir> {
+        assert!(value.ty().is_float());
+        // SAFETY: it is a float.
+        unsafe { SsaBuildMagnitude(self.before, value) }
     }
 
     pub fn freeze(self, value: Value<'ir>) -> Value<'ir> {

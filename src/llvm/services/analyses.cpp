@@ -5,6 +5,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -64,6 +65,24 @@ uint32_t SsaCost(FunctionAnalysisManager *FAM, Instruction *I) {
       FAM->getResult<TargetIRAnalysis>(*I->getFunction())
           .getInstructionCost(I, TargetTransformInfo::TCK_SizeAndLatency);
   return ssa::toNumber(Cost, UINT32_MAX, /*IfInvalid=*/1);
+}
+
+bool SsaIsPlainLibraryCall(FunctionAnalysisManager *FAM, Instruction *I) {
+  auto *Call = dyn_cast<CallInst>(I);
+  if (!Call || Call->isStrictFP() || Call->hasOperandBundles() ||
+      Call->isConvergent() || Call->isMustTailCall())
+    return false;
+  auto &Library = FAM->getResult<TargetLibraryAnalysis>(*I->getFunction());
+  LibFunc Known;
+  return Library.getLibFunc(*Call, Known) && Library.has(Known) &&
+         Call->getCalledFunction()->isDeclaration();
+}
+
+bool SsaHasVectorVariant(FunctionAnalysisManager *FAM, Instruction *I) {
+  auto *Call = dyn_cast<CallInst>(I);
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee && FAM->getResult<TargetLibraryAnalysis>(*I->getFunction())
+                       .isFunctionVectorizable(Callee->getName());
 }
 
 bool SsaIsDivergent(FunctionAnalysisManager *FAM, BasicBlock *BB) {

@@ -9,6 +9,8 @@ unsafe extern "C" {
     safe fn SsaConstantTripCount(analyses: Analyses<'_>, header: Block<'_>) -> u32;
     safe fn SsaHasEvolution(analyses: Analyses<'_>, phi: Phi<'_>) -> bool;
     safe fn SsaCost(analyses: Analyses<'_>, instruction: Instruction<'_>) -> u32;
+    safe fn SsaIsPlainLibraryCall(analyses: Analyses<'_>, instruction: Instruction<'_>) -> bool;
+    safe fn SsaHasVectorVariant(analyses: Analyses<'_>, instruction: Instruction<'_>) -> bool;
     safe fn SsaIsDivergent(analyses: Analyses<'_>, block: Block<'_>) -> bool;
     safe fn SsaFrequency(analyses: Analyses<'_>, block: Block<'_>) -> u64;
     safe fn SsaIsColdByProfile(analyses: Analyses<'_>, block: Block<'_>) -> bool;
@@ -32,6 +34,18 @@ impl<'ir> Host<'ir> {
     /// Whether ScalarEvolution can describe a phi.
     pub(crate) fn has_evolution(self, phi: Phi<'ir>) -> bool {
         SsaHasEvolution(self.analyses, phi)
+    }
+
+    /// The name of the C library's function that an instruction calls, unless `-fno-builtin`, strict
+    /// floating point or a definition in the module says that it may behave otherwise.
+    pub(crate) fn library_function(self, call: Instruction<'ir>) -> Option<Vec<u8>> {
+        SsaIsPlainLibraryCall(self.analyses, call)
+            .then(|| call.operand(call.operand_count() - 1).name())
+    }
+
+    /// Whether it calls a function that `-fveclib` provides for vectors.
+    pub(crate) fn has_vector_variant(self, call: Instruction<'ir>) -> bool {
+        SsaHasVectorVariant(self.analyses, call)
     }
 
     /// Whether the target's lanes may disagree on a block's branch.

@@ -59,8 +59,9 @@ bool SsaProgression(const Context &C, Value *Address, const SCEV *Parts[2]) {
   return canExpand(C, Parts[0]) && canExpand(C, Parts[1]);
 }
 
-const SCEV *SsaBackEdgeCount(const Context &C) {
-  const SCEV *Count = C.SE->getBackedgeTakenCount(C.L);
+const SCEV *SsaBackEdgeCount(const Context &C, bool AtMost) {
+  const SCEV *Count = AtMost ? C.SE->getSymbolicMaxBackedgeTakenCount(C.L)
+                             : C.SE->getBackedgeTakenCount(C.L);
   return canExpand(C, Count) && Count->getType()->getIntegerBitWidth() <= 64
              ? Count
              : nullptr;

@@ -9,7 +9,7 @@ use crate::llvm::{Block, Function, Host, Instruction, Value, handle};
 unsafe extern "C" {
     safe fn SsaEvolution<'ir>(analyses: Analyses<'ir>, header: Block<'ir>) -> Evolution<'ir>;
     safe fn SsaForgetAnalyses(analyses: Analyses<'_>, function: Function<'_>);
-    safe fn SsaBackEdgeCount<'ir>(it: &Evolution<'ir>) -> Option<Formula<'ir>>;
+    safe fn SsaBackEdgeCount<'ir>(it: &Evolution<'ir>, at_most: bool) -> Option<Formula<'ir>>;
     safe fn SsaMaxTripCount(it: &Evolution<'_>) -> u32;
     safe fn SsaDifference<'ir>(
         it: &Evolution<'ir>,
@@ -75,7 +75,12 @@ impl<'ir> Evolution<'ir> {
 
     /// How often the back edge is taken, if that can be computed before the loop in 64 bits.
     pub fn back_edge_count(self) -> Option<Formula<'ir>> {
-        SsaBackEdgeCount(&self)
+        SsaBackEdgeCount(&self, false)
+    }
+
+    /// A bound on that, which leaves out the exits that only the data decide.
+    pub fn max_back_edge_count(self) -> Option<Formula<'ir>> {
+        SsaBackEdgeCount(&self, true)
     }
 
     pub fn max_trip_count(self) -> Option<u32> {

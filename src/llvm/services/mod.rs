@@ -5,3 +5,4 @@ mod analyses;
 pub mod evolution;
 pub mod library;
 pub mod target;
+mod unrolling;

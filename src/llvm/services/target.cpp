@@ -92,6 +92,14 @@ bool SsaIsTypeLegal(const TTI *Target, Type *Ty) {
   return Target->isTypeLegal(Ty);
 }
 
+bool SsaHasMaskedLoad(const TTI *Target, Type *Element) {
+#if LLVM_VERSION_MAJOR >= 21
+  return Target->isLegalMaskedLoad(Element, Align(16), /*AddressSpace=*/0);
+#else
+  return Target->isLegalMaskedLoad(Element, Align(16));
+#endif
+}
+
 uint32_t SsaVectorBits(const TTI *Target) {
   return Target->getRegisterBitWidth(TTI::RGK_FixedWidthVector).getFixedValue();
 }

@@ -11,6 +11,7 @@ unsafe extern "C" {
     safe fn SsaSpliceCost(target: Target<'_>, element: Type<'_>, lanes: u32) -> u32;
     safe fn SsaIsTypeLegal(target: Target<'_>, ty: Type<'_>) -> bool;
     safe fn SsaLatency(target: Target<'_>, instruction: Instruction<'_>) -> u32;
+    safe fn SsaHasMaskedLoad(target: Target<'_>, element: Type<'_>) -> bool;
     safe fn SsaVectorBits(target: Target<'_>) -> u32;
     safe fn SsaRegisterCount(target: Target<'_>, is_vector: bool) -> u32;
 }
@@ -45,6 +46,11 @@ impl<'ir> Target<'ir> {
     /// Whether it has registers for this type.
     pub fn is_legal(self, ty: Type<'ir>) -> bool {
         SsaIsTypeLegal(self, ty)
+    }
+
+    /// Whether it can load some lanes of a vector of these, and leave the others untouched.
+    pub fn has_masked_load(self, element: Type<'ir>) -> bool {
+        SsaHasMaskedLoad(self, element)
     }
 
     pub fn vector_bits(self) -> u32 {

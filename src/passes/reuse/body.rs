@@ -3,13 +3,15 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
+use super::maths::Errors;
+use super::paths::Paths;
 use crate::analysis::{Dominance, Edge};
 use crate::graph::{Loop, Loops, index_type};
-use crate::llvm::{Block, Effects, Instruction, Opcode, Value};
+use crate::llvm::{Block, Effects, Host, Instruction, Opcode, Phi, Value};
 use crate::transform::{guard, region_copy};
 
 /// The analysis is quadratic in the size of a loop, and recurses on its expressions.
-const MAX_INSTRUCTIONS: usize = 768;
+pub const MAX_INSTRUCTIONS: usize = 768;
 
 index_type! {
     /// An instruction's place in the body.
@@ -29,6 +31,8 @@ pub enum Runs {
 pub struct Node<'ir> {
     pub instruction: Instruction<'ir>,
     pub effects: Effects,
+    /// How it can fail, if it calls the maths library.
+    pub errors: Option<Errors>,
     pub runs: Runs,
     /// For a phi of the header, its first value and the value that it takes round the back edge.
     pub carried: Option<(Value<'ir>, Value<'ir>)>,
@@ -38,6 +42,7 @@ pub struct Body<'ir> {
     pub entry: Edge<'ir>,
     pub latch: Block<'ir>,
     pub blocks: Vec<Block<'ir>>,
+    pub paths: Paths<'ir>,
     pub nodes: IndexVec<Id, Node<'ir>>,
     ids: FxHashMap<Value<'ir>, Id>,
     /// Whether a trip can end other than by a branch.
@@ -50,7 +55,12 @@ pub fn is_preheader(block: Block<'_>) -> bool {
 }
 
 impl<'ir> Body<'ir> {
-    pub fn new(dominance: &Dominance<'ir>, loops: &Loops, id: Loop) -> Result<Self, &'static str> {
+    pub fn new(
+        host: Host<'ir>,
+        dominance: &Dominance<'ir>,
+        loops: &Loops,
+        id: Loop,
+    ) -> Result<Self, &'static str> {
         let cfg = dominance.cfg();
         let blocks: Vec<_> = loops.nodes(id).iter().map(|&node| cfg.block(node)).collect();
         let header = blocks[0];
@@ -85,12 +95,14 @@ impl<'ir> Body<'ir> {
                 };
                 let phi = instruction.as_phi().filter(|_| block == header);
                 let input = |from| Some(phi?.incoming().find(|&(_, block)| block == from)?.0);
-                let effects = instruction.effects();
+                let (mut effects, errors) = (instruction.effects(), Errors::of(host, instruction));
+                effects.may_stop &= errors.is_none();
                 may_stop |= effects.may_stop
                     || matches!(instruction.opcode(), Opcode::Invoke | Opcode::CallBr);
                 nodes.push(Node {
                     instruction,
                     effects,
+                    errors,
                     runs,
                     carried: input(entry.from).zip(input(back.from)),
                 });
@@ -100,9 +112,10 @@ impl<'ir> Body<'ir> {
         let ids =
             nodes.iter_enumerated().map(|(id, node)| (node.instruction.value(), id)).collect();
         let can_copy = blocks.iter().all(|&it| has_plain_edges(it))
-            && back.from.loop_tag(guard::COPIED).is_none()
+            && back.from.loop_tag(guard::SLOW).is_none()
             && region_copy::check_copyable(&blocks).is_ok();
-        Ok(Self { entry, latch: back.from, blocks, nodes, ids, may_stop, can_copy })
+        let paths = Paths::new(dominance, &blocks);
+        Ok(Self { entry, latch: back.from, blocks, paths, nodes, ids, may_stop, can_copy })
     }
 
     /// Nothing for a value from outside the loop.
@@ -114,16 +127,38 @@ impl<'ir> Body<'ir> {
         self.nodes[id].instruction.value()
     }
 
+    /// What decides the value of an instruction: its operands, and for a phi below the header the
+    /// conditions on the ways to it.
+    pub fn inputs(&self, id: Id) -> Vec<Value<'ir>> {
+        let Some(phi) = self.nodes[id].as_join() else {
+            return self.nodes[id].instruction.operands().collect();
+        };
+        let shared = self.paths.of(phi.block()).turns.len();
+        let ways = self.paths.inputs(phi);
+        let turns = ways.iter().flat_map(|(_, path)| path.turns.iter().skip(shared));
+        ways.iter().map(|it| it.0).chain(turns.map(|it| it.condition)).collect()
+    }
+
+    /// Whether a block ends in a plain branch to others of the loop.
+    pub fn stays_after(&self, block: Block<'ir>) -> bool {
+        has_plain_edges(block) && block.successors().all(|to| self.paths.contains(to))
+    }
+
     /// The operands that the loop computes.
     pub fn operands(&self, id: Id) -> impl Iterator<Item = Id> {
         self.nodes[id].instruction.operands().filter_map(|operand| self.id(operand))
     }
 }
 
-impl Node<'_> {
+impl<'ir> Node<'ir> {
+    /// Itself, if it is a phi below the header.
+    pub fn as_join(&self) -> Option<Phi<'ir>> {
+        self.instruction.as_phi().filter(|_| self.carried.is_none())
+    }
+
     /// Whether equal operands give an equal result.
     pub fn is_operation(&self) -> bool {
-        (self.instruction.is_pure() || self.effects.is_const_call)
+        (self.instruction.is_pure() || self.effects.is_const_call || self.errors.is_some())
             && self.instruction.ty().fits_in_memory()
     }
 

@@ -15,7 +15,8 @@ use crate::transform::guard::{Guard, Number};
 pub struct Guards<'ir> {
     /// The first address and the step of each load whose first values are needed.
     pub addresses: FxHashMap<Id, (Value<'ir>, Value<'ir>)>,
-    /// How often the back edge is taken, in 64 bits, if something depends on that.
+    /// How often the back edge is taken, in 64 bits, if something depends on that. It is only a bound
+    /// unless the loop is [counted](super::memory::Memory::is_counted).
     pub back_edges: Option<Value<'ir>>,
     /// What the new version needs, if it may not always run.
     pub guard: Option<Guard<'ir>>,
@@ -32,26 +33,21 @@ impl<'ir> Guards<'ir> {
         let (preheader, memory) = (study.body.entry.from, &study.memory);
         let mut guard = Guard::new(preheader);
         let builder = guard.builder();
-        let is_versioned = study.choice.is_versioned;
-        let back_edges =
-            memory.back_edges.filter(|_| is_versioned || study.chosen().any(|it| it.distance > 1));
-        let back_edges = back_edges.map(|it| {
-            builder.resize(memory.evolution.expand(it, preheader), builder.integer_type(64))
-        });
+        let expand = |count| {
+            builder.resize(memory.evolution.expand(count, preheader), builder.integer_type(64))
+        };
+        let checks: BTreeSet<_> = study.chosen().flat_map(|link| &link.proof.checks).collect();
+        let ahead = study.chosen().filter(|_| study.choice.warm_up.is_none());
+        let is_counted = !checks.is_empty() || ahead.clone().any(|it| it.distance > 1);
+        let back_edges = memory.max_back_edges.filter(|_| is_counted).map(expand);
         let mut guards = Self { addresses: FxHashMap::default(), back_edges, guard: None };
 
-        let copied = study.chosen().flat_map(|link| link.proof.copied());
+        let copied = ahead.flat_map(|link| link.proof.copied());
         copied
             .filter(|&id| memory.accesses[id].is_some())
             .for_each(|id| _ = guards.address(study, id));
-        if let Some(back_edges) = back_edges.filter(|_| is_versioned) {
-            let least = study.chosen().map(|link| link.proof.min_back_edges).max().unwrap_or(0);
-            let checks: BTreeSet<_> = study.chosen().flat_map(|link| &link.proof.checks).collect();
-            guard.require(builder.with_number(Binary::AtLeast, back_edges, least.into()));
-            checks.into_iter().for_each(|&check| guards.require(study, &mut guard, check));
-            guards.guard = Some(guard);
-        }
-        guards
+        checks.iter().for_each(|&&check| guards.require(study, &mut guard, check));
+        Self { guard: (!checks.is_empty()).then_some(guard), ..guards }
     }
 
     fn address(&mut self, study: &Study<'ir>, id: Id) -> (Value<'ir>, Value<'ir>) {
@@ -65,6 +61,7 @@ impl<'ir> Guards<'ir> {
 
     fn require(&mut self, study: &Study<'ir>, guard: &mut Guard<'ir>, check: Check) {
         match check {
+            Check::Outgrown { .. } => unreachable!("the warm-up sees to it"),
             Check::WideStep { store, bytes } => {
                 let (forwards, backwards) = self.strides(study, guard, store);
                 let (stride, bytes) =

@@ -1,15 +1,15 @@
-//! Proves that one value repeats another, and that its first values can be had before the loop.
-//!
-//! A *consumer* repeats its *source* at distance `d` if on each trip `i >= d` it equals the source
-//! on trip `i - d`. The proof translates the consumer round the back edge, one operand at a time.
+//! Finds a source for each value that repeats.
 
-use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+
+use index_vec::{IndexVec, index_vec};
 
 use super::Options;
 use super::body::{Body, Id, Runs};
-use super::memory::{Check, Memory};
+use super::hoisting::can_flatten;
+use super::memory::Memory;
 use super::numbering::{Delays, number};
-use crate::llvm::Value;
+use super::proof::{Facts, Gate, Proof, prove};
 
 /// A consumer tries this many of the next newer values as its source.
 const MAX_SOURCES: usize = 8;
@@ -19,198 +19,124 @@ pub struct Link {
     pub source: Id,
     pub distance: u32,
     pub proof: Proof,
-}
-
-#[derive(Clone, Default)]
-pub struct Proof {
-    /// Each instruction under the source, with the one under the consumer for which it stands in.
-    pub stand_ins: Vec<(Id, Id)>,
-    /// The loads under the consumer that read what a store left, with the value and its age.
-    pub forwarded: Vec<(Id, Id, u32)>,
-    pub checks: Vec<Check>,
-    /// The first values are safe to compute only if the back edge is taken this often.
-    pub min_back_edges: u32,
-}
-
-impl Proof {
-    /// Whether an instruction is under the source or the consumer.
-    pub fn involves(&self, id: Id) -> bool {
-        self.copied().any(|it| it == id) || self.stand_ins.iter().any(|it| it.0 == id)
-    }
-
-    /// The instructions under the consumer whose first values are computed before the loop.
-    pub fn copied(&self) -> impl Iterator<Item = Id> {
-        self.stand_ins.iter().map(|it| it.1).chain(self.forwarded.iter().map(|it| it.0))
-    }
+    /// The conditions that must be carried with it. Computed twice, one might round otherwise, and
+    /// the consumer would run where the source has not.
+    pub needs: Vec<Id>,
 }
 
 impl Link {
-    pub fn needs_versioning(&self) -> bool {
-        !self.proof.checks.is_empty() || self.proof.min_back_edges > 0
+    pub fn needs_copy(&self) -> bool {
+        !self.proof.checks.is_empty() || self.proof.needs_warm_up
     }
 }
+
+/// A value that repeats, and why it cannot be carried.
+pub type Obstacle = (Id, &'static str);
 
 /// The links, with operands before their users, and what stopped the other values that repeat.
 pub fn find_links<'ir>(
     body: &Body<'ir>,
     memory: &Memory<'ir>,
     delays: &Delays,
+    lanes: u32,
     options: Options,
-) -> (Vec<Link>, Vec<(Id, &'static str)>) {
+) -> (Vec<Link>, Vec<Obstacle>) {
     let numbers = number(body, memory, delays);
+    let facts = Facts { body, memory, delays, numbers: &numbers };
     let mut order: Vec<Id> = body.nodes.indices().collect();
-    order.sort_by_key(|&id| (numbers[id], std::cmp::Reverse(body.nodes[id].runs)));
+    order.sort_by_key(|&id| (numbers[id], Reverse(body.nodes[id].runs)));
 
     let (mut links, mut obstacles) = (Vec::new(), Vec::new());
     for sequence in order.chunk_by(|&a, &b| numbers[a].sequence == numbers[b].sequence) {
-        // Newer values go first, so that it is known which of them every trip has.
-        let mut sources: Vec<Id> = Vec::new();
-        for (index, &consumer) in sequence.iter().enumerate().rev() {
-            let node = &body.nodes[consumer];
-            let lead = numbers[consumer].lead;
-            let is_wanted = node.is_operation() || node.is_plain_load();
-            let mut obstacle = (is_wanted
-                && sequence[index..].iter().any(|&it| numbers[it].lead > lead))
-            .then_some("the newer value is not computed on every trip");
-            let newer =
-                sources.iter().rev().filter(|&&source| is_wanted && numbers[source].lead > lead);
-            let link = newer.take(MAX_SOURCES).find_map(|&source| {
-                let distance = u32::try_from(numbers[source].lead - lead).unwrap_or(u32::MAX);
-                let mut prover = Prover {
-                    body,
-                    memory,
-                    delays,
-                    proof: Proof::default(),
-                    known: FxHashMap::default(),
-                };
-                let outcome = if distance > options.max_distance {
-                    Err("the distance is above max-distance")
-                } else {
-                    prover.repeats(body.value(consumer), body.value(source), distance)
-                };
-                obstacle = outcome.err();
-                outcome.ok().map(|()| Link { consumer, source, distance, proof: prover.proof })
-            });
-            if link.is_some() || node.runs != Runs::Sometimes {
-                sources.push(consumer);
+        for &consumer in sequence.iter().filter(|&&id| body.nodes[id].carried.is_none()) {
+            let newer = sequence.partition_point(|&id| numbers[id].lead <= numbers[consumer].lead);
+            match best_link(facts, consumer, &sequence[newer..], options) {
+                Some(Ok(link)) => links.push(link),
+                Some(Err(reason)) => obstacles.push((consumer, reason)),
+                None => {}
             }
-            links.extend(link);
-            obstacles.extend(obstacle.map(|reason| (consumer, reason)));
         }
     }
     links.sort_by_key(|link| link.consumer);
+    links.retain(|link| {
+        let is_fit = lanes == 1 || options.force || can_flatten(body, link.source);
+        obstacles
+            .extend((!is_fit).then_some((link.consumer, "the loop could no longer be vectorised")));
+        is_fit
+    });
+    carry_gates(body, &mut links, &mut obstacles);
     obstacles.sort_unstable();
     (links, obstacles)
 }
 
-type Verdict = Result<(), &'static str>;
-
-const DIFFERENT: Verdict = Err("the first trips may differ");
-
-struct Prover<'a, 'ir> {
-    body: &'a Body<'ir>,
-    memory: &'a Memory<'ir>,
-    delays: &'a Delays,
-    /// A branch of the search that fails may leave more here than is needed, but never less.
-    proof: Proof,
-    known: FxHashMap<(Id, Id, u32), Verdict>,
-}
-
-impl<'ir> Prover<'_, 'ir> {
-    fn repeats(&mut self, consumer: Value<'ir>, source: Value<'ir>, distance: u32) -> Verdict {
-        match (self.body.id(consumer), self.body.id(source)) {
-            (None, None) if consumer == source => Ok(()),
-            (Some(consumer), Some(source)) if distance == 0 && consumer == source => Ok(()),
-            (Some(consumer), Some(source)) => {
-                let key = (consumer, source, distance);
-                if let Some(&verdict) = self.known.get(&key) {
-                    return verdict;
-                }
-                let verdict = self.compare(consumer, source, distance);
-                self.known.insert(key, verdict);
-                verdict
-            }
-            _ => DIFFERENT,
-        }
-    }
-
-    fn compare(&mut self, consumer: Id, source: Id, distance: u32) -> Verdict {
-        let (body, node) = (self.body, &self.body.nodes[consumer]);
-        let is_same_load = node.is_plain_load()
-            && body.nodes[source].is_plain_load()
-            && body.value(consumer).ty() == body.value(source).ty()
-            && distance > 0
-            && self.memory.distance(source, consumer) == Some(distance.into());
-        let delay = self.delays[consumer].as_ref().filter(|delay| delay.trips <= distance);
-
-        if is_same_load {
-            let checks = self.memory.checks_between(body, source, consumer, distance.into());
-            let checks = checks.ok_or("the memory may be written in between")?;
-            self.run_early(consumer, distance)?;
-            self.proof.checks.extend(checks);
-        } else if let Some(delay) = delay {
-            if node.carried.is_none() {
-                self.run_early(consumer, delay.trips)?;
-                self.proof.checks.extend(&delay.checks);
-                self.proof.forwarded.push((consumer, delay.source, delay.trips));
-            }
-            return self.repeats(
-                body.value(delay.source),
-                body.value(source),
-                distance - delay.trips,
-            );
-        } else if node.is_operation()
-            && node.instruction.is_same_operation(body.nodes[source].instruction)
-        {
-            self.compare_operands(consumer, source, distance, false).or_else(|reason| {
-                let may_swap = node.instruction.is_commutative();
-                (may_swap && self.compare_operands(consumer, source, distance, true).is_ok())
-                    .then_some(())
-                    .ok_or(reason)
-            })?;
-        } else {
-            return DIFFERENT;
-        }
-        self.proof.stand_ins.push((source, consumer));
-        self.run_early(consumer, distance)
-    }
-
-    fn compare_operands(
-        &mut self,
-        consumer: Id,
-        source: Id,
-        distance: u32,
-        swapped: bool,
-    ) -> Verdict {
-        let [ours, theirs] = [consumer, source].map(|id| self.body.nodes[id].instruction);
-        (0..ours.operand_count()).try_for_each(|index| {
-            let other = if swapped && index < 2 { 1 - index } else { index };
-            self.repeats(ours.operand(index), theirs.operand(other), distance)
-        })
-    }
-
-    /// Whether the first `trips` executions of an instruction can be moved before the loop.
-    fn run_early(&mut self, id: Id, trips: u32) -> Verdict {
-        let is_counted = self.memory.back_edges.is_some();
-        match early_safety(self.body, self.memory, id) {
-            _ if trips == 0 || self.body.nodes[id].instruction.is_speculatable() => Ok(()),
-            Runs::Always if trips == 1 || is_counted => Ok(()),
-            Runs::OnFullTrips if self.memory.may_version => {
-                self.proof.min_back_edges = self.proof.min_back_edges.max(trips);
-                Ok(())
-            }
-            _ => Err("its first values would run code that a short loop does not"),
-        }
-    }
-}
-
-/// On which trips an instruction cannot trap, because it runs or another load of its address does.
-fn early_safety<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, id: Id) -> Runs {
-    let node = &body.nodes[id];
-    let is_twin = |other: &Id| {
-        memory.distance(*other, id) == Some(0)
-            && body.nodes[*other].instruction.is_same_operation(node.instruction)
+/// Takes the nearest source that needs no warm-up, or else the nearest that always runs.
+fn best_link(
+    facts: Facts,
+    consumer: Id,
+    newer: &[Id],
+    options: Options,
+) -> Option<Result<Link, &'static str>> {
+    let Facts { body, numbers, .. } = facts;
+    // Only a call itself can be asked whether it has failed.
+    let is_fit =
+        |&id: &Id| body.nodes[consumer].errors.is_none() || body.nodes[id].errors.is_some();
+    let attempt = |source: Id| {
+        let distance = u32::try_from(numbers[source].lead - numbers[consumer].lead).ok();
+        let distance = distance.filter(|&it| it <= options.max_distance);
+        let distance = distance.ok_or("the distance is above max-distance")?;
+        let proof = prove(facts, consumer, source, distance)?;
+        Ok(Link { consumer, source, distance, proof, needs: Vec::new() })
     };
-    let twins = body.nodes.indices().filter(|_| node.is_plain_load()).filter(is_twin);
-    twins.map(|twin| body.nodes[twin].runs).fold(node.runs, Runs::max)
+    let mut attempts = Vec::new();
+    for source in newer.iter().copied().filter(is_fit).take(MAX_SOURCES) {
+        match attempt(source) {
+            Ok(link) if !link.proof.needs_warm_up => return Some(Ok(link)),
+            other => attempts.push(other),
+        }
+    }
+    attempts.into_iter().min_by_key(|attempt| match attempt {
+        Ok(link) => u8::from(body.nodes[link.source].runs == Runs::Sometimes),
+        Err(_) => 2,
+    })
+}
+
+/// Ties each link to those of the conditions on which it rests, and drops it if there are none.
+fn carry_gates(body: &Body<'_>, links: &mut Vec<Link>, obstacles: &mut Vec<Obstacle>) {
+    let mut settled = links.iter().all(|link| link.proof.gates.is_empty());
+    while !settled {
+        let mut steps = index_vec![None; body.nodes.len()];
+        links.iter().for_each(|it| {
+            steps[it.consumer] = Some((it.source, it.distance, it.proof.first_trip))
+        });
+        let count = links.len();
+        links.retain_mut(|link| {
+            link.needs.clear();
+            let gates = link.proof.gates.clone();
+            let is_tied = gates.into_iter().all(|gate| tie(body, &steps, link, gate).is_some());
+            obstacles
+                .extend((!is_tied).then_some((link.consumer, "its condition cannot be carried")));
+            is_tied
+        });
+        settled = links.len() == count;
+    }
+}
+
+/// Follows phis and links from the consumer's condition to the source's. A step has the source, the
+/// distance and the first trip of a link.
+fn tie(
+    body: &Body<'_>,
+    steps: &IndexVec<Id, Option<(Id, u32, u32)>>,
+    link: &mut Link,
+    gate: Gate,
+) -> Option<()> {
+    let (mut condition, mut trips) = (gate.consumer, 0);
+    while trips < gate.distance {
+        let (next, distance, first_trip) = match body.nodes[condition].carried {
+            Some((_, next)) => (body.id(next)?, 1, 1),
+            None => steps[condition].inspect(|_| link.needs.push(condition))?,
+        };
+        link.proof.first_trip = link.proof.first_trip.max(gate.age + trips + first_trip);
+        (condition, trips) = (next, trips + distance);
+    }
+    (condition == gate.source && trips == gate.distance).then_some(())
 }

@@ -12,6 +12,9 @@ use crate::llvm::{Evolution, Formula, Host, Progression, Trust};
 /// With a stride that is known only at run time, each distance has to be tried.
 const MAX_TRIED_DISTANCE: u32 = 32;
 
+/// No object that is larger can be `errno`.
+const ERRNO_BYTES: u32 = 4;
+
 /// A plain load or store whose address moves by a fixed step.
 #[derive(Clone, Copy)]
 pub struct Access<'ir> {
@@ -22,22 +25,32 @@ pub struct Access<'ir> {
     pub lead: i64,
 }
 
-/// Something to test before the loop.
+impl Access<'_> {
+    pub fn is_fixed(&self) -> bool {
+        self.address.step.as_constant() == Some(0)
+    }
+}
+
+/// Something to make sure of before values are carried.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Check {
     /// The store writes nothing of a stream.
     Apart { stream: Id, store: Id },
     /// The store's step is at least this many bytes, either way.
     WideStep { store: Id, bytes: u32 },
+    /// So many trips have run that a stream has covered more than `errno` could hold.
+    Outgrown { trips: u32 },
 }
 
 pub struct Memory<'ir> {
     host: Host<'ir>,
     pub evolution: Evolution<'ir>,
     pub accesses: IndexVec<Id, Option<Access<'ir>>>,
-    /// How often the back edge is taken, if that is known and nothing else ends the loop.
-    pub back_edges: Option<Formula<'ir>>,
-    pub may_version: bool,
+    /// How often the back edge is taken at most. Without that, no range of addresses can be tested.
+    pub max_back_edges: Option<Formula<'ir>>,
+    /// Whether it is taken just that often, and nothing else ends the loop.
+    pub is_counted: bool,
+    pub may_copy: bool,
     writers: Vec<Id>,
     trusts_scopes: bool,
     may_clobber: RefCell<FxHashMap<(Id, Id), bool>>,
@@ -64,8 +77,9 @@ impl<'ir> Memory<'ir> {
             host,
             evolution,
             accesses,
-            back_edges,
-            may_version: !options.no_versioning && body.can_copy && back_edges.is_some(),
+            is_counted: back_edges.is_some(),
+            max_back_edges: back_edges.or_else(|| evolution.max_back_edge_count()),
+            may_copy: !options.no_versioning && body.can_copy,
             writers: body.nodes.indices().filter(|&id| body.nodes[id].effects.may_write).collect(),
             trusts_scopes: body.nodes.iter().all(|node| !node.effects.declares_scope),
             may_clobber: RefCell::default(),
@@ -97,6 +111,12 @@ impl<'ir> Memory<'ir> {
         let mut checks = Vec::new();
         let read = self.accesses[load]?;
         for &writer in self.writers.iter().filter(|&&writer| self.may_clobber(body, writer, load)) {
+            if body.nodes[writer].errors.is_some() {
+                if read.bytes <= ERRNO_BYTES {
+                    checks.push(self.outgrows_errno(body, read)?);
+                }
+                continue;
+            }
             let write = self.accesses[writer]?;
             // How many trips before the load the writer runs, if it runs between the two.
             let mut ages = i64::from(writer > load)..=distance - i64::from(writer <= earlier);
@@ -120,7 +140,22 @@ impl<'ir> Memory<'ir> {
                 checks.push((space(writer) == space(load)).then_some(check)?);
             }
         }
-        (checks.is_empty() || self.may_version).then_some(checks)
+        let is_possible = |check: &Check| {
+            self.may_copy
+                && (self.max_back_edges.is_some() || matches!(check, Check::Outgrown { .. }))
+        };
+        checks.iter().all(is_possible).then_some(checks)
+    }
+
+    /// Small elements, such as bytes, may be parts of `errno` for all that alias analysis knows.
+    fn outgrows_errno(&self, body: &Body<'ir>, read: Access<'ir>) -> Option<Check> {
+        let step = read.address.step.as_constant()?.unsigned_abs();
+        let mut accesses = self.accesses.iter().zip(&body.nodes);
+        let moves_on = accesses.any(|(access, node)| {
+            access.is_some_and(|it| it.stream == read.stream) && node.runs != Runs::Sometimes
+        });
+        let trips = u64::from(ERRNO_BYTES - 1).checked_div(step)? as u32 + 2;
+        moves_on.then_some(Check::Outgrown { trips })
     }
 
     /// Answers without alias analysis, which cannot be asked once the function has changed.
@@ -137,11 +172,8 @@ impl<'ir> Memory<'ir> {
 
     fn may_clobber(&self, body: &Body<'ir>, writer: Id, load: Id) -> bool {
         *self.may_clobber.borrow_mut().entry((writer, load)).or_insert_with(|| {
-            let trust = match (body.nodes[load].runs, self.trusts_scopes) {
-                (Runs::Sometimes, _) => Trust::Nothing,
-                (_, false) => Trust::Types,
-                (_, true) => Trust::All,
-            };
+            // A load's value is carried to no trip on which it would not run, so its tags hold.
+            let trust = if self.trusts_scopes { Trust::All } else { Trust::Types };
             let [writer, load] = [writer, load].map(|id| body.nodes[id].instruction);
             self.host.may_clobber(writer, load, trust)
         })
@@ -157,6 +189,7 @@ fn lead<'ir>(
 ) -> Option<i64> {
     let gap = (address.step == other.step).then(|| evolution.gap(address, other))??;
     match address.step.as_constant() {
+        Some(0) => gap.as_constant().filter(|&gap| gap == 0),
         Some(step) => {
             gap.as_constant().filter(|gap| gap.checked_rem(step) == Some(0)).map(|gap| gap / step)
         }

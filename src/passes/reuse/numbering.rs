@@ -45,7 +45,22 @@ pub fn delays<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, forwards_stores: bool
 pub struct Number {
     pub sequence: Id,
     pub lead: i64,
+    /// Whether all elements are equal, as the loads of one address are. The lead is then 0.
+    pub is_steady: bool,
 }
+
+impl Number {
+    fn first_of(sequence: Id) -> Self {
+        Self { sequence, lead: 0, is_steady: false }
+    }
+
+    /// That of a value which is what this one was some trips ago.
+    pub fn delayed(self, trips: i64) -> Self {
+        Self { lead: if self.is_steady { 0 } else { self.lead - trips }, ..self }
+    }
+}
+
+pub type Numbers = IndexVec<Id, Number>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Operand<'ir> {
@@ -57,11 +72,7 @@ enum Operand<'ir> {
 #[derive(PartialEq, Eq, Hash)]
 struct Key<'ir>(Opcode, Type<'ir>, SmallVec<[Operand<'ir>; 4]>);
 
-pub fn number<'ir>(
-    body: &Body<'ir>,
-    memory: &Memory<'ir>,
-    delays: &Delays,
-) -> IndexVec<Id, Number> {
+pub fn number<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, delays: &Delays) -> Numbers {
     let mut numbering = Numbering {
         body,
         memory,
@@ -74,7 +85,7 @@ pub fn number<'ir>(
         if let Some(Delay { source, .. }) = *delay
             && depends_on(body, delays, source, id)
         {
-            numbering.numbers[source] = Some(Number { sequence: source, lead: 0 });
+            numbering.numbers[source] = Some(Number::first_of(source));
         }
     }
     body.nodes.indices().map(|id| numbering.of(id)).collect()
@@ -86,7 +97,8 @@ pub fn depends_on(body: &Body<'_>, delays: &Delays, value: Id, on: Id) -> bool {
     let mut pending = vec![value];
     while let Some(id) = pending.pop() {
         if !seen.put(id.index()) {
-            pending.extend(body.operands(id).chain(delays[id].as_ref().map(|delay| delay.source)));
+            let inputs = body.inputs(id).into_iter().filter_map(|it| body.id(it));
+            pending.extend(inputs.chain(delays[id].as_ref().map(|delay| delay.source)));
         }
     }
     seen.contains(on.index())
@@ -106,31 +118,38 @@ impl<'ir> Numbering<'_, 'ir> {
             return number;
         }
         let number = if let Some(delay) = &self.delays[id] {
-            let source = self.of(delay.source);
-            Number { lead: source.lead - i64::from(delay.trips), ..source }
+            self.of(delay.source).delayed(delay.trips.into())
         } else if let Some((key, lead)) = self.key(id) {
-            Number { sequence: *self.sequences.entry(key).or_insert(id), lead }
+            let sequence = *self.sequences.entry(key).or_insert(id);
+            Number { sequence, lead: lead.unwrap_or(0), is_steady: lead.is_none() }
         } else {
-            Number { sequence: id, lead: 0 }
+            Number::first_of(id)
         };
         *self.numbers[id].insert(number)
     }
 
-    fn key(&mut self, id: Id) -> Option<(Key<'ir>, i64)> {
+    /// With the lead, unless the value is steady.
+    fn key(&mut self, id: Id) -> Option<(Key<'ir>, Option<i64>)> {
         let (body, node) = (self.body, &self.body.nodes[id]);
         let instruction = node.instruction;
         if node.is_plain_load() {
             let access = self.memory.accesses[id]?;
-            let stream = Operand::Varying(Number { sequence: access.stream, lead: 0 });
-            return Some((Key(Opcode::Load, instruction.ty(), smallvec![stream]), access.lead));
+            let stream = Operand::Varying(Number::first_of(access.stream));
+            let lead = (!access.is_fixed()).then_some(access.lead);
+            return Some((Key(Opcode::Load, instruction.ty(), smallvec![stream]), lead));
         }
-        node.is_operation().then_some(())?;
-        let lead = body.operands(id).map(|operand| self.of(operand).lead).max()?;
-        let operands =
-            instruction.operands().map(|value| match body.id(value).map(|it| self.of(it)) {
-                Some(number) => Operand::Varying(Number { lead: number.lead - lead, ..number }),
-                None => Operand::Invariant(value),
-            });
+        // A call of which nothing is known gets a number only so that a remark can name it.
+        let is_call = instruction.opcode() == Opcode::Call && !instruction.ty().is_void();
+        (node.is_operation() || node.as_join().is_some() || is_call).then_some(())?;
+        let inputs = body.inputs(id).into_iter().map(|it| (it, body.id(it).map(|id| self.of(id))));
+        let inputs: SmallVec<[_; 4]> = inputs.collect();
+        let lead =
+            inputs.iter().filter_map(|it| it.1).filter(|it| !it.is_steady).map(|it| it.lead).max();
+        (lead.is_some() || node.is_operation()).then_some(())?;
+        let operands = inputs.into_iter().map(|(value, number)| match number {
+            Some(number) => Operand::Varying(number.delayed(lead.unwrap_or(0))),
+            None => Operand::Invariant(value),
+        });
         let mut operands: SmallVec<[_; 4]> = operands.collect();
         if instruction.is_commutative() {
             operands[..2].sort_by_key(|operand| match *operand {

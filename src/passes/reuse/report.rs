@@ -2,9 +2,11 @@
 
 use super::Study;
 use super::body::Id;
-use super::cost::UNIT;
 use super::numbering::delays;
-use crate::llvm::{Host, Names, Opcode, Remark};
+use super::prices::UNIT;
+use super::windows::Nest;
+use crate::llvm::{Block, Host, Names, Opcode, Remark};
+use crate::transform::guard;
 
 pub fn remark<'ir>(host: Host<'ir>, study: &Study<'ir>) {
     let at = |id: Id| study.body.nodes[id].instruction;
@@ -13,15 +15,47 @@ pub fn remark<'ir>(host: Host<'ir>, study: &Study<'ir>) {
         let message = format!("reused {what} at distance {distance}; {}", costs(study));
         host.remark(Remark::passed("Reused", at(link.consumer), message));
     }
-    let refused = study
-        .refusal
-        .zip(study.links.last())
-        .map(|(why, link)| (link.consumer, format!("{why}; {}", costs(study))));
-    let blocked = study.obstacles.last().map(|&(id, why)| (id, why.to_owned()));
-    for (id, why) in refused.into_iter().chain(blocked) {
-        let message = format!("{} repeats, but is not reused: {why}", what(study, id));
-        host.remark(Remark::missed("NotReused", at(id), message));
+    // The fast copy speaks for the loop that the user wrote.
+    if study.body.latch.loop_tag(guard::SLOW).is_none()
+        && let Some((id, message)) = missed(study)
+    {
+        let end = study.body.latch.terminator().location();
+        host.remark(Remark::missed("NotReused", at(id), message).or_at(end));
     }
+}
+
+pub fn remark_on_skipped<'ir>(host: Host<'ir>, header: Block<'ir>, reason: &str) {
+    let message = format!("loop not studied: {reason}");
+    host.remark(Remark::missed("NotStudied", header.terminator(), message));
+}
+
+pub fn remark_on_nest<'ir>(host: Host<'ir>, nest: &Nest<'ir>) {
+    let at = nest.header.terminator();
+    if nest.is_worth_unrolling {
+        host.remark(Remark::passed("Unrolled", at, "unrolled the inner loops, for reuse".into()));
+    } else if let Some(message) = &nest.missed {
+        host.remark(Remark::missed("NotReused", at, format!("across the outer loop, {message}")));
+    }
+}
+
+/// The dearest of the repeats that the loop still computes, and why it does.
+pub fn missed(study: &Study<'_>) -> Option<(Id, String)> {
+    let refusal = study.refusal.unwrap_or("carrying it would not pay");
+    let unchosen = study.links.iter().map(|link| (link.consumer, None));
+    let blocked = study.obstacles.iter().map(|&(id, why)| (id, Some(why)));
+    let is_left = |id: Id| !study.acts() || study.choice.left[id.index()];
+    let price = |id: Id| study.prices.to_compute[id];
+    let is_address = |id: Id| study.body.nodes[id].instruction.opcode() == Opcode::GetElementPtr;
+    let left =
+        Vec::from_iter(unchosen.chain(blocked).filter(|it| is_left(it.0) && !is_address(it.0)));
+
+    let &(id, why) = left.iter().max_by_key(|&&(id, why)| (price(id), why.is_some(), id))?;
+    let why = why.map_or_else(|| format!("{refusal}; {}", costs(study)), str::to_owned);
+    let rest = match left.len() - 1 {
+        0 => String::new(),
+        more => format!(" (and {more} more)"),
+    };
+    Some((id, format!("{} repeats, but is not reused: {why}{rest}", what(study, id))))
 }
 
 /// The operation, or the function that it calls.
@@ -39,8 +73,22 @@ fn costs(study: &Study<'_>) -> String {
     let [before, after] = [choice.before, choice.after].map(|it| f64::from(it) / f64::from(UNIT));
     let lanes =
         if choice.lanes > 1 { format!(" in {} lanes", choice.lanes) } else { String::new() };
-    let versioned = if choice.is_versioned { ", behind a run-time check" } else { "" };
-    format!("cost {before} -> {after}{lanes}{versioned}")
+    let versioned = if choice.check_count > 0 { ", behind a run-time check" } else { "" };
+    let warm_up = match choice.warm_up {
+        Some(1) => ", after 1 peeled trip".to_owned(),
+        Some(trips) => format!(", after {trips} peeled trips"),
+        None => String::new(),
+    };
+    format!("cost {before} -> {after}{lanes}{versioned}{warm_up}")
+}
+
+pub fn describe_nest<'ir>(nest: &Nest<'ir>, names: &Names<'ir>) -> String {
+    let decision = match &nest.missed {
+        _ if nest.is_worth_unrolling => "unroll the inner loops, and reuse".to_owned(),
+        Some(why) => format!("no change, as {why}"),
+        None => "nothing to reuse".to_owned(),
+    };
+    format!("  nest {}\n    decision: {decision}\n", names.of(nest.header.value()))
 }
 
 pub fn describe<'ir>(study: &Study<'ir>, names: &Names<'ir>) -> String {
@@ -62,8 +110,7 @@ pub fn describe<'ir>(study: &Study<'ir>, names: &Names<'ir>) -> String {
     for link in &study.links {
         let is_stored = link.proof.forwarded.iter().any(|it| it.0 == link.consumer);
         let how = if is_stored { "reloads the stored" } else { "repeats" };
-        let carried =
-            if study.chosen().any(|it| it.consumer == link.consumer) { ": carried" } else { "" };
+        let carried = if study.carries(link.consumer) { ": carried" } else { "" };
         lines.push(format!(
             "{} {how} {} at distance {}{carried}",
             name(link.consumer),

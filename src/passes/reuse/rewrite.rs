@@ -1,32 +1,54 @@
-//! Carries the chosen values in phis, and computes their first values before the loop.
+//! Carries the chosen values in phis.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::body::{Body, Id};
+use rustc_hash::FxHashMap;
+
+use super::body::{Body, Id, Runs};
 use super::guards::Guards;
 use super::matching::Link;
-use super::{DONE, Study};
+use super::prologue::Prologue;
+use super::{DONE, Study, hoisting, warm_up};
+use crate::analysis::Dominance;
 use crate::llvm::{Binary, Block, Builder, Changed, Instruction, Phi, Value};
-use crate::transform::dead_code;
+use crate::transform::{Repair, dead_code};
+
+/// The phis that hold what a link's source was one trip ago, two trips ago, and so on.
+pub struct History<'ir> {
+    pub consumer: Id,
+    pub source: Id,
+    pub phis: Vec<Phi<'ir>>,
+}
+
+impl<'ir> History<'ir> {
+    /// What takes the place of the consumer.
+    pub fn oldest(&self) -> Value<'ir> {
+        self.phis[self.phis.len() - 1].value()
+    }
+}
 
 pub fn apply(studies: &[Study<'_>]) -> Changed {
     let guards: Vec<_> = studies.iter().map(Guards::emit).collect();
-    let is_copied = guards.iter().any(|guards| guards.guard.is_some());
     // A loop may use the values of those above it, so they must be as they were studied.
     let mut touched = Vec::new();
     for (study, guards) in studies.iter().zip(guards).rev() {
-        touched.extend([study.body.entry.from, rewrite_loop(study, guards)]);
+        touched.extend(rewrite_loop(study, guards));
+        touched.push(study.body.entry.from);
         touched.extend(&study.body.blocks);
     }
-    dead_code::erase_with_unused(&[], touched.into_iter().flat_map(Block::instructions).collect());
-    match is_copied {
+    let dropped = studies.iter().flat_map(|study| {
+        study.chosen_calls().map(|link| study.body.nodes[link.consumer].instruction)
+    });
+    let suspects = touched.into_iter().flat_map(Block::instructions).collect();
+    dead_code::erase_with_unused(&Vec::from_iter(dropped), suspects);
+    match studies.iter().any(|study| study.choice.copies_loop()) {
         true => Changed::ControlFlow,
         false => Changed::instructions_if(!studies.is_empty()),
     }
 }
 
-/// Returns the block that holds the first values.
-fn rewrite_loop<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> Block<'ir> {
+/// Returns the new blocks that may hold dead code.
+fn rewrite_loop<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> Vec<Block<'ir>> {
     let body = &study.body;
     body.latch.add_loop_tag(DONE);
     let versions = guards.guard.take().map(|guard| guard.version(&body.blocks, &[body.latch]));
@@ -34,138 +56,98 @@ fn rewrite_loop<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> Block<'ir> 
 
     // First values stand in for older consumers too, so they are copied from weakened instructions.
     weaken_sources(study);
-    let builder = Builder { before: preheader.terminator() };
-    let mut prologue = Prologue { body, guards: &guards, builder, values: FxHashMap::default() };
-    let chains: Vec<_> = study.chosen().map(|link| (link, carry(link, &mut prologue))).collect();
-    for (link, phis) in &chains {
-        body.value(link.consumer).replace_uses_with(phis[phis.len() - 1].value());
-    }
-    for (_, phis) in &chains {
-        hoist_source(study, phis);
-    }
-    preheader
+    let (histories, mut touched) = match study.choice.warm_up {
+        Some(trips) => carry_after_warm_up(study, preheader, trips),
+        None => {
+            let mut prologue = Prologue::new(body, &guards, preheader);
+            let first = |link: &Link, trip| prologue.value(link, body.value(link.consumer), trip);
+            (record(study, preheader, first), Vec::new())
+        }
+    };
+    histories.iter().for_each(|it| body.value(it.consumer).replace_uses_with(it.oldest()));
+    hoisting::prepare_for_vectors(study, &histories);
+    touched.push(preheader);
+    touched
 }
 
-/// A phi for each trip of the distance, the newest value first.
-fn carry<'ir>(link: &Link, prologue: &mut Prologue<'_, 'ir>) -> Vec<Phi<'ir>> {
-    let (body, preheader) = (prologue.body, prologue.builder.before.block());
-    let consumer = body.nodes[link.consumer].instruction;
-    let mut newer = body.value(link.source);
-    let phis = (0..link.distance).rev().map(|trip| {
-        let phi = Phi::prepend(body.entry.to, consumer.ty(), 2);
-        phi.name_after(consumer.value(), ".carried");
-        phi.set_location(consumer.location());
-        phi.add_incoming(prologue.value(link, consumer.value(), trip), preheader);
-        let back_edges = body.latch.successors().filter(|&to| to == body.entry.to);
-        back_edges.for_each(|_| phi.add_incoming(newer, body.latch));
-        newer = phi.value();
-        phi
-    });
-    phis.collect()
+/// Adds the phis. `first` gives the value of a link's consumer on one of the first trips.
+fn record<'ir>(
+    study: &Study<'ir>,
+    preheader: Block<'ir>,
+    mut first: impl FnMut(&Link, u32) -> Value<'ir>,
+) -> Vec<History<'ir>> {
+    let (body, mut known) = (&study.body, FxHashMap::default());
+    let history = |link: &Link| {
+        let (consumer, mut newer) =
+            (body.nodes[link.consumer].instruction, body.value(link.source));
+        let phis = (0..link.distance).rev().map(|trip| {
+            let first = first(link, trip);
+            let phi = *known.entry((first, newer)).or_insert_with(|| {
+                let phi = Phi::prepend(body.entry.to, consumer.ty(), 2);
+                phi.name_after(consumer.value(), ".carried");
+                phi.set_location(consumer.location());
+                phi.add_incoming(first, preheader);
+                let back_edges = body.latch.successors().filter(|&to| to == body.entry.to);
+                back_edges.for_each(|_| phi.add_incoming(newer, body.latch));
+                phi
+            });
+            newer = phi.value();
+            phi
+        });
+        History { consumer: link.consumer, source: link.source, phis: phis.collect() }
+    };
+    study.chosen().map(history).collect()
+}
+
+fn carry_after_warm_up<'ir>(
+    study: &Study<'ir>,
+    preheader: Block<'ir>,
+    trips: u32,
+) -> (Vec<History<'ir>>, Vec<Block<'ir>>) {
+    let body = &study.body;
+    let histories = record(study, preheader, |link, _| body.value(link.consumer).ty().poison());
+    let builder = Builder { before: body.latch.terminator() };
+    let yes = builder.integer_type(1).integer(1u8);
+
+    let watched =
+        BTreeMap::from_iter(study.chosen_calls().map(|it| (it.source, &body.nodes[it.source])));
+    let tests =
+        watched.into_iter().filter_map(|(id, it)| Some((id, it.errors?.rule_out(it.instruction))));
+    let tests = Vec::from_iter(tests);
+    let all_pass = tests.iter().fold(yes, |all, it| builder.plain(Binary::And, all, it.1));
+    let sources = BTreeSet::from_iter(histories.iter().map(|it| it.source));
+    let sources = sources.into_iter().map(|id| (id, body.value(id), body.value(id).ty().poison()));
+    fill_gaps(body, sources.chain(tests.iter().map(|&(id, test)| (id, test, yes))));
+
+    let copy = warm_up::insert(body, preheader, trips, all_pass.as_instruction());
+    // A call that is carried itself was tested on an earlier trip.
+    for (_, test) in tests.iter().filter(|&&(id, _)| study.carries(id)) {
+        test.replace_uses_with(yes);
+    }
+    (histories, copy)
+}
+
+/// Lets values reach the latch from where a node stands, with a default for the trips that skip it.
+fn fill_gaps<'ir>(body: &Body<'ir>, values: impl Iterator<Item = (Id, Value<'ir>, Value<'ir>)>) {
+    let mut repair = None;
+    for (_, value, default) in values.filter(|it| body.nodes[it.0].runs == Runs::Sometimes) {
+        let repair = repair.get_or_insert_with(Repair::of_copies);
+        let variable = repair.add_variable(value);
+        repair.define_at_end(variable, body.entry.to, default);
+    }
+    repair.map(|it| it.apply(&Dominance::new(body.latch.function())));
 }
 
 /// A value may stand in for one that itself stands in for a third, so this runs until nothing is left.
 fn weaken_sources(study: &Study<'_>) {
+    let instruction = |id: Id| -> Instruction<'_> { study.body.nodes[id].instruction };
+    let phis = study.chosen().flat_map(|link| &link.proof.passed_phis);
+    phis.for_each(|&phi| instruction(phi).drop_promises());
     let pairs = study.chosen().flat_map(|link| &link.proof.stand_ins);
-    let pairs: Vec<_> =
-        pairs.map(|&(a, b)| [a, b].map(|id| study.body.nodes[id].instruction)).collect();
+    let pairs: Vec<_> = pairs.map(|&(a, b)| [a, b].map(instruction)).collect();
     for _ in 0..study.chosen().count() {
         let stronger =
             pairs.iter().filter(|[source, consumer]| !source.promises_no_more_than(*consumer));
         stronger.for_each(|[source, consumer]| source.intersect_promises(*consumer));
-    }
-}
-
-/// The vectoriser takes a carried value only if the new one can be had before the old one is used.
-fn hoist_source<'ir>(study: &Study<'ir>, phis: &[Phi<'ir>]) -> Option<()> {
-    let (body, source) = (&study.body, phis[0].operand(1).as_instruction()?);
-    let is_user = |it: &Instruction<'ir>| {
-        it.operands().any(|operand| phis.iter().any(|phi| phi.value() == operand))
-    };
-    let above = source.block().instructions().take_while(|&it| it != source);
-    let passed: Vec<_> = above.skip_while(|it| it.as_phi().is_some() || !is_user(it)).collect();
-
-    let mut needed: FxHashSet<_> = source.operands().collect();
-    let mut moved = vec![source];
-    for &instruction in passed.iter().rev() {
-        if needed.contains(&instruction.value()) {
-            needed.extend(instruction.operands());
-            moved.push(instruction);
-        }
-    }
-    let may_move = |instruction: &Instruction<'ir>| {
-        let Some(id) = body.id(instruction.value()) else { return false };
-        let mut crossed =
-            passed.iter().filter_map(|it| body.id(it.value())).filter(|&other| other < id);
-        let is_harmless = |other: Id| {
-            let effects = body.nodes[other].effects;
-            let is_load = body.nodes[id].is_plain_load();
-            !effects.may_stop && (!is_load || !effects.may_write || study.is_apart(other, id))
-        };
-        (body.nodes[id].is_operation() || body.nodes[id].is_plain_load())
-            && !is_user(instruction)
-            && crossed.all(is_harmless)
-    };
-    let first_user = *passed.first().filter(|it| !it.block().is_exception_pad())?;
-    moved.iter().all(may_move).then(|| moved.iter().rev().for_each(|it| it.move_before(first_user)))
-}
-
-/// Computes in the preheader what the loop would on its first trips.
-struct Prologue<'a, 'ir> {
-    body: &'a Body<'ir>,
-    guards: &'a Guards<'ir>,
-    builder: Builder<'ir>,
-    values: FxHashMap<(Id, u32), Value<'ir>>,
-}
-
-impl<'ir> Prologue<'_, 'ir> {
-    fn value(&mut self, link: &Link, value: Value<'ir>, trip: u32) -> Value<'ir> {
-        let Some(id) = self.body.id(value) else { return value };
-        if let Some(&known) = self.values.get(&(id, trip)) {
-            return known;
-        }
-        let stored = link.proof.forwarded.iter().find(|&&(load, _, age)| load == id && age <= trip);
-        let result = match (self.body.nodes[id].carried, stored) {
-            (Some((first, _)), _) if trip == 0 => first,
-            (Some((_, next)), _) => self.value(link, next, trip - 1),
-            (None, Some(&(_, stored, age))) => {
-                self.value(link, self.body.value(stored), trip - age)
-            }
-            (None, None) => self.copy(link, id, trip),
-        };
-        self.values.insert((id, trip), result);
-        result
-    }
-
-    fn operands(&mut self, link: &Link, id: Id, trip: u32) -> Vec<Value<'ir>> {
-        let node = &self.body.nodes[id];
-        if !node.is_plain_load() {
-            return node
-                .instruction
-                .operands()
-                .map(|operand| self.value(link, operand, trip))
-                .collect();
-        }
-        let (start, step) = self.guards.addresses[&id];
-        let offset = self.builder.with_number(Binary::Multiply, step, trip.into());
-        vec![self.builder.binary(Binary::Offset, start, offset)]
-    }
-
-    fn copy(&mut self, link: &Link, id: Id, trip: u32) -> Value<'ir> {
-        let node = &self.body.nodes[id];
-        let mut operands = self.operands(link, id, trip);
-        // If the loop ends before this trip, what could trap does the first trip's work once more.
-        if trip > 0 && !node.instruction.is_speculatable() {
-            let back_edges = self.guards.back_edges.expect("the loop is counted");
-            let is_reached = self.builder.with_number(Binary::AtLeast, back_edges, trip.into());
-            for (operand, first) in operands.iter_mut().zip(self.operands(link, id, 0)) {
-                if *operand != first {
-                    *operand = self.builder.select(is_reached, *operand, first);
-                }
-            }
-        }
-        let copy = node.instruction.speculate_with(&operands, self.builder.before);
-        copy.name_after(node.instruction.value(), ".first");
-        copy.value()
     }
 }

@@ -4,13 +4,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Dominance;
 use crate::graph::{Loop, Loops};
-use crate::llvm::{Block, Function, Instruction, Opcode, Phi, Target, Value};
+use crate::llvm::{Block, Function, Instruction, Opcode, Phi, Target, Value, semantics};
 
 /// How many times as often a loop is taken to run as the code around it.
 const TRIPS: u64 = 16;
 const MAX_WEIGHED_DEPTH: u32 = 6;
 /// Moving a value between lanes or register files takes several cycles, where targets count one.
 const LANE_MOVE_LATENCY: u32 = 3;
+/// A division or a square root that fits a register. Targets price one of half the width at half,
+/// but many dividers take as long for either.
+const DIVISION: u32 = 16;
 /// The latency of a recurrence is followed this deep, and over this many instructions.
 const MAX_DEPTH: u32 = 128;
 const MAX_VISITS: usize = 2048;
@@ -41,6 +44,15 @@ impl<'a, 'ir> Model<'a, 'ir> {
         TRIPS.pow(depth.min(MAX_WEIGHED_DEPTH))
     }
 
+    fn throughput_cost(&self, instruction: Instruction<'ir>) -> u32 {
+        let divides = instruction.opcode() == Opcode::FDiv
+            || semantics::intrinsic_name(instruction).is_some_and(|name| name == b"sqrt");
+        match divides && self.target.is_legal(instruction.ty()) {
+            true => DIVISION,
+            false => self.target.throughput_cost(instruction, 1),
+        }
+    }
+
     /// `replaced` maps the values that other instructions name to those that they will use.
     pub fn cost(
         &self,
@@ -49,7 +61,7 @@ impl<'a, 'ir> Model<'a, 'ir> {
         replaced: &FxHashMap<Value<'ir>, Value<'ir>>,
     ) -> u64 {
         let work = instructions.iter().filter(|it| it.as_phi().is_none()).map(|&instruction| {
-            u64::from(self.target.throughput_cost(instruction, 1))
+            u64::from(self.throughput_cost(instruction))
                 * self.weight(self.loop_of(instruction.block()))
         });
 

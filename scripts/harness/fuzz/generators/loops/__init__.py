@@ -25,6 +25,8 @@ STATES = (
     State(f"{NUMBERED},loop-mssa(licm),{UNROTATED}", debug_info=True, lifetimes=True),
     State(ROTATED, debug_info=True, lifetimes=True),
     State(f"{UNROTATED},gvn"),
+    # Only here does alias analysis know that the maths library writes nothing but `errno`.
+    State(f"inferattrs,function({NUMBERED})", lifetimes=True),
 )
 
 
@@ -39,5 +41,10 @@ def source(seed: int) -> str:
     return "\n".join([*parts, f"int main(void) {{\n  map_regions();\n{tests}}}\n"])
 
 
+def errno_flags(seed: int) -> list[str]:
+    """Without `errno` the calls are intrinsics, and LLVM may move them."""
+    return ["-fno-math-errno", "-DNO_ERRNO"] if seed % 5 == 4 else []
+
+
 def program(seed: int) -> Program:
-    return Program(f"loops-{seed}", Text(".c", source(seed)), flags=["-w", "-fno-math-errno"])
+    return Program(f"loops-{seed}", Text(".c", source(seed)), flags=["-w", *errno_flags(seed)])

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
+from .maths import EACH_TRIP, MATHS_FUNCTIONS, OBSERVERS
 from .memory import ARRAYS, FIELDS, Place, Trips
 from .values import ELEMENTS, random_tree
 
@@ -31,6 +32,7 @@ class Kernel:
         self._body: list[str] = []
         self._last: list[str] = []
         self._variables = 0
+        self._library = ""
         self._add_statements()
         self.text = self._function()
 
@@ -40,7 +42,9 @@ class Kernel:
     def _add_statements(self) -> None:
         patterns = [self._stencil] * 4 + [self._rotation, self._recurrence] * 2 + [self._division]
         patterns += [self._flagged_sum] * (not self.element.is_real)
+        patterns += [self._pairs, self._window] * 2 + [self._gated, self._maths] * 4
         hazards = [self._stray_store, self._cell_store, self._call, self._data_exit]
+        hazards += [self._check, self._use_of_errno]
         statements = self.random.choices(patterns, k=self.random.choice((1, 1, 2, 3)))
         statements += self.random.choices(hazards, k=self.random.choice((0, 0, 1, 2)))
         statements += [self._exit] * self.exits_early
@@ -73,9 +77,11 @@ class Kernel:
             f"{scalar} *cell = cell_;",
             f"union {{ uint64_t bits; {self.element.work} value; }} result = {{0}};",
             f"{self.element.work} total = 0;",
+            "uint64_t errors = 0;",
+            "int *error = &errno;",
             *loop,
             "result.value = total;",
-            "return result.bits;",
+            "return result.bits + errors;",
         ]
         return "\n  ".join(lines) + "\n}\n"
 
@@ -114,7 +120,9 @@ class Kernel:
     def _condition(self) -> str:
         if self.chance(0.3):
             return self.random.choice(("i & 1", "i % 3 == 0", "i > 1", "i < 2"))
-        value = self._load(self._place("ab"))
+        return self._test(self._load(self._place("ab")))
+
+    def _test(self, value: str) -> str:
         return f"{value} > 0" if self.element.is_real else f"{value} & 4"
 
     def _shifts(self) -> list[int]:
@@ -218,6 +226,92 @@ class Kernel:
             return f"(({x} | {y}) >> 30 ? 1u : (uint32_t)((int){x} + (int){y}))"
 
         self._consume(self._combine(instance, self._shifts()))
+
+    def _apply(self, tree: str, *leaves: str) -> str:
+        """A helper's result, which may go through the maths library."""
+        value = tree.format(*leaves)
+        return self._library.format(value) if self._library else value
+
+    def _pick_helper(self, leaves: int, maths: float = 0.4) -> str:
+        wants_maths = self.chance(maths)
+        self._library = self.random.choice(MATHS_FUNCTIONS) if wants_maths else ""
+        self._library = self._library and f"({self.element.work})tame({self._library})"
+        return self._tree(leaves)[0]
+
+    def _maths(self) -> None:
+        """Two functions may fail in turn, so that the order of their errors shows."""
+        for _ in range(self.random.choice((1, 1, 2))):
+            self._maths_stencil(self._place("aab"), self._pick_helper(1, maths=1))
+        if self.chance(0.6):
+            self._body.append(EACH_TRIP)
+
+    def _maths_stencil(self, place: Place, tree: str) -> None:
+        def instance(shift: int, trips: Trips | None) -> str:
+            return self._apply(tree, self._load(place, shift, trips))
+
+        self._consume(self._combine(instance, self._shifts()))
+
+    def _pairs(self) -> None:
+        """A helper of two neighbours, whose two results share a part. GVN turns the middle load
+        into a phi, and the variable that does so here may start as something else."""
+        place, tree = self._place("ab"), self._pick_helper(2)
+        old, new = (self._define(self._load(place, it)) for it in (0, 2))
+        if self.chance(0.5):
+            middle = self._define(self._load(place, 1))
+        else:
+            first = self._load(place, 1, Trips.FIRST) if self.chance(0.5) else "1"
+            middle = self._define(first, self._before)
+            self._last.append(f"{middle} = {new};")
+        other, result = self._tree(2)[0], self._define("1")
+        for pair in self.random.sample(((old, middle), (middle, new)), 2):
+            shared = self._define(self._apply(tree, *pair))
+            parts = [other.format(shared, it) for it in pair]
+            self._body.append(f"{result} = {parts[0]} - {parts[1]} - 3 * {result};")
+        self._consume(result)
+
+    def _gated(self) -> None:
+        """Each instance runs under the same conditions, shifted with it, or under nearly those."""
+        place, tree, other = self._place("ab"), self._pick_helper(1), self._tree(1)[0]
+        gates = [self.random.choice((place, self._place("ab"))) for _ in range(2)]
+        forms = ("{0}", "{0}", "{0}", "!({0})", "({0}) && !({1})", "({0}) || ({1})")
+        form, has_else = self.random.choice(forms), self.chance(0.5)
+        # With every load outside the conditions, the vectoriser could take the loop.
+        early = self._define if self.chance(0.5) else str
+        result = self._define("1")
+        for shift in self._shifts():
+            leads = [shift + (self.chance(0.05)) for _ in gates]
+            tests = [self._test(early(self._load(*it))) for it in zip(gates, leads, strict=True)]
+            condition = (self.random.choice(forms) if self.chance(0.08) else form).format(*tests)
+            element = early(self._load(place, shift))
+            value = self._apply(tree, element)
+            if has_else:
+                value = f"({condition}) ? {value} : {other.format(element)}"
+            guard = "" if has_else else f"if ({condition}) "
+            self._body.append(f"{guard}{result} = ({value}) - 3 * {result};")
+        self._consume(result)
+
+    def _window(self) -> None:
+        """A short inner loop, which may have a branch or end early."""
+        place, tree, width = self._place("ab"), self._pick_helper(1), self.random.randint(2, 5)
+        self.accesses += [
+            (replace(place, shift=place.shift + it), self._trips) for it in range(width)
+        ]
+        element = f"({self.element.work}){place.text('i + k', self.is_nested)}"
+        guard = self.random.choice(("", "", "if ({}) ", "if ({}) break; else "))
+        result = self._define("1")
+        self._body.append(
+            f"for (int k = 0; k < {width}; k++) {guard.format(self._test(element))}"
+            f"{result} = {self._apply(tree, element)} - {result};"
+        )
+        self._consume(result)
+
+    def _check(self) -> None:
+        """A check of an index, which may fail on any trip."""
+        limit = self.random.choice(("trips", "trips - 1", "trips / 2", "pitch + 2"))
+        self._body.append(f"if ((long)i >= {limit}) fail(i);")
+
+    def _use_of_errno(self) -> None:
+        self._body.append(self.random.choice(OBSERVERS))
 
     def _some_value(self) -> str:
         return self._define(f"({self.element.work})(i & 7) + total")

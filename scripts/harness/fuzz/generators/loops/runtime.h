@@ -1,8 +1,18 @@
 /* The start of each generated program: what kernels call, and their driver. */
+#include <errno.h>
+#include <math.h>
+#include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+
+/* The library still sets it, but the compiler need not care when. */
+#ifdef NO_ERRNO
+#undef errno
+#define errno no_errno
+static int no_errno;
+#endif
 
 /* A region lies between two guards of its size, a multiple of any page's. */
 enum { ARRAYS = 4, REGION_BYTES = 65536, DIVISORS = 64 };
@@ -37,6 +47,36 @@ static uint64_t next_random(void) {
 }
 
 #define OUTLINED __attribute__((noinline))
+
+/* An argument for the maths library. Most give no error. */
+OUTLINED __attribute__((const)) double spread(double x) {
+  static const double awkward[] = {0, -2, 1500, -1500};
+  int kind = (uint64_t)(__builtin_fabs(x) < 1e9 ? __builtin_fabs(x) * 1000
+                                                : __builtin_fabs(x) / 4) %
+             29;
+  return kind < 4 ? awkward[kind] : 0.3 + kind / 50.0;
+}
+
+/* A number from 0 to 9 for any result, so that all types can go on with it. */
+OUTLINED __attribute__((const)) double tame(double x) {
+  return x != x ? 7 : 9 - 9 / (1 + __builtin_fabs(x));
+}
+
+static jmp_buf way_out;
+static uint64_t failed_trip;
+
+OUTLINED _Noreturn void fail(uint64_t trip) {
+  failed_trip = trip;
+  longjmp(way_out, 1);
+}
+
+OUTLINED uint64_t run(Kernel *kernel, void **bases, const uint32_t *divisors,
+                      const Call *call) {
+  if (setjmp(way_out))
+    return ~failed_trip;
+  return kernel(bases[0], bases[1], bases[2], bases[3], divisors, call->bound,
+                call->trips, call->stride, call->rows, call->pitch);
+}
 
 #define DEFINE_HELPERS(T, RANDOM, CHANGED)                                     \
   typedef struct {                                                             \
@@ -86,9 +126,9 @@ static uint64_t checksum(Kernel *kernel, void (*fill)(char *, char *),
     bases[i] = region + call->arrays[i].base;
   }
   escaped = bases[3];
-  uint64_t hash =
-      kernel(bases[0], bases[1], bases[2], bases[3], divisors, call->bound,
-             call->trips, call->stride, call->rows, call->pitch);
+  errno = 0;
+  uint64_t hash = run(kernel, bases, divisors, call);
+  hash = hash * 131 + errno;
 
   for (const Array *array = call->arrays; array < call->arrays + ARRAYS;
        array++) {

@@ -1,0 +1,100 @@
+//! What each instruction of a loop costs, and what it would cost to carry.
+
+use index_vec::IndexVec;
+
+use super::body::{Body, Id, Runs};
+use super::maths::Errors;
+use super::memory::{Access, Memory};
+use super::numbering::{delays, depends_on};
+use crate::llvm::{Host, Instruction, Opcode, semantics};
+
+/// Costs count in quarters of a simple operation.
+pub const UNIT: u32 = 4;
+/// A load from the next address is nearly free beside the shuffle that would replace it.
+const CONTIGUOUS_VECTOR_LOAD: u32 = UNIT / 2;
+/// In scalar code a phi is a move, which renaming or unrolling mostly hides.
+const SCALAR_PHI: u32 = UNIT / 2;
+/// A value that goes through memory into a later trip holds that up. For the very next trip, LLVM
+/// forwards the store itself where that pays.
+const STORE_TO_LOAD: u32 = 4 * UNIT;
+/// A call of the maths library, or of a function that is not inlined. The target says 1 or 10.
+const CALL: u32 = 40 * UNIT;
+/// A division of integers by a variable, for which x86 says 1.
+const DIVISION: u32 = 20 * UNIT;
+/// Registers that a loop needs for its passing values.
+const SCRATCH_REGISTERS: u32 = 4;
+/// How many general and vector registers a call preserves, by the stingiest common convention.
+const PRESERVED_REGISTERS: [u32; 2] = [6, 0];
+
+pub struct Prices {
+    pub lanes: u32,
+    pub to_compute: IndexVec<Id, u32>,
+    /// For one trip.
+    pub to_carry: IndexVec<Id, u32>,
+    /// How many phis fit in general registers, and in vector registers.
+    pub free_registers: [u32; 2],
+}
+
+impl Prices {
+    pub fn new<'ir>(host: Host<'ir>, body: &Body<'ir>, memory: &Memory<'ir>, lanes: u32) -> Self {
+        let target = host.target(body.latch.function());
+        let to_carry = body.nodes.indices().map(|id| match body.value(id).ty() {
+            ty if lanes > 1 && !ty.is_void() => UNIT * target.splice_cost(ty, lanes).max(1),
+            _ => SCALAR_PHI,
+        });
+        let to_carry: IndexVec<Id, u32> = to_carry.collect();
+        let phis = delays(body, memory, false);
+        let to_compute = body.nodes.iter_enumerated().map(|(id, node)| {
+            let is_contiguous = |it: Access<'ir>| {
+                it.address.step.as_constant().is_some_and(|step| step.abs() <= it.bytes.into())
+            };
+            // A counter or a sum is widened without a shuffle.
+            let shifts =
+                phis[id].as_ref().is_some_and(|it| !depends_on(body, &phis, it.source, id));
+            let cost = match node.instruction.opcode() {
+                Opcode::Phi if shifts => to_carry[id],
+                Opcode::Load if lanes > 1 && memory.accesses[id].is_some_and(is_contiguous) => {
+                    CONTIGUOUS_VECTOR_LOAD
+                }
+                Opcode::Load if lanes > 1 => UNIT * lanes.min(4),
+                Opcode::Load if memory.stores_read_by(id).any(|(_, it)| (2..4).contains(&it)) => {
+                    STORE_TO_LOAD
+                }
+                _ => price(host, node.instruction, lanes),
+            };
+            if node.runs == Runs::Sometimes && lanes == 1 { cost / 2 } else { cost }
+        });
+        let free_registers = match body.nodes.iter().any(|node| is_real_call(node.instruction)) {
+            true => PRESERVED_REGISTERS,
+            false => {
+                [false, true].map(|it| target.register_count(it).saturating_sub(SCRATCH_REGISTERS))
+            }
+        };
+        Self { lanes, to_compute: to_compute.collect(), to_carry, free_registers }
+    }
+
+    /// The cost of a trip as it is.
+    pub fn total(&self) -> u32 {
+        self.to_compute.iter().sum()
+    }
+}
+
+/// The cost of an instruction by its kind alone.
+pub fn price<'ir>(host: Host<'ir>, instruction: Instruction<'ir>, lanes: u32) -> u32 {
+    let cost =
+        UNIT * host.target(instruction.block().function()).throughput_cost(instruction, lanes);
+    match instruction.opcode() {
+        Opcode::Phi | Opcode::GetElementPtr => 0,
+        _ if is_real_call(instruction) && host.has_vector_variant(instruction) => CALL,
+        _ if is_real_call(instruction) => CALL * lanes,
+        _ if instruction.is_pure() && !instruction.is_speculatable() => cost.max(DIVISION * lanes),
+        _ => cost,
+    }
+}
+
+fn is_real_call(instruction: Instruction<'_>) -> bool {
+    match semantics::intrinsic_name(instruction) {
+        Some(name) => name != b"sqrt" && Errors::of_function(name).is_some(),
+        None => instruction.opcode() == Opcode::Call,
+    }
+}
