@@ -51,6 +51,9 @@ class Kernel:
         self.random.shuffle(statements)
         for statement in statements:
             statement()
+            if self._library and self.chance(0.7):
+                self._body.append(EACH_TRIP)
+            self._library = ""
 
     def _function(self) -> str:
         scalar = self.element.name
@@ -242,8 +245,6 @@ class Kernel:
         """Two functions may fail in turn, so that the order of their errors shows."""
         for _ in range(self.random.choice((1, 1, 2))):
             self._maths_stencil(self._place("aab"), self._pick_helper(1, maths=1))
-        if self.chance(0.6):
-            self._body.append(EACH_TRIP)
 
     def _maths_stencil(self, place: Place, tree: str) -> None:
         def instance(shift: int, trips: Trips | None) -> str:

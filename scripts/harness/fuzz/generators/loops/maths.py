@@ -1,6 +1,6 @@
 """Calls of the maths library that fail for some arguments, and statements that see `errno`."""
 
-# `spread`, in runtime.h, gives zero, a negative number or a huge one about once in eight times.
+# `spread`, in runtime.h, gives zero, a negative number or a huge one about once in five times.
 MATHS_FUNCTIONS = (
     "sqrt(spread({0}))",
     "sqrtf(spread({0}))",

@@ -51,9 +51,8 @@ static uint64_t next_random(void) {
 /* An argument for the maths library. Most give no error. */
 OUTLINED __attribute__((const)) double spread(double x) {
   static const double awkward[] = {0, -2, 1500, -1500};
-  int kind = (uint64_t)(__builtin_fabs(x) < 1e9 ? __builtin_fabs(x) * 1000
-                                                : __builtin_fabs(x) / 4) %
-             29;
+  double size = __builtin_fabs(x);
+  int kind = (uint64_t)(size < 1e9 ? size * 1000 : size / 4) % 19;
   return kind < 4 ? awkward[kind] : 0.3 + kind / 50.0;
 }
 
