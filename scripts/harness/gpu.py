@@ -2,14 +2,21 @@
 
 import random
 import re
+import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from .cache import cached, version
-from .toolchain import WORKLOADS, llvm_tool, run
+from .cache import cached, plugin_inputs, version
+from .outcome import Outcome, attempt
+from .toolchain import WORKLOADS, llvm_tool, opt, run
 
 GPU = WORKLOADS / "gpu"
 PROCESSOR = "gfx1030"
+VULKAN = "spirv-unknown-vulkan1.3-compute"
+
+# The SPIR-V back end does not end on some graphs.
+MAX_SECONDS = 10
 
 GENERATED = 12
 VARIABLES = "abcd"
@@ -79,23 +86,94 @@ def enters_a_loop(jumps: dict[int, int]) -> bool:
     )
 
 
-def optimised(kernel: Kernel, *target: str) -> str:
-    """The IR of one kernel after -O2."""
-    flags = "-cl-std=CL2.0", "-O2", "-nogpulib", "-fno-discard-value-names", f"-I{GPU}"
-    command = llvm_tool("clang"), *flags, *target, "-S", "-emit-llvm", "-xcl", "-", "-o-"
+def compiled(kernel: Kernel, *flags: str) -> str:
+    """The IR of one kernel, without the others of its file."""
+    common = "-cl-std=CL2.0", "-O2", "-nogpulib", "-fno-discard-value-names", f"-I{GPU}"
+    command = llvm_tool("clang"), *common, *flags, "-S", "-emit-llvm", "-xcl", "-", "-o-"
     whole = run(*command, stdin=kernel.source)
-    return run(llvm_tool("llvm-extract"), f"--func={kernel.name}", "-S", stdin=whole)
+    return run(llvm_tool("llvm-extract"), f"--func={kernel.name}", "--recursive", "-S", stdin=whole)
 
 
-def inputs_of(kernel: Kernel) -> list[str]:
-    shared = Path(__file__), GPU / "gpu.h"
-    return [version(llvm_tool("clang")), kernel.source, *map(Path.read_text, shared)]
+def module_for(target: str, kernel: Kernel, make: Callable[[Kernel], str]) -> Path:
+    shared = Path(__file__), GPU / "gpu.h", GPU / "vulkan.ll"
+    inputs = [version(llvm_tool("clang")), kernel.source, *map(Path.read_text, shared)]
+    return cached(f"{kernel.name}-{target}.ll", inputs, lambda path: path.write_text(make(kernel)))
 
 
 def amdgpu_module(kernel: Kernel) -> Path:
-    target = "--target=amdgcn-amd-amdhsa", f"-mcpu={PROCESSOR}"
-    return cached(
-        f"{kernel.name}-amdgpu.ll",
-        inputs_of(kernel),
-        lambda output: output.write_text(optimised(kernel, *target)),
+    flags = "--target=amdgcn-amd-amdhsa", f"-mcpu={PROCESSOR}"
+    return module_for("amdgpu", kernel, lambda it: compiled(it, *flags))
+
+
+def vulkan_module(kernel: Kernel) -> Path:
+    return module_for("vulkan", kernel, shader)
+
+
+def shader(kernel: Kernel) -> str:
+    """The kernel after -O2, inlined into an entry point together with the runtime."""
+    # For Vulkan itself Clang emits convergence tokens, which are invalid in irreducible cycles.
+    portable = compiled(kernel, "--target=spir", "-Xclang", "-disable-llvm-passes")
+    portable = re.sub(r"(?m)^target .*", "", portable)
+    command = llvm_tool("opt"), f"-mtriple={VULKAN}", "-S"
+    body = run(*command, "-O2", "-vectorize-loops=false", "-vectorize-slp=false", stdin=portable)
+    with tempfile.NamedTemporaryFile("w", suffix=".ll") as runtime:
+        runtime.write((GPU / "vulkan.ll").read_text() + entry_point(kernel.name, body))
+        runtime.flush()
+        linked = run(
+            llvm_tool("llvm-link"), "-S", "--suppress-warnings", "-", runtime.name, stdin=body
+        )
+    passes = "-passes=internalize,always-inline,globaldce,strip-dead-prototypes"
+    return run(*command, passes, "-internalize-public-api-list=main", stdin=linked)
+
+
+def entry_point(name: str, body: str) -> str:
+    """A `main` that reads the kernel's arguments from the first words of memory."""
+    (parameters,) = re.findall(rf"define .*@{name}\((.*?)\)", body)
+    types = [parameter.split()[0] for parameter in parameters.split(",")]
+    reads = "".join(
+        f"  %word{i} = call spir_func i32 @gpu_load(i32 {i})\n"
+        f"  %argument{i} = bitcast i32 %word{i} to {it}\n"
+        for i, it in enumerate(types)
     )
+    arguments = ", ".join(f"{it} %argument{i}" for i, it in enumerate(types))
+    return (
+        f"declare spir_func void @{name}({', '.join(types)})\n"
+        'define void @main() convergent "hlsl.shader"="compute" "hlsl.numthreads"="64,1,1" {\n'
+        f"{reads}  call spir_func void @{name}({arguments}) alwaysinline\n  ret void\n}}\n"
+    )
+
+
+def transformed(module: Path, pipeline: str) -> Path:
+    return cached(
+        module.name,
+        [str(module), pipeline, *plugin_inputs()],
+        lambda output: run(*opt(pipeline, module), "-S", "-o", output),
+    )
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Static counts of a kernel's machine code."""
+
+    instructions: int
+    vgprs: int
+    sgprs: int
+
+
+def amdgpu_cost(module: Path) -> Cost:
+    assembly = run(llvm_tool("llc"), "-O2", f"-mcpu={PROCESSOR}", module, "-o-")
+    # Padding is a directive, or comes after the function's end.
+    code, _, notes = assembly.partition(".Lfunc_end0:")
+    (vgprs,), (sgprs,) = (re.findall(rf"\.{it}gpr_count: +(\d+)", notes) for it in "vs")
+    return Cost(len(re.findall(r"(?m)^\t[a-z]", code)), int(vgprs), int(sgprs))
+
+
+def validated(module: Path, *flags: str) -> Outcome:
+    """The failure of `llc`, or else what `spirv-val` says of its output."""
+    with tempfile.TemporaryDirectory() as folder:
+        binary = Path(folder, "kernel.spv")
+        llc = llvm_tool("llc"), f"-mtriple={VULKAN}", "-filetype=obj", *flags
+        emitted = attempt([*llc, module, "-o", binary], "", MAX_SECONDS)
+        if not emitted.succeeded:
+            return emitted
+        return attempt(["spirv-val", "--target-env", "vulkan1.3", binary], "", MAX_SECONDS)
