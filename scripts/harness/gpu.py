@@ -88,9 +88,9 @@ def enters_a_loop(jumps: dict[int, int]) -> bool:
 
 def compiled(kernel: Kernel, *flags: str) -> str:
     """The IR of one kernel, without the others of its file."""
-    common = "-cl-std=CL2.0", "-O2", "-nogpulib", "-fno-discard-value-names", f"-I{GPU}"
-    command = llvm_tool("clang"), *common, *flags, "-S", "-emit-llvm", "-xcl", "-", "-o-"
-    whole = run(*command, stdin=kernel.source)
+    language = "-xcl", "-cl-std=CL2.0", "-nogpulib", f"-I{GPU}"
+    output = "-O2", "-fno-discard-value-names", "-S", "-emit-llvm", "-o-"
+    whole = run(llvm_tool("clang"), *language, *output, *flags, "-", stdin=kernel.source)
     return run(llvm_tool("llvm-extract"), f"--func={kernel.name}", "--recursive", "-S", stdin=whole)
 
 
@@ -161,7 +161,7 @@ class Cost:
 
 
 def amdgpu_cost(module: Path) -> Cost:
-    assembly = run(llvm_tool("llc"), "-O2", f"-mcpu={PROCESSOR}", module, "-o-")
+    assembly = run(llvm_tool("llc"), "-O2", f"-mcpu={PROCESSOR}", module, "-o", "-")
     # Padding is a directive, or comes after the function's end.
     code, _, notes = assembly.partition(".Lfunc_end0:")
     (vgprs,), (sgprs,) = (re.findall(rf"\.{it}gpr_count: +(\d+)", notes) for it in "vs")
@@ -172,8 +172,10 @@ def validated(module: Path, *flags: str) -> Outcome:
     """The failure of `llc`, or else what `spirv-val` says of its output."""
     with tempfile.TemporaryDirectory() as folder:
         binary = Path(folder, "kernel.spv")
-        llc = llvm_tool("llc"), f"-mtriple={VULKAN}", "-filetype=obj", *flags
-        emitted = attempt([*llc, module, "-o", binary], "", MAX_SECONDS)
+        target = f"-mtriple={VULKAN}", "-filetype=obj"
+        emitted = attempt(
+            [llvm_tool("llc"), *target, *flags, module, "-o", binary], "", MAX_SECONDS
+        )
         if not emitted.succeeded:
             return emitted
         return attempt(["spirv-val", "--target-env", "vulkan1.3", binary], "", MAX_SECONDS)
