@@ -9,7 +9,8 @@ target triple = "spirv-unknown-vulkan1.3-compute"
 
 @memory.name = private constant [7 x i8] c"memory\00"
 @shared = internal addrspace(3) global [1024 x i32] undef
-@stack = internal addrspace(10) global [32 x i32] undef
+; Its first word is unused: see llvm-faults/first-element.ll.
+@stack = internal addrspace(10) global [33 x i32] undef
 
 define ptr addrspace(11) @word(i32 %i) alwaysinline {
   %memory = call target("spirv.VulkanBuffer", [0 x i32], 12, 1) @llvm.spv.resource.handlefrombinding(i32 0, i32 0, i32 1, i32 0, ptr @memory.name)
@@ -52,13 +53,15 @@ define spir_func void @gpu_shared_store(i32 %i, i32 %value) alwaysinline {
 }
 
 define spir_func i32 @gpu_stack_load(i32 %i) alwaysinline {
-  %place = getelementptr inbounds [32 x i32], ptr addrspace(10) @stack, i32 0, i32 %i
+  %slot = add i32 %i, 1
+  %place = getelementptr inbounds [33 x i32], ptr addrspace(10) @stack, i32 0, i32 %slot
   %value = load i32, ptr addrspace(10) %place
   ret i32 %value
 }
 
 define spir_func void @gpu_stack_store(i32 %i, i32 %value) alwaysinline {
-  %place = getelementptr inbounds [32 x i32], ptr addrspace(10) @stack, i32 0, i32 %i
+  %slot = add i32 %i, 1
+  %place = getelementptr inbounds [33 x i32], ptr addrspace(10) @stack, i32 0, i32 %slot
   store i32 %value, ptr addrspace(10) %place
   ret void
 }
