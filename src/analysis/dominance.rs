@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::cmp::Ordering;
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::graph::{Digraph, DominatorTree, Node, Rank};
@@ -46,7 +47,19 @@ pub struct Dominance<'ir> {
 impl<'ir> Dominance<'ir> {
     /// Analyses `function`.
     pub fn new(function: Function<'ir>) -> Self {
+        Self::of(Cfg::new(function))
+    }
+
+    /// Analyses `function` as if some of its blocks jumped to others.
+    pub(crate) fn with_jumps(
+        function: Function<'ir>,
+        jumps: &FxHashMap<Block<'ir>, Block<'ir>>,
+    ) -> Self {
         let cfg = Cfg::new(function);
+        Self::of(if jumps.is_empty() { cfg } else { cfg.with_jumps(jumps) })
+    }
+
+    fn of(cfg: Cfg<'ir>) -> Self {
         Self { tree: DominatorTree::new(cfg.graph()), cfg, entered_once: OnceCell::new() }
     }
 

@@ -25,6 +25,6 @@ pub(crate) use polynomial::{Polynomial, Symbol};
 pub(crate) use sigmas::dies_in_its_block;
 pub use sigmas::{Sigma, sigmas};
 pub use structure::Structure;
-pub(crate) use structure::{Demands, only_tests};
+pub(crate) use structure::{Demands, can_test, only_tests, with_resumes_joined};
 
 pub use crate::graph::{Construct, Node, RegionId, RegionTree, Visit};

@@ -31,11 +31,34 @@ pub fn only_tests(block: Block<'_>) -> bool {
     })
 }
 
+/// Whether a block's terminator can be the test of a loop, which a call cannot.
+pub fn can_test(block: Block<'_>) -> bool {
+    !matches!(block.terminator().opcode(), Opcode::Invoke | Opcode::CallBr)
+}
+
+fn resumes(block: Block<'_>) -> bool {
+    block.terminator().opcode() == Opcode::Resume
+}
+
+/// A function that resumes and has one other exit, as if each `resume` were a jump to that. No block
+/// can both return and resume, so this is how the two count as one exit.
+pub fn with_resumes_joined<'ir>(dominance: &Dominance<'ir>) -> Option<Dominance<'ir>> {
+    let (graph, nodes) = (dominance.graph(), dominance.tree().preorder().map(|(_, node)| node));
+    let ends =
+        nodes.filter(|&it| graph.successors(it).is_empty()).map(|it| dominance.cfg().block(it));
+    let (resuming, others): (Vec<_>, Vec<_>) = ends.partition(|&it| resumes(it));
+    let (&[exit], false) = (&others[..], resuming.is_empty()) else { return None };
+    let jumps = resuming.into_iter().map(|block| (block, exit)).collect();
+    Some(Dominance::with_jumps(dominance.function(), &jumps))
+}
+
 impl<'ir> Structure<'ir> {
     /// Analyses `function`.
     pub fn new(function: Function<'ir>) -> Self {
         let dominance = Dominance::new(function);
-        Self { regions: RegionTree::new(dominance.graph(), dominance.tree()), dominance }
+        let joined = with_resumes_joined(&dominance);
+        let view = joined.as_ref().unwrap_or(&dominance);
+        Self { regions: RegionTree::new(view.graph(), view.tree()), dominance }
     }
 
     /// The control flow.
@@ -68,7 +91,7 @@ impl<'ir> Structure<'ir> {
     pub(crate) fn check(&self, demands: Demands) -> Result<(), String> {
         let fault =
             self.wrong_terminator(demands.no_switch).or_else(|| match self.regions.obstacles() {
-                [] => self.wrong_shape(demands.shape?),
+                [] => self.wrong_shape(demands.shape),
                 [.., last] => Some(self.diagnose(*last)),
             });
         fault.map_or(Ok(()), |(node, cause)| {
@@ -84,23 +107,25 @@ impl<'ir> Structure<'ir> {
             let end = self.block(node).terminator();
             let is_allowed = match end.opcode() {
                 Opcode::Br | Opcode::Ret | Opcode::Unreachable => true,
+                Opcode::Invoke | Opcode::CallBr | Opcode::Resume => true,
                 opcode => opcode == Opcode::Switch && !no_switch,
             };
             (!is_allowed).then(|| (node, format!("ends in {}", end.mnemonic())))
         })
     }
 
-    fn wrong_shape(&self, shape: Shape) -> Option<(Node, String)> {
+    fn wrong_shape(&self, shape: Option<Shape>) -> Option<(Node, String)> {
         self.regions.constructs().iter().find_map(|construct| {
             let Construct::Loop { header, latch, exiting, .. } = *construct else { return None };
             let cause = match shape {
-                Shape::DoWhile if exiting != latch => {
+                _ if !can_test(self.block(exiting)) => "heads a loop that is left by a call",
+                Some(Shape::DoWhile) if exiting != latch => {
                     "heads a loop that is not left from its latch"
                 }
-                Shape::While if exiting != header => {
+                Some(Shape::While) if exiting != header => {
                     "heads a loop that is not left from its header"
                 }
-                Shape::While if !only_tests(self.block(header)) => {
+                Some(Shape::While) if !only_tests(self.block(header)) => {
                     "heads a loop, and does more than test"
                 }
                 _ => return None,
@@ -121,7 +146,8 @@ impl<'ir> Structure<'ir> {
         if let Some((_, entry)) = nodes().flat_map(edges_from).find(retreats) {
             return (entry, "is one of several entries of a cycle".to_owned());
         }
-        if let Some(exit) = nodes().filter(|&node| graph.successors(node).is_empty()).nth(1) {
+        let exit = nodes().filter(|&node| graph.successors(node).is_empty()).nth(1);
+        if let Some(exit) = exit.filter(|_| with_resumes_joined(&self.dominance).is_none()) {
             return (exit, "is one of several exits of the function".to_owned());
         }
         if let Some(id) = loops.innermost(obstacle) {

@@ -28,6 +28,14 @@ impl Digraph {
         Self::new(Lists::grouped(count, edges.iter().copied()))
     }
 
+    /// This graph with more edges, which may lead to one more node.
+    pub fn with_edges(&self, more: impl IntoIterator<Item = (Node, Node)>) -> Self {
+        let own = self.nodes().flat_map(|a| self.successors(a).iter().map(move |&b| (a, b)));
+        let edges = Vec::from_iter(own.chain(more));
+        let count = edges.iter().map(|it| it.1.index() + 1).fold(self.node_count(), usize::max);
+        Self::from_edges(count, &edges)
+    }
+
     /// The number of nodes.
     pub fn node_count(&self) -> usize {
         self.successors.len()

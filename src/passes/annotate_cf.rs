@@ -52,6 +52,17 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     let advice = |fault| format!("{fault}; run ssa-structurize<no-switch> first");
     structure.check(Demands { shape: None, no_switch: true }).map_err(advice)?;
 
+    let mut ends = structure.dominance().preorder().map(Block::terminator);
+    if let Some(end) =
+        ends.find(|it| matches!(it.opcode(), Opcode::Invoke | Opcode::CallBr | Opcode::Resume))
+    {
+        let block = Names::new(function).of(end.block().value());
+        return Err(format!(
+            "{block} ends in {}, which no mask of lanes can stand for",
+            end.mnemonic()
+        ));
+    }
+
     let (graph, regions) = (structure.dominance().graph(), structure.regions());
     let is_chosen = |region: RegionId| {
         let branch = match regions.constructs()[region] {
@@ -63,7 +74,7 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
         };
         !is_annotated(branch) && (!options.divergent_only || host.is_divergent(branch))
     };
-    let (seals, plan) = structure::seal(graph, regions, is_chosen);
+    let (seals, plan) = structure::seal(graph, regions, true, is_chosen);
     if seals.is_empty() {
         return Ok(Changed::Nothing);
     }
@@ -81,7 +92,9 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     let calls = Calls::declare(function, options.mask_bits.0)?;
     let mut phis = Vec::new();
     let blocks = match &plan {
-        Some(plan) => reroute::apply(structure.dominance(), plan, &mut phis),
+        Some(plan) => {
+            reroute::apply(structure.dominance(), plan, reroute::Packing::Tight, &mut phis)
+        }
         None => graph.nodes().map(|node| structure.block(node)).collect(),
     };
     // A value that all lanes share must not pass through a phi that makes it look divergent.

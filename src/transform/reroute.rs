@@ -18,13 +18,24 @@ enum Cargo<'ir> {
     Label,
     /// Whether it is bound for this block.
     IsFor(Node),
-    /// The input of the destination's phi with this index among those of its type.
+    /// The input of the destination's phi that has this place among those of its type.
     Input(Type<'ir>, u32),
+}
+
+/// How edges with different destinations share phis.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Packing {
+    /// Any inputs of one type do, which takes the fewest.
+    Tight,
+    /// Only those of one variable do, since mixing two takes a copy on every edge. No flag is made
+    /// either: to merge one takes three operations on masks, and to set a number one.
+    ForLanes,
 }
 
 struct Router<'a, 'ir> {
     dominance: &'a Dominance<'ir>,
     plan: &'a Rerouting,
+    packing: Packing,
     old_count: usize,
     blocks: Vec<Block<'ir>>,
     /// For each edge from an old node to a new one, where it led before.
@@ -42,9 +53,10 @@ struct Router<'a, 'ir> {
 pub fn apply<'ir>(
     dominance: &Dominance<'ir>,
     plan: &Rerouting,
+    packing: Packing,
     phis: &mut Vec<Phi<'ir>>,
 ) -> Vec<Block<'ir>> {
-    let mut router = Router::new(dominance, plan);
+    let mut router = Router::new(dominance, plan, packing);
     let readers = router.redirect_old_edges();
     let selectors: Vec<_> = router.new_nodes().map(|node| router.selector(node)).collect();
     for (node, cargo, phi) in readers {
@@ -68,8 +80,27 @@ pub fn apply<'ir>(
     router.blocks
 }
 
+/// Takes phis for one variable if they share an input, or one is the input of the other.
+#[derive(Default)]
+struct Variables<'ir> {
+    places: FxHashMap<Value<'ir>, u32>,
+    taken: FxHashSet<(Block<'ir>, u32)>,
+}
+
+impl<'ir> Variables<'ir> {
+    fn place(&mut self, phi: Phi<'ir>, inputs: &[Value<'ir>]) -> u32 {
+        let mut known = inputs.iter().filter_map(|it| self.places.get(it).copied());
+        let free = known.find(|&it| !self.taken.contains(&(phi.block(), it)));
+        let place = free.unwrap_or(self.taken.len() as u32);
+        self.taken.insert((phi.block(), place));
+        inputs.iter().for_each(|&it| _ = self.places.entry(it).or_insert(place));
+        self.places.insert(phi.value(), place);
+        place
+    }
+}
+
 impl<'a, 'ir> Router<'a, 'ir> {
-    fn new(dominance: &'a Dominance<'ir>, plan: &'a Rerouting) -> Self {
+    fn new(dominance: &'a Dominance<'ir>, plan: &'a Rerouting, packing: Packing) -> Self {
         let (cfg, old_count) = (dominance.cfg(), dominance.graph().node_count());
         let mut blocks: Vec<_> = dominance.graph().nodes().map(|node| cfg.block(node)).collect();
         blocks.resize(plan.graph.node_count(), blocks[0]);
@@ -95,6 +126,7 @@ impl<'a, 'ir> Router<'a, 'ir> {
         Self {
             dominance,
             plan,
+            packing,
             old_count,
             blocks,
             destinations,
@@ -120,6 +152,7 @@ impl<'a, 'ir> Router<'a, 'ir> {
     /// Takes the inputs of those edges out of their destinations' phis, and returns the phis.
     fn redirect_old_edges(&mut self) -> Vec<(Node, Cargo<'ir>, Phi<'ir>)> {
         let (cfg, old) = (self.dominance.cfg(), self.dominance.graph());
+        let packing = self.packing;
         let (mut moved, mut deserted) = (FxHashSet::default(), Vec::new());
         for from in old.nodes() {
             let edges = old.successors(from).iter().zip(self.plan.graph.successors(from));
@@ -132,15 +165,29 @@ impl<'a, 'ir> Router<'a, 'ir> {
                 deserted.push(destination);
             }
         }
-        deserted.sort_unstable();
+        deserted.sort_unstable_by_key(|&it| {
+            (self.dominance.tree().rank(it).filter(|_| packing == Packing::ForLanes), it)
+        });
         deserted.dedup();
 
-        let mut readers = Vec::new();
+        let (mut readers, mut variables) = (Vec::new(), Variables::default());
         for destination in deserted {
             let mut counts = FxHashMap::default();
             for phi in self.block(destination).phis() {
                 let count = counts.entry(phi.ty()).and_modify(|count| *count += 1).or_insert(0);
-                let cargo = Cargo::Input(phi.ty(), *count);
+                let place = match packing {
+                    Packing::Tight => *count,
+                    Packing::ForLanes => {
+                        let inputs = phi
+                            .incoming()
+                            .filter(|it| moved.contains(&(cfg.node(it.1), destination)));
+                        variables.place(
+                            phi,
+                            &Vec::from_iter(inputs.map(|it| it.0).filter(|it| it.is_local())),
+                        )
+                    }
+                };
+                let cargo = Cargo::Input(phi.ty(), place);
                 for index in (0..phi.incoming_count()).rev() {
                     let from = cfg.node(phi.incoming_block(index));
                     if moved.contains(&(from, destination)) {
@@ -170,7 +217,9 @@ impl<'a, 'ir> Router<'a, 'ir> {
     fn selector(&mut self, node: Node) -> Option<Value<'ir>> {
         let cargo = match self.plan.graph.successors(node).len() {
             1 => return None,
-            2 if self.knows_destinations(node) => Cargo::IsFor(self.junction(node)?.cases[0]),
+            2 if self.packing == Packing::Tight && self.knows_destinations(node) => {
+                Cargo::IsFor(self.junction(node)?.cases[0])
+            }
             _ => Cargo::Label,
         };
         Some(self.in_block(node, cargo))

@@ -4,6 +4,7 @@
 //! *destination*, and the new nodes pass control on by testing for that (Bahmann, Reissmann, Jahre
 //! and Meyer, "Perfect Reconstructability of Control Flow from Demand Dependence Graphs", 2015).
 
+mod fences;
 mod irreducible;
 mod nesting;
 mod outline;
@@ -15,6 +16,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use fences::{Fence, fence};
 pub use irreducible::single_headers;
 pub use nesting::nest;
 pub use outline::{Shape, Wishes};
@@ -56,6 +58,12 @@ pub struct Rerouting {
     pub graph: Digraph,
     /// The new nodes, in order.
     pub junctions: Vec<Junction>,
+}
+
+/// Gives the graph a new last node, which every other can reach.
+pub fn with_exit(graph: &Digraph) -> Digraph {
+    let exit = Node::new(graph.node_count());
+    graph.with_edges(graph.ends().into_iter().map(|end| (end, exit)))
 }
 
 /// One edge of a node.

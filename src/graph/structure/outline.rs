@@ -48,6 +48,8 @@ pub struct Wishes<'a> {
     pub shape: Option<Shape>,
     /// Whether a header does so little that it can stay that of a `while` loop on request.
     pub only_tests: &'a dyn Fn(Node) -> bool,
+    /// Whether a node's way of branching can be the test of a loop.
+    pub can_test: &'a dyn Fn(Node) -> bool,
     /// Whether a node must not move into a loop.
     pub is_pinned: &'a dyn Fn(Node) -> bool,
 }
@@ -86,7 +88,8 @@ impl Outline {
             let exit_of = |node: Node| {
                 let index =
                     graph.successors(node).iter().position(|&to| !loops.contains(id, to))?;
-                (exits[id] == 1 && graph.successors(node).len() == 2).then_some((node, index))
+                let is_test = graph.successors(node).len() == 2 && (wishes.can_test)(node);
+                (exits[id] == 1 && is_test).then_some((node, index))
             };
             let header = loops.header(id);
             let at_header = exit_of(header).map(Treatment::Keep);

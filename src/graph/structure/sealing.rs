@@ -17,11 +17,12 @@ pub struct Seal {
     pub end: Node,
 }
 
-/// Gives each chosen construct of a structured graph an end of its own, and makes an `if`-`else` pass
-/// its arms in turn, as lanes that disagree must. Inner constructs come first.
+/// Gives each chosen construct of a structured graph an end of its own. `in_turn` makes an
+/// `if`-`else` pass its arms in turn, as lanes that disagree must. Inner constructs come first.
 pub fn seal(
     graph: &Digraph,
     regions: &RegionTree,
+    in_turn: bool,
     is_chosen: impl Fn(RegionId) -> bool,
 ) -> (Vec<Seal>, Option<Rerouting>) {
     let (mut draft, mut seals) = (Draft::new(graph), Vec::new());
@@ -64,6 +65,7 @@ pub fn seal(
                 exits.extend(ports_to(head, join));
                 target = Some(join);
                 if let [first, second] = arms[..]
+                    && in_turn
                     && is_chosen(region)
                 {
                     let second = regions.entry(second);

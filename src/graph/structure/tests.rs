@@ -5,16 +5,6 @@ use proptest::prelude::*;
 use super::*;
 use crate::graph::{DominatorTree, Loops, RegionTree, random};
 
-/// Gives the graph one exit, which every node can reach.
-fn with_exit(graph: &Digraph) -> Digraph {
-    let exit = Node::new(graph.node_count());
-    let mut edges = Vec::from_iter(
-        graph.nodes().flat_map(|a| graph.successors(a).iter().map(move |&b| (a, b))),
-    );
-    edges.extend(graph.ends().into_iter().map(|end| (end, exit)));
-    Digraph::from_edges(graph.node_count() + 1, &edges)
-}
-
 fn apply(graph: Digraph, plan: Option<Rerouting>) -> Digraph {
     let Some(Rerouting { graph: new, junctions }) = plan else { return graph };
     for from in graph.nodes() {
@@ -33,7 +23,12 @@ fn apply(graph: Digraph, plan: Option<Rerouting>) -> Digraph {
 
 fn plan_nest(graph: &Digraph, shape: Option<Shape>) -> Option<Rerouting> {
     let tree = DominatorTree::new(graph);
-    let wishes = Wishes { shape, only_tests: &|_| true, is_pinned: &|node| node.index() % 7 == 0 };
+    let wishes = Wishes {
+        shape,
+        only_tests: &|_| true,
+        can_test: &|_| true,
+        is_pinned: &|node| node.index() % 7 == 0,
+    };
     nest(graph, &tree, &Loops::new(graph, &tree), &wishes)
 }
 

@@ -45,6 +45,28 @@ void SsaSetReturn(BasicBlock *BB, Value *Result) {
   replaceTerminator(BB, ReturnInst::Create(BB->getContext(), Result));
 }
 
+void SsaSetResume(BasicBlock *BB, Value *Exception) {
+  replaceTerminator(BB, ResumeInst::Create(Exception));
+}
+
+void SsaSetUnreachable(BasicBlock *BB) {
+  replaceTerminator(BB, new UnreachableInst(BB->getContext()));
+}
+
+BasicBlock *SsaSplitBefore(Instruction *I) {
+  return I->getParent()->splitBasicBlock(I);
+}
+
+bool SsaDissolve(BasicBlock *BB) {
+  auto *Jump = dyn_cast<BranchInst>(&*BB->getFirstNonPHIIt());
+  return Jump && Jump->isUnconditional() &&
+         TryToSimplifyUncondBranchFromEmptyBlock(BB);
+}
+
+void SsaInvertCompare(CmpInst *Compare) {
+  Compare->setPredicate(Compare->getInversePredicate());
+}
+
 void SsaSwapSuccessors(BranchInst *Branch) { Branch->swapSuccessors(); }
 
 bool SsaMergeIntoPredecessor(BasicBlock *BB) {

@@ -1,7 +1,7 @@
 //! New blocks, and new terminators for old ones. None of these changes a phi, unless it says so. A
 //! new terminator keeps the location and the loop metadata of the one that it replaces.
 
-use llvm_sys::core::{LLVMAddCase, LLVMSetCondition};
+use llvm_sys::core::{LLVMAddCase, LLVMDeleteBasicBlock, LLVMSetCondition};
 
 use crate::llvm::ffi::{self, Sink, Text};
 use crate::llvm::{Block, Function, Instruction, Opcode, Value};
@@ -16,6 +16,11 @@ unsafe extern "C" {
     safe fn SsaSetBranch(block: Block<'_>, test: Value<'_>, then: Block<'_>, otherwise: Block<'_>);
     safe fn SsaSetSwitch(block: Block<'_>, on: Value<'_>, default: Block<'_>);
     safe fn SsaSetReturn(block: Block<'_>, result: Option<Value<'_>>);
+    safe fn SsaSetResume(block: Block<'_>, exception: Value<'_>);
+    safe fn SsaSetUnreachable(block: Block<'_>);
+    fn SsaSplitBefore<'ir>(instruction: Instruction<'ir>) -> Block<'ir>;
+    fn SsaDissolve(block: Block<'_>) -> bool;
+    fn SsaInvertCompare(compare: Instruction<'_>);
     safe fn SsaMergeIntoPredecessor(block: Block<'_>) -> bool;
     safe fn SsaFoldBranch(block: Block<'_>);
     safe fn SsaEraseUnreachableBlocks(function: Function<'_>);
@@ -54,6 +59,28 @@ impl<'ir> Block<'ir> {
 
     pub(crate) fn set_return(self, result: Option<Value<'ir>>) {
         SsaSetReturn(self, result);
+    }
+
+    pub(crate) fn set_resume(self, exception: Value<'ir>) {
+        SsaSetResume(self, exception);
+    }
+
+    pub(crate) fn set_unreachable(self) {
+        SsaSetUnreachable(self);
+    }
+
+    /// Sends its predecessors to where it jumps, if it holds only phis and those there can follow.
+    /// Its handle is then dead.
+    pub(crate) fn dissolve(self) -> bool {
+        // SAFETY: it is not the entry.
+        self != self.function().entry() && unsafe { SsaDissolve(self) }
+    }
+
+    /// Nothing may use it or its instructions.
+    pub(crate) fn erase(self) {
+        debug_assert!(self.value().uses().next().is_none());
+        // SAFETY: the block is live until now.
+        unsafe { LLVMDeleteBasicBlock(self.raw()) }
     }
 
     /// Swaps the edges of its conditional branch, with their weights.
@@ -100,8 +127,22 @@ impl Function<'_> {
 }
 
 impl<'ir> Instruction<'ir> {
-    fn is_conditional_branch(self) -> bool {
+    pub(crate) fn is_conditional_branch(self) -> bool {
         self.opcode() == Opcode::Br && self.condition().is_some()
+    }
+
+    /// Moves it and all after it to a new block, to which its old one jumps. Phis follow.
+    pub(crate) fn start_block(self) -> Block<'ir> {
+        assert!(self.as_phi().is_none() && !self.is_exception_pad());
+        // SAFETY: a block can start with it.
+        unsafe { SsaSplitBefore(self) }
+    }
+
+    /// Makes a compare give the opposite.
+    pub(crate) fn invert_compare(self) {
+        assert!(matches!(self.opcode(), Opcode::ICmp | Opcode::FCmp));
+        // SAFETY: it is a compare.
+        unsafe { SsaInvertCompare(self) }
     }
 
     pub(crate) fn set_condition(self, test: Value<'ir>) {

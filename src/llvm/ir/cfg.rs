@@ -1,6 +1,7 @@
 //! A function's control flow as an index graph.
 
 use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
 
 use super::numbering::Numbering;
 use crate::graph::{Digraph, Lists, Node, Subdivision};
@@ -37,6 +38,18 @@ impl<'ir> Cfg<'ir> {
         let mut blocks = self.blocks.clone();
         blocks.extend(sources.iter().map(|&source| self.blocks[source]));
         Self { blocks, nodes: self.nodes.clone(), graph }
+    }
+
+    /// The same blocks, as if some of them jumped to others.
+    pub(crate) fn with_jumps(self, jumps: &FxHashMap<Block<'ir>, Block<'ir>>) -> Self {
+        let mut successors = Lists::with_capacity(self.blocks.len(), self.graph.edge_count());
+        for (node, block) in self.blocks.iter_enumerated() {
+            match jumps.get(block) {
+                Some(&to) => successors.push([self.node(to)]),
+                None => successors.push(self.graph.successors(node).iter().copied()),
+            };
+        }
+        Self { graph: Digraph::new(successors), ..self }
     }
 
     /// The edges, with successors in the order of their terminator.

@@ -135,6 +135,11 @@ impl<'ir> Function<'ir> {
         ModuleEnd::from_raw(unsafe { LLVMGetLastFunction(self.module().raw()) })
     }
 
+    pub(crate) fn has_personality(self) -> bool {
+        // SAFETY: the function is live.
+        unsafe { LLVMHasPersonalityFn(self.raw()) != 0 }
+    }
+
     /// Its arguments.
     pub fn arguments(self) -> impl Iterator<Item = Value<'ir>> {
         // SAFETY: the function is live.

@@ -85,6 +85,7 @@ opcodes! {
     Or = LLVMOr,
     Phi = LLVMPHI,
     PtrToInt = LLVMPtrToInt,
+    Resume = LLVMResume,
     Ret = LLVMRet,
     SDiv = LLVMSDiv,
     SExt = LLVMSExt,

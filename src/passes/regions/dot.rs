@@ -28,6 +28,9 @@ pub fn draw<'ir>(
     for visit in regions.walk(regions.roots()) {
         let (Visit::Enter(region) | Visit::Leave(region)) = visit;
         let cluster = match Description::new(&structure, &names, region) {
+            Description::Conditional { form, pad: Some(_), .. } => {
+                Some((form, "#f3e3f7", "#8e44ad"))
+            }
             Description::Conditional { form, .. } => Some((form, "#fff3d6", "#c99700")),
             Description::Loop { form, .. } => Some((form, "#dcebfa", "#3572b0")),
             Description::Block { .. } | Description::Sequence => None,
@@ -60,6 +63,7 @@ pub fn draw<'ir>(
                 Opcode::Switch => {
                     index.checked_sub(1).map_or("default".to_owned(), |it| names.of(cases[it]))
                 }
+                Opcode::Invoke => ["", "unwind"][index].to_owned(),
                 _ => String::new(),
             };
             let look = if dominance.tree().dominates(to, from) { ", style=dashed" } else { "" };

@@ -86,6 +86,8 @@ enum Description {
         form: &'static str,
         head: String,
         join: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pad: Option<String>,
     },
     Loop {
         form: &'static str,
@@ -107,9 +109,13 @@ impl Description {
                     Opcode::Br if arms.len() == 2 => "if-else",
                     Opcode::Br => "if",
                     Opcode::Switch => "switch",
+                    Opcode::Invoke => "invoke",
+                    Opcode::CallBr => "callbr",
                     _ => "branch",
                 };
-                Self::Conditional { form, head: name(head), join: name(join) }
+                let pad = (form == "invoke")
+                    .then(|| name(structure.dominance().graph().successors(head)[1]));
+                Self::Conditional { form, head: name(head), join: name(join), pad }
             }
             Construct::Loop { header, latch, exiting, exit, .. } => Self::Loop {
                 form: if exiting == latch { "do-while" } else { "while" },
@@ -125,7 +131,10 @@ impl Description {
         match self {
             Self::Block { block } => format!("block {block}"),
             Self::Sequence => "sequence".to_owned(),
-            Self::Conditional { form, head, join } => format!("{form}: head {head}, join {join}"),
+            Self::Conditional { form, head, join, pad } => {
+                let pad = pad.as_ref().map_or(String::new(), |pad| format!(", pad {pad}"));
+                format!("{form}: head {head}{pad}, join {join}")
+            }
             Self::Loop { form, preheader, header, latch, exit } => {
                 let preheader = preheader.as_deref().unwrap_or("none");
                 format!(

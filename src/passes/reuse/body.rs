@@ -70,7 +70,11 @@ impl<'ir> Body<'ir> {
         let (&[back], &[entry]) = (&back[..], &entries[..]) else {
             return Err("it has several entries or back edges");
         };
-        if blocks.iter().flat_map(|block| block.instructions()).nth(MAX_INSTRUCTIONS).is_some() {
+        let has_wide_switch =
+            blocks.iter().any(|block| block.successors().len() > MAX_INSTRUCTIONS);
+        if has_wide_switch
+            || blocks.iter().flat_map(|block| block.instructions()).nth(MAX_INSTRUCTIONS).is_some()
+        {
             return Err("it is too large");
         }
         let mut edges = blocks.iter().flat_map(|&block| dominance.edges_from(block));

@@ -69,6 +69,7 @@ impl<'ir> Paths<'ir> {
     pub fn inputs(&self, phi: Phi<'ir>) -> Vec<(Value<'ir>, Path<'ir>)> {
         let mut inputs = Vec::from_iter(phi.incoming().filter(|&(_, from)| self.contains(from)));
         inputs.sort_by_key(|(_, from)| self.0[from].index);
+        inputs.dedup();
         inputs.into_iter().map(|(value, from)| (value, self.of_edge(from, phi.block()))).collect()
     }
 

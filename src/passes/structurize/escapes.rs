@@ -1,22 +1,27 @@
 //! Carries out of each loop the values that no longer dominate their uses after it.
 
-use crate::analysis::Dominance;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Dominance, Edge};
 use crate::graph::{Loop, Loops};
-use crate::llvm::{Instruction, Phi, Use};
+use crate::llvm::{Block, Instruction, Phi, Use};
 use crate::transform::Repair;
 
-/// `before` and `loops` describe the function as it was. Returns the new phis.
+/// `before` describes the function as it was. `pads` have moved into loops, onto the edges of the
+/// blocks that are given with them. Returns the new phis.
 pub fn carry_out<'ir>(
     before: &Dominance<'ir>,
     loops: &Loops,
     after: &Dominance<'ir>,
+    pads: &[(Block<'ir>, Instruction<'ir>)],
 ) -> Vec<Phi<'ir>> {
     let (mut repair, mut is_needed) = (Repair::default(), false);
+    let pads = FxHashMap::from_iter(pads.iter().copied());
     for (_, node) in before.tree().preorder() {
         let (Some(own_loop), block) = (loops.innermost(node), before.cfg().block(node)) else {
             continue;
         };
-        for definition in block.instructions() {
+        for definition in block.instructions().chain(pads.get(&block).copied()) {
             let Some(outermost) = reach(definition, own_loop, before, loops, after) else {
                 continue;
             };
@@ -27,7 +32,10 @@ pub fn carry_out<'ir>(
             let enclosing = std::iter::successors(Some(own_loop), |&id| {
                 loops.parent(id).filter(|_| id != outermost)
             });
-            for header in enclosing.map(|id| loops.header(id)).filter(|&header| header != node) {
+            for header in enclosing
+                .map(|id| loops.header(id))
+                .filter(|&header| before.cfg().block(header) != definition.block())
+            {
                 repair.define_at_end(
                     variable,
                     before.cfg().block(header),
@@ -48,13 +56,20 @@ fn reach<'ir>(
     after: &Dominance<'ir>,
 ) -> Option<Loop> {
     let home = definition.block();
-    let users = definition.uses().map(Use::block);
-    let mut lost = users.filter(|&block| !after.block_dominates(home, block)).peekable();
+    // The result of an invoke exists only on its normal edge.
+    let edge = Edge::of_result(definition);
+    let is_reached = |block| {
+        edge.map_or_else(
+            || after.block_dominates(home, block),
+            |it| after.edge_dominates(it, block),
+        )
+    };
+    let is_lost =
+        |&it: &Use<'ir>| !is_reached(it.block()) && !after.dominates_use(definition.value(), it);
+    let mut lost = definition.uses().filter(is_lost).map(Use::block).peekable();
     if lost.peek().is_none() {
         let mut records = definition.debug_users().into_iter();
-        return records
-            .any(|it| !after.block_dominates(home, it.place().block()))
-            .then_some(own_loop);
+        return records.any(|it| !is_reached(it.place().block())).then_some(own_loop);
     }
     Some(lost.fold(own_loop, |mut id, block| {
         let node = before.cfg().find(block);

@@ -1,74 +1,135 @@
 //! What keeps a function from being structurized. All of it is known before the first edit.
 
-use super::{Options, exits, plan_nest};
+use super::forecast::Forecast;
+use super::tokens::is_convergence_token;
+use super::{Options, exits, has_form};
 use crate::analysis::Dominance;
 use crate::graph::structure::{Shape, single_headers};
-use crate::graph::{Components, Loops};
-use crate::llvm::{Block, Function, Instruction, Opcode};
+use crate::llvm::{Block, Instruction, Intrinsic, Opcode};
+
+/// A function is refused if its new phis would have more inputs than this, and than it has
+/// instructions and edges many times over.
+const MAX_PHI_INPUTS: u64 = 1 << 21;
+const MAX_GROWTH: u64 = 16;
+/// With fewer edges than this, the growth is bounded anyway.
+const FEW_EDGES: usize = 256;
 
 type Obstacle<'ir> = (Instruction<'ir>, String);
 
+/// `bound` has the values that no phi can carry.
 pub fn check<'ir>(
-    function: Function<'ir>,
     dominance: &Dominance<'ir>,
+    bound: &[Instruction<'ir>],
     options: Options,
 ) -> Result<(), Obstacle<'ir>> {
-    use Opcode::{Br, Ret, Switch, Unreachable};
-    let mut terminators = dominance.preorder().map(Block::terminator);
-    if let Some(end) =
-        terminators.find(|end| !matches!(end.opcode(), Br | Ret | Switch | Unreachable))
-    {
+    use Opcode::{Br, CallBr, Invoke, Resume, Ret, Switch, Unreachable};
+    let is_known = |end: &Instruction<'ir>| {
+        matches!(end.opcode(), Br | CallBr | Invoke | Resume | Ret | Switch | Unreachable)
+    };
+    if let Some(end) = dominance.preorder().map(Block::terminator).find(|it| !is_known(it)) {
         return Err((end, format!("ends in {}", end.mnemonic())));
     }
-
-    let (graph, tree) = (dominance.graph(), dominance.tree());
-    let has_one_exit = || exits::is_single(dominance);
     let returning = dominance.preorder().filter(|block| block.successors().len() == 0);
     if let Some(call) = returning.flat_map(Block::instructions).find(|it| it.is_must_tail_call())
-        && !has_one_exit()
+        && !exits::is_single(dominance)
     {
         return Err((call, "has a call that must return at once, but is not the only exit".into()));
     }
 
-    let bound: Vec<_> =
-        dominance.preorder().flat_map(Block::values_that_no_phi_can_carry).collect();
-    if bound.is_empty() && !function.is_unsplit_coroutine() {
-        return Ok(());
-    }
-    let (loops, is_reducible) = (Loops::new(graph, tree), single_headers(graph, tree).is_none());
-    if has_one_exit() && is_reducible && plan_nest(dominance, &loops, options.shape).is_none() {
-        return Ok(());
-    }
+    let obstacle = check_pads(dominance)
+        .and_then(|()| check_convergence(dominance))
+        .and_then(|()| check_bound(dominance, bound, options))
+        .and_then(|()| check_size(dominance, options));
+    obstacle.or_else(|obstacle| has_form(dominance, options).then_some(()).ok_or(obstacle))
+}
+
+fn check_pads<'ir>(dominance: &Dominance<'ir>) -> Result<(), Obstacle<'ir>> {
+    let function = dominance.function();
     if function.is_unsplit_coroutine() {
         return Err((
             function.entry().terminator(),
             "opens a coroutine that is not yet split".into(),
         ));
     }
-
-    let components = Components::new(graph.successor_lists());
-    let node = |instruction: Instruction<'ir>| dominance.cfg().node(instruction.block());
-    let is_on_cycle =
-        |it| graph.successors(it).iter().any(|&to| components.of(to) == components.of(it));
-    for definition in bound.into_iter().filter(|&it| is_on_cycle(node(it))) {
-        let own_loop = loops.innermost(node(definition)).filter(|_| is_reducible);
-        let stays = |user| {
-            node(user) == node(definition)
-                || own_loop.is_some_and(|id| loops.contains(id, node(user)))
+    for block in dominance.preorder() {
+        let refusal = match (block.exception_pad(), block.terminator().opcode()) {
+            (Some(pad), _) if pad.opcode() != Opcode::LandingPad => "opens a funclet",
+            (Some(pad), _) if pad.ty().is_token() => "is the landing pad of a statepoint",
+            (_, Opcode::CallBr) if is_lowered(block) => {
+                "has a callbr that the back end has lowered"
+            }
+            _ => continue,
         };
-        if !definition.uses().all(|operand| stays(operand.user())) {
-            return Err((
-                definition,
-                "defines a token or an alloca that may have to leave its loop in a phi".into(),
-            ));
-        }
-        let loses_header = !is_reducible || options.shape == Some(Shape::While);
-        if loses_header && definition.is_convergent() {
-            return Err((
-                definition,
-                "has a convergence token, which binds its loop to one header".into(),
-            ));
-        }
+        return Err((block.terminator(), refusal.into()));
     }
     Ok(())
+}
+
+fn is_lowered(block: Block<'_>) -> bool {
+    block.terminator().uses().any(|it| it.user().intrinsic() == Some(Intrinsic::BoundToBlock))
+}
+
+/// Lanes meet in a cycle if they have passed its header equally often. Where it has several entries,
+/// any of them may count as that, and a new header before them all would keep none of those readings.
+fn check_convergence<'ir>(dominance: &Dominance<'ir>) -> Result<(), Obstacle<'ir>> {
+    if single_headers(dominance.graph(), dominance.tree()).is_none() {
+        return Ok(());
+    }
+    let forecast = Forecast::new(dominance);
+    let blocks = forecast.in_irreducible_cycles().map(|node| dominance.cfg().block(node));
+    match blocks.flat_map(Block::instructions).find(|it| it.is_convergent()) {
+        Some(call) => Err((call, "has a convergent call in a cycle with several entries".into())),
+        None => Ok(()),
+    }
+}
+
+fn check_bound<'ir>(
+    dominance: &Dominance<'ir>,
+    bound: &[Instruction<'ir>],
+    options: Options,
+) -> Result<(), Obstacle<'ir>> {
+    if bound.is_empty() {
+        return Ok(());
+    }
+    let loops = Forecast::new(dominance).loops;
+    let node = |instruction: Instruction<'ir>| dominance.cfg().node(instruction.block());
+    for &definition in bound {
+        let is_token = is_convergence_token(definition);
+        let own_loop = loops.innermost(node(definition));
+        let stays = |user: Instruction<'ir>| {
+            own_loop.is_none_or(|id| loops.contains(id, node(user)))
+                || is_token && user.next().is_some()
+        };
+        let refusal = if !definition.uses().all(|operand| stays(operand.user())) {
+            "defines a token or an alloca that may have to leave its loop in a phi"
+        } else if is_token && own_loop.is_some() && options.shape == Some(Shape::While) {
+            "has a convergence token, which binds its loop to one header"
+        } else {
+            continue;
+        };
+        return Err((definition, refusal.into()));
+    }
+    Ok(())
+}
+
+/// A loop with N exits and N values to carry out needs N×N inputs.
+fn check_size<'ir>(dominance: &Dominance<'ir>, options: Options) -> Result<(), Obstacle<'ir>> {
+    let (function, edges) = (dominance.function(), dominance.graph().edge_count());
+    if edges < FEW_EDGES {
+        return Ok(());
+    }
+    let size = (function.instructions().count() + edges) as u64;
+    let budget = MAX_PHI_INPUTS.max(MAX_GROWTH * size);
+    if size * edges as u64 <= budget {
+        return Ok(());
+    }
+    match Forecast::new(dominance).phi_inputs(dominance, options.shape) {
+        inputs if inputs > budget => Err((
+            function.entry().terminator(),
+            format!(
+                "opens a function whose new phis would have {inputs} inputs; the budget is {budget}"
+            ),
+        )),
+        _ => Ok(()),
+    }
 }

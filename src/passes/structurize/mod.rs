@@ -10,21 +10,29 @@
 //!
 //! [`crate::graph::structure`] plans the edges. The modules here make the IR follow.
 
+mod dead_ends;
 mod escapes;
 mod exits;
+mod flow;
+mod forecast;
 mod limits;
+mod pads;
 mod peeling;
 mod placeholders;
 mod switches;
+mod tokens;
+mod uniform;
 
 use rustc_hash::FxHashSet;
+use uniform::Screen;
 
 use super::declare::{Outcome, Pass, Passes, options};
-use crate::analysis::{Dominance, only_tests};
+use crate::analysis::{Dominance, can_test, only_tests, with_resumes_joined};
 use crate::graph::Loops;
 use crate::graph::structure::{self, Rerouting, Role, Shape, Wishes};
-use crate::llvm::{Changed, Function, Host, Phi, Remark};
-use crate::transform::{redundant_phis, reroute};
+use crate::llvm::{Block, Changed, Function, Host, Instruction, Phi, Remark};
+use crate::transform::redundant_phis;
+use crate::transform::reroute::{self, Packing};
 
 pub const PASSES: Passes = &[&Pass::transform(
     c"ssa-structurize",
@@ -32,7 +40,14 @@ pub const PASSES: Passes = &[&Pass::transform(
     run,
 )
 .aimed_at_by(&["branches"])
-.modes(&["", "do-while;no-undef;no-switch", "while;no-undef;no-switch", "while;no-undef;peel"])];
+.modes(&[
+    "",
+    "do-while;no-undef;no-switch",
+    "while;no-undef;no-switch",
+    "flow",
+    "flow;skip-uniform",
+    "while;no-undef;peel",
+])];
 
 options! {
     #[derive(Clone, Copy)]
@@ -44,15 +59,37 @@ options! {
         peel: bool,
         /// two-way branches only
         no_switch: bool,
+        /// the form that AMDGPU's back end takes as it is
+        flow: bool,
+        /// leave the branches that are proved uniform
+        skip_uniform: bool,
         /// fail on a function that cannot be structurized
         strict: bool,
     }
 }
 
-fn run<'ir>(host: Host<'ir>, function: Function<'ir>, &options: &Options) -> Outcome {
-    let options = Options { no_undef: options.no_undef || options.peel, ..options };
-    let mut dominance = Dominance::new(function);
-    if let Err((at, reason)) = limits::check(function, &dominance, options) {
+impl Options {
+    /// With what each implies.
+    fn completed(self) -> Result<Self, String> {
+        if self.flow && self.shape == Some(Shape::While) {
+            return Err("flow needs do-while loops, and cannot be combined with while".into());
+        }
+        Ok(Self {
+            shape: self.shape.or(self.flow.then_some(Shape::DoWhile)),
+            no_undef: self.no_undef || self.peel,
+            no_switch: self.no_switch || self.flow,
+            ..self
+        })
+    }
+}
+
+fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outcome {
+    let (options, mut dominance) = (options.completed()?, Dominance::new(function));
+    if options.skip_uniform && !uniform::has_divergent_branch(host, &dominance) {
+        return Ok(Changed::Nothing);
+    }
+    let bound = Vec::from_iter(dominance.preorder().flat_map(Block::values_that_no_phi_can_carry));
+    if let Err((at, reason)) = limits::check(&dominance, &bound, options) {
         let place = host.names(function).of(at.block().value());
         let message = format!("not structurized: {place} {reason}");
         if options.strict {
@@ -63,53 +100,157 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, &options: &Options) -> Out
     }
 
     // A switch that becomes a jump needs no block to keep its edges together.
-    let mut lowered = options.no_switch && switches::lower(function, |it| !dominance.is_branch(it));
-    if lowered {
+    let mut changed = options.no_switch && switches::lower(function, |it| !dominance.is_branch(it));
+    if changed {
         dominance = Dominance::new(function);
     }
+    let old_size = dominance.graph().node_count();
+    // The steps would change these even in a function that has the form.
+    let is_delicate = !bound.is_empty() || function.has_personality();
+    let mut screen = Screen::default();
+    if !(is_delicate && has_form(&dominance, options)) {
+        changed |= restructure(host, dominance, bound, options, &mut screen);
+    }
+    if options.flow {
+        changed |= flow::run(host, function, &screen, options.no_undef);
+    } else if options.no_switch {
+        let view = screen.is_up().then(|| screen.view(function));
+        changed |=
+            switches::lower(function, |it| view.as_ref().is_none_or(|view| view.is_reachable(it)));
+    }
+    screen.take_down();
 
+    if changed && host.wants_remarks(function) {
+        let added = function.blocks().count().saturating_sub(old_size);
+        let message = format!("structurized {old_size} blocks with {added} more");
+        (added > 0).then(|| {
+            host.remark(Remark::passed("Structurized", function.entry().terminator(), message))
+        });
+    }
+    Ok(if changed { Changed::ControlFlow } else { Changed::Nothing })
+}
+
+/// Returns whether anything has changed.
+fn restructure<'ir>(
+    host: Host<'ir>,
+    mut dominance: Dominance<'ir>,
+    bound: Vec<Instruction<'ir>>,
+    options: Options,
+    screen: &mut Screen<'ir>,
+) -> bool {
+    let (function, old_size) = (dominance.function(), dominance.graph().node_count());
     // All phis that were added, or whose inputs have changed.
     let mut phis: Vec<Phi<'ir>> = Vec::new();
-    let old_size = dominance.graph().node_count();
-    if exits::merge(function, &dominance, &mut phis) {
-        dominance = Dominance::new(function);
+    let Preparation { has_changed, tethers, fork } = prepare(&mut dominance, bound, &mut phis);
+    if options.skip_uniform {
+        *screen = Screen::new(host, function, &mut phis);
+        dominance = screen.view(function);
     }
-    if let Some(plan) = structure::single_headers(dominance.graph(), dominance.tree()) {
-        reroute::apply(&dominance, &plan, &mut phis);
-        dominance = Dominance::new(function);
-    }
-    let loops = Loops::new(dominance.graph(), dominance.tree());
-    let mut tests = FxHashSet::default();
-    if let Some(plan) = plan_nest(&dominance, &loops, options.shape) {
-        let blocks = reroute::apply(&dominance, &plan, &mut phis);
-        let new = plan.junctions.iter().rev().zip(blocks.into_iter().rev());
-        tests.extend(new.filter(|(it, _)| it.role == Role::Header).map(|(_, block)| block));
-        let before = std::mem::replace(&mut dominance, Dominance::new(function));
-        phis.extend(escapes::carry_out(&before, &loops, &dominance));
+    let (mut dominance, tests) = nest(dominance, screen, options, &mut phis);
+    if !has_changed && dominance.graph().node_count() == old_size {
+        return false;
     }
 
-    let added = dominance.graph().node_count() - old_size;
-    if added > 0 {
-        let seams = if options.peel {
-            peeling::run(host, &mut dominance, &mut phis, &tests)
-        } else {
-            Vec::new()
-        };
-        let mut seen = FxHashSet::default();
-        phis.retain(|&phi| seen.insert(phi));
-        if options.no_undef {
-            placeholders::fill(&dominance, &phis);
-        }
-        host.forget_analyses(function);
-        redundant_phis::remove(host, &dominance, phis);
-        peeling::contract(seams);
-        if host.wants_remarks(function) {
-            let message = format!("structurized {old_size} blocks with {added} more");
-            host.remark(Remark::passed("Structurized", function.entry().terminator(), message));
-        }
+    if fork.is_some_and(|fork| !screen.is_up() && fork.undo(&dominance, &mut phis)) {
+        dominance = Dominance::new(function);
     }
-    lowered |= options.no_switch && switches::lower(function, |_| true);
-    Ok(if added > 0 || lowered { Changed::ControlFlow } else { Changed::Nothing })
+    let seams = if options.peel {
+        peeling::run(host, &mut dominance, &mut phis, &tests)
+    } else {
+        Vec::new()
+    };
+    tidy(host, &dominance, phis, options.no_undef);
+    peeling::contract(seams);
+    tokens::release(tethers);
+    true
+}
+
+/// What is left to do of the steps before the nesting, once that is done.
+#[derive(Default)]
+struct Preparation<'ir> {
+    has_changed: bool,
+    tethers: Vec<Block<'ir>>,
+    fork: Option<exits::Fork<'ir>>,
+}
+
+/// Gives the function one exit, and each `invoke` its own pad.
+fn prepare<'ir>(
+    dominance: &mut Dominance<'ir>,
+    mut bound: Vec<Instruction<'ir>>,
+    phis: &mut Vec<Phi<'ir>>,
+) -> Preparation<'ir> {
+    let shared = Vec::from_iter(dominance.preorder().filter(|&it| pads::is_shared(dominance, it)));
+    // A dead end may become part of a loop, which must not change what a token or an alloca reaches.
+    let has_dead_ends = bound.is_empty()
+        && dominance.preorder().any(dead_ends::is_dead_end)
+        && !exits::is_single(dominance);
+    bound.retain(|&it| tokens::is_convergence_token(it));
+
+    let Preparation { mut has_changed, mut tethers, mut fork } = Preparation::default();
+    let mut step = |edit: &mut dyn FnMut(&Dominance<'ir>) -> bool| {
+        if edit(dominance) {
+            (*dominance, has_changed) = (Dominance::new(dominance.function()), true);
+        }
+    };
+    step(&mut |it| pads::unshare(it, &shared));
+    step(&mut |it| has_dead_ends && dead_ends::separate(it));
+    step(&mut |it| has_dead_ends && dead_ends::lead_on(it, phis));
+    step(&mut |it| {
+        tethers = tokens::tether(it, &bound);
+        !tethers.is_empty()
+    });
+    step(&mut |it| exits::merge(it, phis, &mut fork));
+    Preparation { has_changed, tethers, fork }
+}
+
+/// Makes what `view` shows reducible, and then nested. Returns the dominance of the whole function,
+/// and the new headers of `while` loops.
+fn nest<'ir>(
+    mut view: Dominance<'ir>,
+    screen: &Screen<'ir>,
+    options: Options,
+    phis: &mut Vec<Phi<'ir>>,
+) -> (Dominance<'ir>, FxHashSet<Block<'ir>>) {
+    let (function, shape) = (view.function(), options.shape);
+    let packing = if options.flow { Packing::ForLanes } else { Packing::Tight };
+    if let Some(plan) = structure::single_headers(view.graph(), view.tree()) {
+        reroute::apply(&view, &plan, packing, phis);
+        view = screen.view(function);
+    }
+    let loops = Loops::new(view.graph(), view.tree());
+    let whole = screen.is_up().then(|| Dominance::new(function));
+    let Some(plan) = plan_nest(&view, &loops, shape) else {
+        return (whole.unwrap_or(view), FxHashSet::default());
+    };
+    let blocks = reroute::apply(&view, &plan, packing, phis);
+    let new = plan.junctions.iter().rev().zip(blocks.into_iter().rev());
+    let tests = new.filter(|(it, _)| it.role == Role::Header).map(|(_, block)| block).collect();
+
+    let pads = pads::follow_edges(&view);
+    let loops = whole.as_ref().map_or(loops, |it| Loops::new(it.graph(), it.tree()));
+    let after = Dominance::new(function);
+    phis.extend(escapes::carry_out(&whole.unwrap_or(view), &loops, &after, &pads));
+    (after, tests)
+}
+
+/// Fills and thins out the phis that a step has made.
+fn tidy<'ir>(host: Host<'ir>, dominance: &Dominance<'ir>, mut phis: Vec<Phi<'ir>>, no_undef: bool) {
+    let mut seen = FxHashSet::default();
+    phis.retain(|&phi| seen.insert(phi));
+    if no_undef {
+        placeholders::fill(dominance, &phis);
+    }
+    host.forget_analyses(dominance.function());
+    redundant_phis::remove(host, dominance, phis);
+}
+
+fn has_form(dominance: &Dominance<'_>, options: Options) -> bool {
+    let joined = with_resumes_joined(dominance);
+    let dominance = joined.as_ref().unwrap_or(dominance);
+    let (graph, tree) = (dominance.graph(), dominance.tree());
+    exits::is_single(dominance)
+        && structure::single_headers(graph, tree).is_none()
+        && plan_nest(dominance, &Loops::new(graph, tree), options.shape).is_none()
 }
 
 fn plan_nest(dominance: &Dominance<'_>, loops: &Loops, shape: Option<Shape>) -> Option<Rerouting> {
@@ -117,6 +258,7 @@ fn plan_nest(dominance: &Dominance<'_>, loops: &Loops, shape: Option<Shape>) -> 
     let wishes = Wishes {
         shape,
         only_tests: &|node| only_tests(block(node)),
+        can_test: &|node| can_test(block(node)),
         is_pinned: &|node| block(node).has_convergent_call_or_token(),
     };
     structure::nest(dominance.graph(), dominance.tree(), loops, &wishes)

@@ -8,9 +8,9 @@ use crate::analysis::Edge;
 use crate::llvm::{Binary, Block, Builder, Function, Opcode, Value};
 use crate::transform::move_phi_inputs;
 
-struct Arm<'ir> {
-    to: Block<'ir>,
-    cases: Vec<Value<'ir>>,
+pub struct Arm<'ir> {
+    pub to: Block<'ir>,
+    pub cases: Vec<Value<'ir>>,
     weight: u64,
 }
 
@@ -62,7 +62,7 @@ fn lower_one(mut block: Block<'_>) -> Vec<Edge<'_>> {
 }
 
 /// The default, and the other successors.
-fn arms<'ir>(block: Block<'ir>, weights: &[u32]) -> (Block<'ir>, Vec<Arm<'ir>>) {
+pub fn arms<'ir>(block: Block<'ir>, weights: &[u32]) -> (Block<'ir>, Vec<Arm<'ir>>) {
     let mut successors = block.successors().enumerate();
     let (_, default) = successors.next().expect("a switch has a default");
     let (mut arms, mut places) = (Vec::new(), FxHashMap::default());
@@ -80,7 +80,11 @@ fn arms<'ir>(block: Block<'ir>, weights: &[u32]) -> (Block<'ir>, Vec<Arm<'ir>>) 
 }
 
 /// Tests each run of consecutive cases at once.
-fn is_one_of<'ir>(builder: Builder<'ir>, selector: Value<'ir>, cases: &[Value<'ir>]) -> Value<'ir> {
+pub fn is_one_of<'ir>(
+    builder: Builder<'ir>,
+    selector: Value<'ir>,
+    cases: &[Value<'ir>],
+) -> Value<'ir> {
     let mut cases: Vec<_> = cases.iter().map(|&case| (case.as_integer(), case)).collect();
     cases.sort_by_key(|&(number, _)| number);
     let runs = cases.chunk_by(|a, b| a.0.zip(b.0).is_some_and(|(a, b)| a + 1 == b));

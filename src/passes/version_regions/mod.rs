@@ -74,7 +74,7 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
         }
     }
 
-    let blocks = reroute::apply(&dominance, &plan, &mut Vec::new());
+    let blocks = reroute::apply(&dominance, &plan, reroute::Packing::Tight, &mut Vec::new());
     let guards = &blocks[dominance.graph().node_count()..][..regions.len()];
     if options.via_slots {
         slots::demote_boundaries(function, &regions);

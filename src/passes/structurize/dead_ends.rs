@@ -1,0 +1,74 @@
+//! Lets blocks that end in `unreachable` go on to wherever that costs least.
+//!
+//! Control never gets that far, so any target is right. The function's exit would be a dear one: every
+//! loop and join on the way would need a test to let the edge go past.
+
+use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashSet;
+
+use crate::analysis::{Dominance, Edge};
+use crate::graph::Node;
+use crate::llvm::{Block, Opcode, Phi};
+use crate::transform::split_edge;
+
+pub fn is_dead_end(block: Block<'_>) -> bool {
+    block.terminator().opcode() == Opcode::Unreachable && !block.has_convergent_call_or_token()
+}
+
+/// Takes apart the edges into each block that holds nothing else. Returns whether there were any.
+pub fn separate(dominance: &Dominance<'_>) -> bool {
+    let is_bare = |it: &Block<'_>| is_dead_end(*it) && it.instructions().count() == 1;
+    let ends = dominance.preorder().filter(is_bare);
+    let edges = ends.flat_map(|end| dominance.edges_into(end).skip(1));
+    let edges = Vec::from_iter(edges.filter(|it| dominance.is_reachable(it.from)));
+    edges.iter().for_each(|&edge| split_edge(edge, false).set_unreachable());
+    !edges.is_empty()
+}
+
+/// Adds the phis that get an input. Returns whether anything has changed.
+pub fn lead_on<'ir>(dominance: &Dominance<'ir>, phis: &mut Vec<Phi<'ir>>) -> bool {
+    let (cfg, tree) = (dominance.cfg(), dominance.tree());
+    let ends = dominance.preorder().filter(|&it| is_dead_end(it));
+    let ways_out = ways_out(dominance);
+    let target = |end: Block<'ir>| {
+        let way_out = || ways_out[tree.immediate_dominator(cfg.node(end))?].map(|it| cfg.block(it));
+        other_arm(dominance, end).or_else(way_out).map(|to| Edge { from: end, to })
+    };
+    let edges = Vec::from_iter(ends.filter_map(target));
+    for &Edge { from, to } in &edges {
+        from.set_jump(to);
+        to.phis().for_each(|phi| phi.add_incoming(phi.ty().poison(), from));
+    }
+    let targets = FxHashSet::from_iter(edges.iter().map(|it| it.to));
+    phis.extend(dominance.preorder().filter(|it| targets.contains(it)).flat_map(Block::phis));
+    !edges.is_empty()
+}
+
+/// Where a failed check would have gone if it had passed.
+fn other_arm<'ir>(dominance: &Dominance<'ir>, end: Block<'ir>) -> Option<Block<'ir>> {
+    let head = dominance.immediate_dominator(end).filter(|_| dominance.has_one_source(end))?;
+    let (branch, mut others) = (head.terminator(), head.successors().filter(|&it| it != end));
+    let other = others.next().filter(|&first| others.all(|it| it == first))?;
+    let is_fit = branch.uses().next().is_none()
+        && !other.is_exception_pad()
+        && !dominance.block_dominates(other, head)
+        && !(is_dead_end(other) && dominance.rank(other) < dominance.rank(end));
+    is_fit.then_some(other)
+}
+
+/// For each node, the farthest target of a forward edge that leaves what it dominates. A second
+/// edge to there needs no test that the first does not, and changes no dominator.
+fn ways_out(dominance: &Dominance<'_>) -> IndexVec<Node, Option<Node>> {
+    let (graph, tree) = (dominance.graph(), dominance.tree());
+    let mut ways: IndexVec<Node, Option<Node>> = index_vec![None; graph.node_count()];
+    for (rank, node) in tree.preorder().rev() {
+        let targets = graph.successors(node).iter().copied().chain(ways[node]);
+        let outside = targets.filter(|&to| tree.rank(to) >= Some(tree.subtree(rank).end));
+        ways[node] = outside.max_by_key(|&to| tree.rank(to));
+        if let Some(parent) = tree.immediate_dominator(node) {
+            ways[parent] =
+                [ways[parent], ways[node]].into_iter().flatten().max_by_key(|&to| tree.rank(to));
+        }
+    }
+    ways
+}

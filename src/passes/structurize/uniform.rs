@@ -1,0 +1,117 @@
+//! `skip-uniform`: hides from the other steps the branches on which all lanes agree.
+//!
+//! The function falls into nested enclosures, each with one entry and one exit. One is *kept* if
+//! all branches that are its own are uniform. The steps then see it as a straight line through
+//! those inside it that are not kept.
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::Dominance;
+use crate::graph::structure::{self, Fence};
+use crate::llvm::{Block, Function, Host, Phi};
+use crate::transform::reroute;
+
+/// LLVM's search for enclosures recurses, so in a larger function every branch counts as divergent.
+const MAX_BLOCKS: usize = 4096;
+
+/// By default it hides nothing.
+#[derive(Default)]
+pub struct Screen<'ir> {
+    /// Where some blocks seem to lead.
+    jumps: FxHashMap<Block<'ir>, Block<'ir>>,
+    /// The new first and last block of each enclosure that differs from the one around it.
+    gates: Vec<[Block<'ir>; 2]>,
+    /// The block that took over the entry's branch.
+    start: Option<Block<'ir>>,
+}
+
+pub fn has_divergent_branch<'ir>(host: Host<'ir>, dominance: &Dominance<'ir>) -> bool {
+    dominance.cfg().graph().node_count() > MAX_BLOCKS
+        || dominance.preorder().any(|block| host.is_divergent(block))
+}
+
+impl<'ir> Screen<'ir> {
+    /// The function has one exit.
+    pub fn new(host: Host<'ir>, function: Function<'ir>, phis: &mut Vec<Phi<'ir>>) -> Self {
+        if function.blocks().nth(MAX_BLOCKS).is_some() {
+            return Self::default();
+        }
+        let start = function.entry().terminator().start_block();
+        host.forget_analyses(function);
+        let (dominance, (enclosures, homes)) =
+            (Dominance::new(function), host.enclosures(function));
+        let (cfg, homes) = (dominance.cfg(), IndexVec::from_vec(homes));
+        let mut is_kept = vec![true; enclosures.len()];
+        for block in dominance.preorder().filter(|&block| host.is_divergent(block)) {
+            let home: u32 = homes[cfg.node(block)];
+            is_kept[home as usize] = false;
+        }
+
+        // Each fence with the one around it.
+        let (mut fences, mut outer, mut open) = (Vec::new(), Vec::new(), vec![(0, None)]);
+        for (index, enclosure) in enclosures.iter().enumerate().skip(1) {
+            open.truncate(enclosure.depth as usize);
+            let (parent, mut around) = open[open.len() - 1];
+            if let Some(exit) = enclosure.exit.filter(|_| is_kept[index] != is_kept[parent]) {
+                let inner =
+                    enclosures[index + 1..].iter().take_while(|it| it.depth > enclosure.depth);
+                let homes = index as u32..(index + 1 + inner.count()) as u32;
+                outer.push(around.replace(fences.len()));
+                fences.push(Fence {
+                    homes,
+                    entry: cfg.node(enclosure.entry),
+                    exit: cfg.node(exit),
+                });
+            }
+            open.push((index, around));
+        }
+        let (gates, plan) = structure::fence(dominance.graph(), homes, &fences);
+        let blocks = plan.map_or(Vec::new(), |plan| {
+            reroute::apply(&dominance, &plan, reroute::Packing::Tight, phis)
+        });
+        let gates = Vec::from_iter(gates.into_iter().map(|it| it.map(|node| blocks[node.index()])));
+
+        let exit = dominance.preorder().rfind(|it| it.successors().len() == 0).expect("it has one");
+        let kept = (0..fences.len()).filter(|&it| is_kept[fences[it].homes.start as usize]);
+        let whole = is_kept[0].then_some((None, [function.entry(), exit]));
+        let mut jumps = FxHashMap::default();
+        for (fence, [mut from, last]) in kept.map(|it| (Some(it), gates[it])).chain(whole) {
+            for (&[first, last], _) in gates.iter().zip(&outer).filter(|it| *it.1 == fence) {
+                jumps.insert(std::mem::replace(&mut from, last), first);
+            }
+            jumps.insert(from, last);
+        }
+        Self { jumps, gates, start: Some(start) }
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.start.is_some()
+    }
+
+    /// Whether it relies on a block to stay.
+    pub fn needs(&self, block: Block<'ir>) -> bool {
+        Some(block) == self.start || self.gates.as_flattened().contains(&block)
+    }
+
+    /// The function as the steps are to see it.
+    pub fn view(&self, function: Function<'ir>) -> Dominance<'ir> {
+        Dominance::with_jumps(function, &self.jumps)
+    }
+
+    /// Removes the blocks that it has added, but for those where paths have to meet.
+    pub fn take_down(self) {
+        let Some(start) = self.start else { return };
+        let dominance = Dominance::new(start.function());
+        let is_needed = |last: Block<'ir>| {
+            !dominance.has_one_source(last)
+                && last.successors().any(|it| !dominance.has_one_source(it))
+        };
+        let idle = self
+            .gates
+            .iter()
+            .flat_map(|&[first, last]| [Some(first), (!is_needed(last)).then_some(last)]);
+        Vec::from_iter(idle.flatten()).into_iter().for_each(|block| _ = block.dissolve());
+        start.merge_into_predecessor();
+    }
+}
