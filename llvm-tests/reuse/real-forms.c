@@ -40,6 +40,36 @@ long until(double *out, const double *a, long n) {
   return -1;
 }
 
+// The call may write errno, and so this bound, which is loaded on each trip.
+void unbounded(double *out, const double *a, const int *n) {
+  for (long i = 0; i < *n; i++)
+    // CHECK: [[@LINE+1]]:{{.*}} reused exp at distance 1; {{.*}} behind a run-time check
+    out[i] = exp(a[i + 1]) - exp(a[i]);
+}
+
+// Here the store has another step, so only the whole ranges could be compared.
+void unbounded_stride(double *out, const double *a, const int *n) {
+  for (long i = 0; i < *n; i++)
+    // CHECK: [[@LINE+1]]:{{.*}} exp repeats, {{.*}} no bound on the trips is known
+    out[2 * i] = exp(a[i + 1]) - exp(a[i]);
+}
+
+// The check lets LLVM make an intrinsic of the newer call alone.
+void asserted(double *restrict out, const double *restrict a, long n) {
+  for (long i = 0; i < n; i++) {
+    if (!(a[i + 1] > 0))
+      __builtin_trap();
+    // CHECK: [[@LINE+1]]:{{.*}} reused log at distance 1
+    out[i] = log(a[i + 1]) - log(a[i]);
+  }
+}
+
+void seldom(double *restrict out, const double *restrict a, const long *m, long n) {
+  for (long i = 0; i < n; i++)
+    // CHECK: [[@LINE+1]]:{{.*}} repeats, but is not reused: carrying it would not pay
+    out[i] = exp(a[i + 1]) - (__builtin_expect(m[i], 0) ? exp(a[i]) : 0);
+}
+
 // The first `middle` is no element, so the second trip repeats nothing of the first.
 void rotated(double *restrict out, const double *restrict a, double middle, long n) {
   for (long i = 1; i < n; i++) {

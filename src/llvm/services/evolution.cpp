@@ -62,6 +62,10 @@ bool SsaProgression(const Context &C, Value *Address, const SCEV *Parts[2]) {
 const SCEV *SsaBackEdgeCount(const Context &C, bool AtMost) {
   const SCEV *Count = AtMost ? C.SE->getSymbolicMaxBackedgeTakenCount(C.L)
                              : C.SE->getBackedgeTakenCount(C.L);
+  // Such a bound is only the range of the counter's type.
+  auto *Fixed = dyn_cast<SCEVConstant>(Count);
+  if (AtMost && Fixed && Fixed->getAPInt().getActiveBits() > 24)
+    return nullptr;
   return canExpand(C, Count) && Count->getType()->getIntegerBitWidth() <= 64
              ? Count
              : nullptr;

@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::maths::Errors;
+use super::maths::{Errors, Maths};
 use super::paths::Paths;
 use crate::analysis::{Dominance, Edge};
 use crate::graph::{Loop, Loops, index_type};
@@ -31,7 +31,9 @@ pub enum Runs {
 pub struct Node<'ir> {
     pub instruction: Instruction<'ir>,
     pub effects: Effects,
-    /// How it can fail, if it calls the maths library.
+    /// The function of the maths library that it computes.
+    pub maths: Option<&'static str>,
+    /// How it can fail, if it may set `errno`.
     pub errors: Option<Errors>,
     pub runs: Runs,
     /// For a phi of the header, its first value and the value that it takes round the back edge.
@@ -99,13 +101,15 @@ impl<'ir> Body<'ir> {
                 };
                 let phi = instruction.as_phi().filter(|_| block == header);
                 let input = |from| Some(phi?.incoming().find(|&(_, block)| block == from)?.0);
-                let (mut effects, errors) = (instruction.effects(), Errors::of(host, instruction));
+                let (mut effects, maths) = (instruction.effects(), Maths::of(host, instruction));
+                let errors = maths.filter(|_| effects.may_write).map(|it| it.errors);
                 effects.may_stop &= errors.is_none();
                 may_stop |= effects.may_stop
                     || matches!(instruction.opcode(), Opcode::Invoke | Opcode::CallBr);
                 nodes.push(Node {
                     instruction,
                     effects,
+                    maths: maths.map(|it| it.name),
                     errors,
                     runs,
                     carried: input(entry.from).zip(input(back.from)),
@@ -135,7 +139,11 @@ impl<'ir> Body<'ir> {
     /// conditions on the ways to it.
     pub fn inputs(&self, id: Id) -> Vec<Value<'ir>> {
         let Some(phi) = self.nodes[id].as_join() else {
-            return self.nodes[id].instruction.operands().collect();
+            return self.nodes[id]
+                .instruction
+                .operands()
+                .take(self.nodes[id].argument_count())
+                .collect();
         };
         let shared = self.paths.of(phi.block()).turns.len();
         let ways = self.paths.inputs(phi);
@@ -164,6 +172,22 @@ impl<'ir> Node<'ir> {
     pub fn is_operation(&self) -> bool {
         (self.instruction.is_pure() || self.effects.is_const_call || self.errors.is_some())
             && self.instruction.ty().fits_in_memory()
+    }
+
+    /// Whether both are operations that give an equal result for equal arguments.
+    pub fn computes_as(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|it| it.instruction);
+        match (self.maths, other.maths) {
+            (None, None) => {
+                self.is_operation() && other.is_operation() && ours.is_same_operation(theirs)
+            }
+            (name, other) => name == other && ours.ty() == theirs.ty(),
+        }
+    }
+
+    /// How many operands it has, without the name of a function of the maths library.
+    pub fn argument_count(&self) -> usize {
+        self.instruction.operand_count() - usize::from(self.maths.is_some())
     }
 
     pub fn is_plain_load(&self) -> bool {

@@ -21,6 +21,8 @@ const BYTES_PER_UNIT: u32 = 4;
 /// The least saving, in percent of a trip, without and with a second copy of the loop.
 const MIN_SAVING: u32 = 8;
 const MIN_SAVING_COPIED: u32 = 15;
+/// A saving that is worth a second copy, however much else the loop does.
+const LARGE_SAVING: u32 = 24 * UNIT;
 /// More checks before a loop than this are not worth their code.
 const MAX_CHECKS: usize = 12;
 
@@ -49,7 +51,8 @@ impl Choice {
     }
 
     pub fn pays(&self) -> bool {
-        self.saves(if self.copies_loop() { MIN_SAVING_COPIED } else { MIN_SAVING })
+        let is_large = self.before >= self.after + LARGE_SAVING;
+        self.saves(if self.copies_loop() && !is_large { MIN_SAVING_COPIED } else { MIN_SAVING })
             && self.check_count <= MAX_CHECKS
     }
 }
@@ -127,6 +130,13 @@ impl<'a, 'ir> Model<'a, 'ir> {
         let mut ages = index_vec![0; self.body.nodes.len()];
         let (mut cost, mut pending) = (0, self.roots.clone());
         pending.extend(self.maths_calls.iter().filter(|&&call| self.carried[call].is_none()));
+        let dropped = self.maths_calls.iter().filter_map(|&call| self.carried[call]);
+        for source in dropped.clone().map(|index| self.links[index].source) {
+            if self.carried[source].is_none() || self.body.nodes[source].errors.is_none() {
+                cost += ERROR_TEST;
+                pending.push(source);
+            }
+        }
         while let Some(id) = pending.pop() {
             match self.carried[id] {
                 Some(index) if !links.put(index) => {
@@ -141,10 +151,7 @@ impl<'a, 'ir> Model<'a, 'ir> {
                 _ => {}
             }
         }
-        for index in self.maths_calls.iter().filter_map(|&call| self.carried[call]) {
-            links.insert(index);
-            cost += ERROR_TEST * u32::from(self.carried[self.links[index].source].is_none());
-        }
+        dropped.for_each(|index| links.insert(index));
         let mut needed = links.ones().flat_map(|index| &self.links[index].needs);
         needed.all(|&id| self.carried[id].is_some()).then_some(())?;
         Some(Trip { cost: cost + self.cost_of_phis(&ages, &computed), computed, links })

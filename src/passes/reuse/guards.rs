@@ -38,8 +38,9 @@ impl<'ir> Guards<'ir> {
         };
         let checks: BTreeSet<_> = study.chosen().flat_map(|link| &link.proof.checks).collect();
         let ahead = study.chosen().filter(|_| study.choice.warm_up.is_none());
-        let is_counted = !checks.is_empty() || ahead.clone().any(|it| it.distance > 1);
-        let back_edges = memory.max_back_edges.filter(|_| is_counted).map(expand);
+        let needs_count = checks.iter().any(|it| matches!(it, Check::Apart { .. }))
+            || ahead.clone().any(|it| it.distance > 1);
+        let back_edges = memory.max_back_edges.filter(|_| needs_count).map(expand);
         let mut guards = Self { addresses: FxHashMap::default(), back_edges, guard: None };
 
         let copied = ahead.flat_map(|link| link.proof.copied());
@@ -61,25 +62,32 @@ impl<'ir> Guards<'ir> {
 
     fn require(&mut self, study: &Study<'ir>, guard: &mut Guard<'ir>, check: Check) {
         match check {
-            Check::Outgrown { .. } => unreachable!("the warm-up sees to it"),
             Check::WideStep { store, bytes } => {
                 let (forwards, backwards) = self.strides(study, guard, store);
                 let (stride, bytes) =
                     (guard.add(forwards, backwards), guard.constant(bytes.into()));
                 guard.require_at_least(stride, bytes);
             }
-            Check::Apart { stream, store } => {
+            Check::Apart { stream, store } | Check::Beside { stream, store } => {
+                let is_in_step = matches!(check, Check::Beside { .. });
                 let accesses = study
                     .memory
                     .accesses
                     .iter_enumerated()
                     .filter_map(|(id, it)| Some((id, (*it)?)));
-                let is_needed = |id| study.chosen().any(|link| link.proof.involves(id));
+                let is_needed =
+                    |id| is_in_step || study.chosen().any(|link| link.proof.involves(id));
                 let loads: Vec<_> = accesses
                     .filter(|&(id, it)| it.stream == stream && is_needed(id))
                     .map(|it| it.0)
                     .collect();
-                let [a, b] = [&loads[..], &[store]].map(|ids| self.span(study, guard, ids));
+                let steps = match self.back_edges.filter(|_| !is_in_step) {
+                    Some(count) => {
+                        guard.read(count, Sign::Unsigned, Interval::of_type(64, Sign::Unsigned))
+                    }
+                    None => guard.constant(0),
+                };
+                let [a, b] = [&loads[..], &[store]].map(|ids| self.span(study, guard, ids, steps));
                 let builder = guard.builder();
                 let top =
                     builder.binary(Binary::Add, b.low, builder.resize(b.more.value, b.low.ty()));
@@ -106,8 +114,14 @@ impl<'ir> Guards<'ir> {
         (guard.at_least(step, 0), guard.at_least(negated, 0))
     }
 
-    /// All that some accesses of one stream touch.
-    fn span(&mut self, study: &Study<'ir>, guard: &mut Guard<'ir>, ids: &[Id]) -> Span<'ir> {
+    /// All that some accesses of one stream touch, on the first trip and so many more.
+    fn span(
+        &mut self,
+        study: &Study<'ir>,
+        guard: &mut Guard<'ir>,
+        ids: &[Id],
+        back_edges: Number<'ir>,
+    ) -> Span<'ir> {
         let access = |id: Id| study.memory.accesses[id].expect("the access has a fixed step");
         let oldest =
             ids.iter().copied().min_by_key(|&id| access(id).lead).expect("there is an access");
@@ -115,9 +129,6 @@ impl<'ir> Guards<'ir> {
             ids.iter().map(|&id| access(id).lead.abs_diff(access(oldest).lead)).max().unwrap_or(0);
         let bytes = ids.iter().map(|&id| access(id).bytes).max().unwrap_or(0);
 
-        let back_edges = self.back_edges.expect("a loop that is copied is counted");
-        let back_edges =
-            guard.read(back_edges, Sign::Unsigned, Interval::of_type(64, Sign::Unsigned));
         let [spread, rest] = [spread.into(), i128::from(bytes) - 1].map(|it| guard.constant(it));
         let steps = guard.add(back_edges, spread);
         let (forwards, backwards) = self.strides(study, guard, oldest);

@@ -95,7 +95,8 @@ fn flatten<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) {
     }
 }
 
-/// Moves a source, with what it is computed from, above the first user of its past values.
+/// Moves a source, with what it is computed from, above the first user of its past values. A loop
+/// that tests for errors has a new latch, and is left alone: it cannot be vectorised.
 fn hoist_source<'ir>(study: &Study<'ir>, phis: &[Phi<'ir>]) -> Option<()> {
     let body = &study.body;
     let source = phis[0].incoming().find(|it| it.1 == body.latch)?.0.as_instruction()?;

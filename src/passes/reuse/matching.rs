@@ -78,8 +78,7 @@ fn best_link(
 ) -> Option<Result<Link, &'static str>> {
     let Facts { body, numbers, .. } = facts;
     // Only a call itself can be asked whether it has failed.
-    let is_fit =
-        |&id: &Id| body.nodes[consumer].errors.is_none() || body.nodes[id].errors.is_some();
+    let is_fit = |&id: &Id| body.nodes[consumer].errors.is_none() || body.nodes[id].maths.is_some();
     let attempt = |source: Id| {
         let distance = u32::try_from(numbers[source].lead - numbers[consumer].lead).ok();
         let distance = distance.filter(|&it| it <= options.max_distance);

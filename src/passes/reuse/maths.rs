@@ -4,7 +4,7 @@
 //! infinity for a pole or an overflow, and nothing above the least normal number for an underflow.
 //! Any other result shows that the call has had no effect, and that its repeat would have none.
 
-use crate::llvm::{Binary, Builder, FloatTest, Host, Instruction, Value};
+use crate::llvm::{Binary, Builder, FloatTest, Host, Instruction, Opcode, Value, semantics};
 
 /// The errors that a function can have. Each kind includes those before it.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,28 +17,45 @@ pub enum Errors {
     Underflow,
 }
 
-impl Errors {
-    /// Those of a call, if it is one that may set `errno` and has no other effect.
+/// A function of the library, by its name for `double`.
+#[derive(Clone, Copy)]
+pub struct Maths {
+    pub name: &'static str,
+    pub errors: Errors,
+}
+
+const FUNCTIONS: [(Errors, &str); 4] = [
+    (Errors::Domain, "sqrt acos cos"),
+    (Errors::Overflow, "log log2 log10 logb acosh cosh"),
+    (
+        Errors::UnderflowOffZero,
+        "sin tan asin atan atan2 sinh tanh asinh atanh expm1 log1p pow cbrt hypot erf fmod remainder ldexp",
+    ),
+    (Errors::Underflow, "exp exp2 exp10 tgamma"),
+];
+
+impl Maths {
+    /// What an instruction calls. LLVM makes an intrinsic of a call that it knows cannot fail, and
+    /// may know that of one call and not of its repeat.
     pub fn of<'ir>(host: Host<'ir>, call: Instruction<'ir>) -> Option<Self> {
-        (call.ty().is_float() && call.effects().may_write).then_some(())?;
-        let name = host.library_function(call)?;
+        (call.opcode() == Opcode::Call && call.ty().is_float()).then_some(())?;
+        if let Some(name) = semantics::intrinsic_name(call) {
+            return Self::named(name).filter(|_| call.is_pure());
+        }
+        let name = host.library_function(call).filter(|_| call.effects().may_write)?;
         let for_double = name.strip_suffix(b"f").or(name.strip_suffix(b"l"));
-        Self::of_function(&name).or_else(|| Self::of_function(for_double?))
+        Self::named(&name).or_else(|| Self::named(for_double?))
     }
 
-    /// Those of the function for `double` that has this name.
-    pub fn of_function(name: &[u8]) -> Option<Self> {
-        Some(match name {
-            b"sqrt" | b"acos" | b"cos" => Self::Domain,
-            b"log" | b"log2" | b"log10" | b"logb" | b"acosh" | b"cosh" => Self::Overflow,
-            b"sin" | b"tan" | b"asin" | b"atan" | b"atan2" | b"sinh" | b"tanh" | b"asinh"
-            | b"atanh" | b"expm1" | b"log1p" | b"pow" | b"cbrt" | b"hypot" | b"erf" | b"fmod"
-            | b"remainder" | b"ldexp" => Self::UnderflowOffZero,
-            b"exp" | b"exp2" | b"exp10" | b"tgamma" => Self::Underflow,
-            _ => return None,
-        })
+    pub fn named(wanted: &[u8]) -> Option<Self> {
+        let mut all = FUNCTIONS
+            .iter()
+            .flat_map(|&(errors, names)| names.split(' ').map(move |name| Self { name, errors }));
+        all.find(|it| it.name.as_bytes() == wanted)
     }
+}
 
+impl Errors {
     /// Adds, after a call, the test that it cannot have set `errno`.
     pub fn rule_out<'ir>(self, call: Instruction<'ir>) -> Value<'ir> {
         // With `nnan` or `ninf` an error would give poison.

@@ -31,15 +31,23 @@ impl Access<'_> {
     }
 }
 
-/// Something to make sure of before values are carried.
+/// Something to test before the loop.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Check {
     /// The store writes nothing of a stream.
     Apart { stream: Id, store: Id },
+    /// The store moves in step with a stream, and writes nothing between its oldest and newest access.
+    Beside { stream: Id, store: Id },
     /// The store's step is at least this many bytes, either way.
     WideStep { store: Id, bytes: u32 },
-    /// So many trips have run that a stream has covered more than `errno` could hold.
-    Outgrown { trips: u32 },
+}
+
+/// What it takes for an address to stay unwritten.
+#[derive(Clone, Default)]
+pub struct Provisos {
+    pub checks: Vec<Check>,
+    /// After so many trips a stream has covered more than `errno` could hold.
+    pub trips: u32,
 }
 
 pub struct Memory<'ir> {
@@ -100,20 +108,34 @@ impl<'ir> Memory<'ir> {
     }
 
     /// What must be checked for the address of `load` to stay unwritten since `earlier` visited it,
-    /// `distance` trips ago. Nothing if no check can show that.
+    /// `distance` trips ago, or why no check can show that.
     pub fn checks_between(
         &self,
         body: &Body<'ir>,
         earlier: Id,
         load: Id,
         distance: i64,
-    ) -> Option<Vec<Check>> {
-        let mut checks = Vec::new();
+    ) -> Result<Provisos, &'static str> {
+        let provisos = self
+            .provisos(body, earlier, load, distance)
+            .ok_or("the memory may be written in between")?;
+        let needs_count = provisos.checks.iter().any(|it| matches!(it, Check::Apart { .. }));
+        if !self.may_copy && (provisos.trips > 0 || !provisos.checks.is_empty()) {
+            Err("the memory may be written in between, and the loop may not be copied")
+        } else if needs_count && self.max_back_edges.is_none() {
+            Err("the memory may be written in between, and no bound on the trips is known")
+        } else {
+            Ok(provisos)
+        }
+    }
+
+    fn provisos(&self, body: &Body<'ir>, earlier: Id, load: Id, distance: i64) -> Option<Provisos> {
+        let Provisos { mut checks, mut trips } = Provisos::default();
         let read = self.accesses[load]?;
         for &writer in self.writers.iter().filter(|&&writer| self.may_clobber(body, writer, load)) {
             if body.nodes[writer].errors.is_some() {
                 if read.bytes <= ERRNO_BYTES {
-                    checks.push(self.outgrows_errno(body, read)?);
+                    trips = self.trips_to_outgrow_errno(body, read)?;
                 }
                 continue;
             }
@@ -136,26 +158,27 @@ impl<'ir> Memory<'ir> {
                 );
             } else {
                 let space = |id: Id| body.nodes[id].instruction.address().map(|it| it.ty());
-                let check = Check::Apart { stream: read.stream, store: writer };
+                let (stream, store) = (read.stream, writer);
+                let check = if same_step {
+                    Check::Beside { stream, store }
+                } else {
+                    Check::Apart { stream, store }
+                };
                 checks.push((space(writer) == space(load)).then_some(check)?);
             }
         }
-        let is_possible = |check: &Check| {
-            self.may_copy
-                && (self.max_back_edges.is_some() || matches!(check, Check::Outgrown { .. }))
-        };
-        checks.iter().all(is_possible).then_some(checks)
+        Some(Provisos { checks, trips })
     }
 
     /// Small elements, such as bytes, may be parts of `errno` for all that alias analysis knows.
-    fn outgrows_errno(&self, body: &Body<'ir>, read: Access<'ir>) -> Option<Check> {
+    fn trips_to_outgrow_errno(&self, body: &Body<'ir>, read: Access<'ir>) -> Option<u32> {
         let step = read.address.step.as_constant()?.unsigned_abs();
         let mut accesses = self.accesses.iter().zip(&body.nodes);
         let moves_on = accesses.any(|(access, node)| {
             access.is_some_and(|it| it.stream == read.stream) && node.runs != Runs::Sometimes
         });
         let trips = u64::from(ERRNO_BYTES - 1).checked_div(step)? as u32 + 2;
-        moves_on.then_some(Check::Outgrown { trips })
+        moves_on.then_some(trips)
     }
 
     /// Answers without alias analysis, which cannot be asked once the function has changed.

@@ -111,14 +111,18 @@ impl Study<'_> {
         self.chosen().any(|link| link.consumer == id)
     }
 
-    /// Whether a writer is known never to touch what a load reads, in the loop as it will be.
+    /// Whether a writer is known not to touch what a load reads on the same trip, in the loop as it will be.
     fn is_apart(&self, writer: body::Id, load: body::Id) -> bool {
-        let check =
-            self.memory.accesses[load].map(|it| Check::Apart { stream: it.stream, store: writer });
+        let parts = |check: &Check| match *check {
+            Check::Apart { stream, store } | Check::Beside { stream, store } => {
+                store == writer && self.memory.accesses[load].is_some_and(|it| it.stream == stream)
+            }
+            Check::WideStep { .. } => false,
+        };
         self.memory.is_known_apart(writer, load)
-            || self.chosen().any(|link| {
-                link.proof.involves(load) && check.is_some_and(|it| link.proof.checks.contains(&it))
-            })
+            || self
+                .chosen()
+                .any(|link| link.proof.involves(load) && link.proof.checks.iter().any(parts))
     }
 
     fn acts(&self) -> bool {
@@ -244,7 +248,7 @@ fn study<'ir>(host: Host<'ir>, body: Body<'ir>, options: Options) -> Study<'ir> 
     let may_be_vectorised = lanes > 1 || options.force;
     let scalar = Prices::new(host, &body, &memory, 1);
     let vector = (lanes > 1).then(|| Prices::new(host, &body, &memory, lanes));
-    let prices =
+    let mut prices =
         vector.filter(|it| options.force || it.total() < lanes * scalar.total()).unwrap_or(scalar);
 
     // Forwarding a store would put a recurrence in the way of the vectoriser.
@@ -252,7 +256,7 @@ fn study<'ir>(host: Host<'ir>, body: Body<'ir>, options: Options) -> Study<'ir> 
     let (links, obstacles) = matching::find_links(&body, &memory, &delays, prices.lanes, options);
     let choice = match links.is_empty() {
         true => Choice::default(),
-        false => cost::choose(&body, &prices, &links, options.force),
+        false => cost::choose(&body, prices.weigh(host, &body), &links, options.force),
     };
 
     let few_trips = FEW_TRIPS + choice.warm_up.unwrap_or(0);

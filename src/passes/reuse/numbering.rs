@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::body::{Body, Id, Runs};
-use super::memory::{Check, Memory};
+use super::memory::{Memory, Provisos};
 use crate::llvm::{Opcode, Type, Value};
 
 /// A value that is what `source` was some trips ago: a header phi, or a load of what was stored.
@@ -16,7 +16,7 @@ use crate::llvm::{Opcode, Type, Value};
 pub struct Delay {
     pub source: Id,
     pub trips: u32,
-    pub checks: Vec<Check>,
+    pub provisos: Provisos,
 }
 
 pub type Delays = IndexVec<Id, Option<Delay>>;
@@ -25,7 +25,7 @@ pub fn delays<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, forwards_stores: bool
     let delay = |id: Id| {
         let node = &body.nodes[id];
         if let Some((_, next)) = node.carried {
-            return Some(Delay { source: body.id(next)?, trips: 1, checks: Vec::new() });
+            return Some(Delay { source: body.id(next)?, trips: 1, provisos: Provisos::default() });
         }
         (forwards_stores && node.is_plain_load()).then_some(())?;
         let (store, trips) =
@@ -34,8 +34,8 @@ pub fn delays<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, forwards_stores: bool
         let is_exact =
             body.nodes[store].runs != Runs::Sometimes && stored.ty() == node.instruction.ty();
         let trips = u16::try_from(trips).ok().filter(|_| is_exact)?;
-        let checks = memory.checks_between(body, store, id, trips.into())?;
-        Some(Delay { source: body.id(stored)?, trips: trips.into(), checks })
+        let provisos = memory.checks_between(body, store, id, trips.into()).ok()?;
+        Some(Delay { source: body.id(stored)?, trips: trips.into(), provisos })
     };
     body.nodes.indices().map(delay).collect()
 }
@@ -66,6 +66,7 @@ pub type Numbers = IndexVec<Id, Number>;
 enum Operand<'ir> {
     Invariant(Value<'ir>),
     Varying(Number),
+    Maths(&'static str),
 }
 
 /// The newest operand has a lead of 0. That of a load is the first access of its stream.
@@ -150,11 +151,12 @@ impl<'ir> Numbering<'_, 'ir> {
             Some(number) => Operand::Varying(number.delayed(lead.unwrap_or(0))),
             None => Operand::Invariant(value),
         });
-        let mut operands: SmallVec<[_; 4]> = operands.collect();
+        let mut operands: SmallVec<[_; 4]> =
+            operands.chain(node.maths.map(Operand::Maths)).collect();
         if instruction.is_commutative() {
             operands[..2].sort_by_key(|operand| match *operand {
                 Operand::Varying(number) => Some(number),
-                Operand::Invariant(_) => None,
+                _ => None,
             });
         }
         Some((Key(instruction.opcode(), instruction.ty(), operands), lead))

@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 
 use super::body::{Body, Id, Runs};
-use super::maths::Errors;
+use super::maths::Maths;
 use super::memory::{Access, Memory};
 use super::numbering::{delays, depends_on};
 use crate::llvm::{Host, Instruction, Opcode, semantics};
@@ -73,6 +73,16 @@ impl Prices {
         Self { lanes, to_compute: to_compute.collect(), to_carry, free_registers }
     }
 
+    /// So far each conditional block counts for half. A profile or a hint may know better.
+    pub fn weigh<'ir>(&mut self, host: Host<'ir>, body: &Body<'ir>) -> &Self {
+        let costs = self.to_compute.iter_mut().zip(&body.nodes);
+        for (cost, node) in costs.filter(|it| self.lanes == 1 && it.1.runs == Runs::Sometimes) {
+            let share = host.frequency(node.instruction.block()) / host.frequency(body.entry.to);
+            *cost = (f64::from(2 * *cost) * share.min(1.0)).round() as u32;
+        }
+        self
+    }
+
     /// The cost of a trip as it is.
     pub fn total(&self) -> u32 {
         self.to_compute.iter().sum()
@@ -94,7 +104,7 @@ pub fn price<'ir>(host: Host<'ir>, instruction: Instruction<'ir>, lanes: u32) ->
 
 fn is_real_call(instruction: Instruction<'_>) -> bool {
     match semantics::intrinsic_name(instruction) {
-        Some(name) => name != b"sqrt" && Errors::of_function(name).is_some(),
+        Some(name) => name != b"sqrt" && Maths::named(name).is_some(),
         None => instruction.opcode() == Opcode::Call,
     }
 }

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::body::{Body, Id, Runs};
-use super::memory::{Check, Memory};
+use super::memory::{Check, Memory, Provisos};
 use super::numbering::{Delays, Numbers};
 use super::paths::{Path, Turn};
 use crate::llvm::{Opcode, Value};
@@ -68,13 +68,7 @@ pub fn prove(facts: Facts, consumer: Id, source: Id, distance: u32) -> Result<Pr
     prover.repeats(body.value(consumer), body.value(source), lag)?;
     prover.follows(ours, theirs, lag)?;
 
-    let mut proof = prover.proof;
-    for check in &proof.checks {
-        if let Check::Outgrown { trips } = *check {
-            (proof.first_trip, proof.needs_warm_up) = (proof.first_trip.max(trips), true);
-        }
-    }
-    proof.checks.retain(|check| !matches!(check, Check::Outgrown { .. }));
+    let proof = prover.proof;
     if proof.needs_warm_up && !facts.memory.may_copy {
         return Err("its first trips would have to be peeled, and the loop may not be copied");
     }
@@ -141,12 +135,11 @@ impl<'ir> Prover<'_, 'ir> {
         let delay = delays[consumer].as_ref().filter(|delay| delay.trips <= distance);
 
         if is_same_load {
-            let checks = memory.checks_between(body, source, consumer, distance.into());
-            self.proof.checks.extend(checks.ok_or("the memory may be written in between")?);
+            self.require(&memory.checks_between(body, source, consumer, distance.into())?);
         } else if let Some(delay) = delay {
             if node.carried.is_none() {
                 self.run_early(consumer, delay.trips);
-                self.proof.checks.extend(&delay.checks);
+                self.require(&delay.provisos);
                 self.proof.forwarded.push((consumer, delay.source, delay.trips));
             }
             let lag = Lag { age: age + delay.trips, distance: distance - delay.trips };
@@ -163,10 +156,7 @@ impl<'ir> Prover<'_, 'ir> {
                 self.repeats(*value, *other, lag)?;
             }
             (ours.len() == theirs.len()).then_some(()).ok_or(SKIPPED)?;
-        } else if node.is_operation()
-            && newer.is_operation()
-            && node.instruction.is_same_operation(newer.instruction)
-        {
+        } else if node.computes_as(newer) {
             self.compare_operands(consumer, source, lag, false).or_else(|reason| {
                 let may_swap = node.instruction.is_commutative();
                 (may_swap && self.compare_operands(consumer, source, lag, true).is_ok())
@@ -183,9 +173,15 @@ impl<'ir> Prover<'_, 'ir> {
         Ok(())
     }
 
+    fn require(&mut self, provisos: &Provisos) {
+        self.proof.checks.extend(&provisos.checks);
+        self.proof.first_trip = self.proof.first_trip.max(provisos.trips);
+        self.proof.needs_warm_up |= provisos.trips > 0;
+    }
+
     fn compare_operands(&mut self, consumer: Id, source: Id, lag: Lag, swapped: bool) -> Verdict {
         let [ours, theirs] = [consumer, source].map(|id| self.facts.body.nodes[id].instruction);
-        (0..ours.operand_count()).try_for_each(|index| {
+        (0..self.facts.body.nodes[consumer].argument_count()).try_for_each(|index| {
             let other = if swapped && index < 2 { 1 - index } else { index };
             self.repeats(ours.operand(index), theirs.operand(other), lag)
         })

@@ -40,7 +40,10 @@ pub fn remark_on_nest<'ir>(host: Host<'ir>, nest: &Nest<'ir>) {
 
 /// The dearest of the repeats that the loop still computes, and why it does.
 pub fn missed(study: &Study<'_>) -> Option<(Id, String)> {
-    let refusal = study.refusal.unwrap_or("carrying it would not pay");
+    let refusal = match study.refusal {
+        Some(why) => format!("{why}; {}", costs(study)),
+        None => "carrying it too would not pay".to_owned(),
+    };
     let unchosen = study.links.iter().map(|link| (link.consumer, None));
     let blocked = study.obstacles.iter().map(|&(id, why)| (id, Some(why)));
     let is_left = |id: Id| !study.acts() || study.choice.left[id.index()];
@@ -50,7 +53,7 @@ pub fn missed(study: &Study<'_>) -> Option<(Id, String)> {
         Vec::from_iter(unchosen.chain(blocked).filter(|it| is_left(it.0) && !is_address(it.0)));
 
     let &(id, why) = left.iter().max_by_key(|&&(id, why)| (price(id), why.is_some(), id))?;
-    let why = why.map_or_else(|| format!("{refusal}; {}", costs(study)), str::to_owned);
+    let why = why.unwrap_or(&refusal);
     let rest = match left.len() - 1 {
         0 => String::new(),
         more => format!(" (and {more} more)"),

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::body::{Body, Id, Runs};
 use super::guards::Guards;
 use super::matching::Link;
+use super::maths::Errors;
 use super::prologue::Prologue;
 use super::{DONE, Study, hoisting, warm_up};
 use crate::analysis::Dominance;
@@ -110,10 +111,9 @@ fn carry_after_warm_up<'ir>(
     let yes = builder.integer_type(1).integer(1u8);
 
     let watched =
-        BTreeMap::from_iter(study.chosen_calls().map(|it| (it.source, &body.nodes[it.source])));
-    let tests =
-        watched.into_iter().filter_map(|(id, it)| Some((id, it.errors?.rule_out(it.instruction))));
-    let tests = Vec::from_iter(tests);
+        study.chosen_calls().filter_map(|it| Some((it.source, body.nodes[it.consumer].errors?)));
+    let test = |(id, errors): (Id, Errors)| (id, errors.rule_out(body.nodes[id].instruction));
+    let tests = Vec::from_iter(BTreeMap::from_iter(watched).into_iter().map(test));
     let all_pass = tests.iter().fold(yes, |all, it| builder.plain(Binary::And, all, it.1));
     let sources = BTreeSet::from_iter(histories.iter().map(|it| it.source));
     let sources = sources.into_iter().map(|id| (id, body.value(id), body.value(id).ty().poison()));
@@ -121,7 +121,9 @@ fn carry_after_warm_up<'ir>(
 
     let copy = warm_up::insert(body, preheader, trips, all_pass.as_instruction());
     // A call that is carried itself was tested on an earlier trip.
-    for (_, test) in tests.iter().filter(|&&(id, _)| study.carries(id)) {
+    for (_, test) in
+        tests.iter().filter(|&&(id, _)| study.chosen_calls().any(|it| it.consumer == id))
+    {
         test.replace_uses_with(yes);
     }
     (histories, copy)
