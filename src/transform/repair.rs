@@ -141,7 +141,11 @@ impl<'ir> Repair<'ir> {
         for (event, &seen) in code.iter().zip(&ssa.reaching) {
             if let Action::Read(operand) = event.action {
                 let ty = || operand.value().ty();
-                operand.set(planned.value(seen, ty, |write| code[write].written()));
+                let value = planned.value(seen, ty, |write| code[write].written());
+                // Setting it again would reorder the value's uses, which later passes can see.
+                if value != operand.value() {
+                    operand.set(value);
+                }
             }
         }
         if all.len() > code.len() {
