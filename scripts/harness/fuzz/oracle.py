@@ -10,7 +10,7 @@ from pathlib import Path
 from ..outcome import Outcome, attempt, difference
 from ..regions import lli_flags
 from ..toolchain import Argument, llvm_tool, opt
-from .model import MARK, interpret, layout_of
+from .model import MARK, interpret, is_for_lanes, layout_of
 from .poison import expose, without_promises, without_records, without_undefined
 
 # Some Csmith programs run for hours, and reduction makes endless loops.
@@ -56,7 +56,7 @@ def baseline(module: str) -> Outcome | None:
 def modelled(module: str) -> Outcome:
     """What the model prints. Where machine code can run, it must print the same."""
     outcome = interpret(module)
-    if not outcome.succeeded or layout_of(module).is_big_endian:
+    if not outcome.succeeded or layout_of(module).is_big_endian or is_for_lanes(module):
         return outcome
     native = execute(expose(without_records(module)), RESULT_SECONDS)
     if native != outcome:

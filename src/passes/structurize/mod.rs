@@ -39,7 +39,7 @@ pub const PASSES: Passes = &[&Pass::transform(
     "Turns any control flow into nested sequences, conditionals and loops.",
     run,
 )
-.aimed_at_by(&["branches"])
+.aimed_at_by(&["branches", "unwinding", "lanes"])
 .modes(&[
     "",
     "do-while;no-undef;no-switch",
@@ -219,7 +219,7 @@ fn nest<'ir>(
     }
     let loops = Loops::new(view.graph(), view.tree());
     let whole = screen.is_up().then(|| Dominance::new(function));
-    let Some(plan) = plan_nest(&view, &loops, shape) else {
+    let Some(plan) = plan_nest(&view, &loops, shape, screen) else {
         return (whole.unwrap_or(view), FxHashSet::default());
     };
     let blocks = reroute::apply(&view, &plan, packing, phis);
@@ -250,16 +250,24 @@ fn has_form(dominance: &Dominance<'_>, options: Options) -> bool {
     let (graph, tree) = (dominance.graph(), dominance.tree());
     exits::is_single(dominance)
         && structure::single_headers(graph, tree).is_none()
-        && plan_nest(dominance, &Loops::new(graph, tree), options.shape).is_none()
+        && plan_nest(dominance, &Loops::new(graph, tree), options.shape, &Screen::default())
+            .is_none()
 }
 
-fn plan_nest(dominance: &Dominance<'_>, loops: &Loops, shape: Option<Shape>) -> Option<Rerouting> {
+fn plan_nest<'ir>(
+    dominance: &Dominance<'ir>,
+    loops: &Loops,
+    shape: Option<Shape>,
+    screen: &Screen<'ir>,
+) -> Option<Rerouting> {
     let block = |node| dominance.cfg().block(node);
     let wishes = Wishes {
         shape,
         only_tests: &|node| only_tests(block(node)),
         can_test: &|node| can_test(block(node)),
-        is_pinned: &|node| block(node).has_convergent_call_or_token(),
+        is_pinned: &|node| {
+            block(node).has_convergent_call_or_token() || screen.hides_convergence(block(node))
+        },
     };
     structure::nest(dominance.graph(), dominance.tree(), loops, &wishes)
 }

@@ -24,6 +24,7 @@ pub struct Screen<'ir> {
     gates: Vec<[Block<'ir>; 2]>,
     /// The block that took over the entry's branch.
     start: Option<Block<'ir>>,
+    has_convergence: bool,
 }
 
 pub fn has_divergent_branch<'ir>(host: Host<'ir>, dominance: &Dominance<'ir>) -> bool {
@@ -82,11 +83,17 @@ impl<'ir> Screen<'ir> {
             }
             jumps.insert(from, last);
         }
-        Self { jumps, gates, start: Some(start) }
+        let has_convergence = function.blocks().any(Block::has_convergent_call_or_token);
+        Self { jumps, gates, start: Some(start), has_convergence }
     }
 
     pub fn is_up(&self) -> bool {
         self.start.is_some()
+    }
+
+    /// Whether a block stands for others, of which one may have a convergent call.
+    pub fn hides_convergence(&self, block: Block<'ir>) -> bool {
+        self.has_convergence && self.jumps.contains_key(&block)
     }
 
     /// Whether it relies on a block to stay.

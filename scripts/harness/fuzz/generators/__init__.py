@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ...build import Program
 from ..states import STATES, State, after_llvm, from_c
-from . import aggregates, cfg, csmith, inequalities, loops, nests, pads, stress, vectors
+from . import aggregates, cfg, csmith, inequalities, lanes, loops, nests, pads, stress, vectors
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ GENERATORS = {
     "cfg": Generator(cfg.generate, general=True, structurable=False, hunt_count=520),
     "stress": Generator(stress.generate, general=True, hunt_count=5000),
     "branches": Generator(cfg.generate_branches, cfg.BRANCH_STATES),
+    "unwinding": Generator(cfg.generate_unwinding, cfg.BRANCH_STATES, structurable=False),
+    "lanes": Generator(lanes.generate, lanes.STATES, structurable=False, suits_any_pipeline=False),
     "loops": Generator(InC(loops.program), loops.STATES),
     "nests": Generator(InC(nests.program), nests.STATES, structurable=False),
     "inequalities": Generator(inequalities.generate, inequalities.STATES, structurable=False),

@@ -9,6 +9,7 @@ import re
 from functools import lru_cache
 
 from ...outcome import Outcome
+from .lanes import Wave
 from .library import Thrown
 from .machine import Machine
 from .types import Layout
@@ -23,9 +24,15 @@ def layout_of(module: str) -> Layout:
     return Layout(found[1] if found else "")
 
 
+def is_for_lanes(module: str) -> bool:
+    return 'target triple = "amdgcn' in module
+
+
 @lru_cache(maxsize=32)
 def interpret(module: str) -> Outcome:
     try:
+        if is_for_lanes(module):
+            return Outcome(True, Wave(module, layout_of(module)).report())
         machine = Machine(module, layout_of(module))
         machine.run("@main", [])
     except Stop as stop:

@@ -5,8 +5,8 @@ from random import Random
 
 from ...states import State, after_llvm
 from .function import Function
-from .graph import Node, branching_graph, random_graph
-from .runtime import runtime
+from .graph import Node, branching_graph, random_graph, unwinding_graph
+from .runtime import catching, runtime
 
 FUNCTION_COUNT = 20
 
@@ -28,13 +28,24 @@ def generate(seed: int, state: State) -> str:
 
 
 def generate_branches(seed: int, state: State) -> str:
-    """Without `invoke` and `indirectbr`, so that the structurizer takes every function."""
+    """Without `invoke` and `indirectbr`."""
     return module_of(branching_graph, seed, state)
 
 
-def module_of(graph: Callable[[Random], list[Node]], seed: int, state: State) -> str:
+def generate_unwinding(seed: int, state: State) -> str:
+    """With all the terminators that the structurizer takes. Some exceptions leave their function."""
+    return module_of(unwinding_graph, seed, state)
+
+
+def module_of(graph_for: Callable[[Random], list[Node]], seed: int, state: State) -> str:
     random = Random(seed)
     names = [f"@f{index}" for index in range(FUNCTION_COUNT)]
-    functions = [Function(random, graph(random), name, state.lifetimes).text() for name in names]
-    module = "\n".join([runtime(names), *functions])
+    parts = [runtime(names)]
+    for name in names:
+        graph, own_name = graph_for(random), name
+        if any(node.is_cleanup for node in graph):
+            own_name = f"{name}.throwing"
+            parts.append(catching(name, own_name))
+        parts.append(Function(random, graph, own_name, state.lifetimes).text())
+    module = "\n".join(parts)
     return after_llvm("debugify", module) if state.debug_info else module

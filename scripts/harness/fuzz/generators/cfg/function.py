@@ -8,6 +8,8 @@ from .graph import Exit, Node, strict_dominators
 from .runtime import CALLS_PER_FUNCTION
 from .statements import Statements
 
+EXCEPTION = "{ ptr, i32 }"
+
 
 class Function:
     def __init__(self, random: Random, graph: list[Node], name: str, lifetimes: bool) -> None:
@@ -32,7 +34,10 @@ class Function:
         return [source for source, to in edges if to == index]
 
     def on_edge(self, variable: Variable, source: int, target: int) -> Value:
-        returns = source in self.invoke_results and not self.graph[target].is_pad
+        # LLVM 22 may spill the output of an `asm goto` only on the path that falls through.
+        node = self.graph[source]
+        jumps = node.exit is Exit.ASM_GOTO and target == node.targets[1]
+        returns = source in self.invoke_results and not self.graph[target].is_pad and not jumps
         if returns and variable == self.statements.invoked:
             return self.invoke_results[source]
         return self.blocks[source].current[variable]
@@ -46,12 +51,17 @@ class Function:
         if index == 0:
             for slot in self.slots:
                 b.do(f"%{slot.name} = alloca {slot.type}")
+            if any(node.is_cleanup for node in self.graph):
+                b.do(f"%exception = alloca {EXCEPTION}")
             self.mark_lifetimes(b, "start")
             self.statements.initialize(b)
         else:
             self.receive_variables(b, index, dominators)
-        if self.graph[index].is_pad:
-            pad = b.emit("{ ptr, i32 }", "landingpad { ptr, i32 } catch ptr null")
+        node = self.graph[index]
+        if node.is_pad and node.is_cleanup:
+            b.do(f"store {b.emit(EXCEPTION, f'landingpad {EXCEPTION} cleanup')}, ptr %exception")
+        elif node.is_pad:
+            pad = b.emit(EXCEPTION, f"landingpad {EXCEPTION} catch ptr null")
             b.emit("ptr", f"call ptr @__cxa_begin_catch({b.emit('ptr', f'extractvalue {pad}, 0')})")
             b.do("call void @__cxa_end_catch()")
         self.statements.fill(b)
@@ -134,6 +144,15 @@ class Function:
                 other = b.select(self.statements.condition(b), Value("ptr", second), third)
                 address = b.select(self.detour(b, index), other, first)
                 b.do(f"indirectbr {address}, [ {', '.join(labels)} ]")
+            case Exit.RESUME:
+                b.observe(self.statements.operand(b, "i64"))
+                b.do(f"resume {b.emit(EXCEPTION, f'load {EXCEPTION}, ptr %exception')}")
+            case Exit.ASM_GOTO:
+                jumps = b.convert(self.branch_condition(b, index), "i32")
+                code = 'asm "leal 7($2), $0; testl $1, $1; jnz ${3:l}", "=&r,r,r,!i,~{flags}"'
+                call = f"i32 {code}({jumps}, {self.statements.operand(b, 'i32')})"
+                callbr = f"callbr {call} to {labels[0]} [{labels[1]}]"
+                self.invoke_results[index] = b.emit("i32", callbr)
             case Exit.INVOKE:
                 throws = self.detour(b, index)
                 if self.graph[node.targets[0]].is_pad:

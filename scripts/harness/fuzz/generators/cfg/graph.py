@@ -1,6 +1,7 @@
 """Random control-flow graphs, in which every block that runs has a way forward to a return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+import platform
 from enum import Enum, auto
 from random import Random
 
@@ -13,6 +14,8 @@ class Exit(Enum):
     INDIRECT = auto()
     INVOKE = auto()
     UNREACHABLE = auto()
+    ASM_GOTO = auto()
+    RESUME = auto()
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Node:
     is_dead_end: bool = False
     # Whether a branch takes its first target on true, not on false.
     is_inverted: bool = False
+    # Such a node runs while an exception is under way, and leads only to its like.
+    is_cleanup: bool = False
 
 
 def random_graph(random: Random) -> list[Node]:
@@ -84,6 +89,38 @@ def branching_graph(random: Random) -> list[Node]:
         return Node(kind, random.choices(dead_ends, k=count + 1), is_dead_end=True)
 
     return [*map(node, range(size)), *(dead_end() for _ in dead_ends)]
+
+
+def unwinding_graph(random: Random) -> list[Node]:
+    """A graph of branches, some of them made invokes or `asm goto`, and cleanups that resume."""
+    graph = branching_graph(random)
+    live = [index for index, node in enumerate(graph) if not node.is_dead_end]
+    plain = [it for it in live[1:] if graph[it].exit is Exit.RETURN or random.random() < 0.85]
+    pads = [it for it in live[1:] if it not in plain]
+
+    first, count = len(graph), random.choice([0, 1, 3, 6])
+    cleanup_pads = range(first, first + count // 2 + count % 2)
+    cleanups = range(cleanup_pads.stop, first + count)
+    for index in range(first, first + count):
+        later = [it for it in cleanups if it > index]
+        node = Node(Exit.RESUME, [])
+        if later and random.random() < 0.8:
+            others = random.choices(cleanups, k=random.randrange(2))
+            node = Node(Exit.BRANCH if others else Exit.JUMP, [random.choice(later), *others])
+        graph.append(replace(node, is_pad=index in cleanup_pads, is_cleanup=True))
+
+    for index in live:
+        node = graph[index]
+        targets = [
+            min(it for it in plain if it > to) if to in pads else to for to in node.targets
+        ]
+        kind, landings = node.exit, [*pads, *cleanup_pads]
+        if landings and targets and random.random() < 0.4:
+            kind, targets = Exit.INVOKE, [targets[0], random.choice(landings)]
+        elif kind is Exit.BRANCH and platform.machine() == "x86_64" and random.random() < 0.15:
+            kind = Exit.ASM_GOTO
+        graph[index] = replace(node, exit=kind, targets=targets, is_pad=index in pads)
+    return graph
 
 
 def reachable(graph: list[Node], avoiding: int | None = None) -> set[int]:

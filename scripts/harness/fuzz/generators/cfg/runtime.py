@@ -73,3 +73,20 @@ exit:
   ret i32 0
 }}
 """
+
+
+def catching(name: str, callee: str) -> str:
+    """A function that hands on the callee's result, or -1 if it throws."""
+    return f"""\
+define i64 {name}(i64 %a, i64 %b) personality ptr @__gxx_personality_v0 {{
+  %result = invoke i64 {callee}(i64 %a, i64 %b) noinline to label %return unwind label %catch
+return:
+  ret i64 %result
+catch:
+  %pad = landingpad {{ ptr, i32 }} catch ptr null
+  %exception = extractvalue {{ ptr, i32 }} %pad, 0
+  call ptr @__cxa_begin_catch(ptr %exception)
+  call void @__cxa_end_catch()
+  ret i64 -1
+}}
+"""
