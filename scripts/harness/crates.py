@@ -20,7 +20,7 @@ class Crate:
         """The crate alone, without those that it depends on."""
         return modules(debug_info) / f"{self.name.replace('-', '_')}.bc"
 
-    def program(self) -> Program:
+    def whole(self) -> Path:
         """All that its driver reaches, as one module. It is linked with `rust_library()`."""
         folder = modules(False)
         libraries = sorted(set(folder.glob("*.bc")) - set(folder.glob("*_driver.bc")))
@@ -31,9 +31,11 @@ class Crate:
             prune = "-passes=internalize,globaldce", "-internalize-public-api-list=main"
             run(llvm_tool("opt"), *prune, output, "-o", output)
 
-        whole = cached(f"{self.name}-whole.bc", [str(driver)], make)
+        return cached(f"{self.name}-whole.bc", [str(driver)], make)
+
+    def program(self) -> Program:
         # rustc and clang spell the same triple differently.
-        return Program(self.name, whole, flags=["-Wno-override-module"])
+        return Program(self.name, self.whole(), flags=["-Wno-override-module"])
 
 
 CRATES = (Crate("regex-automata"), Crate("miniz_oxide"))

@@ -12,6 +12,7 @@ from ..measure import counts, pass_seconds, race, run_opt, totals
 from ..programs import REAL_PROGRAMS
 from ..shapes import FAMILIES
 from ..toolchain import llvm_tool, opt, progress, run
+from . import gpu, unwinding
 from .figures import LARGE, SMALL, costs_in_ssa_form, growth, share, speed
 from .settings import Settings
 from .table import Row, megabytes, milliseconds, with_ratio
@@ -19,8 +20,10 @@ from .table import Row, megabytes, milliseconds, with_ratio
 OURS, PEER = "ssa-structurize", "LLVM"
 PEER_PASSES = "lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg"
 
-# The pass refuses these, so there is nothing to measure.
-REFUSED_SHAPES = ("goto-interpreter", "invokes")
+# The pass refuses it, so there is nothing to measure.
+REFUSED_SHAPE = "goto-interpreter"
+# LLVM's passes do not take exceptions.
+OURS_ALONE = "invokes"
 
 # LLVM's passes take cubic time or worse on some shapes, so they get a small one, once, with limits.
 PEER_SIZE = 250
@@ -38,11 +41,15 @@ def rows(settings: Settings) -> Iterator[Row]:
             yield from additions(label, module)
             yield speed(label, (OURS, PEER), race(module, OURS, PEER_PASSES, settings.runs))
 
+    yield from unwinding.rows(settings)
+    yield from gpu.rows(settings)
+
     for shape in filter(settings.wants, FAMILIES):
-        if shape not in REFUSED_SHAPES:
+        if shape != REFUSED_SHAPE:
             yield growth(OURS, shape, *costs_in_ssa_form(OURS, shape, settings.runs))
             yield output_growth(shape)
-            yield from beside_peer(shape)
+            if shape != OURS_ALONE:
+                yield from beside_peer(shape)
 
 
 def structured(module: Path, pipeline: str) -> tuple[dict[str, bool], int]:
