@@ -97,7 +97,7 @@ fn follow_edges<'ir>(phi: Phi<'ir>, dominance: &Dominance<'ir>, originals: &Bloc
     }
     let inputs: FxHashMap<_, Value<'ir>> =
         phi.incoming().map(|(value, from)| (from, value)).collect();
-    (0..listed.len()).rev().for_each(|index| phi.remove_incoming(index));
+    phi.retain_incoming(|_| false);
     for from in sources.iter().map(|&node| cfg.block(node)) {
         phi.add_incoming(*inputs.get(&from).unwrap_or_else(|| &inputs[&originals[&from]]), from);
     }

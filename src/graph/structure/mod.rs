@@ -11,6 +11,7 @@ mod outline;
 mod sealing;
 #[cfg(test)]
 mod tests;
+mod traffic;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;

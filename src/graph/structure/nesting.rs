@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::outline::{Leader, Outline, Treatment, Wishes};
+use super::traffic::Traffic;
 use super::{Draft, Port, Rerouting, Role, Shape};
 use crate::graph::{Digraph, DominatorTree, Loop, Loops, Node};
 
@@ -56,8 +57,7 @@ enum Step {
 
 struct OpenEdge {
     port: Port,
-    /// How many of the old edges run through it.
-    load: u32,
+    traffic: Traffic,
 }
 
 struct Walk<'a> {
@@ -95,7 +95,7 @@ impl Walk<'_> {
                 self.loops.headed_by(to).is_some_and(|id| self.loops.contains(id, node));
             let leader = self.outline.leaders[to];
             if is_back_edge || leader.is_some() {
-                self.open.push(OpenEdge { port: (node, index), load: 1 });
+                self.open.push(OpenEdge { port: (node, index), traffic: Traffic::new(to, 1) });
             } else {
                 let door = self.door(to);
                 self.draft.connect((node, index), door);
@@ -115,18 +115,17 @@ impl Walk<'_> {
     fn follow(&mut self, leader: Leader, mark: usize) {
         let Some(mut followers) = self.ready.remove(&leader) else { return };
         followers.sort_unstable();
-        let arriving: u32 = followers.iter().map(|&it| self.outline.entries[it]).sum();
-        let passing = self.load(mark) - arriving;
+        let arriving = followers.iter().map(|&it| Traffic::new(it, self.outline.entries[it])).sum();
+        let passing = self.traffic(mark) - arriving;
         let mut doors: Vec<_> = followers.iter().map(|&it| self.door(it)).collect();
-        doors.extend((passing > 0).then_some(OPEN));
+        doors.extend((!passing.is_empty()).then_some(OPEN));
         if let [only] = doors[..] {
             self.gather(mark, only);
         } else {
             let dispatch = self.gather_in_new(mark, Role::Dispatch, &followers, &doors);
-            self.open.extend(
-                (passing > 0)
-                    .then_some(OpenEdge { port: (dispatch, followers.len()), load: passing }),
-            );
+            if !passing.is_empty() {
+                self.leave_open((dispatch, followers.len()), passing);
+            }
         }
         self.steps.push(Step::Follow(leader, mark));
         self.steps.extend(followers.into_iter().rev().map(Step::Enter));
@@ -135,7 +134,7 @@ impl Walk<'_> {
     /// Leaves one edge open, which is the loop's exit.
     fn close(&mut self, id: Loop, mark: usize) {
         let header = self.loops.header(id);
-        let load = self.load(mark) - self.outline.back_edges[id];
+        let leaving = self.traffic(mark) - Traffic::new(header, self.outline.back_edges[id]);
         let port = match self.outline.treatments[id] {
             Treatment::Keep(exit) => {
                 self.open.extract_if(mark.., |edge| edge.port == exit).for_each(drop);
@@ -158,11 +157,19 @@ impl Walk<'_> {
                 (test, 1)
             }
         };
-        self.open.push(OpenEdge { port, load });
+        self.leave_open(port, leaving);
     }
 
-    fn load(&self, mark: usize) -> u32 {
-        self.open[mark..].iter().map(|edge| edge.load).sum()
+    /// `port` is an old edge, or the last of a new node.
+    fn leave_open(&mut self, port: Port, traffic: Traffic) {
+        if let Some(index) = port.0.index().checked_sub(self.draft.old.node_count()) {
+            self.draft.junctions[index].cases.extend(traffic.sole_destination());
+        }
+        self.open.push(OpenEdge { port, traffic });
+    }
+
+    fn traffic(&self, mark: usize) -> Traffic {
+        self.open[mark..].iter().map(|edge| edge.traffic).sum()
     }
 
     fn gather(&mut self, mark: usize, to: Node) {

@@ -13,6 +13,7 @@ fn apply(graph: Digraph, plan: Option<Rerouting>) -> Digraph {
         {
             while let Some(index) = at.index().checked_sub(graph.node_count()) {
                 let case = junctions[index].cases.iter().position(|&case| case == destination);
+                assert!(case.is_some() || junctions[index].cases.len() < new.successors(at).len());
                 at = new.successors(at)[case.unwrap_or(new.successors(at).len() - 1)];
             }
             assert_eq!(at, destination);

@@ -49,6 +49,14 @@ impl<'ir> Phi<'ir> {
         unsafe { SsaRemoveIncoming(self, index as u32) }
     }
 
+    /// Keeps the inputs from those blocks that `keep` accepts.
+    pub(crate) fn retain_incoming(self, keep: impl Fn(Block<'ir>) -> bool) {
+        let indices = (0..self.incoming_count()).rev();
+        indices
+            .filter(|&it| !keep(self.incoming_block(it)))
+            .for_each(|it| self.remove_incoming(it));
+    }
+
     /// The number of its inputs, which is that of the edges into its block.
     pub fn incoming_count(self) -> usize {
         // SAFETY: the phi is live.

@@ -4,12 +4,16 @@
 //! loop and join on the way would need a test to let the edge go past.
 
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Dominance, Edge};
 use crate::graph::Node;
 use crate::llvm::{Block, Opcode, Phi};
+use crate::transform::region_copy::check_copyable;
 use crate::transform::split_edge;
+
+/// In instructions, without its phis: enough to take the exception out of its pair, call and stop.
+const MAX_HANDLER_SIZE: usize = 3;
 
 pub fn is_dead_end(block: Block<'_>) -> bool {
     block.terminator().opcode() == Opcode::Unreachable && !block.has_convergent_call_or_token()
@@ -25,13 +29,62 @@ pub fn separate(dominance: &Dominance<'_>) -> bool {
     !edges.is_empty()
 }
 
+/// Moves a copy of each shared handler, such as a call of `std::terminate`, into the pads that jump
+/// to it. That takes fewer instructions than the tests on the way. Returns whether there were any.
+pub fn inline_handlers<'ir>(dominance: &Dominance<'ir>) -> bool {
+    let is_handler = |&it: &Block<'ir>| {
+        is_dead_end(it)
+            && !dominance.has_one_source(it)
+            && it.instructions().skip(it.phis().count()).nth(MAX_HANDLER_SIZE).is_none()
+            && check_copyable(&[it]).is_ok()
+    };
+    let only_jumps = |it: &Block<'ir>| {
+        it.is_exception_pad()
+            && it.terminator().opcode() == Opcode::Br
+            && it.successors().len() == 1
+    };
+    let pads_of =
+        |end| Vec::from_iter(dominance.edges_into(end).map(|it| it.from).filter(only_jumps));
+    let handlers = dominance.preorder().filter(is_handler).map(|end| (end, pads_of(end)));
+    let handlers = Vec::from_iter(handlers.filter(|(_, pads)| !pads.is_empty()));
+    for (end, pads) in &handlers {
+        let inputs =
+            Vec::from_iter(end.phis().map(|phi| {
+                FxHashMap::from_iter(phi.incoming().map(|(value, from)| (from, value)))
+            }));
+        // Each copy of the block itself would have the inputs of all.
+        let model = Block::copy_all(&[*end])[0];
+        model.phis().for_each(|phi| phi.retain_incoming(|_| false));
+        for &pad in pads {
+            let copy = Block::copy_all(&[model])[0];
+            copy.phis().zip(&inputs).for_each(|(phi, inputs)| phi.add_incoming(inputs[&pad], pad));
+            pad.set_successor(0, copy);
+            copy.merge_into_predecessor();
+        }
+        model.erase();
+        let served = FxHashSet::from_iter(pads);
+        end.phis().for_each(|phi| phi.retain_incoming(|from| !served.contains(&from)));
+        if end.value().has_use_count(0) {
+            // Unreachable blocks may use them.
+            let used = end.instructions().filter(|it| !it.has_use_count(0));
+            used.for_each(|it| it.replace_uses_with(it.ty().poison()));
+            end.erase();
+        }
+    }
+    !handlers.is_empty()
+}
+
 /// Adds the phis that get an input. Returns whether anything has changed.
 pub fn lead_on<'ir>(dominance: &Dominance<'ir>, phis: &mut Vec<Phi<'ir>>) -> bool {
     let (cfg, tree) = (dominance.cfg(), dominance.tree());
     let ends = dominance.preorder().filter(|&it| is_dead_end(it));
     let ways_out = ways_out(dominance);
+    // One of several sources may lie outside a loop into which the way out leads back.
+    let loops_may_grow = !dominance.preorder().any(Block::has_convergent_call_or_token);
     let target = |end: Block<'ir>| {
-        let way_out = || ways_out[tree.immediate_dominator(cfg.node(end))?].map(|it| cfg.block(it));
+        let head = tree.immediate_dominator(cfg.node(end));
+        let head = head.filter(|_| loops_may_grow || dominance.has_one_source(end));
+        let way_out = || ways_out[head?].map(|it| cfg.block(it));
         other_arm(dominance, end).or_else(way_out).map(|to| Edge { from: end, to })
     };
     let edges = Vec::from_iter(ends.filter_map(target));

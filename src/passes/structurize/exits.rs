@@ -90,12 +90,11 @@ pub fn merge<'ir>(
 }
 
 impl<'ir> Fork<'ir> {
-    /// If all paths but one meet only at the exit, and those are the ones that resume, they can do
-    /// so where they did. Returns whether the flag has gone, with the phis that carried it.
-    pub fn undo(self, dominance: &Dominance<'ir>, phis: &mut Vec<Phi<'ir>>) -> bool {
+    /// If the paths that resume meet the others only at the exit, they can resume where they did.
+    /// Returns whether the flag has gone, with the phis that carried it.
+    pub fn undo(self, phis: &mut Vec<Phi<'ir>>) -> bool {
         let Self { exit, sources } = self;
-        let edge_count = dominance.graph().predecessors(dominance.cfg().node(exit)).len();
-        if edge_count != sources.len() + 1 || !sources.iter().all(|it| it.successors().eq([exit])) {
+        if !sources.iter().all(|it| it.successors().eq([exit])) {
             return false;
         }
         let [unwind, leave] = Vec::from_iter(exit.successors())[..] else {
@@ -106,12 +105,7 @@ impl<'ir> Fork<'ir> {
         for (value, from) in exception.incoming().filter(|it| sources.contains(&it.1)) {
             from.set_resume(value);
         }
-        for phi in exit.phis() {
-            let indices = (0..phi.incoming_count()).rev();
-            indices
-                .filter(|&it| sources.contains(&phi.incoming_block(it)))
-                .for_each(|it| phi.remove_incoming(it));
-        }
+        exit.phis().for_each(|phi| phi.retain_incoming(|from| !sources.contains(&from)));
         exit.set_return(leave.terminator().operands().next());
         [unwind, leave].into_iter().for_each(Block::erase);
 

@@ -2,9 +2,8 @@
 //!
 //! ```text
 //! entry:  br i1 %a, label %then, label %test        entry:  br i1 %a, label %guard, label %test
-//! test:   br i1 %b, label %then, label %done   =>   test:   br i1 %b, label %guard, label %via
-//! then:   ...                                       via:    br label %guard
-//!                                                   guard:  %take = phi i1 [ true, %entry ], [ true, %test ], [ false, %via ]
+//! test:   br i1 %b, label %then, label %done   =>   test:   br label %guard
+//! then:   ...                                       guard:  %take = phi i1 [ true, %entry ], [ %b, %test ]
 //!                                                           br i1 %take, label %then, label %done
 //! ```
 //!
@@ -19,11 +18,13 @@ mod limits;
 mod pads;
 mod peeling;
 mod placeholders;
+mod shortcuts;
 mod switches;
 mod tokens;
 mod uniform;
 
 use rustc_hash::FxHashSet;
+use shortcuts::Detour;
 use uniform::Screen;
 
 use super::declare::{Outcome, Pass, Passes, options};
@@ -146,12 +147,12 @@ fn restructure<'ir>(
         *screen = Screen::new(host, function, &mut phis);
         dominance = screen.view(function);
     }
-    let (mut dominance, tests) = nest(dominance, screen, options, &mut phis);
+    let Nest { mut dominance, tests, detours } = nest(dominance, screen, options, &mut phis);
     if !has_changed && dominance.graph().node_count() == old_size {
         return false;
     }
 
-    if fork.is_some_and(|fork| !screen.is_up() && fork.undo(&dominance, &mut phis)) {
+    if fork.is_some_and(|fork| !screen.is_up() && fork.undo(&mut phis)) {
         dominance = Dominance::new(function);
     }
     let seams = if options.peel {
@@ -160,6 +161,9 @@ fn restructure<'ir>(
         Vec::new()
     };
     tidy(host, &dominance, phis, options.no_undef);
+    if !options.peel {
+        shortcuts::run(detours);
+    }
     peeling::contract(seams);
     tokens::release(tethers);
     true
@@ -193,6 +197,9 @@ fn prepare<'ir>(
         }
     };
     step(&mut |it| pads::unshare(it, &shared));
+    step(&mut |it| {
+        has_dead_ends && it.function().has_personality() && dead_ends::inline_handlers(it)
+    });
     step(&mut |it| has_dead_ends && dead_ends::separate(it));
     step(&mut |it| has_dead_ends && dead_ends::lead_on(it, phis));
     step(&mut |it| {
@@ -203,14 +210,21 @@ fn prepare<'ir>(
     Preparation { has_changed, tethers, fork }
 }
 
-/// Makes what `view` shows reducible, and then nested. Returns the dominance of the whole function,
-/// and the new headers of `while` loops.
+struct Nest<'ir> {
+    /// Of the whole function.
+    dominance: Dominance<'ir>,
+    /// The new headers of `while` loops.
+    tests: FxHashSet<Block<'ir>>,
+    detours: Vec<Detour<'ir>>,
+}
+
+/// Makes what `view` shows reducible, and then nested.
 fn nest<'ir>(
     mut view: Dominance<'ir>,
     screen: &Screen<'ir>,
     options: Options,
     phis: &mut Vec<Phi<'ir>>,
-) -> (Dominance<'ir>, FxHashSet<Block<'ir>>) {
+) -> Nest<'ir> {
     let (function, shape) = (view.function(), options.shape);
     let packing = if options.flow { Packing::ForLanes } else { Packing::Tight };
     if let Some(plan) = structure::single_headers(view.graph(), view.tree()) {
@@ -220,17 +234,26 @@ fn nest<'ir>(
     let loops = Loops::new(view.graph(), view.tree());
     let whole = screen.is_up().then(|| Dominance::new(function));
     let Some(plan) = plan_nest(&view, &loops, shape, screen) else {
-        return (whole.unwrap_or(view), FxHashSet::default());
+        return Nest {
+            dominance: whole.unwrap_or(view),
+            tests: FxHashSet::default(),
+            detours: Vec::new(),
+        };
     };
     let blocks = reroute::apply(&view, &plan, packing, phis);
-    let new = plan.junctions.iter().rev().zip(blocks.into_iter().rev());
-    let tests = new.filter(|(it, _)| it.role == Role::Header).map(|(_, block)| block).collect();
+    let new = |role| {
+        plan.junctions.iter().rev().zip(blocks.iter().rev()).filter(move |(it, _)| it.role == role)
+    };
+    let tests = new(Role::Header).map(|(_, &block)| block).collect();
+    let detours = new(Role::Detour)
+        .map(|(it, &via)| Detour { head: blocks[it.after.index()], via })
+        .collect();
 
     let pads = pads::follow_edges(&view);
     let loops = whole.as_ref().map_or(loops, |it| Loops::new(it.graph(), it.tree()));
     let after = Dominance::new(function);
     phis.extend(escapes::carry_out(&whole.unwrap_or(view), &loops, &after, &pads));
-    (after, tests)
+    Nest { dominance: after, tests, detours }
 }
 
 /// Fills and thins out the phis that a step has made.

@@ -76,10 +76,7 @@ fn serialize<'ir>(
     let tests = arms.iter().skip(1).map(|arm| Block::create("turn", model, Some(arm.entry)));
     let stops = Vec::from_iter([head].into_iter().chain(tests).chain([join]));
     for (phi, inputs) in &variables {
-        let indices = (0..phi.incoming_count()).rev();
-        indices
-            .filter(|&it| view.is_reachable(phi.incoming_block(it)))
-            .for_each(|it| phi.remove_incoming(it));
+        phi.retain_incoming(|from| !view.is_reachable(from));
         let ends = arms.iter().flat_map(|arm| &arm.exits).map(|it| inputs[it]);
         let first = inputs.get(&head).copied().or_else(|| commonest(ends.filter(|&it| is_old(it))));
         let first = first.unwrap_or(phi.ty().poison());
