@@ -44,6 +44,7 @@ pub use ir::value::{Use, Value};
 pub(crate) use services::aliases::{Effects, Touch, Trust};
 pub(crate) use services::evolution::{Evolution, Formula, Progression};
 pub(crate) use services::library::{ArgumentFacts, Library, Memory};
+pub(crate) use services::regions::Enclosure;
 pub(crate) use services::target::Target;
 
 /// Defines a handle around a pointer of the C API or of the shim.

@@ -4,6 +4,6 @@ pub mod aliases;
 mod analyses;
 pub mod evolution;
 pub mod library;
-mod regions;
+pub mod regions;
 pub mod target;
 mod unrolling;

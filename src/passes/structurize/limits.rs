@@ -93,13 +93,15 @@ fn check_bound<'ir>(
     }
     let loops = Forecast::new(dominance).loops;
     let node = |instruction: Instruction<'ir>| dominance.cfg().node(instruction.block());
+    let leaves = |definition: Instruction<'ir>, user: Instruction<'ir>| {
+        loops.innermost(node(definition)).is_some_and(|id| !loops.contains(id, node(user)))
+    };
+    // A loop that grows around the users of its token may take in any other definition.
+    let loops_grow = bound.iter().any(|&it| it.uses().any(|operand| leaves(it, operand.user())));
     for &definition in bound {
         let is_token = is_convergence_token(definition);
         let own_loop = loops.innermost(node(definition));
-        let stays = |user: Instruction<'ir>| {
-            own_loop.is_none_or(|id| loops.contains(id, node(user)))
-                || is_token && user.next().is_some()
-        };
+        let stays = |user: Instruction<'ir>| !loops_grow || is_token && user.next().is_some();
         let refusal = if !definition.uses().all(|operand| stays(operand.user())) {
             "defines a token or an alloca that may have to leave its loop in a phi"
         } else if is_token && own_loop.is_some() && options.shape == Some(Shape::While) {

@@ -192,9 +192,11 @@ fn prepare<'ir>(
 
     let Preparation { mut has_changed, mut tethers, mut fork } = Preparation::default();
     let mut step = |edit: &mut dyn FnMut(&Dominance<'ir>) -> bool| {
-        if edit(dominance) {
+        let has_acted = edit(dominance);
+        if has_acted {
             (*dominance, has_changed) = (Dominance::new(dominance.function()), true);
         }
+        has_acted
     };
     step(&mut |it| pads::unshare(it, &shared));
     step(&mut |it| {
@@ -202,11 +204,10 @@ fn prepare<'ir>(
     });
     step(&mut |it| has_dead_ends && dead_ends::separate(it));
     step(&mut |it| has_dead_ends && dead_ends::lead_on(it, phis));
-    step(&mut |it| {
-        tethers = tokens::tether(it, &bound);
-        !tethers.is_empty()
-    });
+    // This comes first, or a tether would pass for the way out of an endless loop.
     step(&mut |it| exits::merge(it, phis, &mut fork));
+    // What a loop takes in may define further tokens.
+    while step(&mut |it| tokens::tether(it, &bound, &mut tethers)) {}
     Preparation { has_changed, tethers, fork }
 }
 

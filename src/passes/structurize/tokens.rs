@@ -13,10 +13,10 @@ pub fn is_convergence_token(instruction: Instruction<'_>) -> bool {
     instruction.ty().is_token() && instruction.is_convergent()
 }
 
-/// Returns the blocks whose first edge is such a one, and is never taken.
-pub fn tether<'ir>(dominance: &Dominance<'ir>, tokens: &[Instruction<'ir>]) -> Vec<Block<'ir>> {
+/// Adds the blocks whose first edge is such a one, and is never taken. Returns whether there were any.
+pub fn tether<'ir>(dominance: &Dominance<'ir>, tokens: &[Instruction<'ir>], tethers: &mut Vec<Block<'ir>>) -> bool {
     if tokens.is_empty() {
-        return Vec::new();
+        return false;
     }
     let (cfg, loops) = (dominance.cfg(), Loops::new(dominance.graph(), dominance.tree()));
     let (mut strays, mut seen) = (Vec::new(), FxHashSet::default());
@@ -38,7 +38,8 @@ pub fn tether<'ir>(dominance: &Dominance<'ir>, tokens: &[Instruction<'ir>]) -> V
         header.phis().for_each(|phi| phi.add_incoming(phi.ty().poison(), own));
         own
     };
-    strays.into_iter().map(tether).collect()
+    tethers.extend(strays.iter().copied().map(tether));
+    !strays.is_empty()
 }
 
 /// Erases phis, and so comes after all that holds one.

@@ -4,12 +4,15 @@
 //! all branches that are its own are uniform. The steps then see it as a straight line through
 //! those inside it that are not kept.
 
+use std::ops::Range;
+
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Dominance;
+use crate::graph::Node;
 use crate::graph::structure::{self, Fence};
-use crate::llvm::{Block, Function, Host, Phi};
+use crate::llvm::{Block, Enclosure, Function, Host, Phi};
 use crate::transform::reroute;
 
 /// LLVM's search for enclosures recurses, so in a larger function every branch counts as divergent.
@@ -32,6 +35,55 @@ pub fn has_divergent_branch<'ir>(host: Host<'ir>, dominance: &Dominance<'ir>) ->
         || dominance.preorder().any(|block| host.is_divergent(block))
 }
 
+/// The place of an enclosure among the others, which come in preorder.
+struct Extent {
+    parent: usize,
+    /// It and those inside it.
+    homes: Range<u32>,
+}
+
+fn extents(enclosures: &[Enclosure<'_>]) -> Vec<Extent> {
+    let (mut extents, mut open) = (Vec::<Extent>::new(), Vec::new());
+    for (index, enclosure) in (0..).zip(enclosures) {
+        open.truncate(enclosure.depth as usize);
+        extents.push(Extent { parent: open.last().copied().unwrap_or(0), homes: index..index + 1 });
+        open.push(index as usize);
+    }
+    for index in (1..extents.len()).rev() {
+        let (parent, end) = (extents[index].parent, extents[index].homes.end);
+        extents[parent].homes.end = end.max(extents[parent].homes.end);
+    }
+    extents
+}
+
+fn find_kept<'ir>(
+    host: Host<'ir>,
+    dominance: &Dominance<'ir>,
+    enclosures: &[Enclosure<'ir>],
+    extents: &[Extent],
+    homes: &IndexVec<Node, u32>,
+) -> Vec<bool> {
+    let home = |block| homes[dominance.cfg().node(block)];
+    let mut is_kept = vec![true; enclosures.len()];
+    for block in dominance.preorder().filter(|&block| host.is_divergent(block)) {
+        is_kept[home(block) as usize] = false;
+    }
+    // A fence around only some back edges of a loop would make two loops of it, in which lanes meet
+    // differently. Such an enclosure shares the fate of its parent.
+    let cuts_a_loop = |&index: &usize| {
+        let entry = enclosures[index].entry;
+        let sources = dominance.edges_into(entry).map(|it| it.from);
+        let latches = sources
+            .filter(|&it| dominance.is_reachable(it) && dominance.block_dominates(entry, it));
+        let mut sides = latches.map(|it| extents[index].homes.contains(&home(it)));
+        sides.next().is_some_and(|first| sides.any(|it| it != first))
+    };
+    let cutting = Vec::from_iter((1..enclosures.len()).filter(cuts_a_loop));
+    cutting.iter().rev().for_each(|&it| is_kept[extents[it].parent] &= is_kept[it]);
+    cutting.iter().for_each(|&it| is_kept[it] = is_kept[extents[it].parent]);
+    is_kept
+}
+
 impl<'ir> Screen<'ir> {
     /// The function has one exit.
     pub fn new(host: Host<'ir>, function: Function<'ir>, phis: &mut Vec<Phi<'ir>>) -> Self {
@@ -42,30 +94,20 @@ impl<'ir> Screen<'ir> {
         host.forget_analyses(function);
         let (dominance, (enclosures, homes)) =
             (Dominance::new(function), host.enclosures(function));
-        let (cfg, homes) = (dominance.cfg(), IndexVec::from_vec(homes));
-        let mut is_kept = vec![true; enclosures.len()];
-        for block in dominance.preorder().filter(|&block| host.is_divergent(block)) {
-            let home: u32 = homes[cfg.node(block)];
-            is_kept[home as usize] = false;
-        }
+        let homes = IndexVec::from_vec(homes);
+        let (extents, cfg) = (extents(&enclosures), dominance.cfg());
+        let is_kept = find_kept(host, &dominance, &enclosures, &extents, &homes);
 
         // Each fence with the one around it.
-        let (mut fences, mut outer, mut open) = (Vec::new(), Vec::new(), vec![(0, None)]);
+        let (mut fences, mut outer, mut around) = (Vec::new(), Vec::new(), vec![None]);
         for (index, enclosure) in enclosures.iter().enumerate().skip(1) {
-            open.truncate(enclosure.depth as usize);
-            let (parent, mut around) = open[open.len() - 1];
+            let Extent { parent, ref homes } = extents[index];
+            around.push(around[parent]);
             if let Some(exit) = enclosure.exit.filter(|_| is_kept[index] != is_kept[parent]) {
-                let inner =
-                    enclosures[index + 1..].iter().take_while(|it| it.depth > enclosure.depth);
-                let homes = index as u32..(index + 1 + inner.count()) as u32;
-                outer.push(around.replace(fences.len()));
-                fences.push(Fence {
-                    homes,
-                    entry: cfg.node(enclosure.entry),
-                    exit: cfg.node(exit),
-                });
+                outer.push(around[index].replace(fences.len()));
+                let (entry, exit) = (cfg.node(enclosure.entry), cfg.node(exit));
+                fences.push(Fence { homes: homes.clone(), entry, exit });
             }
-            open.push((index, around));
         }
         let (gates, plan) = structure::fence(dominance.graph(), homes, &fences);
         let blocks = plan.map_or(Vec::new(), |plan| {
