@@ -229,6 +229,27 @@ fn random_branches_give_the_structurizer_work_to_do() {
 }
 
 #[test]
+fn random_exceptions_are_structured_once_and_keep_their_output() {
+    let pipelines = [STRUCTURINGS[0], STRUCTURINGS[4], STRUCTURINGS[6]];
+    assert_survive(&pipelines, &["--generator=unwinding", "--idempotent", "--count=3"]);
+}
+
+#[test]
+fn a_call_that_other_lanes_reach_after_structurizing_is_caught() {
+    // The pass is not told that the call is convergent, and moves it into loops.
+    let (directory, opt) = (tempdir().unwrap(), llvm_path("opt"));
+    let wrapper = directory.path().join("blind-opt");
+    let hide = r"sed -E 's/^(declare .*@meet\(.*\)).*/\1/'";
+    let restore = r"sed -E 's/^declare .*@meet\(.*\)$/& convergent/'";
+    fs::write(&wrapper, format!("{hide} | {opt:?} \"$@\" | {restore}")).unwrap();
+    let mut fuzz = fuzz(directory.path());
+    fuzz.arg(format!("--opt=sh '{}'", wrapper.display()));
+    fuzz.args(["--generator=lanes", "--count=1", "--reduce-seconds=0"]);
+    fuzz.arg("verify").assert().success();
+    fuzz.arg("ssa-structurize").assert().code(1).stderr(contains("the output differs"));
+}
+
+#[test]
 fn added_poison_fails_only_on_request() {
     let out = tempdir().unwrap();
     let mut fuzz = fuzz(out.path());

@@ -120,7 +120,7 @@ fn is_structured_in_one_run(program: &str) {
     assert!(first.contains(": structurized") && !second.contains(": structurized"));
     let refused = first.lines().filter(|line| line.contains("not structurized"));
     let causes = Vec::from_iter(refused.map(|line| line.rsplit(' ').next().unwrap()));
-    assert!(causes.iter().all(|cause| ["invoke", "indirectbr"].contains(cause)), "{causes:?}");
+    assert!(causes.iter().all(|&cause| cause == "indirectbr"), "{causes:?}");
     assert_eq!(first.matches(r#""structured":false"#).count(), causes.len());
 }
 

@@ -17,8 +17,8 @@ const NARROW_ANNOTATION: &str =
 
 const VIA_SLOTS: &str = "ssa-version-regions<guard=ssa_guard;via-slots>";
 
-/// The structurizer refuses them, so they cannot be annotated.
-const UNSTRUCTURED: &[&str] = &["goto-interpreter", "invokes"];
+/// No mask describes their `indirectbr` and `invoke`.
+const UNANNOTATED: &[&str] = &["goto-interpreter", "invokes"];
 
 fn evaluate(script: &str) -> String {
     stdout(python().args(["-c", script]).assert()).trim_end().to_owned()
@@ -51,7 +51,7 @@ fn count(report: &str, name: &str) -> u64 {
 fn annotated_shapes_nest_properly_and_keep_their_checksums() {
     let runtime = runtime();
     let families = evaluate("from harness.shapes import FAMILIES; print(*FAMILIES)");
-    for family in families.split(' ').filter(|family| !UNSTRUCTURED.contains(family)) {
+    for family in families.split(' ').filter(|family| !UNANNOTATED.contains(family)) {
         let before = shape(family);
         let expected = stdout(run(&runtime, &before));
         for pipeline in [ANNOTATION, NARROW_ANNOTATION] {

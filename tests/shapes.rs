@@ -46,8 +46,11 @@ const DEEP_PASSES: &[&str] = &[
 /// Then they leave SSA form. `check` can take quadratic time.
 const DEEP_DEMOTIONS: &str = "ssa-demote<eh-pads;keep-ivs>,ssa-demote";
 
-/// They have `indirectbr` and `invoke`.
-const REFUSED_BY_THE_STRUCTURIZER: &[&str] = &["goto-interpreter", "invokes"];
+/// It has an `indirectbr`.
+const REFUSED_BY_THE_STRUCTURIZER: &str = "goto-interpreter";
+
+/// A pass that needs another does not take these.
+const NOT_PLAIN: &[&str] = &[REFUSED_BY_THE_STRUCTURIZER, "invokes"];
 
 /// Enough for `invokes` to have a second landing pad.
 const SIZE: usize = 70;
@@ -83,9 +86,9 @@ fn together(families: &[String]) -> String {
     stdout(link.args(["-S", "-"]).args(families).current_dir(&folder).write_stdin(main).assert())
 }
 
-/// The families that can be given structure, and the others.
-fn families_by_structure() -> (Vec<String>, Vec<String>) {
-    families().into_iter().partition(|it| !REFUSED_BY_THE_STRUCTURIZER.contains(&it.as_str()))
+/// The families of plain branches, and the others.
+fn families_by_kind() -> (Vec<String>, Vec<String>) {
+    families().into_iter().partition(|it| !NOT_PLAIN.contains(&it.as_str()))
 }
 
 fn after(pipeline: &str, module: &str) -> String {
@@ -100,12 +103,12 @@ fn checksums(module: &str) -> String {
     stdout(llvm_tool("lli").args(["-O0", &RUNTIME]).write_stdin(module).assert())
 }
 
-fn keep_their_checksums(families: &[String], can_be_structured: bool) {
+fn keep_their_checksums(families: &[String], is_plain: bool) {
     let before = together(families);
     let expected = checksums(&before);
     assert_eq!(expected.lines().count(), families.len());
 
-    let passes = transforms().filter(|pass| pass.needs.is_none() || can_be_structured);
+    let passes = transforms().filter(|pass| pass.needs.is_none() || is_plain);
     let declared = passes.flat_map(|pass| pass.modes.iter().map(|mode| pass.prepared(mode)));
     let mut seen = HashSet::new();
     for pipeline in declared.chain(COMBINATIONS.iter().map(ToString::to_string)) {
@@ -121,22 +124,22 @@ fn keep_their_checksums(families: &[String], can_be_structured: bool) {
 
 #[test]
 fn shapes_of_plain_branches_keep_their_checksums() {
-    keep_their_checksums(&families_by_structure().0, true);
+    keep_their_checksums(&families_by_kind().0, true);
 }
 
 #[test]
-fn shapes_that_cannot_be_structured_keep_their_checksums() {
-    keep_their_checksums(&families_by_structure().1, false);
+fn other_shapes_keep_their_checksums() {
+    keep_their_checksums(&families_by_kind().1, false);
 }
 
 #[test]
 fn every_shape_is_structured_once_and_keeps_its_checksum() {
-    let (structurable, refused) = families_by_structure();
-    for family in refused {
-        let mut strict = opt("mem2reg,ssa-structurize<strict>");
-        let run = strict.arg("-disable-output").write_stdin(shape(&family, SIZE)).assert();
-        run.failure().stderr(contains("not structurized"));
-    }
+    let mut strict = opt("mem2reg,ssa-structurize<strict>");
+    strict.arg("-disable-output").write_stdin(shape(REFUSED_BY_THE_STRUCTURIZER, SIZE));
+    strict.assert().failure().stderr(contains("not structurized"));
+
+    let mut structurable = families();
+    structurable.retain(|it| it != REFUSED_BY_THE_STRUCTURIZER);
     let before = after("mem2reg", &together(&structurable));
     let expected = checksums(&before);
     let undefined = |module: &str| {

@@ -11,7 +11,7 @@ declare void @together() convergent
 
 ; CHECK-LABEL: @short_circuit(
 ; CHECK:        br i1 %a, label %dispatch, label %second, !prof
-; CHECK:        %take = phi i1 [ true, %entry ], [ true, %second ], [ false, %via ]
+; CHECK:        %take = phi i1 [ true, %entry ], [ %b, %second ]
 ; CHECK-NEXT:   br i1 %take, label %then, label %done
 define void @short_circuit(i1 %a, i1 %b) {
 entry:

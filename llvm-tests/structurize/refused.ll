@@ -5,15 +5,19 @@
 
 declare i32 @personality(...)
 
-; CHECK: not structurized: %entry ends in invoke
-; STRICT: ssa-structurize on @invokes: not structurized: %entry ends in invoke
-define void @invokes(ptr %f) personality ptr @personality {
+declare void @barrier() convergent
+
+; CHECK: not structurized: %switch ends in catchswitch
+; STRICT: ssa-structurize on @funclets: not structurized: %switch ends in catchswitch
+define void @funclets(ptr %f) personality ptr @personality {
 entry:
-  invoke void %f() to label %ok unwind label %pad
+  invoke void %f() to label %ok unwind label %switch
+switch:
+  %choice = catchswitch within none [label %handler] unwind to caller
+handler:
+  %pad = catchpad within %choice []
+  unreachable
 ok:
-  ret void
-pad:
-  landingpad i8 cleanup
   ret void
 }
 
@@ -27,13 +31,16 @@ b:
   ret void
 }
 
-; CHECK: %entry ends in callbr
-define void @assembly() {
+; CHECK: %b has a convergent call in a cycle with several entries
+define void @tangled(i1 %c) convergent {
 entry:
-  callbr void asm "", "!i"() to label %a [label %b]
+  br i1 %c, label %a, label %b
 a:
-  ret void
+  br label %b
 b:
+  call void @barrier()
+  br i1 %c, label %a, label %done
+done:
   ret void
 }
 
@@ -49,16 +56,16 @@ done:
 }
 
 ; CHECK: %body defines a token
-define void @token(i1 %a, i1 %b) convergent {
+define void @token(i1 %a, i1 %b) {
 entry:
   br label %head
 head:
   br i1 %a, label %body, label %done
 body:
-  %token = call token @llvm.experimental.convergence.anchor()
+  %token = call token @llvm.call.preallocated.setup(i32 0)
   br i1 %b, label %head, label %user
 user:
-  call void @token(i1 %a, i1 %b) [ "convergencectrl"(token %token) ]
+  call void @llvm.call.preallocated.teardown(token %token)
   br label %done
 done:
   ret void

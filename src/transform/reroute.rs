@@ -32,6 +32,20 @@ pub enum Packing {
     ForLanes,
 }
 
+impl Packing {
+    /// Variables that share nothing may each need an input on every edge, so this is
+    /// [`Self::Tight`] where that could be too many.
+    pub fn for_lanes(dominance: &Dominance<'_>) -> Self {
+        const MAX_INPUTS: usize = 1 << 21;
+        let phis = dominance.preorder().flat_map(Block::phis).count();
+        if phis * dominance.graph().edge_count() <= MAX_INPUTS {
+            Self::ForLanes
+        } else {
+            Self::Tight
+        }
+    }
+}
+
 struct Router<'a, 'ir> {
     dominance: &'a Dominance<'ir>,
     plan: &'a Rerouting,

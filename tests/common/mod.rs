@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use assert_cmd::Command;
 use assert_cmd::assert::Assert;
 
-/// Each shape of loop, alone and with both `no-undef` and `no-switch`, and the check of its form.
+/// Each shape of loop, alone and with both `no-undef` and `no-switch`, then `flow`, and the check of its form.
 pub const STRUCTURINGS: &[&str] = &[
     "ssa-structurize,verify<ssa-structured>",
     "ssa-structurize<while>,verify<ssa-structured;while>",
@@ -20,6 +20,7 @@ pub const STRUCTURINGS: &[&str] = &[
     "ssa-structurize<no-undef;no-switch>,verify<ssa-structured;no-switch>",
     "ssa-structurize<while;no-undef;no-switch>,verify<ssa-structured;while;no-switch>",
     "ssa-structurize<do-while;no-undef;no-switch>,verify<ssa-structured;do-while;no-switch>",
+    "ssa-structurize<flow>,verify<ssa-structured;do-while;no-switch>",
 ];
 
 /// The plugin under test: the one that cargo built beside this test.

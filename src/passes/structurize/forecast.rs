@@ -4,7 +4,7 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::analysis::Dominance;
 use crate::graph::structure::{self, Rerouting, Shape, Wishes};
-use crate::graph::{Components, Digraph, DominatorTree, Loops, Node};
+use crate::graph::{Components, Digraph, DominatorTree, Loop, Loops, Node};
 
 pub struct Forecast {
     /// With one exit, and one header for each cycle. The old nodes come first.
@@ -55,32 +55,33 @@ impl Forecast {
         let Some(plan) = structure::nest(&self.graph, &self.tree, &self.loops, &wishes) else {
             return for_headers;
         };
-        let nested = Loops::new(&plan.graph, &DominatorTree::new(&plan.graph));
-        let leaving = self.values_that_leave(dominance);
+        let tree = DominatorTree::new(&plan.graph);
+        let loops = Loops::new(&plan.graph, &tree);
+        let leaving = values_to_carry_out(dominance, &tree, &loops);
         let for_escapes = plan.graph.nodes().skip(self.graph.node_count()).filter_map(|node| {
-            // A `while` loop's new header stands for the old one, to which it leads.
-            let header = nested.header(nested.innermost(node)?);
-            let is_new = header.index() >= self.graph.node_count();
-            let header = if is_new { plan.graph.successors(header)[0] } else { header };
-            Some(leaving.get(header)? * plan.graph.predecessors(node).len() as u64)
+            Some(leaving[loops.innermost(node)?] * plan.graph.predecessors(node).len() as u64)
         });
         for_headers + for_escapes.sum::<u64>() + carriers(&plan, &mut phis)
     }
+}
 
-    /// For each header, how many values of its loop's other blocks are used outside the loop.
-    fn values_that_leave(&self, dominance: &Dominance<'_>) -> IndexVec<Node, u64> {
-        let (cfg, loops) = (dominance.cfg(), &self.loops);
-        let mut leaving = index_vec![0; self.graph.node_count()];
-        for node in dominance.graph().nodes().filter(|&it| loops.around(it).is_some()) {
-            for value in cfg.block(node).instructions() {
-                let is_left =
-                    |&id: &_| value.uses().any(|it| !loops.contains(id, cfg.node(it.block())));
-                let around = std::iter::successors(loops.around(node), |&id| loops.parent(id));
-                around.take_while(is_left).for_each(|id| leaving[loops.header(id)] += 1);
-            }
+/// For each loop of a plan, how many of its values no longer dominate a use outside it.
+fn values_to_carry_out(
+    dominance: &Dominance<'_>,
+    tree: &DominatorTree,
+    loops: &Loops,
+) -> IndexVec<Loop, u64> {
+    let (cfg, mut leaving) = (dominance.cfg(), index_vec![0; loops.iter().count()]);
+    for node in dominance.graph().nodes().filter(|&it| loops.innermost(it).is_some()) {
+        for value in cfg.block(node).instructions() {
+            let users = value.uses().map(|it| cfg.node(it.block()));
+            let lost = Vec::from_iter(users.filter(|&it| !tree.dominates(node, it)));
+            let is_left = |&id: &Loop| lost.iter().any(|&it| !loops.contains(id, it));
+            let around = std::iter::successors(loops.innermost(node), |&id| loops.parent(id));
+            around.take_while(is_left).for_each(|id| leaving[id] += 1);
         }
-        leaving
     }
+    leaving
 }
 
 /// Adds the number of phis in each new node of a plan, and returns that of their inputs. A new node

@@ -11,6 +11,8 @@ use crate::llvm::{Block, Instruction, Intrinsic, Opcode};
 /// instructions and edges many times over.
 const MAX_PHI_INPUTS: u64 = 1 << 21;
 const MAX_GROWTH: u64 = 16;
+/// Under `flow`, each input becomes a phi of its own.
+const MAX_FLOW_INPUTS: u64 = 1 << 18;
 /// With fewer edges than this, the growth is bounded anyway.
 const FEW_EDGES: usize = 256;
 
@@ -121,7 +123,7 @@ fn check_size<'ir>(dominance: &Dominance<'ir>, options: Options) -> Result<(), O
         return Ok(());
     }
     let size = (function.instructions().count() + edges) as u64;
-    let budget = MAX_PHI_INPUTS.max(MAX_GROWTH * size);
+    let budget = if options.flow { MAX_FLOW_INPUTS } else { MAX_PHI_INPUTS }.max(MAX_GROWTH * size);
     if size * edges as u64 <= budget {
         return Ok(());
     }

@@ -173,7 +173,7 @@ fn restructure<'ir>(
 #[derive(Default)]
 struct Preparation<'ir> {
     has_changed: bool,
-    tethers: Vec<Block<'ir>>,
+    tethers: Vec<tokens::Tether<'ir>>,
     fork: Option<exits::Fork<'ir>>,
 }
 
@@ -227,7 +227,7 @@ fn nest<'ir>(
     phis: &mut Vec<Phi<'ir>>,
 ) -> Nest<'ir> {
     let (function, shape) = (view.function(), options.shape);
-    let packing = if options.flow { Packing::ForLanes } else { Packing::Tight };
+    let packing = if options.flow { Packing::for_lanes(&view) } else { Packing::Tight };
     if let Some(plan) = structure::single_headers(view.graph(), view.tree()) {
         reroute::apply(&view, &plan, packing, phis);
         view = screen.view(function);

@@ -13,8 +13,19 @@ pub fn is_convergence_token(instruction: Instruction<'_>) -> bool {
     instruction.ty().is_token() && instruction.is_convergent()
 }
 
-/// Adds the blocks whose first edge is such a one, and is never taken. Returns whether there were any.
-pub fn tether<'ir>(dominance: &Dominance<'ir>, tokens: &[Instruction<'ir>], tethers: &mut Vec<Block<'ir>>) -> bool {
+/// The end of a block that uses a token, in two new blocks.
+pub struct Tether<'ir> {
+    /// Its first edge leads back, and is never taken.
+    own: Block<'ir>,
+    rest: Block<'ir>,
+}
+
+/// Returns whether it has added any.
+pub fn tether<'ir>(
+    dominance: &Dominance<'ir>,
+    tokens: &[Instruction<'ir>],
+    tethers: &mut Vec<Tether<'ir>>,
+) -> bool {
     if tokens.is_empty() {
         return false;
     }
@@ -36,16 +47,17 @@ pub fn tether<'ir>(dominance: &Dominance<'ir>, tokens: &[Instruction<'ir>], teth
         let rest = own.terminator().start_block();
         own.set_branch(block.function().integer_type(1).integer(false), header, rest);
         header.phis().for_each(|phi| phi.add_incoming(phi.ty().poison(), own));
-        own
+        Tether { own, rest }
     };
     tethers.extend(strays.iter().copied().map(tether));
     !strays.is_empty()
 }
 
 /// Erases phis, and so comes after all that holds one.
-pub fn release(tethers: Vec<Block<'_>>) {
-    for block in tethers {
-        block.fold_branch();
-        block.merge_into_predecessor();
+pub fn release(tethers: Vec<Tether<'_>>) {
+    for Tether { own, rest } in tethers {
+        own.fold_branch();
+        own.merge_into_predecessor();
+        rest.merge_into_predecessor();
     }
 }

@@ -29,8 +29,8 @@ class Generator:
     states: Sequence[State] = STATES
     # Whether every transform is tried on it, and not only those that name it.
     general: bool = False
-    # Whether its functions end in nothing but br, switch, ret and unreachable. A pass that needs
-    # another refuses the rest.
+    # Whether its functions can all be structured, and end in nothing but br, switch, ret and
+    # unreachable. A pass that needs another refuses the rest.
     structurable: bool = True
     # Whether LLVM compiles it right whatever the pipeline. If not, it runs only where it is named.
     suits_any_pipeline: bool = True

@@ -9,10 +9,12 @@ use crate::llvm::{Binary, Block, Builder, Instruction, Opcode, Phi, Value};
 const MAX_INSTRUCTIONS: usize = 3;
 /// A `select` takes an instruction for each 32 bits.
 const MAX_SELECTED_BITS: u64 = 96;
+/// Each fold searches the phis of its join.
+const MAX_INPUTS: usize = 256;
 
 /// Returns whether there were any.
 pub fn run<'ir>(view: &Dominance<'ir>, screen: &Screen<'ir>) -> bool {
-    let mut changed = false;
+    let (mut changed, mut large_joins) = (false, Vec::new());
     for head in view.preorder().rev().filter(|it| it.terminator().is_conditional_branch()) {
         let is_slight = |arm: Block<'ir>| {
             let mut body = arm.instructions().take_while(|it| it.next().is_some());
@@ -28,7 +30,8 @@ pub fn run<'ir>(view: &Dominance<'ir>, screen: &Screen<'ir>) -> bool {
             false => (head, to),
         });
         let [(then, join), (otherwise, other_join)] = Vec::from_iter(ways)[..] else { continue };
-        if join != other_join || view.block_dominates(join, head) {
+        let is_crowded = join.phis().next().is_some_and(|it| it.incoming_count() > MAX_INPUTS);
+        if join != other_join || is_crowded || view.block_dominates(join, head) {
             continue;
         }
         let differs = |phi: &Phi<'ir>| {
@@ -56,10 +59,17 @@ pub fn run<'ir>(view: &Dominance<'ir>, screen: &Screen<'ir>) -> bool {
         head.set_jump(join);
         arms.for_each(Block::erase);
         changed = true;
-        if !screen.needs(join) && !screen.needs(head) {
+        if screen.needs(join) || screen.needs(head) {
+            continue;
+        }
+        // The head may be a slight arm now. If not, merging in this order would take quadratic time.
+        if join.instructions().skip(join.phis().count()).nth(MAX_INSTRUCTIONS + 1).is_none() {
             join.merge_into_predecessor();
+        } else if join.value().has_use_count(1) {
+            large_joins.push(join);
         }
     }
+    large_joins.into_iter().rev().for_each(|join| _ = join.merge_into_predecessor());
     changed
 }
 

@@ -33,7 +33,7 @@ pub fn run<'ir>(
         _ => true,
     };
     if let (_, Some(plan)) = structure::seal(view.graph(), &regions, false, is_chosen) {
-        reroute::apply(&view, &plan, Packing::ForLanes, &mut phis);
+        reroute::apply(&view, &plan, Packing::for_lanes(&view), &mut phis);
         super::tidy(host, &Dominance::new(function), std::mem::take(&mut phis), no_undef);
         changed = true;
     }
