@@ -175,6 +175,21 @@ fn the_transforms_that_no_pipeline_names_keep_the_output() {
     }
 }
 
+/// The benchmark fails if a function stays unstructured, or if the output changes.
+#[test]
+fn exceptions_and_panics_are_structured_and_still_caught() {
+    let mut bench = python();
+    bench.args([
+        "-m",
+        "harness.bench",
+        "structurize",
+        "--only",
+        "unwinding calculator",
+        "unwinding panics",
+    ]);
+    bench.assert().success().stdout(contains("calculator -O2"));
+}
+
 #[test]
 fn no_function_has_more_allocas_than_after_sroa() {
     for program in ["lua", "calculator"] {

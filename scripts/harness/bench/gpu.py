@@ -59,6 +59,13 @@ def shown(cost: Cost) -> str:
     return f"{cost.instructions:,} ({cost.vgprs}, {cost.sgprs})"
 
 
+def registers(counts: list[tuple[int, int]]) -> str:
+    """The geometric mean, how many kernels need more, and the largest rise."""
+    mean = geometric_mean(ours / plain for ours, plain in counts)
+    rises = [ours - plain for ours, plain in counts if ours > plain]
+    return f"{mean:.3f}x" + (f", {len(rises)} up by at most {max(rises)}" if rises else "")
+
+
 def summary(mode: str, plain: dict[Kernel, Cost], ours: dict[Kernel, Cost]) -> Row:
     ratios = {it: ours[it].instructions / plain[it].instructions for it in plain}
     worst = max(ratios, key=ratios.__getitem__)
@@ -74,8 +81,8 @@ def summary(mode: str, plain: dict[Kernel, Cost], ours: dict[Kernel, Cost]) -> R
         f"Over {TOLERATED_RATIO - 1:.0%} worse": str(
             sum(it > TOLERATED_RATIO for it in ratios.values())
         ),
-        "More VGPRs": str(sum(ours[it].vgprs > plain[it].vgprs for it in plain)),
-        "More SGPRs": str(sum(ours[it].sgprs > plain[it].sgprs for it in plain)),
+        "VGPRs": registers([(ours[it].vgprs, plain[it].vgprs) for it in plain]),
+        "SGPRs": registers([(ours[it].sgprs, plain[it].sgprs) for it in plain]),
     }
     return Row(f"Static counts for {PROCESSOR}, beside plain llc", f"amdgpu {mode}", cells)
 

@@ -160,12 +160,15 @@ fn restructure<'ir>(
     } else {
         Vec::new()
     };
+    if options.flow {
+        flow::registers::share(&dominance, &mut phis);
+    }
     tidy(host, &dominance, phis, options.no_undef);
     if !options.peel {
         shortcuts::run(detours);
     }
     peeling::contract(seams);
-    tokens::release(tethers);
+    tokens::release(tethers, screen);
     true
 }
 

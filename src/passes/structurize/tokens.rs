@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::uniform::Screen;
 use crate::analysis::Dominance;
 use crate::graph::Loops;
 use crate::llvm::{Block, Instruction};
@@ -54,10 +55,12 @@ pub fn tether<'ir>(
 }
 
 /// Erases phis, and so comes after all that holds one.
-pub fn release(tethers: Vec<Tether<'_>>) {
+pub fn release<'ir>(tethers: Vec<Tether<'ir>>, screen: &Screen<'ir>) {
     for Tether { own, rest } in tethers {
         own.fold_branch();
         own.merge_into_predecessor();
-        rest.merge_into_predecessor();
+        if !screen.needs(rest) {
+            rest.merge_into_predecessor();
+        }
     }
 }

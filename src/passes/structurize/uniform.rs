@@ -140,7 +140,9 @@ impl<'ir> Screen<'ir> {
 
     /// Whether it relies on a block to stay.
     pub fn needs(&self, block: Block<'ir>) -> bool {
-        Some(block) == self.start || self.gates.as_flattened().contains(&block)
+        Some(block) == self.start
+            || self.gates.as_flattened().contains(&block)
+            || self.is_up() && block.successors().len() == 0
     }
 
     /// The function as the steps are to see it.

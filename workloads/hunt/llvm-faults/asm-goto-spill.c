@@ -1,4 +1,4 @@
-// LLVM's own fault, without the plugin, on x86-64: this prints 16 at -O0, and
+// LLVM's own fault, without the plugin, on x86-64: this prints 17 at -O0, and
 // something else at -O2. The output of the asm goto is spilled only on the path
 // that falls through.
 #include <stdio.h>

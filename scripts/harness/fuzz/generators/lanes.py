@@ -99,10 +99,16 @@ class Function:
         if self.has_tokens and index == 0:
             b.do(f"%token0 = call token {TOKEN_MAKER}entry()")
         elif self.has_tokens and index in self.headers[index] and not is_quiet:
-            b.do(f"%token{index} = call token {TOKEN_MAKER}loop(){bundle(self.token_before(index))}")
+            b.do(
+                f"%token{index} = call token {TOKEN_MAKER}loop(){bundle(self.token_before(index))}"
+            )
         if index == 0:
             lane = b.emit("i32", f"call i32 {LANE_ID}()")
-            for variable, first in (OWN, lane), (SHARED, SEED), (FUEL_LEFT, Value("i32", str(FUEL))):
+            for variable, first in (
+                (OWN, lane),
+                (SHARED, SEED),
+                (FUEL_LEFT, Value("i32", str(FUEL))),
+            ):
                 b.do(f"%{variable.name} = alloca i32")
                 b.write(variable, first)
         for variable in OWN, SHARED:

@@ -50,7 +50,7 @@ class Wave(Machine):
 
     def report(self) -> str:
         lanes = defaultdict(list)
-        for self.lane in range(LANE_COUNT):  # noqa: B020
+        for self.lane in range(LANE_COUNT):
             self.seen.clear()
             self.run("@main", [])
             for _, name in self.meetings[self.lane]:

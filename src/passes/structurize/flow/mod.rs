@@ -5,6 +5,7 @@
 
 mod folding;
 mod polarity;
+pub mod registers;
 mod turns;
 
 use super::uniform::Screen;

@@ -33,7 +33,7 @@ def generate_branches(seed: int, state: State) -> str:
 
 
 def generate_unwinding(seed: int, state: State) -> str:
-    """With all the terminators that the structurizer takes. Some exceptions leave their function."""
+    """With every terminator that the structurizer takes. Some exceptions leave their function."""
     return module_of(unwinding_graph, seed, state)
 
 

@@ -1,7 +1,7 @@
 """Random control-flow graphs, in which every block that runs has a way forward to a return."""
 
-from dataclasses import dataclass, replace
 import platform
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from random import Random
 
@@ -111,9 +111,7 @@ def unwinding_graph(random: Random) -> list[Node]:
 
     for index in live:
         node = graph[index]
-        targets = [
-            min(it for it in plain if it > to) if to in pads else to for to in node.targets
-        ]
+        targets = [min(it for it in plain if it > to) if to in pads else to for to in node.targets]
         kind, landings = node.exit, [*pads, *cleanup_pads]
         if landings and targets and random.random() < 0.4:
             kind, targets = Exit.INVOKE, [targets[0], random.choice(landings)]
