@@ -102,11 +102,11 @@ fn other_arm<'ir>(dominance: &Dominance<'ir>, end: Block<'ir>) -> Option<Block<'
     let head = dominance.immediate_dominator(end).filter(|_| dominance.has_one_source(end))?;
     let (branch, mut others) = (head.terminator(), head.successors().filter(|&it| it != end));
     let other = others.next().filter(|&first| others.all(|it| it == first))?;
-    let is_fit = branch.uses().next().is_none()
-        && !other.is_exception_pad()
-        && !dominance.block_dominates(other, head)
-        && !(is_dead_end(other) && dominance.rank(other) < dominance.rank(end));
-    is_fit.then_some(other)
+    // Of two arms that are both dead ends, only one may lead to the other.
+    let closes_a_cycle = dominance.block_dominates(other, head)
+        || is_dead_end(other) && dominance.rank(other) < dominance.rank(end);
+    let is_fit = branch.uses().next().is_none() && !other.is_exception_pad();
+    (is_fit && !closes_a_cycle).then_some(other)
 }
 
 /// For each node, the farthest target of a forward edge that leaves what it dominates. A second
