@@ -58,7 +58,7 @@ head:
   br i1 %a, label %head, label %left
 left:
   %some = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %trip) ]
-  br label %forever
+  br i1 %b, label %left, label %forever
 forever:
   %turn = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %some) ]
   br label %forever
@@ -101,5 +101,47 @@ head:
 again:
   br i1 %c, label %head, label %done
 done:
+  ret void
+}
+
+; Only the first call belongs to the loop.
+; CHECK-LABEL: @two_tokens(
+; CHECK:      call void @meet() [ "convergencectrl"(token %trip) ]
+; CHECK-NEXT: br label %latch
+define void @two_tokens(i1 %a, i1 %b) convergent {
+entry:
+  %all = call token @llvm.experimental.convergence.entry()
+  br label %head
+head:
+  %trip = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %all) ]
+  br i1 %a, label %out, label %again
+again:
+  br i1 %b, label %head, label %done
+out:
+  call void @meet() [ "convergencectrl"(token %trip) ]
+  call void @meet() [ "convergencectrl"(token %all) ]
+  br label %done
+done:
+  ret void
+}
+
+; What -O2 leaves of `do { ... } while (false)`. Neither arm could follow the other with that token.
+; CHECK-LABEL: @idle_token(
+; CHECK-NOT: convergence.loop
+; CHECK: ret void
+define void @idle_token(i1 %a) convergent {
+entry:
+  %all = call token @llvm.experimental.convergence.entry()
+  br label %body
+body:
+  %once = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %all) ]
+  br i1 %a, label %left, label %right
+left:
+  call void @meet() [ "convergencectrl"(token %once) ]
+  call void @meet() [ "convergencectrl"(token %all) ]
+  ret void
+right:
+  call void @meet() [ "convergencectrl"(token %once) ]
+  call void @meet() [ "convergencectrl"(token %all) ]
   ret void
 }

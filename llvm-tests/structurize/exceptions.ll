@@ -4,6 +4,7 @@
 ; RUN: %opt -passes='print<ssa-regions;json>' -disable-output %t 2>&1 | FileCheck %s --check-prefix=JSON
 ; RUN: %opt -passes='dot-ssa-regions<output=->' -disable-output %t | FileCheck %s --check-prefix=DOT
 ; RUN: %opt -passes=ssa-structurize -pass-remarks=ssa-structurize -disable-output %t 2>&1 | count 0
+; RUN: %opt -mtriple=amdgcn -passes='ssa-structurize<flow;skip-uniform;strict>' -disable-output %s
 ; RUN: not %opt -passes=ssa-annotate-cf -disable-output %t 2>&1 | FileCheck %s --check-prefix=MASKS
 ; MASKS: ssa-annotate-cf on @shared_pad: {{.*}}invoke
 
@@ -89,4 +90,17 @@ a:
   ret i32 %out
 b:
   ret i32 0
+}
+
+; An endless loop whose first block is a pad.
+; CHECK-LABEL: @server(
+; CHECK: ret void
+define void @server() personality ptr @personality {
+entry:
+  br label %try
+pad:
+  landingpad { ptr, i32 } catch ptr null
+  br label %try
+try:
+  invoke void @clean() to label %try unwind label %pad
 }

@@ -81,3 +81,17 @@ chained:
 done:
   ret void
 }
+
+; CHECK: %entry has a convergence anchor that other blocks use
+define void @anchored(i1 %c) convergent {
+entry:
+  %all = call token @llvm.experimental.convergence.entry()
+  %some = call token @llvm.experimental.convergence.anchor()
+  br i1 %c, label %outer, label %inner
+outer:
+  call void @barrier() [ "convergencectrl"(token %all) ]
+  ret void
+inner:
+  call void @barrier() [ "convergencectrl"(token %some) ]
+  ret void
+}

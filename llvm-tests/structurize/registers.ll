@@ -24,3 +24,37 @@ done:
   %value = phi i32 [ %old, %skip ], [ %old, %change ], [ %new, %fetch ]
   ret i32 %value
 }
+
+; The program's own phi would turn a NaN into poison.
+; CHECK-LABEL: @promise(
+; CHECK: %result = phi float [ %x, %yes ]
+define float @promise(float %x, i1 %a, i1 %b) {
+entry:
+  br i1 %a, label %check, label %gate
+check:
+  br i1 %b, label %gate, label %dead
+dead:
+  call i32 @get()
+  unreachable
+gate:
+  %go = phi i1 [ true, %check ], [ false, %entry ]
+  %number = phi nnan float [ %x, %check ], [ 1.0, %entry ]
+  br i1 %go, label %yes, label %done
+yes:
+  call i32 @get()
+  br label %done
+done:
+  %result = phi float [ %x, %yes ], [ %number, %gate ]
+  ret float %result
+}
+
+; CHECK-LABEL: @unsized(
+define target("handle") @unsized(i1 %c, target("handle") %a, target("handle") %b) {
+entry:
+  br i1 %c, label %arm, label %done
+arm:
+  br label %done
+done:
+  %result = phi target("handle") [ %a, %entry ], [ %b, %arm ]
+  ret target("handle") %result
+}

@@ -140,14 +140,17 @@ impl<'ir> Call<'ir> {
         self.0.operand(self.0.operand_count() - 1)
     }
 
+    pub fn is_assembly(self) -> bool {
+        // SAFETY: the value is live.
+        unsafe { !LLVMIsAInlineAsm(self.called().raw()).is_null() }
+    }
+
     /// Whether it names a function without a body, or inline assembly.
     pub fn calls_declaration(self) -> bool {
         let called = self.called().raw();
         // SAFETY: the value is live, and is asked whether it is a declaration only if it is a function.
-        unsafe {
-            !LLVMIsAInlineAsm(called).is_null()
-                || !LLVMIsAFunction(called).is_null() && LLVMIsDeclaration(called) != 0
-        }
+        self.is_assembly()
+            || unsafe { !LLVMIsAFunction(called).is_null() && LLVMIsDeclaration(called) != 0 }
     }
 
     pub fn has_bundles(self) -> bool {

@@ -120,14 +120,17 @@ impl<'ir> Fork<'ir> {
     }
 }
 
-/// For the first node of each endless cycle, a block on the cycle that only jumps to it.
+/// For an entry of each endless cycle, a block on the cycle that only jumps to it.
 fn back_edges<'ir>(dominance: &Dominance<'ir>, cycles: &[Node]) -> Vec<(Block<'ir>, Block<'ir>)> {
     if cycles.is_empty() {
         return Vec::new();
     }
     let (cfg, graph) = (dominance.cfg(), dominance.graph());
     let components = Components::new(graph.successor_lists());
-    let back_edge = |&to: &Node| {
+    let members = Vec::from_iter(components.iter().map(|(_, nodes)| nodes));
+    let back_edge = |&end: &Node| {
+        let nodes = members[components.of(end).index()].iter().copied();
+        let to = nodes.min_by_key(|&it| dominance.tree().rank(it)).expect("it has the end");
         let from =
             graph.predecessors(to).iter().rfind(|&&from| components.of(from) == components.of(to));
         Edge { from: cfg.block(*from.expect("it is on a cycle")), to: cfg.block(to) }

@@ -1,11 +1,11 @@
 //! What keeps a function from being structurized. All of it is known before the first edit.
 
 use super::forecast::Forecast;
-use super::tokens::is_convergence_token;
+use super::tokens::{self, is_convergence_token};
 use super::{Options, exits, has_form};
 use crate::analysis::Dominance;
 use crate::graph::structure::{Shape, single_headers};
-use crate::llvm::{Block, Instruction, Intrinsic, Opcode};
+use crate::llvm::{Block, Call, Instruction, Intrinsic, Opcode, Use};
 
 /// A function is refused if its new phis would have more inputs than this, and than it has
 /// instructions and edges many times over.
@@ -40,9 +40,11 @@ pub fn check<'ir>(
 
     let obstacle = check_pads(dominance)
         .and_then(|()| check_convergence(dominance))
+        .and_then(|()| check_anchors(bound))
         .and_then(|()| check_bound(dominance, bound, options))
         .and_then(|()| check_size(dominance, options));
-    obstacle.or_else(|obstacle| has_form(dominance, options).then_some(()).ok_or(obstacle))
+    let stays = || !options.flow && has_form(dominance, options);
+    obstacle.or_else(|obstacle| stays().then_some(()).ok_or(obstacle))
 }
 
 fn check_pads<'ir>(dominance: &Dominance<'ir>) -> Result<(), Obstacle<'ir>> {
@@ -59,6 +61,11 @@ fn check_pads<'ir>(dominance: &Dominance<'ir>) -> Result<(), Obstacle<'ir>> {
             (Some(pad), _) if pad.ty().is_token() => "is the landing pad of a statepoint",
             (_, Opcode::CallBr) if is_lowered(block) => {
                 "has a callbr that the back end has lowered"
+            }
+            (_, Opcode::CallBr)
+                if !Call::new(block.terminator()).is_some_and(Call::is_assembly) =>
+            {
+                "has a callbr of an intrinsic"
             }
             _ => continue,
         };
@@ -85,6 +92,23 @@ fn check_convergence<'ir>(dominance: &Dominance<'ir>) -> Result<(), Obstacle<'ir
     }
 }
 
+/// A use of an outer token ends the life of an inner one. Only a loop keeps its own users together
+/// when arms are put in turn.
+fn check_anchors<'ir>(bound: &[Instruction<'ir>]) -> Result<(), Obstacle<'ir>> {
+    let is_root = |&it: &Instruction<'ir>| is_convergence_token(it) && tokens::parent(it).is_none();
+    // A `loop` intrinsic passes it on.
+    let reaches_far = |it: &Instruction<'ir>| {
+        it.uses().map(Use::user).any(|user| user.block() != it.block() || user.ty().is_token())
+    };
+    match bound.iter().copied().filter(is_root).filter(reaches_far).nth(1) {
+        Some(anchor) => Err((
+            anchor,
+            "has a convergence anchor that other blocks use, beside another such token".into(),
+        )),
+        None => Ok(()),
+    }
+}
+
 fn check_bound<'ir>(
     dominance: &Dominance<'ir>,
     bound: &[Instruction<'ir>],
@@ -105,7 +129,7 @@ fn check_bound<'ir>(
         let own_loop = loops.innermost(node(definition));
         let stays = |user: Instruction<'ir>| !loops_grow || is_token && user.next().is_some();
         let refusal = if !definition.uses().all(|operand| stays(operand.user())) {
-            "defines a token or an alloca that may have to leave its loop in a phi"
+            "defines a token, a value like one or an alloca that may have to leave its loop in a phi"
         } else if is_token && own_loop.is_some() && options.shape == Some(Shape::While) {
             "has a convergence token, which binds its loop to one header"
         } else {

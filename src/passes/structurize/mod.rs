@@ -89,7 +89,8 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     if options.skip_uniform && !uniform::has_divergent_branch(host, &dominance) {
         return Ok(Changed::Nothing);
     }
-    let bound = Vec::from_iter(dominance.preorder().flat_map(Block::values_that_no_phi_can_carry));
+    let mut bound =
+        Vec::from_iter(dominance.preorder().flat_map(Block::values_that_no_phi_can_carry));
     if let Err((at, reason)) = limits::check(&dominance, &bound, options) {
         let place = host.names(function).of(at.block().value());
         let message = format!("not structurized: {place} {reason}");
@@ -109,7 +110,11 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     // The steps would change these even in a function that has the form.
     let is_delicate = !bound.is_empty() || function.has_personality();
     let mut screen = Screen::default();
-    if !(is_delicate && has_form(&dominance, options)) {
+    let stays = is_delicate && has_form(&dominance, options);
+    if options.flow || !stays {
+        changed |= tokens::remove_idle(&dominance, &mut bound);
+    }
+    if !stays {
         changed |= restructure(host, dominance, bound, options, &mut screen);
     }
     if options.flow {
@@ -147,7 +152,8 @@ fn restructure<'ir>(
         *screen = Screen::new(host, function, &mut phis);
         dominance = screen.view(function);
     }
-    let Nest { mut dominance, tests, detours } = nest(dominance, screen, options, &mut phis);
+    let Nest { mut dominance, tests, dispatches, detours } =
+        nest(dominance, screen, options, &mut phis);
     if !has_changed && dominance.graph().node_count() == old_size {
         return false;
     }
@@ -155,14 +161,14 @@ fn restructure<'ir>(
     if fork.is_some_and(|fork| !screen.is_up() && fork.undo(&mut phis)) {
         dominance = Dominance::new(function);
     }
+    if options.flow {
+        flow::registers::share(&dominance, &dispatches, &mut phis);
+    }
     let seams = if options.peel {
         peeling::run(host, &mut dominance, &mut phis, &tests)
     } else {
         Vec::new()
     };
-    if options.flow {
-        flow::registers::share(&dominance, &mut phis);
-    }
     tidy(host, &dominance, phis, options.no_undef);
     if !options.peel {
         shortcuts::run(detours);
@@ -195,11 +201,9 @@ fn prepare<'ir>(
 
     let Preparation { mut has_changed, mut tethers, mut fork } = Preparation::default();
     let mut step = |edit: &mut dyn FnMut(&Dominance<'ir>) -> bool| {
-        let has_acted = edit(dominance);
-        if has_acted {
+        if edit(dominance) {
             (*dominance, has_changed) = (Dominance::new(dominance.function()), true);
         }
-        has_acted
     };
     step(&mut |it| pads::unshare(it, &shared));
     step(&mut |it| {
@@ -209,8 +213,10 @@ fn prepare<'ir>(
     step(&mut |it| has_dead_ends && dead_ends::lead_on(it, phis));
     // This comes first, or a tether would pass for the way out of an endless loop.
     step(&mut |it| exits::merge(it, phis, &mut fork));
-    // What a loop takes in may define further tokens.
-    while step(&mut |it| tokens::tether(it, &bound, &mut tethers)) {}
+    step(&mut |it| {
+        tethers = tokens::tether(it, &bound);
+        !tethers.is_empty()
+    });
     Preparation { has_changed, tethers, fork }
 }
 
@@ -219,6 +225,7 @@ struct Nest<'ir> {
     dominance: Dominance<'ir>,
     /// The new headers of `while` loops.
     tests: FxHashSet<Block<'ir>>,
+    dispatches: Vec<Block<'ir>>,
     detours: Vec<Detour<'ir>>,
 }
 
@@ -241,6 +248,7 @@ fn nest<'ir>(
         return Nest {
             dominance: whole.unwrap_or(view),
             tests: FxHashSet::default(),
+            dispatches: Vec::new(),
             detours: Vec::new(),
         };
     };
@@ -249,6 +257,7 @@ fn nest<'ir>(
         plan.junctions.iter().rev().zip(blocks.iter().rev()).filter(move |(it, _)| it.role == role)
     };
     let tests = new(Role::Header).map(|(_, &block)| block).collect();
+    let dispatches = new(Role::Dispatch).rev().map(|(_, &block)| block).collect();
     let detours = new(Role::Detour)
         .map(|(it, &via)| Detour { head: blocks[it.after.index()], via })
         .collect();
@@ -257,7 +266,7 @@ fn nest<'ir>(
     let loops = whole.as_ref().map_or(loops, |it| Loops::new(it.graph(), it.tree()));
     let after = Dominance::new(function);
     phis.extend(escapes::carry_out(&whole.unwrap_or(view), &loops, &after, &pads));
-    Nest { dominance: after, tests, detours }
+    Nest { dominance: after, tests, dispatches, detours }
 }
 
 /// Fills and thins out the phis that a step has made.

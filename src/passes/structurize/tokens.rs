@@ -7,51 +7,72 @@ use rustc_hash::FxHashSet;
 
 use super::uniform::Screen;
 use crate::analysis::Dominance;
-use crate::graph::Loops;
-use crate::llvm::{Block, Instruction};
+use crate::graph::{Loops, Node};
+use crate::llvm::{Block, Instruction, Use};
 
 pub fn is_convergence_token(instruction: Instruction<'_>) -> bool {
     instruction.ty().is_token() && instruction.is_convergent()
 }
 
-/// The end of a block that uses a token, in two new blocks.
+/// The token within whose lanes a `loop` intrinsic counts trips.
+pub fn parent(token: Instruction<'_>) -> Option<Instruction<'_>> {
+    token.operands().find(|it| it.ty().is_token())?.as_instruction()
+}
+
+/// Replaces by its parent each token whose loop is gone. As long as its users must come before
+/// the parent's, no two arms that have both could run in turn. Returns whether there were any.
+pub fn remove_idle<'ir>(dominance: &Dominance<'ir>, bound: &mut Vec<Instruction<'ir>>) -> bool {
+    if !bound.iter().any(|&it| is_convergence_token(it)) {
+        return false;
+    }
+    let (cfg, loops) = (dominance.cfg(), Loops::new(dominance.graph(), dominance.tree()));
+    let old_count = bound.len();
+    bound.retain(|&token| {
+        let is_idle = |outer: &Instruction<'ir>| {
+            let own_loop = loops.innermost(cfg.node(token.block()));
+            is_convergence_token(token)
+                && own_loop.is_none_or(|id| loops.contains(id, cfg.node(outer.block())))
+        };
+        let Some(outer) = parent(token).filter(is_idle) else { return true };
+        token.replace_uses_with(outer.value());
+        token.erase();
+        false
+    });
+    bound.len() < old_count
+}
+
+/// What follows a user of a token, in two new blocks.
 pub struct Tether<'ir> {
     /// Its first edge leads back, and is never taken.
     own: Block<'ir>,
     rest: Block<'ir>,
 }
 
-/// Returns whether it has added any.
-pub fn tether<'ir>(
-    dominance: &Dominance<'ir>,
-    tokens: &[Instruction<'ir>],
-    tethers: &mut Vec<Tether<'ir>>,
-) -> bool {
+pub fn tether<'ir>(dominance: &Dominance<'ir>, tokens: &[Instruction<'ir>]) -> Vec<Tether<'ir>> {
     if tokens.is_empty() {
-        return false;
+        return Vec::new();
     }
     let (cfg, loops) = (dominance.cfg(), Loops::new(dominance.graph(), dominance.tree()));
-    let (mut strays, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut strays = Vec::new();
     for token in tokens {
         let Some(id) = loops.innermost(cfg.node(token.block())) else { continue };
-        let users = token.uses().map(|it| it.user().block());
-        let outside =
-            users.filter(|&it| dominance.is_reachable(it) && !loops.contains(id, cfg.node(it)));
-        strays.extend(
-            outside.map(|it| (cfg.node(it), loops.header(id))).filter(|&it| seen.insert(it)),
-        );
+        let is_outside =
+            |it: Block<'ir>| dominance.is_reachable(it) && !loops.contains(id, cfg.node(it));
+        let users = token.uses().map(Use::user).filter(|it| is_outside(it.block()));
+        strays.extend(users.map(|it| (it, loops.header(id))));
     }
-    strays.sort_unstable();
-    let tether = |(block, header)| {
-        let (block, header): (Block<'ir>, Block<'ir>) = (cfg.block(block), cfg.block(header));
-        let own = block.terminator().start_block();
-        let rest = own.terminator().start_block();
-        own.set_branch(block.function().integer_type(1).integer(false), header, rest);
+    // What follows the last user in a block may use an outer token, and must stay outside.
+    strays.sort_by(|a, b| dominance.order(b.0, a.0));
+    let mut seen = FxHashSet::default();
+    strays.retain(|&(user, header)| seen.insert((user.block(), header)));
+    let tether = |(user, header): (Instruction<'ir>, Node)| {
+        let (next, header) = (user.next().expect("it is no terminator"), cfg.block(header));
+        let (own, rest) = (next.start_block(), next.start_block());
+        own.set_branch(own.function().integer_type(1).integer(false), header, rest);
         header.phis().for_each(|phi| phi.add_incoming(phi.ty().poison(), own));
         Tether { own, rest }
     };
-    tethers.extend(strays.iter().copied().map(tether));
-    !strays.is_empty()
+    strays.into_iter().map(tether).collect()
 }
 
 /// Erases phis, and so comes after all that holds one.

@@ -87,7 +87,8 @@ fn find_kept<'ir>(
 impl<'ir> Screen<'ir> {
     /// The function has one exit.
     pub fn new(host: Host<'ir>, function: Function<'ir>, phis: &mut Vec<Phi<'ir>>) -> Self {
-        if function.blocks().nth(MAX_BLOCKS).is_some() {
+        // No gate can stand on an unwind edge.
+        if function.has_personality() || function.blocks().nth(MAX_BLOCKS).is_some() {
             return Self::default();
         }
         let start = function.entry().terminator().start_block();

@@ -74,6 +74,8 @@ class Function:
         self.uniform_share = random.choice([0, 0.3, 0.7])
         self.call_share = random.choice([0.2, 0.5, 0.9])
         self.keeps_tokens = random.random() < 0.6
+        # These go back to the token of the loop around them, with a further call.
+        self.closing = {it for it in self.headers if random.random() < 0.3} - self.quiet
 
     def text(self, name: str) -> str:
         lines = [line for index in sorted(self.headers) for line in self.block(index)]
@@ -81,11 +83,18 @@ class Function:
 
     def token_before(self, index: int) -> str:
         """That of the loop around a block, or of one that was left just before it."""
-        around = [it for it in self.headers[index] if it != index]
         sources = [it for it in self.headers if index in self.edges[it]]
         sources = [it for it in sources if index not in self.headers[it]]
         if self.keeps_tokens and len(sources) == 1 and sources[0] not in self.quiet:
-            return self.token_in(sources[0])
+            return self.token_after(sources[0])
+        return self.token_around(index)
+
+    def token_after(self, index: int) -> str:
+        closes = index in self.closing and index not in self.headers[index]
+        return self.token_around(index) if closes else self.token_in(index)
+
+    def token_around(self, index: int) -> str:
+        around = [it for it in self.headers[index] if it != index]
         return f"%token{around[-1] if around else 0}"
 
     def token_in(self, index: int) -> str:
@@ -120,6 +129,8 @@ class Function:
             token = bundle(self.token_in(index)) if self.has_tokens else ""
             value = b.binary("xor", b.read(OWN), b.read(SHARED).name)
             b.do(f"call void @meet(i32 {index}, {value}){token}")
+        if self.has_tokens and self.token_after(index) != self.token_in(index):
+            b.do(f"call void @meet(i32 {-index}, i32 0){bundle(self.token_after(index))}")
         self.terminate(b, index, node)
         return b.lines
 

@@ -3,7 +3,7 @@
 
 use super::super::uniform::Screen;
 use crate::analysis::Dominance;
-use crate::llvm::{Binary, Block, Builder, Instruction, Opcode, Phi, Value};
+use crate::llvm::{Binary, Block, Builder, Instruction, Opcode, Phi, RecordKind, Value};
 
 /// An arm with so few simple instructions costs less than the branch around it.
 const MAX_INSTRUCTIONS: usize = 3;
@@ -39,8 +39,7 @@ pub fn run<'ir>(view: &Dominance<'ir>, screen: &Screen<'ir>) -> bool {
                 phi.incoming().filter(|it| [then, otherwise].contains(&it.1) && !it.0.is_poison());
             inputs.next().zip(inputs.next()).is_some_and(|(a, b)| a.0 != b.0)
         };
-        let sizes =
-            join.phis().filter(differs).map(|phi| head.function().allocation_bits(phi.ty()));
+        let sizes = join.phis().filter(differs).map(super::bits);
         if sizes.sum::<u64>() > MAX_SELECTED_BITS {
             continue;
         }
@@ -48,6 +47,12 @@ pub fn run<'ir>(view: &Dominance<'ir>, screen: &Screen<'ir>) -> bool {
             (head.terminator(), [then, otherwise].into_iter().filter(|&it| it != head));
         let body =
             arms.clone().flat_map(|arm| arm.instructions().take_while(|it| it.next().is_some()));
+        // What an arm assigns is not known to hold on both ways.
+        for record in arms.clone().flat_map(Block::records) {
+            if record.kind() != RecordKind::Declare {
+                record.repeat_before(end).kill();
+            }
+        }
         for instruction in Vec::from_iter(body) {
             instruction.move_before(end);
             instruction.set_location(end.location());

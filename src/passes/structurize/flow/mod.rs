@@ -13,8 +13,13 @@ use super::{can_test, switches};
 use crate::analysis::Dominance;
 use crate::graph::structure;
 use crate::graph::{Construct, RegionTree};
-use crate::llvm::{Function, Host};
+use crate::llvm::{Function, Host, Phi};
 use crate::transform::reroute::{self, Packing};
+
+/// What a phi takes in registers. A type without a fixed size counts as a large one.
+fn bits(phi: Phi<'_>) -> u64 {
+    phi.block().function().module().store_size(phi.ty()).map_or(u32::MAX.into(), |it| 8 * it)
+}
 
 /// Returns whether there was anything to do.
 pub fn run<'ir>(

@@ -3,7 +3,7 @@
 //! Lanes that wait hold on to the old value of a variable that others have changed. If they take it
 //! from the phi that has the new one, where their input was poison, the old register is free.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::{Dominance, Edge};
 use crate::llvm::{Block, Opcode, Phi, Relation, Use, Value};
@@ -11,13 +11,10 @@ use crate::llvm::{Block, Opcode, Phi, Relation, Use, Value};
 /// The most phis that one search visits, and the most uses of a value.
 const MAX_STEPS: usize = 64;
 
-/// Works on the blocks of the `changed` phis, and adds to those.
-pub fn share<'ir>(view: &Dominance<'ir>, changed: &mut Vec<Phi<'ir>>) {
-    let homes = FxHashSet::from_iter(changed.iter().map(|phi| phi.block()));
-    for block in view.preorder().filter(|it| homes.contains(it)) {
-        if let Some(gate) = Gate::of(view, block) {
-            block.phis().for_each(|phi| gate.pass_through(phi, changed));
-        }
+/// The phis of `dispatches` are new, and so have no fast-math flags. Adds the phis that it changes.
+pub fn share<'ir>(view: &Dominance<'ir>, dispatches: &[Block<'ir>], changed: &mut Vec<Phi<'ir>>) {
+    for gate in dispatches.iter().filter_map(|&it| Gate::of(view, it)) {
+        gate.edge.from.phis().for_each(|phi| gate.pass_through(phi, changed));
     }
 }
 

@@ -66,10 +66,7 @@ fn serialize<'ir>(
     arms.sort_by_cached_key(|arm| {
         let changed =
             variables.iter().filter(|(_, inputs)| arm.exits.iter().any(|it| !is_old(inputs[it])));
-        (
-            changed.map(|(phi, _)| view.function().allocation_bits(phi.ty())).sum::<u64>(),
-            Some(arm.entry) == default,
-        )
+        (changed.map(|(phi, _)| super::bits(*phi)).sum::<u64>(), Some(arm.entry) == default)
     });
 
     let model = head.terminator();
