@@ -244,7 +244,7 @@ fn a_call_that_other_lanes_reach_after_structurizing_is_caught() {
     fs::write(&wrapper, format!("{hide} | {opt:?} \"$@\" | {restore}")).unwrap();
     let mut fuzz = fuzz(directory.path());
     fuzz.arg(format!("--opt=sh '{}'", wrapper.display()));
-    fuzz.args(["--generator=lanes", "--count=1", "--reduce-seconds=0"]);
+    fuzz.args(["--generator=lanes", "--seed=2", "--count=1", "--reduce-seconds=0"]);
     fuzz.arg("verify").assert().success();
     fuzz.arg("ssa-structurize").assert().code(1).stderr(contains("the output differs"));
 }

@@ -107,7 +107,8 @@ done:
 ; Only the first call belongs to the loop.
 ; CHECK-LABEL: @two_tokens(
 ; CHECK:      call void @meet() [ "convergencectrl"(token %trip) ]
-; CHECK-NEXT: br label %latch
+; CHECK:      br i1 %stay, label %head
+; CHECK:      call void @meet() [ "convergencectrl"(token %all) ]
 define void @two_tokens(i1 %a, i1 %b) convergent {
 entry:
   %all = call token @llvm.experimental.convergence.entry()

@@ -49,8 +49,10 @@ void SsaAdmitCalls(Function *Caller, Function *Callee) {
     Function *F = Pending.pop_back_val();
     AttributeList Old = F->getAttributes();
     F->removeFnAttrs(Broken);
-    if (Callee->isConvergent())
+    if (Callee->isConvergent() && !F->isConvergent()) {
       F->setConvergent();
+      F->addFnAttr("ssa-made-convergent");
+    }
     if (F->getAttributes() == Old && F != Caller)
       continue;
     Caller = nullptr;

@@ -86,7 +86,12 @@ fn check_convergence<'ir>(dominance: &Dominance<'ir>) -> Result<(), Obstacle<'ir
     }
     let forecast = Forecast::new(dominance);
     let blocks = forecast.in_irreducible_cycles().map(|node| dominance.cfg().block(node));
-    match blocks.flat_map(Block::instructions).find(|it| it.is_convergent()) {
+    // `ssa-annotate-cf` may have been through the callee already. The program asked for nothing there.
+    let is_by_annotation = |call: Instruction<'ir>| {
+        call.callee().is_some_and(|it| it.has_attribute("ssa-made-convergent"))
+    };
+    let mut calls = blocks.flat_map(Block::instructions).filter(|it| it.is_convergent());
+    match calls.find(|&it| !is_by_annotation(it)) {
         Some(call) => Err((call, "has a convergent call in a cycle with several entries".into())),
         None => Ok(()),
     }
