@@ -182,6 +182,14 @@ impl<'ir> Function<'ir> {
         SsaOptimizesForSize(self)
     }
 
+    /// Whether it has an attribute that is written in quotes.
+    pub(crate) fn has_string_attribute(self, name: &str) -> bool {
+        let (index, length) = (llvm_sys::LLVMAttributeFunctionIndex, name.len() as u32);
+        // SAFETY: the function is live, and the name is as long as is said.
+        !unsafe { LLVMGetStringAttributeAtIndex(self.raw(), index, name.as_ptr().cast(), length) }
+            .is_null()
+    }
+
     /// Whether it has one of LLVM's own attributes, named as in `.ll` files.
     pub(crate) fn has_attribute(self, name: &str) -> bool {
         // SAFETY: the function is live, and the name is as long as is said.

@@ -88,7 +88,7 @@ fn check_convergence<'ir>(dominance: &Dominance<'ir>) -> Result<(), Obstacle<'ir
     let blocks = forecast.in_irreducible_cycles().map(|node| dominance.cfg().block(node));
     // `ssa-annotate-cf` may have been through the callee already. The program asked for nothing there.
     let is_by_annotation = |call: Instruction<'ir>| {
-        call.callee().is_some_and(|it| it.has_attribute("ssa-made-convergent"))
+        call.callee().is_some_and(|it| it.has_string_attribute("ssa-made-convergent"))
     };
     let mut calls = blocks.flat_map(Block::instructions).filter(|it| it.is_convergent());
     match calls.find(|&it| !is_by_annotation(it)) {
