@@ -95,7 +95,13 @@ fn assert_survive(pipelines: &[&str], options: &[&str]) {
 
 #[test]
 fn each_declared_mode_keeps_the_output_of_random_programs() {
-    assert_survive(&[], &["--share=4"]);
+    assert_survive(&[], &["--share=4", "--count=4"]);
+}
+
+/// The other half of the seeds, for the other core.
+#[test]
+fn each_declared_mode_keeps_the_output_of_random_programs_in_the_later_states() {
+    assert_survive(&[], &["--share=4", "--count=4", "--seed=4"]);
 }
 
 #[test]
@@ -189,7 +195,7 @@ fn faults_in_the_reuse_of_calls_that_set_errno_are_caught() {
     for (name, edit) in [
         ("a NaN", "s/fcmp ord /fcmp true /"),
         ("an infinity", r"s/fcmp olt (double %[0-9]+, 0x7FEFFFFFFFFFFFFF)/fcmp true \1/"),
-        ("an underflow", r"s/fcmp ogt (double %[0-9]+, 0x10000000000000)/fcmp true \1/"),
+        ("an underflow", r"s/(sub i64 %[0-9]+,) 4503599627370497/\1 0/"),
         ("a short warm-up", r"s/(%warm[0-9]* = phi i32 )\[ 0,/\1[ 1,/"),
     ] {
         let directory = tempdir().unwrap();

@@ -39,7 +39,7 @@ enum class Binary : uint8_t {
 };
 
 /// `FloatTest` in builder.rs.
-enum class FloatTest : uint8_t { Number, BelowLargest, AboveLeastNormal, Zero };
+enum class FloatTest : uint8_t { Number, BelowLargest, Ordinary, Zero };
 
 Value *build(IRBuilderBase &&B, Binary Op, Value *L, Value *R) {
   switch (Op) {
@@ -79,6 +79,21 @@ Value *build(IRBuilderBase &&B, Binary Op, Value *L, Value *R) {
 
 } // namespace
 
+/// Both bounds are positive and excluded. Positive IEEE numbers are ordered as
+/// their bits are, so one compare of integers serves.
+static Value *isBetween(IRBuilder<> &B, Value *V, const APFloat &Low,
+                        const APFloat &High) {
+  Type *Ty = V->getType();
+  if (!Ty->isIEEELikeFPTy()) {
+    Value *Above = B.CreateFCmpOGT(V, ConstantFP::get(Ty, Low));
+    return B.CreateAnd(Above, B.CreateFCmpOLT(V, ConstantFP::get(Ty, High)));
+  }
+  APInt First = Low.bitcastToAPInt() + 1;
+  Value *Bits = B.CreateBitCast(V, B.getIntNTy(First.getBitWidth()));
+  return B.CreateICmpULT(B.CreateSub(Bits, B.getInt(First)),
+                         B.getInt(High.bitcastToAPInt() - First));
+}
+
 extern "C" {
 
 Value *SsaBuildBinary(Instruction *Before, Binary Op, bool Simplify, Value *L,
@@ -101,9 +116,9 @@ Value *SsaBuildFloatTest(Instruction *Before, FloatTest Test, Value *V) {
     return B.CreateFCmpORD(V, V);
   case FloatTest::BelowLargest:
     return B.CreateFCmpOLT(V, ConstantFP::get(Ty, APFloat::getLargest(Format)));
-  case FloatTest::AboveLeastNormal:
-    return B.CreateFCmpOGT(
-        V, ConstantFP::get(Ty, APFloat::getSmallestNormalized(Format)));
+  case FloatTest::Ordinary:
+    return isBetween(B, V, APFloat::getSmallestNormalized(Format),
+                     APFloat::getLargest(Format));
   case FloatTest::Zero:
     return B.CreateFCmpOEQ(V, ConstantFP::getZero(Ty));
   }

@@ -68,7 +68,8 @@ pub(crate) enum Binary {
 pub(crate) enum FloatTest {
     Number,
     BelowLargest,
-    AboveLeastNormal,
+    /// Above the least normal number, and below the largest.
+    Ordinary,
     Zero,
 }
 

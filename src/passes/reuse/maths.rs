@@ -11,7 +11,7 @@ use crate::llvm::{Binary, Builder, FloatTest, Host, Instruction, Opcode, Value, 
 pub enum Errors {
     Domain,
     Overflow,
-    /// An underflow, but not where the first argument is zero: the result is then exact.
+    /// An underflow, but a zero for a first argument of zero is exact.
     UnderflowOffZero,
     /// Any underflow. These functions are mostly positive, so a negative result counts as one.
     Underflow,
@@ -56,23 +56,23 @@ impl Maths {
 }
 
 impl Errors {
-    /// Adds, after a call, the test that it cannot have set `errno`.
-    pub fn rule_out<'ir>(self, call: Instruction<'ir>) -> Value<'ir> {
+    /// Adds the test that a call cannot have set `errno`.
+    pub fn rule_out<'ir>(self, call: Instruction<'ir>, builder: Builder<'ir>) -> Value<'ir> {
         // With `nnan` or `ninf` an error would give poison.
         call.drop_promises();
-        let builder = Builder { before: call.next().expect("a call ends no block") };
         let result = builder.freeze(call.value());
         let is = |test, value| builder.test_float(test, value);
-        let (size, is_large_enough) = match self {
-            Self::Domain => return is(FloatTest::Number, result),
-            Self::Overflow => return is(FloatTest::BelowLargest, builder.magnitude(result)),
+        match self {
+            Self::Domain => is(FloatTest::Number, result),
+            Self::Overflow => is(FloatTest::BelowLargest, builder.magnitude(result)),
+            Self::Underflow => is(FloatTest::Ordinary, result),
+            // With the `or` outermost, the code generator tests for zeros off the hot path.
             Self::UnderflowOffZero => {
-                let size = builder.magnitude(result);
-                let is_exact = is(FloatTest::Zero, builder.freeze(call.operand(0)));
-                (size, builder.plain(Binary::Or, is(FloatTest::AboveLeastNormal, size), is_exact))
+                let is_ordinary = is(FloatTest::Ordinary, builder.magnitude(result));
+                let [a, b] =
+                    [builder.freeze(call.operand(0)), result].map(|it| is(FloatTest::Zero, it));
+                builder.plain(Binary::Or, is_ordinary, builder.plain(Binary::And, a, b))
             }
-            Self::Underflow => (result, is(FloatTest::AboveLeastNormal, result)),
-        };
-        builder.plain(Binary::And, is(FloatTest::BelowLargest, size), is_large_enough)
+        }
     }
 }

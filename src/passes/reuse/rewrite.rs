@@ -112,7 +112,18 @@ fn carry_after_warm_up<'ir>(
 
     let watched =
         study.chosen_calls().filter_map(|it| Some((it.source, body.nodes[it.consumer].errors?)));
-    let test = |(id, errors): (Id, Errors)| (id, errors.rule_out(body.nodes[id].instruction));
+    let test = |(id, errors): (Id, Errors)| {
+        // Only in the block of its branch can a test become a chain of jumps.
+        let call = body.nodes[id].instruction;
+        let after_call = Builder { before: call.next().expect("a call ends no block") };
+        (
+            id,
+            errors.rule_out(
+                call,
+                if body.nodes[id].runs == Runs::Sometimes { after_call } else { builder },
+            ),
+        )
+    };
     let tests = Vec::from_iter(BTreeMap::from_iter(watched).into_iter().map(test));
     let all_pass = tests.iter().fold(yes, |all, it| builder.plain(Binary::And, all, it.1));
     let sources = BTreeSet::from_iter(histories.iter().map(|it| it.source));
