@@ -5,6 +5,7 @@ use index_vec::{IndexVec, index_vec};
 use crate::analysis::Dominance;
 use crate::graph::structure::{self, Rerouting, Shape, Wishes};
 use crate::graph::{Components, Digraph, DominatorTree, Loop, Loops, Node};
+use crate::llvm::Use;
 
 pub struct Forecast {
     /// With one exit, and one header for each cycle. The old nodes come first.
@@ -63,6 +64,22 @@ impl Forecast {
         });
         for_headers + for_escapes.sum::<u64>() + carriers(&plan, &mut phis)
     }
+}
+
+/// A bound on [`Forecast::phi_inputs`] that takes no plan, if the graph is reducible.
+pub fn rough_bound(dominance: &Dominance<'_>) -> Option<u64> {
+    /// A plan adds at most a test for each node and a detour for each edge.
+    const NEW_EDGES_PER_EDGE: usize = 4;
+    let (cfg, graph, tree) = (dominance.cfg(), dominance.graph(), dominance.tree());
+    structure::single_headers(graph, tree).is_none().then_some(())?;
+    let loops = Loops::new(graph, tree);
+    let leaving = graph.nodes().filter_map(|node| {
+        let (id, block) = (loops.innermost(node)?, cfg.block(node));
+        let is_outside = |it| it != block && !loops.contains(id, cfg.node(it));
+        Some(block.instructions().filter(|it| it.uses().map(Use::block).any(is_outside)).count())
+    });
+    let widest = dominance.preorder().map(|it| it.phis().count()).max()?;
+    Some(((1 + widest + leaving.sum::<usize>()) * NEW_EDGES_PER_EDGE * graph.edge_count()) as u64)
 }
 
 /// For each loop of a plan, how many of its values no longer dominate a use outside it.

@@ -1,6 +1,6 @@
 //! What keeps a function from being structurized. All of it is known before the first edit.
 
-use super::forecast::Forecast;
+use super::forecast::{self, Forecast};
 use super::tokens::{self, is_convergence_token};
 use super::{Options, exits, has_form};
 use crate::analysis::Dominance;
@@ -153,7 +153,9 @@ fn check_size<'ir>(dominance: &Dominance<'ir>, options: Options) -> Result<(), O
     }
     let size = (function.instructions().count() + edges) as u64;
     let budget = if options.flow { MAX_FLOW_INPUTS } else { MAX_PHI_INPUTS }.max(MAX_GROWTH * size);
-    if size * edges as u64 <= budget {
+    if size * edges as u64 <= budget
+        || forecast::rough_bound(dominance).is_some_and(|it| it <= budget)
+    {
         return Ok(());
     }
     match Forecast::new(dominance).phi_inputs(dominance, options.shape) {
