@@ -54,7 +54,8 @@ GENERATORS = {
     "branches": Generator(cfg.generate_branches, cfg.BRANCH_STATES),
     "unwinding": Generator(cfg.generate_unwinding, cfg.BRANCH_STATES, structurable=False),
     "lanes": Generator(lanes.generate, lanes.STATES, structurable=False, suits_any_pipeline=False),
-    "loops": Generator(InC(loops.program), loops.STATES),
+    # A failed check leaves by `longjmp`, past the ends of annotated constructs.
+    "loops": Generator(InC(loops.program), loops.STATES, structurable=False),
     "nests": Generator(InC(nests.program), nests.STATES, structurable=False),
     "inequalities": Generator(inequalities.generate, inequalities.STATES, structurable=False),
     "vectors": Generator(vectors.generate, vectors.STATES, structurable=False),
