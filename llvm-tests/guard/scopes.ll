@@ -11,6 +11,7 @@
 
 ; CHECK-LABEL: @recorded(
 ; CHECK:       {{^}}loop.entry:
+; CHECK-NEXT:    fence syncscope("singlethread") seq_cst
 ; CHECK-NEXT:    call void @llvm.experimental.noalias.scope.decl(
 define void @recorded(ptr %p, ptr %a, i64 %n) {
 entry:

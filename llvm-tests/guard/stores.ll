@@ -185,5 +185,5 @@ exit:
 
 declare void @unwinds() memory(none) willreturn
 declare void @may_not_return() memory(none) nounwind
-declare void @reads() memory(read) nounwind willreturn
+declare void @reads() memory(read) nosync nounwind willreturn
 declare void @writes() nounwind willreturn

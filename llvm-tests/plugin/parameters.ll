@@ -19,7 +19,7 @@
 ; HELP:        semi-pruned
 ; HELP:      print<ssa-help>
 ; HELP:      -ssa-start=PIPELINE, SSA_START
-; HELP-NEXT:   (default: ssa-sroa)
+; HELP-NEXT:   (default: ssa-mem2reg)
 
 define void @f() {
   ret void

@@ -55,8 +55,53 @@ join:
   ret void
 }
 
+; One poison byte in %from must not spoil the other seven.
+; CHECK-LABEL: @bytes_that_pass_through(
+; CHECK-NEXT:    [[V:%.*]] = load <8 x i8>, ptr %from
+; CHECK-NEXT:    store <8 x i8> [[V]], ptr %to
+define void @bytes_that_pass_through(ptr %from, ptr %to) {
+  %a = alloca double
+  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %from, i64 8, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %a, i64 8, i1 false)
+  ret void
+}
+
+; Here it would spoil them in the original too.
+; CHECK-LABEL: @only_read_whole(
+; CHECK-NEXT:  entry:
+; CHECK-NEXT:    load ptr, ptr %from
+; CHECK-NOT:     freeze
+; CHECK:         ret ptr
+define ptr @only_read_whole(i1 %c, ptr %from) {
+entry:
+  %a = alloca ptr
+  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %from, i64 8, i1 false)
+  br i1 %c, label %other, label %join
+other:
+  store ptr null, ptr %a
+  br label %join
+join:
+  %v = load ptr, ptr %a
+  ret ptr %v
+}
+
+; CHECK-LABEL: @non_integral_passes_through(
+; CHECK-NEXT:    %a = alloca ptr addrspace(1)
+define ptr addrspace(1) @non_integral_passes_through(ptr %from, ptr %to) {
+  %a = alloca ptr addrspace(1)
+  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %from, i64 8, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %a, i64 8, i1 false)
+  %v = load ptr addrspace(1), ptr %a
+  ret ptr addrspace(1) %v
+}
+
+; The address is that of the bytes, and the provenance that of the pointer.
 ; CHECK-LABEL: @declared_pointer(
-; CHECK-NEXT:    [[V:%.*]] = load ptr, ptr %from
+; CHECK-NEXT:    [[BYTES:%.*]] = load <8 x i8>, ptr %from
+; CHECK-NEXT:    [[WHOLE:%.*]] = load ptr, ptr %from
+; CHECK-NEXT:    freeze <8 x i8> [[BYTES]]
+; CHECK-NEXT:    [[FROZEN:%.*]] = freeze ptr [[WHOLE]]
+; CHECK:         [[V:%.*]] = getelementptr i8, ptr [[FROZEN]], i64
 ; CHECK-NEXT:    store ptr [[V]], ptr %to
 define void @declared_pointer(ptr %from, ptr %to) {
   %a = alloca { ptr }

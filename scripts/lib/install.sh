@@ -29,8 +29,8 @@ prepare_plugin() {
   [[ -x $llvm_bindir/clang ]] || say "warning: ssa-clang needs $llvm_bindir/clang, which is missing"
   [[ -x $llvm_bindir/ld.lld ]] || say "warning: LTO needs $llvm_bindir/ld.lld, which is missing"
 
-  [[ -n ${SSA_PLUGIN:-} ]] || build_plugin
-  plugin=$(realpath "${SSA_PLUGIN:-$CARGO_TARGET_DIR/release/libssa.so}")
+  use_plugin release
+  plugin=$(realpath "$SSA_PLUGIN")
   "$llvm_bindir/opt" "-load-pass-plugin=$plugin" -passes=ssa-mem2reg -disable-output </dev/null ||
     die "$plugin does not load in LLVM $llvm_version"
 }

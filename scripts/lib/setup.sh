@@ -108,9 +108,12 @@ LLVM's own apt repository or releases, and set LLVM_CONFIG to its llvm-config."
   find_llvm
 }
 
+# use_plugin PROFILE: builds the plugin and sets SSA_PLUGIN to it, unless that names one already.
 # Cargo runs in the project, so that the caller's own toolchain and cargo settings stay out.
-build_plugin() {
-  (cd "$root" && cargo build --release "${features[@]}" </dev/null >&2)
+use_plugin() {
+  [[ -z ${SSA_PLUGIN:-} ]] || return 0
+  (cd "$root" && cargo build "--profile=$1" "${features[@]}" </dev/null >&2)
+  export SSA_PLUGIN=$CARGO_TARGET_DIR/$1/libssa.so
 }
 
 llvm_version=22

@@ -1,6 +1,7 @@
 //! Read-only facts about IR.
 
 mod checks;
+pub(crate) mod claims;
 mod copies;
 mod dominance;
 pub mod dsg;
@@ -9,8 +10,10 @@ mod facts;
 mod interval;
 mod phi_translation;
 mod polynomial;
+mod pragmas;
 pub mod ranges;
 mod sigmas;
+pub(crate) mod speculation;
 mod structure;
 
 pub(crate) use checks::{Check, two_ways};
@@ -22,6 +25,7 @@ pub use facts::{Fact, Test};
 pub(crate) use interval::Interval;
 pub use phi_translation::{Term, Translator};
 pub(crate) use polynomial::{Polynomial, Symbol};
+pub(crate) use pragmas::Pragmas;
 pub(crate) use sigmas::dies_in_its_block;
 pub use sigmas::{Sigma, sigmas};
 pub use structure::Structure;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::hooks::HOOKS;
+use super::hooks::{CHECK_HELP, CHECK_OPTION, CHECK_VARIABLE, HOOKS};
 use crate::llvm::host::session::Level;
 use crate::llvm::{Host, Unit};
 use crate::passes;
@@ -54,8 +54,9 @@ fn print(_: Host<'_>, _: Unit<'_>, options: &Options, out: &mut Printout) -> Ver
     out.write("\nPipelines added to the host's own, by option or environment variable:\n");
     for hook in &HOOKS {
         out.write(&format!("\n-{}=PIPELINE, {}\n", hook.option, hook.variable));
-        out.write(&format!("  {} (default: {})\n", hook.help, hook.default));
+        out.write(&format!("  {} (default: {})\n", hook.help, hook.default[0]));
     }
+    out.write(&format!("\n-{CHECK_OPTION}=1, {CHECK_VARIABLE}\n  {CHECK_HELP}\n"));
     Ok(())
 }
 

@@ -156,25 +156,28 @@ impl session::Session for Session {
         if situation.point == Point::Last {
             loading::review(Occasion::PerModulePipeline);
         }
-        let Some(addition) = hooks::addition(situation).filter(|_| !self.is_extending.get()) else {
+        if self.is_extending.replace(true) {
             return;
-        };
-        if situation.level == 0 {
-            self.notice.all_requested.set(true);
         }
-        self.is_extending.set(true);
-        self.notice.is_deaf.set(addition.source.is_none());
-        let source = addition.source.as_deref().unwrap_or("the default");
-        let outcome =
-            add(&addition.text).map_err(|error| format!("{source}={}: {error}", addition.text));
-        self.report(outcome, process::fail);
+        for addition in self.report(hooks::additions(situation), process::fail).unwrap_or_default()
+        {
+            if situation.level == 0 {
+                self.notice.all_requested.set(true);
+            }
+            self.notice.is_deaf.set(addition.source.is_none());
+            let source = addition.source.as_deref().unwrap_or("the default");
+            let outcome =
+                add(&addition.text).map_err(|error| format!("{source}={}: {error}", addition.text));
+            self.report(outcome, process::fail);
+        }
         self.notice.is_deaf.set(false);
         self.is_extending.set(false);
     }
 
     fn skipped(&self, pass: &str, function: Function<'_>) {
         let Notice { requested, all_requested, is_given, .. } = &self.notice;
-        let is_requested = all_requested.get() || requested.borrow().contains(&pass);
+        let is_requested =
+            all_requested.get() && pass != hooks::SAFETY_NET || requested.borrow().contains(&pass);
         if is_requested && function.has_optnone() && !is_given.replace(true) {
             let name = function.value().name();
             eprintln!(

@@ -52,6 +52,11 @@ impl<'ir> Guard<'ir> {
         self.stages[last].1 = builder.binary(Binary::And, self.stages[last].1, condition);
     }
 
+    /// Whether all holds that this stage has required.
+    pub fn has_passed(&self) -> Value<'ir> {
+        self.stages[self.stages.len() - 1].1
+    }
+
     /// What is built from now on runs only if all that was required so far holds.
     pub fn next_stage(&mut self) {
         let (block, test) = self.stages[self.stages.len() - 1];

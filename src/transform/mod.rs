@@ -1,5 +1,7 @@
 //! Edits that passes share. None that is public erases anything.
 
+pub(crate) mod barriers;
+pub(crate) mod checker;
 pub(crate) mod dead_code;
 pub(crate) mod dead_phis;
 mod edge_splitting;

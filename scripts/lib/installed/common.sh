@@ -9,10 +9,11 @@ llvm_version='' llvm_bindir=''
 # shellcheck source=/dev/null
 source "$private/llvm.conf"
 
-# The three points: each variable, and its option.
+# The three points and the checker: each variable, and its option.
 # shellcheck disable=SC2034
 declare -A option_of=(
   [SSA_START]=ssa-start [SSA_BEFORE_VECTORIZE]=ssa-before-vectorize [SSA_LAST]=ssa-last
+  [SSA_CHECK]=ssa-check
 )
 
 fail() {
@@ -41,8 +42,12 @@ fingerprint() {
     cksum <"$plugin"
     [[ -z ${tool-} ]] || stat -Lc '%s %Y' "$tool"
     printf '%s\0' "${SSA_START+=}${SSA_START-}" "${SSA_LAST+=}${SSA_LAST-}" \
-      "${SSA_BEFORE_VECTORIZE+=}${SSA_BEFORE_VECTORIZE-}"
+      "${SSA_BEFORE_VECTORIZE+=}${SSA_BEFORE_VECTORIZE-}" "${SSA_CHECK-}"
   } | sha256sum | cut -c-32
+}
+
+checks_claims() {
+  [[ ${SSA_CHECK-} == *1* ]]
 }
 
 # Whether a pipeline, named or default, is on at either of the points that a link has.

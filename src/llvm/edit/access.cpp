@@ -2,6 +2,8 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -20,10 +22,22 @@ Instruction *SsaBuildStore(Instruction *Before, Value *V, Value *Address,
                        Before->getIterator());
 }
 
-void SsaRunOnlyIf(Instruction *I, Value *Test) {
-  Instruction *End =
-      SplitBlockAndInsertIfThen(Test, I->getIterator(), /*Unreachable=*/false);
-  I->moveBefore(*End->getParent(), End->getIterator());
+Instruction *SsaBuildIfThen(Instruction *Before, Value *Test) {
+  return SplitBlockAndInsertIfThen(Test, Before->getIterator(),
+                                   /*Unreachable=*/false);
+}
+
+/// Other back ends emit an instruction for such a fence, or crash on it.
+bool SsaHasCompilerBarrier(Module *M) {
+  Triple T(M->getTargetTriple());
+  return T.getArch() == Triple::UnknownArch || T.isX86() || T.isAArch64() ||
+         T.isARM() || T.isThumb() || T.isRISCV() || T.isSystemZ() ||
+         T.isLoongArch() || T.isWasm() || T.isAMDGCN();
+}
+
+void SsaBuildCompilerBarrier(Instruction *Before) {
+  IRBuilder<>(Before).CreateFence(AtomicOrdering::SequentiallyConsistent,
+                                  SyncScope::SingleThread);
 }
 
 void SsaDeclareApart(Instruction *Before, Instruction *Access,

@@ -1,8 +1,8 @@
 //! New loads and stores, and what is said about those that exist.
 
-use llvm_sys::core::{LLVMGetAlignment, LLVMIsInBounds};
+use llvm_sys::core::{LLVMGetAlignment, LLVMIsInBounds, LLVMSetVolatile};
 
-use crate::llvm::{Builder, Instruction, Opcode, Type, Value};
+use crate::llvm::{Builder, Instruction, Module, Opcode, Type, Value};
 
 unsafe extern "C" {
     fn SsaBuildLoad<'ir>(
@@ -17,7 +17,9 @@ unsafe extern "C" {
         address: Value<'ir>,
         alignment: u32,
     ) -> Instruction<'ir>;
-    fn SsaRunOnlyIf(instruction: Instruction<'_>, test: Value<'_>);
+    safe fn SsaHasCompilerBarrier(module: Module<'_>) -> bool;
+    safe fn SsaBuildCompilerBarrier(at: Instruction<'_>);
+    fn SsaBuildIfThen<'ir>(at: Instruction<'ir>, test: Value<'ir>) -> Instruction<'ir>;
     fn SsaDeclareApart(
         at: Instruction<'_>,
         access: Instruction<'_>,
@@ -41,6 +43,19 @@ impl<'ir> Builder<'ir> {
         unsafe { SsaBuildStore(self.before, value, address, alignment) }
     }
 
+    /// Splits the block, and returns a builder for a new one in between that runs only if `test` holds.
+    pub fn branch_if(self, test: Value<'ir>) -> Self {
+        assert!(test.ty().integer_width() == Some(1));
+        // SAFETY: the test is a condition.
+        Self { before: unsafe { SsaBuildIfThen(self.before, test) } }
+    }
+
+    /// Adds a fence that no pass moves an access across, and that makes no machine code.
+    pub fn compiler_barrier(self) {
+        assert!(self.before.block().function().module().has_compiler_barrier());
+        SsaBuildCompilerBarrier(self.before);
+    }
+
     /// Opens an alias scope, in which `access` touches nothing that any of `others` does.
     pub fn declare_apart(self, access: Instruction<'ir>, others: &[Instruction<'ir>]) {
         // SAFETY: the pointer and the count are those of a slice.
@@ -48,7 +63,21 @@ impl<'ir> Builder<'ir> {
     }
 }
 
+impl Module<'_> {
+    /// Whether its target has a [`Builder::compiler_barrier`].
+    pub(crate) fn has_compiler_barrier(self) -> bool {
+        SsaHasCompilerBarrier(self)
+    }
+}
+
 impl<'ir> Instruction<'ir> {
+    /// Makes this load one that no later pass removes or moves.
+    pub(crate) fn set_volatile(self) {
+        assert!(self.opcode() == Opcode::Load);
+        // SAFETY: it is a load.
+        unsafe { LLVMSetVolatile(self.raw(), 1) }
+    }
+
     /// That of this load or store, in bytes.
     pub(crate) fn alignment(self) -> u32 {
         assert!(matches!(self.opcode(), Opcode::Load | Opcode::Store));
@@ -65,8 +94,6 @@ impl<'ir> Instruction<'ir> {
     /// Moves it to a block of its own, which a branch may pass by. It must have no uses.
     pub(crate) fn run_only_if(self, test: Value<'ir>) {
         assert!(self.address().is_some() && self.has_use_count(0));
-        assert!(test.ty().integer_width() == Some(1));
-        // SAFETY: the test is a condition, and an access is no terminator.
-        unsafe { SsaRunOnlyIf(self, test) }
+        self.move_before(Builder { before: self }.branch_if(test).before);
     }
 }

@@ -144,19 +144,6 @@ Value *SsaBuildField(Instruction *Before, Value *Of, unsigned Index,
   return IRBuilder<>(Before).CreateExtractValue(Of, Index, Name.ref());
 }
 
-void SsaBuildTrapUnless(Instruction *Before, Value *Test) {
-  BasicBlock *Head = Before->getParent();
-  BasicBlock *Tail = Head->splitBasicBlock(Before, "checked");
-  auto *Trap =
-      BasicBlock::Create(Head->getContext(), "trap", Head->getParent());
-  IRBuilder<> B(Head->getTerminator());
-  B.CreateCondBr(Test, Tail, Trap);
-  Head->back().eraseFromParent();
-  B.SetInsertPoint(Trap);
-  B.CreateIntrinsic(B.getVoidTy(), Intrinsic::trap, {});
-  B.CreateUnreachable();
-}
-
 void SsaMoveBefore(Instruction *I, Instruction *Before) {
   I->moveBefore(*Before->getParent(), Before->getIterator());
 }
@@ -200,11 +187,16 @@ int64_t SsaLoopTag(BasicBlock *Latch, SsaText Name) {
   return Number ? Number->getLimitedValue(INT32_MAX) : 1;
 }
 
-/// Gives the loop an identity of its own, with one more tag.
-void SsaAddLoopTag(BasicBlock *Latch, SsaText Name) {
+/// Gives the loop an identity of its own, with one more tag. A negative number
+/// is left out.
+void SsaAddLoopTag(BasicBlock *Latch, SsaText Name, int64_t Number) {
   LLVMContext &C = Latch->getContext();
   Instruction *Branch = Latch->getTerminator();
-  MDNode *Tag = MDNode::get(C, MDString::get(C, Name.ref()));
+  SmallVector<Metadata *, 2> Parts = {MDString::get(C, Name.ref())};
+  if (Number >= 0)
+    Parts.push_back(
+        ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(C), Number)));
+  MDNode *Tag = MDNode::get(C, Parts);
   Branch->setMetadata(
       LLVMContext::MD_loop,
       makePostTransformationMetadata(

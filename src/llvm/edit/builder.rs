@@ -31,13 +31,12 @@ unsafe extern "C" {
     ) -> Value<'ir>;
     fn SsaBuildFloatTest<'ir>(at: Instruction<'ir>, test: FloatTest, of: Value<'ir>) -> Value<'ir>;
     fn SsaBuildMagnitude<'ir>(at: Instruction<'ir>, of: Value<'ir>) -> Value<'ir>;
-    fn SsaBuildTrapUnless(at: Instruction<'_>, test: Value<'_>);
     fn SsaCopyBlocks<'ir>(blocks: *const Block<'ir>, count: usize, sink: Sink<'_, Block<'ir>>);
     safe fn SsaBuildFreeze<'ir>(at: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
     safe fn SsaMoveBefore(instruction: Instruction<'_>, before: Instruction<'_>);
     safe fn SsaHasAddressTaken(block: Block<'_>) -> bool;
     safe fn SsaLoopTag(latch: Block<'_>, name: Text<'_>) -> i64;
-    safe fn SsaAddLoopTag(latch: Block<'_>, name: Text<'_>);
+    safe fn SsaAddLoopTag(latch: Block<'_>, name: Text<'_>, number: i64);
 }
 
 /// Operations on two integers of one type, all wrapping, and unsigned unless they say so.
@@ -142,13 +141,6 @@ impl<'ir> Builder<'ir> {
         unsafe { SsaBuildField(self.before, of, index, name.into()) }
     }
 
-    /// Splits the block, and goes on to the second half only if `test` holds.
-    pub fn trap_unless(self, test: Value<'ir>) {
-        assert!(test.ty() == self.integer_type(1));
-        // SAFETY: the test is a condition.
-        unsafe { SsaBuildTrapUnless(self.before, test) }
-    }
-
     pub fn integer_type(self, bits: u32) -> Type<'ir> {
         self.before.ty().integer_beside(bits)
     }
@@ -181,6 +173,10 @@ impl<'ir> Block<'ir> {
     }
 
     pub(crate) fn add_loop_tag(self, name: &str) {
-        SsaAddLoopTag(self, name.into());
+        SsaAddLoopTag(self, name.into(), -1);
+    }
+
+    pub(crate) fn add_numbered_loop_tag(self, name: &str, number: u32) {
+        SsaAddLoopTag(self, name.into(), number.into());
     }
 }

@@ -1,6 +1,7 @@
 //! New instructions, blocks and declarations.
 
 mod access;
+mod assertion;
 pub mod builder;
 pub mod declaration;
 pub mod parts;

@@ -69,6 +69,10 @@ struct PassMemory {
 }
 
 impl Host<'_> {
+    pub fn pass_name(self) -> &'static str {
+        self.pass.to_str().expect("the name of a pass is ASCII")
+    }
+
     /// Lends a value that lasts from one function to the next, so that its memory can be reused.
     pub fn with_workspace<W: Any + Default, T>(self, work: impl FnOnce(&mut W) -> T) -> T {
         let kept = self.memory.workspace.take().and_then(|it| it.downcast().ok());

@@ -36,7 +36,7 @@ const void *SsaOptionName(SsaText Name) {
 
 void SsaAddOption(SsaText Name, SsaText Help) {
   options().emplace_back(Name.ref(), cl::desc(Help.ref()),
-                         cl::value_desc("pipeline"));
+                         cl::value_desc("text"));
 }
 
 void SsaOptionValue(SsaText Name, SsaSink<SsaText> Sink) {

@@ -51,7 +51,7 @@ pub fn owner_of_option(name: &str) -> Option<PathBuf> {
     file_at(SsaOptionName(name.into()))
 }
 
-/// Adds an option that takes a pipeline. No other thread may be using the options.
+/// Adds an option that takes text. No other thread may be using the options.
 pub fn add_option(name: &'static str, help: &'static str) {
     SsaAddOption(name.into(), help.into());
 }

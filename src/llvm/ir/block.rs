@@ -52,11 +52,7 @@ impl<'ir> Block<'ir> {
     }
 
     pub(crate) fn instructions_backwards(self) -> impl Iterator<Item = Instruction<'ir>> {
-        // SAFETY: the instruction is live.
-        let previous = |this: &Instruction<'ir>| unsafe { LLVMGetPreviousInstruction(this.raw()) };
-        successors(Some(self.terminator()), move |this| {
-            Value::from_nullable(previous(this)).map(Instruction)
-        })
+        self.terminator().and_those_before()
     }
 
     /// Prepares for [`Instruction::comes_before`]. Returns its size, unless no instruction is new.

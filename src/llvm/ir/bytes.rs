@@ -61,6 +61,13 @@ pub(crate) struct Form {
     pub is_lossy: bool,
 }
 
+impl Form {
+    /// Whether it is a number, a vector of numbers, or one pointer whose address is a number.
+    pub fn can_be_built_from_bytes(self) -> bool {
+        self.class < Class::Pointer || self.class == Class::Pointer && self.lanes == 1
+    }
+}
+
 /// A part of an aggregate that is none itself.
 #[derive(Clone, Copy)]
 #[repr(C)]

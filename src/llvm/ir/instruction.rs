@@ -5,6 +5,7 @@ use std::ops::Deref;
 use llvm_sys::LLVMOpcode;
 use llvm_sys::core::*;
 
+use crate::llvm::ffi::Text;
 use crate::llvm::{Block, Function, Type, Use, Value};
 
 unsafe extern "C" {
@@ -70,6 +71,7 @@ opcodes! {
     FPTrunc = LLVMFPTrunc,
     FRem = LLVMFRem,
     FSub = LLVMFSub,
+    Fence = LLVMFence,
     Freeze = LLVMFreeze,
     GetElementPtr = LLVMGetElementPtr,
     ICmp = LLVMICmp,
@@ -153,10 +155,26 @@ impl<'ir> Instruction<'ir> {
         unsafe { LLVMGetDebugLocLine(self.raw()) }
     }
 
+    /// The name of the source file that has that line, which is empty without debug info.
+    pub(crate) fn file_name(self) -> String {
+        let mut size = 0;
+        // SAFETY: the instruction is live, and so is the name while it is copied.
+        unsafe { Text::from_raw(LLVMGetDebugLocFilename(self.raw(), &mut size), size as usize) }
+            .to_lossy_string()
+    }
+
     /// The next instruction in its block.
     pub fn next(self) -> Option<Self> {
         // SAFETY: the instruction is live.
         Value::from_nullable(unsafe { LLVMGetNextInstruction(self.raw()) }).map(Self)
+    }
+
+    /// Itself, and then the instructions above it in its block, from the nearest.
+    pub(crate) fn and_those_before(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |this| {
+            // SAFETY: the instruction is live.
+            Value::from_nullable(unsafe { LLVMGetPreviousInstruction(this.raw()) }).map(Self)
+        })
     }
 
     /// Whether it is the pad of its block. Nothing but phis can stand before it, and back ends turn

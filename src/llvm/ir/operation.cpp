@@ -38,6 +38,33 @@ static bool hasLooseRounding(Instruction *I) {
                        Call->getIntrinsicID());
 }
 
+/// Visits the attributes of a call's result and arguments that promise
+/// something of the value, each with its index in the `AttributeList`.
+template <typename Visitor>
+static void forEachValuePromise(Instruction *I, Visitor Visit) {
+  auto *Call = dyn_cast<CallBase>(I);
+  AttributeList All = Call ? Call->getAttributes() : AttributeList();
+  for (unsigned Index : All.indexes())
+    for (Attribute Promise : All.getAttributes(Index))
+      if (!Promise.isStringAttribute() &&
+          is_contained({Attribute::NoFPClass, Attribute::Range,
+                        Attribute::NonNull, Attribute::NoUndef},
+                       Promise.getKindAsEnum()))
+        Visit(Index, Promise);
+}
+
+static bool hasPromise(Instruction *I, unsigned Index, Attribute Promise) {
+  auto *Call = dyn_cast<CallBase>(I);
+  auto IsAt = [&](unsigned Index) {
+    return Call->getAttributes().getAttributeAtIndex(
+               Index, Promise.getKindAsEnum()) == Promise;
+  };
+  // Commutative operands may stand the other way round.
+  constexpr unsigned First = AttributeList::FirstArgIndex;
+  bool MaySwap = I->isCommutative() && (Index == First || Index == First + 1);
+  return Call && (MaySwap ? IsAt(First) && IsAt(First + 1) : IsAt(Index));
+}
+
 extern "C" {
 
 bool SsaIsPure(Instruction *I) {
@@ -45,7 +72,7 @@ bool SsaIsPure(Instruction *I) {
     return Call->doesNotAccessMemory() && !Call->mayHaveSideEffects() &&
            Call->hasFnAttr(Attribute::Speculatable) && !Call->isConvergent() &&
            !Call->hasOperandBundles() && !ssa::isTokenLike(Call->getType()) &&
-           !dependsOnPlace(Call);
+           !Call->isStrictFP() && !dependsOnPlace(Call);
   return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst,
              GetElementPtrInst, ExtractElementInst, InsertElementInst,
              ShuffleVectorInst, ExtractValueInst, InsertValueInst>(I);
@@ -63,7 +90,12 @@ bool SsaIsSameOperation(Instruction *A, Instruction *B) {
 bool SsaPromisesNoMore(Instruction *I, Instruction *Than) {
   SmallVector<std::pair<unsigned, MDNode *>> Attached;
   I->getAllMetadataOtherThanDebugLoc(Attached);
-  return !(I->getRawSubclassOptionalData() &
+  bool SharesAttributes = true;
+  forEachValuePromise(I, [&](unsigned Index, Attribute Promise) {
+    SharesAttributes &= hasPromise(Than, Index, Promise);
+  });
+  return SharesAttributes &&
+         !(I->getRawSubclassOptionalData() &
            ~Than->getRawSubclassOptionalData()) &&
          all_of(Attached, [&](auto Entry) {
            return Than->getMetadata(Entry.first) == Entry.second;
@@ -72,6 +104,10 @@ bool SsaPromisesNoMore(Instruction *I, Instruction *Than) {
 
 void SsaIntersectPromises(Instruction *I, Instruction *With) {
   I->andIRFlags(With);
+  forEachValuePromise(I, [&](unsigned Index, Attribute Promise) {
+    if (!hasPromise(With, Index, Promise))
+      cast<CallBase>(I)->removeAttributeAtIndex(Index, Promise.getKindAsEnum());
+  });
   // As if it moved: its value may be wanted where it would not have run.
   combineMetadataForCSE(I, With, /*DoesKMove=*/true);
 }
@@ -149,7 +185,31 @@ Instruction *SsaSpeculate(Instruction *I, Value *const *Operands,
   return Copy;
 }
 
-void SsaDropPromises(Instruction *I) { I->dropPoisonGeneratingAnnotations(); }
+void SsaDropPromises(Instruction *I) {
+  I->dropPoisonGeneratingAnnotations();
+  forEachValuePromise(I, [&](unsigned Index, Attribute Promise) {
+    cast<CallBase>(I)->removeAttributeAtIndex(Index, Promise.getKindAsEnum());
+  });
+}
+
+bool SsaCalleeExcludesFloats(Instruction *I) {
+  auto *Call = dyn_cast<CallBase>(I);
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee &&
+         Callee->getAttributes().hasAttrSomewhere(Attribute::NoFPClass);
+}
+
+bool SsaIsStrictFP(Instruction *I) {
+  auto *Call = dyn_cast<CallBase>(I);
+  return Call && Call->isStrictFP();
+}
+
+bool SsaMayRoundFreely(Instruction *I) {
+  return isa<FPMathOperator>(I) &&
+         (I->hasAllowReassoc() || I->hasAllowContract() ||
+          I->hasAllowReciprocal() || I->hasApproxFunc() ||
+          I->hasNoSignedZeros() || I->hasMetadata(LLVMContext::MD_fpmath));
+}
 
 bool SsaIsDisjoint(Instruction *I) {
   auto *Or = dyn_cast<PossiblyDisjointInst>(I);

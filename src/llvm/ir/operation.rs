@@ -1,7 +1,10 @@
 //! Pure operations: comparing, simplifying and copying them.
 
 use crate::llvm::ffi::Text;
-use crate::llvm::{Instruction, Opcode, Value};
+use crate::llvm::{Instruction, Opcode, Value, semantics};
+
+/// The intrinsics for which a back end calls a function of the maths library that may set `errno`.
+const LIBRARY_INTRINSICS: &str = "acos asin atan atan2 cos cosh exp exp2 exp10 ldexp log log2 log10 pow sin sincos sinh tan tanh";
 
 unsafe extern "C" {
     safe fn SsaIsPure(instruction: Instruction<'_>) -> bool;
@@ -13,6 +16,9 @@ unsafe extern "C" {
     safe fn SsaOpcodeName(instruction: Instruction<'_>) -> Text<'static>;
     safe fn SsaPredicateName(instruction: Instruction<'_>) -> Text<'static>;
     safe fn SsaAllowsReassociation(instruction: Instruction<'_>) -> bool;
+    safe fn SsaMayRoundFreely(instruction: Instruction<'_>) -> bool;
+    safe fn SsaIsStrictFP(instruction: Instruction<'_>) -> bool;
+    safe fn SsaCalleeExcludesFloats(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasNaNLane(value: Value<'_>) -> bool;
     safe fn SsaIsComputedConstant(value: Value<'_>) -> bool;
     safe fn SsaDropPromises(instruction: Instruction<'_>);
@@ -48,17 +54,38 @@ impl<'ir> Instruction<'ir> {
         SsaAllowsReassociation(self)
     }
 
+    /// Whether fast-math flags or `!fpmath` allow it more than one result.
+    pub(crate) fn may_round_freely(self) -> bool {
+        SsaMayRoundFreely(self)
+    }
+
+    /// Whether it is a call that may depend on the rounding mode, whatever it says of memory.
+    pub(crate) fn is_strict_fp(self) -> bool {
+        SsaIsStrictFP(self)
+    }
+
+    /// Whether it calls a function that is declared with `nofpclass`, which no call can take back.
+    pub(crate) fn callee_excludes_floats(self) -> bool {
+        SsaCalleeExcludesFloats(self)
+    }
+
+    /// Whether it is pure to LLVM, but becomes a call that sets `errno` for some operands.
+    fn becomes_library_call(self) -> bool {
+        let is_listed = |name| LIBRARY_INTRINSICS.split(' ').any(|it| it.as_bytes() == name);
+        self.opcode() == Opcode::FRem || semantics::intrinsic_name(self).is_some_and(is_listed)
+    }
+
     /// Whether the two differ at most in their operands' values, their flags and their metadata.
     pub fn is_same_operation(self, other: Self) -> bool {
         SsaIsSameOperation(self, other)
     }
 
-    /// Whether `other`, the same operation, has every flag and all metadata that this has.
+    /// Whether `other`, the same operation, has all the flags, attributes and metadata of this.
     pub fn promises_no_more_than(self, other: Self) -> bool {
         SsaPromisesNoMore(self, other)
     }
 
-    /// Drops the flags and metadata that `other` lacks, so that this can stand in for it.
+    /// Drops the flags, attributes and metadata that `other` lacks, so that this can stand in for it.
     pub(crate) fn intersect_promises(self, other: Self) {
         SsaIntersectPromises(self, other);
     }
@@ -106,14 +133,15 @@ impl<'ir> Instruction<'ir> {
         unsafe { SsaFoldLoad(self, address) }
     }
 
-    /// Whether this pure operation cannot trap on other operands, some of which are unknown.
+    /// Whether this pure operation can neither trap nor set `errno` on other operands, some of which
+    /// are unknown.
     pub(crate) fn is_speculatable_with(self, operands: &[Option<Value<'ir>>]) -> bool {
         assert!(self.is_pure() && operands.len() == self.operand_count());
         // SAFETY: there are enough operands.
-        unsafe { SsaIsSpeculatable(self, operands.as_ptr()) }
+        !self.becomes_library_call() && unsafe { SsaIsSpeculatable(self, operands.as_ptr()) }
     }
 
-    /// Whether it is pure, and cannot trap whatever its operands that are not constants may be.
+    /// Whether it is pure, and harmless whatever its operands that are not constants may be.
     pub(crate) fn is_speculatable(self) -> bool {
         let constants = || self.operands().map(|it| Some(it).filter(|it| !it.is_local()));
         self.is_pure() && self.is_speculatable_with(&Vec::from_iter(constants()))

@@ -2,14 +2,123 @@
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/MemoryBuiltins.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
+/// Whether it allocates, or is a function of the C library that only computes
+/// or works on its arguments. LLVM leaves `nosync` off those.
+static bool isSequentialLibraryCall(CallBase &Call, TargetLibraryInfo &TLI) {
+  if (Call.hasFnAttr(Attribute::AllocKind))
+    return true;
+  LibFunc Known;
+  if (!TLI.getLibFunc(Call, Known) || !TLI.has(Known) ||
+      !Call.getCalledFunction()->isDeclaration())
+    return false;
+  auto IsPointer = [](Value *V) { return V->getType()->isPointerTy(); };
+  return Call.onlyAccessesArgMemory() || Call.onlyReadsMemory() ||
+         (Call.getType()->isFloatingPointTy() &&
+          none_of(Call.args(), IsPointer));
+}
+
+static bool isPrivateToThread(const Value *Pointer) {
+  const Value *Object = getUnderlyingObject(Pointer);
+  return isIdentifiedFunctionLocal(Object) &&
+#if LLVM_VERSION_MAJOR >= 21
+         !PointerMayBeCaptured(Object, /*ReturnCaptures=*/false);
+#else
+         !PointerMayBeCaptured(Object, /*ReturnCaptures=*/false,
+                               /*StoreCaptures=*/true);
+#endif
+}
+
+/// Nothing says how far a scope reaches that `F` does not declare. Those of
+/// LLVM's loop versioning hold for one entry of their loop only.
+static void dropUndeclaredScopes(AAMDNodes &Tags, Function &F) {
+  LLVMContext &C = F.getContext();
+  auto IsUndeclared = [&](Metadata *Scope) {
+    MDNode *List = MDNode::getIfExists(C, Scope);
+    Value *Operand = List ? MetadataAsValue::getIfExists(C, List) : nullptr;
+    return !Operand || none_of(Operand->users(), [&](User *U) {
+      auto *Declaration = dyn_cast<NoAliasScopeDeclInst>(U);
+      return Declaration && Declaration->getParent() &&
+             Declaration->getFunction() == &F;
+    });
+  };
+  auto Without = [&](MDNode *List, auto IsDropped) {
+    SmallVector<Metadata *> Kept;
+    if (List)
+      copy_if(List->operands(), std::back_inserter(Kept),
+              [&](Metadata *Scope) { return !IsDropped(Scope); });
+    return Kept.empty() ? nullptr : MDNode::get(C, Kept);
+  };
+  auto DomainOf = [](Metadata *Scope) {
+    return AliasScopeNode(cast<MDNode>(Scope)).getDomain();
+  };
+  // An access that is in fewer scopes of a domain would seem apart from more.
+  SmallPtrSet<const MDNode *, 4> Spoilt;
+  if (Tags.Scope)
+    for (Metadata *Scope : Tags.Scope->operands())
+      if (IsUndeclared(Scope))
+        Spoilt.insert(DomainOf(Scope));
+  Tags.Scope = Without(Tags.Scope, [&](Metadata *Scope) {
+    return Spoilt.contains(DomainOf(Scope));
+  });
+  Tags.NoAlias = Without(Tags.NoAlias, IsUndeclared);
+}
+
 extern "C" {
+
+bool SsaMaySynchronize(FunctionAnalysisManager *FAM, Instruction *I) {
+  if (auto *Load = dyn_cast<LoadInst>(I))
+    return isStrongerThanMonotonic(Load->getOrdering());
+  if (auto *Store = dyn_cast<StoreInst>(I))
+    return isStrongerThanMonotonic(Store->getOrdering());
+  if (auto *Update = dyn_cast<AtomicRMWInst>(I))
+    return isStrongerThanMonotonic(Update->getOrdering());
+  if (auto *Exchange = dyn_cast<AtomicCmpXchgInst>(I))
+    return isStrongerThanMonotonic(Exchange->getMergedOrdering());
+  auto *Call = dyn_cast<CallBase>(I);
+  if (!Call)
+    return isa<FenceInst>(I);
+  return !Call->hasFnAttr(Attribute::NoSync) && !Call->doesNotAccessMemory() &&
+         !isa<AnyMemIntrinsic>(Call) &&
+         !isSequentialLibraryCall(
+             *Call, FAM->getResult<TargetLibraryAnalysis>(*I->getFunction()));
+}
+
+bool SsaHidesSynchronization(FunctionAnalysisManager *FAM, Instruction *I) {
+  auto *Exchange = dyn_cast<AtomicCmpXchgInst>(I);
+  auto *Call = dyn_cast<CallBase>(I);
+  bool SeemsHarmless =
+      Exchange ? !isStrongerThanMonotonic(Exchange->getSuccessOrdering())
+               : Call && !Call->onlyReadsMemory() && !Call->doesNotReturn() &&
+                     !isModAndRefSet(Call->getMemoryEffects().getModRef(
+                         IRMemLocation::Other));
+  return SeemsHarmless && SsaMaySynchronize(FAM, I);
+}
+
+bool SsaMayFree(FunctionAnalysisManager *FAM, Instruction *I) {
+  auto *Call = dyn_cast<CallBase>(I);
+  auto &TLI = FAM->getResult<TargetLibraryAnalysis>(*I->getFunction());
+  if (Call && isAllocationFn(Call, &TLI))
+    return getReallocatedOperand(Call) != nullptr;
+  return SsaMaySynchronize(FAM, I) ||
+         (Call && !Call->hasFnAttr(Attribute::NoFree) &&
+          !Call->onlyReadsMemory());
+}
+
+const Value *SsaFreeableObject(Value *Pointer) {
+  const Value *Object = getUnderlyingObject(Pointer);
+  return !isa<AllocaInst>(Object) && Object->canBeFreed() ? Object : nullptr;
+}
 
 /// A `ModRefInfo` that holds across the trips of loops.
 uint8_t SsaModRef(FunctionAnalysisManager *FAM, Instruction *Other,
@@ -20,10 +129,15 @@ uint8_t SsaModRef(FunctionAnalysisManager *FAM, Instruction *Other,
     Location.Size = LocationSize::beforeOrAfterPointer();
   if (!TrustTags)
     Location.AATags.TBAA = Location.AATags.TBAAStruct = nullptr;
-  if (!TrustScopes)
+  if (TrustScopes)
+    dropUndeclaredScopes(Location.AATags, *Access->getFunction());
+  else
     Location.AATags.Scope = Location.AATags.NoAlias = nullptr;
   BatchAAResults AA(FAM->getResult<AAManager>(*Access->getFunction()));
   AA.enableCrossIterationMode();
+  // Another thread may do anything to memory that is not constant.
+  if (SsaMaySynchronize(FAM, Other) && !isPrivateToThread(Location.Ptr))
+    return uint8_t(AA.getModRefInfoMask(Location));
   return uint8_t(AA.getModRefInfo(Other, Location));
 }
 
@@ -58,7 +172,8 @@ void SsaEffects(Instruction *I, Effects *E) {
         isa<CallInst>(I) && Call->doesNotAccessMemory() &&
             !I->mayHaveSideEffects() && !Call->isConvergent() &&
             !Call->isInlineAsm() && !Call->hasOperandBundles() &&
-            !Call->cannotDuplicate() && !isa<IntrinsicInst>(I),
+            !Call->cannotDuplicate() && !Call->cannotMerge() &&
+            !Call->isStrictFP() && !isa<IntrinsicInst>(I),
         isa<NoAliasScopeDeclInst>(I)};
   if (isa<LoadInst, StoreInst>(I) && !I->isVolatile() && !I->isAtomic()) {
     const DataLayout &DL = I->getDataLayout();

@@ -5,6 +5,10 @@ use crate::llvm::{Host, Instruction, Opcode, Value};
 
 unsafe extern "C" {
     safe fn SsaEffects(instruction: Instruction<'_>, effects: &mut Effects);
+    safe fn SsaMaySynchronize(analyses: Analyses<'_>, instruction: Instruction<'_>) -> bool;
+    safe fn SsaHidesSynchronization(analyses: Analyses<'_>, instruction: Instruction<'_>) -> bool;
+    safe fn SsaMayFree(analyses: Analyses<'_>, instruction: Instruction<'_>) -> bool;
+    fn SsaFreeableObject<'ir>(pointer: Value<'ir>) -> Option<Value<'ir>>;
     fn SsaModRef(
         analyses: Analyses<'_>,
         other: Instruction<'_>,
@@ -57,6 +61,7 @@ pub(crate) enum Trust {
     Nothing,
     /// A scope that is opened inside the loop speaks of one trip only.
     Types,
+    /// Those of scopes too, if the function declares the scope.
     All,
 }
 
@@ -75,8 +80,39 @@ impl Instruction<'_> {
     }
 }
 
+impl<'ir> Value<'ir> {
+    /// What this pointer is an offset from, unless that lasts for as long as the function runs.
+    pub(crate) fn freeable_object(self) -> Option<Self> {
+        assert!(self.ty().is_pointer());
+        // SAFETY: it is a pointer.
+        unsafe { SsaFreeableObject(self) }
+    }
+}
+
 impl<'ir> Host<'ir> {
-    /// What `other`, on any trip of a loop, may do to the bytes of a load or store on any.
+    /// Like [`Instruction::effects`], but with what another thread may have done by the time that
+    /// the instruction has synchronised with it.
+    pub(crate) fn effects(self, instruction: Instruction<'ir>) -> Effects {
+        let own = instruction.effects();
+        let is_open = own.plain_bytes == 0 && own.may_read != own.may_write;
+        match is_open && SsaMaySynchronize(self.analyses, instruction) {
+            true => Effects { may_read: true, may_write: true, ..own },
+            false => own,
+        }
+    }
+
+    /// Whether it may synchronise, although LLVM's own passes would move other accesses across it.
+    pub(crate) fn hides_synchronization(self, instruction: Instruction<'ir>) -> bool {
+        SsaHidesSynchronization(self.analyses, instruction)
+    }
+
+    /// Whether it may free an object that exists already, or let another thread do so.
+    pub(crate) fn may_free(self, instruction: Instruction<'ir>) -> bool {
+        SsaMayFree(self.analyses, instruction)
+    }
+
+    /// What `other`, on any trip of a loop, may do to the bytes of a load or store on any. One that
+    /// may synchronise may do anything to what another thread can reach.
     pub(crate) fn touch(
         self,
         other: Instruction<'ir>,
@@ -119,8 +155,9 @@ impl<'ir> Host<'ir> {
         Touch { reads: bits & 1 != 0, writes: bits & 2 != 0 }
     }
 
-    /// Whether so many bytes can be loaded through a pointer at some place, whatever has run.
-    pub(crate) fn is_dereferenceable(
+    /// Whether LLVM takes so many bytes to be there to load at some place. It says so even after
+    /// they have been freed.
+    pub(crate) fn seems_dereferenceable(
         self,
         pointer: Value<'ir>,
         bytes: u32,

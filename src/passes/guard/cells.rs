@@ -230,7 +230,7 @@ fn holds<'ir>(
     'blocks: while let Some(block) = pending.pop() {
         let value = wanted[&block];
         for instruction in block.instructions_backwards() {
-            let effects = instruction.effects();
+            let effects = nest.host.effects(instruction);
             let moved = if effects.may_write {
                 instruction.operands().next()
             } else {

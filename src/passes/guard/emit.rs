@@ -100,7 +100,7 @@ impl<'p, 'n, 'a, 'ir> Emitter<'p, 'n, 'a, 'ir> {
     }
 
     /// The value modulo a width, which needs no test against wrapping.
-    fn wrapping(&mut self, value: &Polynomial, bits: u32) -> Value<'ir> {
+    pub fn wrapping(&mut self, value: &Polynomial, bits: u32) -> Value<'ir> {
         let builder = self.guard.builder();
         let wide = builder.integer_type(64);
         let mut sum = wide.integer(0u8);

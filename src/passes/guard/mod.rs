@@ -13,6 +13,7 @@
 //! address, and numbers the nest's values as [`terms`] on that footing. [`algebra`] bounds those, so
 //! that [`overlap`] and [`checks`] can say what to test, and [`permits`] what may be loaded early.
 //! [`plan`] gives up what cannot be tested, [`cost`] decides, and [`rewrite`] makes the edit.
+//! [`claims`] lists what that edit rests on, for the parameter `check`.
 //!
 //! After Alves et al., "Runtime Pointer Disambiguation" (2015), and Doerfert, Grosser and Hack,
 //! "Optimistic Loop Optimization" (2017).
@@ -20,13 +21,16 @@
 mod algebra;
 mod cells;
 mod checks;
+mod claims;
 mod cost;
 mod demands;
 mod emit;
+mod hazards;
 mod nest;
 mod overlap;
 mod permits;
 mod plan;
+mod promotion;
 mod registers;
 mod report;
 mod rewrite;
@@ -38,9 +42,10 @@ use nest::Nest;
 use plan::Plan;
 
 use super::declare::{Outcome, Pass, Passes, Printout, Verdict, options};
-use crate::analysis::Dominance;
+use crate::analysis::{Dominance, Pragmas};
 use crate::graph::{Loop, Loops};
 use crate::llvm::{Changed, Function, Host, Remark};
+use crate::transform::barriers;
 
 pub const PASSES: Passes = &[
     &Pass::transform(
@@ -49,8 +54,8 @@ pub const PASSES: Passes = &[
         run,
     )
     .after(PREPARATION)
-    .aimed_at_by(&["nests"])
-    .modes(&["", "force;fail;no-cleanup", "force"]),
+    .aimed_at_by(&["nests", "hazards"])
+    .modes(&["", "force;fail;no-cleanup", "force;check", "force"]),
     &Pass::printer(
         c"print<ssa-guards>",
         "Prints what ssa-guard assumes of each loop nest, what it would test, and its decision.",
@@ -81,6 +86,8 @@ options! {
         trace: bool,
         /// run none of LLVM's passes on a function that has changed
         no_cleanup: bool,
+        /// keep each loop's own work, and trap if something that the pass believes is false
+        check: bool,
     }
 }
 
@@ -111,10 +118,14 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     for (number, study) in studies.iter_mut().enumerate().rev() {
         rewrite::apply(&mut study.plan, number, options)?;
     }
-    if !studies.is_empty() && !options.no_cleanup {
+    if studies.is_empty() {
+        return Ok(Changed::Nothing);
+    }
+    barriers::insert(host, function);
+    if !options.no_cleanup && !options.check {
         host.clean_up(function, CLEANUP);
     }
-    Ok(if studies.is_empty() { Changed::Nothing } else { Changed::ControlFlow })
+    Ok(Changed::ControlFlow)
 }
 
 fn print<'ir>(
@@ -148,8 +159,10 @@ fn find_nests<'a, 'ir>(
             .for_each(|parent| levels[parent] = levels[parent].max(levels[id] + 1));
     }
     let unfit = (!levels.is_empty()).then(|| unfitness(function, options)).flatten();
+    let pragmas = Pragmas::new(dominance, loops);
     let nest = |id| {
         (levels[id] <= MAX_LEVELS).then_some(())?;
+        let unfit = unfit.or(pragmas.bind(id).then_some(Pragmas::REASON));
         let nest = unfit.map_or_else(|| Nest::new(host, dominance, loops, id), Err);
         if let Some(reason) = nest.as_ref().err().filter(|_| host.wants_remarks(function)) {
             let at = dominance.cfg().block(loops.header(id)).terminator();
@@ -162,7 +175,9 @@ fn find_nests<'a, 'ir>(
 }
 
 fn unfitness(function: Function<'_>, options: &Options) -> Option<&'static str> {
-    if function.checks_accesses() {
+    // Under `check`, AddressSanitizer is to see the loads that are made early.
+    let wants_sanitizer = options.check && function.has_attribute("sanitize_address");
+    if function.checks_accesses() && !wants_sanitizer {
         Some("a sanitizer checks its accesses")
     } else if function.is_unsplit_coroutine() || function.calls_returns_twice() {
         Some("its function is a coroutine, or calls setjmp")
@@ -224,6 +239,8 @@ fn study<'n, 'a, 'ir>(nest: &'n Nest<'a, 'ir>, options: &Options) -> Option<Stud
         || host.frequency(header) < MIN_FREQUENCY * host.frequency(header.function().entry());
     let refusal = if nest.can_be_copied().is_err() {
         Some("it cannot be copied")
+    } else if let Some(hazard) = hazards::find(&plan) {
+        Some(hazard)
     } else if plan.demands.0.len() > max_tests {
         Some("it needs too many tests")
     } else if options.force {

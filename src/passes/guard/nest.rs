@@ -134,7 +134,7 @@ impl<'a, 'ir> Nest<'a, 'ir> {
 
     fn read_instructions(&mut self) {
         for instruction in self.blocks.iter().flat_map(|block| block.instructions()) {
-            let effects = instruction.effects();
+            let effects = self.host.effects(instruction);
             if effects.declares_scope {
                 self.trust = Trust::Types;
             } else if effects.may_read || effects.may_write {

@@ -7,6 +7,7 @@ use super::cells::Cell;
 use super::demands::Demand;
 use super::nest::{Access, Moment, is_bulk};
 use super::terms::TermId;
+use crate::analysis::claims::MemoryOperand;
 use crate::graph::Loop;
 use crate::llvm::{Instruction, Intrinsic, Sign, Touch};
 
@@ -18,6 +19,7 @@ const TYPICAL_NUMBER: i128 = 100;
 /// The first and the last byte that an access may touch between entering a loop and leaving it.
 #[derive(Clone)]
 struct Reach<'ir> {
+    operand: MemoryOperand<'ir>,
     pointer: TermId,
     first: Polynomial,
     last: Polynomial,
@@ -25,8 +27,11 @@ struct Reach<'ir> {
 }
 
 /// That one instruction keeps away from a cell or from another instruction.
+#[derive(Clone)]
 pub struct Separation<'ir> {
-    pub other: Instruction<'ir>,
+    pub other: MemoryOperand<'ir>,
+    /// The least and the most by which its bytes lie above those that it keeps away from.
+    pub distances: [Polynomial; 2],
     pub demands: Vec<Demand>,
 }
 
@@ -87,9 +92,8 @@ impl<'ir> Overlaps<'ir> {
             let reach = self.reach(algebra, other, operand, cell.scope);
             let reach =
                 reach.ok_or((other, "the range of this access is not known before the loop"))?;
-            let demands =
-                keep_apart(algebra, &own, &reach, cell.scope).map_err(|reason| (other, reason))?;
-            separations.push(Separation { other, demands });
+            separations
+                .push(keep_apart(algebra, &own, &reach, cell.scope).map_err(|why| (other, why))?);
         }
         Ok(separations)
     }
@@ -117,8 +121,7 @@ impl<'ir> Overlaps<'ir> {
             if origins[0] != origins[1]
                 && (step.1 != own_step.1 || is_revisited(algebra, &step, others, id))
             {
-                let demands = keep_apart(algebra, &own, &reach, id).ok();
-                separations.extend(demands.map(|demands| Separation { other, demands }));
+                separations.extend(keep_apart(algebra, &own, &reach, id).ok());
             }
         }
         Some(separations)
@@ -147,7 +150,8 @@ impl<'ir> Overlaps<'ir> {
             let first = algebra.bound(&address, Side::Least, place, &mut basis)?;
             let last =
                 algebra.bound(&(&address + &bytes).plus(-1), Side::Most, place, &mut basis)?;
-            Some(Reach { pointer, first, last, basis })
+            let operand = MemoryOperand { instruction: access, index: operand };
+            Some(Reach { operand, pointer, first, last, basis })
         };
         self.reaches.entry((access, operand, id)).or_insert_with(find).clone()
     }
@@ -157,7 +161,8 @@ fn own_reach<'ir>(algebra: &mut Algebra<'_, '_, 'ir>, cell: &Cell<'ir>) -> Optio
     let pointer = algebra.terms.of(cell.address());
     let first = algebra.form(pointer)?;
     let last = first.plus(i128::from(cell.accesses[0].effects().plain_bytes) - 1);
-    Some(Reach { pointer, first, last, basis: Basis::default() })
+    let operand = MemoryOperand::of(cell.accesses[0]);
+    Some(Reach { operand, pointer, first, last, basis: Basis::default() })
 }
 
 /// Where a plain access starts, and how far it moves on each trip.
@@ -193,7 +198,7 @@ fn keep_apart<'ir>(
     own: &Reach<'ir>,
     other: &Reach<'ir>,
     id: Loop,
-) -> Result<Vec<Demand>, &'static str> {
+) -> Result<Separation<'ir>, &'static str> {
     const UNKNOWN: &str = "the range of this access is not known before the loop";
     let (mut basis, place) = (own.basis.clone(), (algebra.nest.header(id), Moment::OUTSIDE));
     basis.include(&other.basis, None);
@@ -207,12 +212,16 @@ fn keep_apart<'ir>(
         return Err(UNKNOWN);
     }
     let (claims, _) = algebra.settle(&basis).ok_or(UNKNOWN)?;
-    let mut demands = Vec::from_iter(claims.into_iter().map(Demand::NotNegative));
+    let mut separation = Separation {
+        other: other.operand,
+        distances: [low.clone(), high.clone()],
+        demands: claims.into_iter().map(Demand::NotNegative).collect(),
+    };
 
     let space = 1 << algebra.width(own.pointer).ok_or(UNKNOWN)?;
     let (least, most) = (algebra.interval(&low), algebra.interval(&high));
     if 0 < least.low && most.high < space || -space < least.low && most.high < 0 {
-        return Ok(demands);
+        return Ok(separation);
     }
     if basis.is_loose && length.constant() > MAX_LOOSE_BYTES {
         return Err(UNKNOWN);
@@ -226,10 +235,10 @@ fn keep_apart<'ir>(
         return Err("this access is likely to touch it");
     }
     let is_backwards = addresses.parts().next().is_some_and(|(_, coefficient)| coefficient < 0);
-    demands.push(if is_backwards {
+    separation.demands.push(if is_backwards {
         Demand::Apart(-&high, -&low)
     } else {
         Demand::Apart(low, high)
     });
-    Ok(demands)
+    Ok(separation)
 }

@@ -7,6 +7,7 @@ use super::cells::{Cell, CellId, Cells};
 use super::demands::{Demand, PAGE_BYTES};
 use super::nest::{Moment, Nest};
 use super::terms::{Operands, Term, TermId};
+use crate::analysis::speculation::is_safe_to_load;
 use crate::analysis::{Check, Edge, two_ways};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 
@@ -16,6 +17,10 @@ const MAX_SEARCHED: usize = 256;
 const MAX_FIELD_DISTANCE: i64 = 256;
 /// How many operations may compute a condition of the first trip.
 const MAX_OPERATIONS: u32 = 32;
+
+/// Why a cell gets no permit. The second is for one that LLVM would load early all the same.
+const MAY_FAULT: &str = "the loop may not get to it, and a load ahead may fault";
+pub const MAY_BE_FREED: &str = "the loop may not get to it, and its object may have been freed";
 
 /// What has to come before the load.
 #[derive(Clone, Default)]
@@ -28,21 +33,28 @@ pub struct Permit<'ir> {
     pub hazards: Vec<(Instruction<'ir>, CellId)>,
 }
 
-/// A permit for each cell that can be loaded, or needs no load.
+/// A permit for each cell that can be loaded or needs no load, and a reason for each other.
 pub fn grant<'ir>(
     algebra: &mut Algebra<'_, '_, 'ir>,
     cells: &Cells<'ir>,
     dropped: &[Check<'ir>],
-) -> Vec<Option<Permit<'ir>>> {
-    let own =
-        |cell: &Cell<'ir>| match cell.known_value.is_some() || is_dereferenceable(algebra, cell) {
+) -> Vec<Result<Permit<'ir>, &'static str>> {
+    let nest = algebra.nest;
+    let own = |cell: &Cell<'ir>| {
+        let is_safe = |(base, end, at)| is_safe_to_load(nest.host, nest.dominance, base, end, at);
+        match cell.known_value.is_some() || as_field(algebra, cell).is_some_and(is_safe) {
             true => Some(Permit::default()),
             false => by_first_trip(algebra, cells, cell, dropped),
-        };
+        }
+    };
     let own = Vec::from_iter(cells.iter().map(own));
     let any = |(cell, permit): (&Cell<'ir>, &Option<Permit<'ir>>)| {
         let unneeded = (!cell.needs_load()).then(Permit::default);
-        permit.clone().or(unneeded).or_else(|| by_neighbours(algebra, cells, cell, &own))
+        let permit = permit.clone().or(unneeded);
+        permit.or_else(|| by_neighbours(algebra, cells, cell, &own)).ok_or_else(|| {
+            let seems_safe = |(base, end, at)| nest.host.seems_dereferenceable(base, end, at);
+            if as_field(algebra, cell).is_some_and(seems_safe) { MAY_BE_FREED } else { MAY_FAULT }
+        })
     };
     cells.iter().zip(&own).map(any).collect()
 }
@@ -58,14 +70,15 @@ fn place<'ir>(
     Some((base, offset, offset + i64::from(bytes)))
 }
 
-fn is_dereferenceable<'ir>(algebra: &mut Algebra<'_, '_, 'ir>, cell: &Cell<'ir>) -> bool {
-    let (nest, Some((base, 0.., end))) = (algebra.nest, place(algebra, cell.accesses[0])) else {
-        return false;
-    };
-    let (Term::Outside(base), Ok(end)) = (&algebra.terms[base], end.try_into()) else {
-        return false;
-    };
-    nest.host.is_dereferenceable(*base, end, nest.entry(cell.scope).from.terminator())
+/// A pointer from before the nest, how many bytes from there end with a cell, and where that is
+/// to be loaded.
+fn as_field<'ir>(
+    algebra: &mut Algebra<'_, '_, 'ir>,
+    cell: &Cell<'ir>,
+) -> Option<(Value<'ir>, u32, Instruction<'ir>)> {
+    let (base, 0.., end) = place(algebra, cell.accesses[0])? else { return None };
+    let Term::Outside(base) = algebra.terms[base] else { return None };
+    Some((base, end.try_into().ok()?, algebra.nest.entry(cell.scope).from.terminator()))
 }
 
 /// A cell between two accesses through the same pointer lies in their object, if those are near.
@@ -88,7 +101,7 @@ fn by_neighbours<'ir>(
     let before = Some(nest.entry(nest.root).from).filter(|_| cell.scope == nest.root);
     let above = std::iter::successors(before, only_source).flat_map(Block::instructions_backwards);
     let frees_nothing =
-        |it: &Instruction<'ir>| it.effects().plain_bytes > 0 || !it.effects().may_write;
+        |it: &Instruction<'ir>| it.effects().plain_bytes > 0 || !nest.host.effects(*it).may_write;
     neighbours.extend(
         above.take(MAX_SEARCHED).take_while(frees_nothing).map(|it| (it, Permit::default())),
     );
@@ -174,9 +187,9 @@ fn by_first_trip<'ir>(
     }
     let ends = |&id| nest.latch(id).loop_tag("llvm.loop.mustprogress").is_some();
     let is_decided_once = |id| decided.iter().all(|&(block, _)| !nest.contains(id, block));
-    let synchronizes = passed
-        .iter()
-        .any(|it| it.synchronizes() || it.opcode() == Opcode::Call && it.effects().may_write);
+    let synchronizes = passed.iter().any(|it| {
+        it.synchronizes() || it.opcode() == Opcode::Call && nest.host.effects(*it).may_write
+    });
     passed_loops.iter().all(|id| ends(id) && is_decided_once(*id) && !synchronizes).then_some(())?;
 
     let addresses = cell.accesses.iter().filter_map(|it| it.address());

@@ -33,7 +33,14 @@ pub struct Treatment<'ir> {
     pub is_deferred: bool,
     pub permit: Permit<'ir>,
     /// What may touch it as far as LLVM knows, with the demands that rule this out.
-    pub separations: Vec<(Instruction<'ir>, Vec<DemandId>)>,
+    pub separations: Vec<(Separation<'ir>, Vec<DemandId>)>,
+}
+
+/// A store that stays in a loop, and the accesses that are tested to be apart from it there.
+pub struct AliasScope<'ir> {
+    pub scope: Loop,
+    pub store: Instruction<'ir>,
+    pub others: Vec<Separation<'ir>>,
 }
 
 pub struct Plan<'n, 'a, 'ir> {
@@ -43,8 +50,7 @@ pub struct Plan<'n, 'a, 'ir> {
     pub dropped: Vec<Check<'ir>>,
     pub demands: Demands,
     pub steps: Vec<Step>,
-    /// A store that stays in a loop, and the accesses that are tested to be apart from it there.
-    pub scopes: Vec<(Loop, Instruction<'ir>, Vec<Instruction<'ir>>)>,
+    pub scopes: Vec<AliasScope<'ir>>,
     pub obstacles: Vec<Obstacle<'ir>>,
     /// The checks that stay, and why.
     pub kept: Vec<(Check<'ir>, &'static str)>,
@@ -104,14 +110,8 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
             ids.into_iter().zip(permits::grant(&mut self.algebra, &self.cells, &self.dropped))
         {
             match permit {
-                Some(permit) => self.treatments[id].permit = permit,
-                None => failures.push((
-                    id,
-                    (
-                        self.cells[id].accesses[0],
-                        "the loop may not get to it, and a load ahead may fault",
-                    ),
-                )),
+                Ok(permit) => self.treatments[id].permit = permit,
+                Err(reason) => failures.push((id, (self.cells[id].accesses[0], reason))),
             }
         }
         if failures.is_empty() {
@@ -128,7 +128,10 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
         let mut separate = |danger| {
             let separations = self.overlaps.separate(&mut self.algebra, cell, danger)?;
             match separations.first().filter(|_| options.no_overlap) {
-                Some(it) => Err((it.other, "this may touch it, and overlap is not to be tested")),
+                Some(it) => Err((
+                    it.other.instruction,
+                    "this may touch it, and overlap is not to be tested",
+                )),
                 None => Ok(separations),
             }
         };
@@ -147,7 +150,10 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
                 Err(_) => {}
             }
         }
-        let add = |it: Separation<'ir>| (it.other, self.demands.add(it.demands, &self.algebra));
+        let add = |separation: Separation<'ir>| {
+            let demands = self.demands.add(separation.demands.clone(), &self.algebra);
+            (separation, demands)
+        };
         self.treatments[id].separations = separations.into_iter().map(add).collect();
         Ok(())
     }
@@ -166,6 +172,10 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
     /// Spends the tests that are left on what later passes would test behind a copy of their own.
     pub fn separate_streams(&mut self, max_tests: usize) {
         let nest = self.algebra.nest;
+        // No scope is opened without one.
+        if !nest.dominance.function().module().has_compiler_barrier() {
+            return;
+        }
         for id in nest.all_loops().filter(|&id| nest.is_innermost(id)) {
             let left =
                 Vec::from_iter(nest.accesses_of(id).filter(|it| !self.removes(it.instruction)));
@@ -175,17 +185,10 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
             let left = Vec::from_iter(left.into_iter().filter(|it| it.plain_address().is_some()));
             let (mut demands, mut scopes) = (self.demands.clone(), Vec::new());
             for store in left.iter().filter(|it| it.effects.may_write).map(|it| it.instruction) {
-                let separations =
-                    self.overlaps.separate_streams(&mut self.algebra, store, &left, id);
-                let add = |it: Separation<'ir>| {
-                    demands.add(it.demands, &self.algebra);
-                    it.other
-                };
-                scopes.push((
-                    id,
-                    store,
-                    Vec::from_iter(separations.into_iter().flatten().map(add)),
-                ));
+                let others = self.overlaps.separate_streams(&mut self.algebra, store, &left, id);
+                let others = others.unwrap_or_default();
+                others.iter().for_each(|it| _ = demands.add(it.demands.clone(), &self.algebra));
+                scopes.push(AliasScope { scope: id, store, others });
             }
             if demands.0.len() <= max_tests {
                 self.demands = demands;
@@ -194,14 +197,14 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
         }
         for (cell, treatment) in self.cells.iter().zip(&self.treatments) {
             // A tag on a copy would speak of its source too, which has not been tested.
-            let others = treatment.separations.iter().map(|it| it.0);
-            let others = others.filter(|&it| !self.removes(it) && !is_bulk(it));
+            let stays = |other| !self.removes(other) && !is_bulk(other);
+            let others = treatment.separations.iter().map(|(separation, _)| separation);
+            let others = Vec::from_iter(others.filter(|it| stays(it.other.instruction)).cloned());
             let stores = cell.stores().filter(|_| !treatment.is_deferred);
-            let scopes =
-                Vec::from_iter(stores.map(|store| (cell.scope, store, others.clone().collect())));
-            self.scopes.extend(scopes);
+            let scope = |store| AliasScope { scope: cell.scope, store, others: others.clone() };
+            self.scopes.extend(stores.map(scope));
         }
-        self.scopes.retain(|it| !it.2.is_empty());
+        self.scopes.retain(|scope| !scope.others.is_empty());
     }
 
     /// Orders the whole guard. If `first` fails, nothing else is computed.
@@ -263,7 +266,11 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
                 let mut tests = self.demands.add(conditions.clone(), &self.algebra);
                 for &(writer, cell) in hazards {
                     let separations = self.treatments[cell].separations.iter();
-                    tests.extend(separations.filter(|it| it.0 == writer).flat_map(|it| &it.1));
+                    tests.extend(
+                        separations
+                            .filter(|it| it.0.other.instruction == writer)
+                            .flat_map(|it| &it.1),
+                    );
                 }
                 (vec![self.algebra.terms.of(self.cells[id].address())], tests)
             }

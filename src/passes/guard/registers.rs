@@ -18,7 +18,6 @@ pub struct Register<'c, 'ir> {
     pub first: Value<'ir>,
     /// Stores on the ways out, which still lack their value.
     pub write_backs: Vec<Instruction<'ir>>,
-    pub keeps_stores: bool,
     /// Whether `first` is a number with no undefined bit, so that a change of it shows a write.
     pub is_comparable: bool,
 }
@@ -32,7 +31,12 @@ enum Event<'ir> {
     AskIfWritten(Instruction<'ir>, Option<Value<'ir>>),
 }
 
-pub fn promote<'ir>(dominance: &Dominance<'ir>, registers: &[Register<'_, 'ir>]) {
+/// Completes the write-backs, and returns each load with the value that it gives. That may be the
+/// result of a load which comes later in the list.
+pub fn promote<'ir>(
+    dominance: &Dominance<'ir>,
+    registers: &[Register<'_, 'ir>],
+) -> Vec<(Instruction<'ir>, Value<'ir>)> {
     let (cfg, flag) = (dominance.cfg(), dominance.function().integer_type(1));
     let mut at: FxHashMap<Instruction<'ir>, Vec<(Variable, Event<'ir>)>> = FxHashMap::default();
     for (index, register) in registers.iter().enumerate() {
@@ -88,12 +92,12 @@ pub fn promote<'ir>(dominance: &Dominance<'ir>, registers: &[Register<'_, 'ir>])
     let planned = PlannedPhis::create(cfg, &ssa, |variable| namesake(variable).ty());
     planned.name(&ssa, namesake);
     planned.connect(cfg, &ssa, written);
-    // What a load sees may be an earlier one, whose uses are then replaced in turn.
+    let mut loaded = Vec::new();
     for (id, &event) in events.iter_enumerated().rev() {
         let seen =
             planned.value(ssa.reaching[id], || namesake(accesses[id].variable).ty(), written);
         match event {
-            Event::Load(load) => load.replace_uses_with(seen),
+            Event::Load(load) => loaded.push((load, seen)),
             Event::WriteBack(store) => store.operand_uses().take(1).for_each(|it| it.set(seen)),
             Event::AskIfWritten(..) if seen.as_integer() == Some(1) => {}
             Event::AskIfWritten(store, None) => store.run_only_if(seen),
@@ -109,11 +113,5 @@ pub fn promote<'ir>(dominance: &Dominance<'ir>, registers: &[Register<'_, 'ir>])
             _ => {}
         }
     }
-    let gone = |it: &&Register<'_, 'ir>, access: &Instruction<'ir>| {
-        access.opcode() == Opcode::Load || !it.keeps_stores
-    };
-    let gone = registers
-        .iter()
-        .flat_map(|it| it.accesses.iter().copied().filter(move |access| gone(&it, access)));
-    gone.for_each(Instruction::erase);
+    loaded
 }

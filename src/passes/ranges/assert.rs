@@ -65,7 +65,7 @@ fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
         if !check.range.is_full() && !doubtful.contains(&check.value) {
             let builder = Builder { before: check.tested_at };
             let or = |a, b| builder.plain(Binary::Or, a, b);
-            builder.trap_unless(check.excuses(builder).into_iter().fold(inside, or));
+            builder.trap_unless(check.excuses(builder).into_iter().fold(inside, or), "");
         }
     }
     Ok(Changed::ControlFlow)

@@ -16,26 +16,31 @@
 use rustc_hash::FxHashSet;
 
 use super::counters;
+use crate::analysis::claims::Claim;
 use crate::analysis::ranges::Ranges;
 use crate::analysis::ranges::linear::Prover;
-use crate::analysis::{Check, Dominance};
+use crate::analysis::{Check, Dominance, Pragmas};
+use crate::graph::Loops;
 use crate::llvm::{
     Block, Changed, Function, Host, Instruction, Intrinsic, Opcode, Remark, Unit, Use, Value,
 };
 use crate::passes::declare::{Outcome, Pass, options};
-use crate::transform::dead_code;
+use crate::transform::{barriers, checker, dead_code};
 
 pub const PASS: Pass<Options> = Pass::unit_transform(
     c"ssa-range-fold",
     "Folds the compares and overflow checks that ranges or linear inequalities decide.",
     run,
 )
-.aimed_at_by(&["inequalities"]);
+.aimed_at_by(&["inequalities"])
+.modes(&["", "check", "checks;check", "checks"]);
 
 options! {
     pub struct Options {
         /// only drop checks, and only by the prover of inequalities
         checks: bool,
+        /// fold nothing, and trap where a branch shows that a fold would have been wrong
+        check: bool,
     }
 }
 
@@ -56,7 +61,10 @@ fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
         host.remark(Remark::missed("Budget", function.entry().terminator(), message));
     }
     let plans = Vec::from_iter(functions.iter().map(|&it| (it, plan(host, ranges.as_ref(), it))));
-    let changes = plans.iter().map(|(function, folds)| apply(*function, folds));
+    let changes = plans.iter().map(|(function, folds)| match options.check {
+        true => assert_folds(host, folds),
+        false => apply(host, *function, folds),
+    });
     Ok(changes.chain(straightened).max().unwrap_or(Changed::Nothing))
 }
 
@@ -66,7 +74,8 @@ fn straighten_counters<'ir>(host: Host<'ir>, function: Function<'ir>) -> Changed
         return Changed::Nothing;
     };
     let reachable = latches.into_iter().filter(|&it| dominance.is_reachable(it));
-    let found = Vec::from_iter(reachable.filter_map(|it| counters::find(&dominance, it)));
+    let mut found = Vec::from_iter(reachable.filter_map(|it| counters::find(&dominance, it)));
+    spare_pragmas(&dominance, &mut found, |counter| counter.latch);
     for counter in found.iter().filter(|_| host.wants_remarks(function)) {
         let message = "the counter steps alike on every trip that goes on".to_owned();
         host.remark(Remark::passed("Counter", counter.latch.terminator(), message));
@@ -87,13 +96,14 @@ fn plan<'ir>(
     let mut seen = FxHashSet::from_iter(folds.iter().map(|fold| fold.0));
     let checks = function.blocks().filter_map(Check::of).flat_map(parts_of);
     let checks = Vec::from_iter(checks.filter(|fold| seen.insert(fold.0)));
-    if !checks.is_empty() {
+    if !checks.is_empty() || !folds.is_empty() {
         let own = ranges.is_none().then(|| Dominance::new(function));
         let dominance =
             own.as_ref().or(ranges.map(|it| it.dominance(function))).expect("one of the two");
         let mut prover = Prover::new(dominance);
         let checks = checks.into_iter().filter(|fold| dominance.is_reachable(fold.0.block()));
         folds.extend(checks.filter(|&(condition, value)| prover.proves(condition, value)));
+        spare_pragmas(dominance, &mut folds, |(condition, _)| condition.block());
     }
     if host.wants_remarks(function) && !folds.is_empty() {
         let names = host.names(function);
@@ -107,6 +117,20 @@ fn plan<'ir>(
         }
     }
     folds
+}
+
+/// Drops the edits in loops that a pragma speaks of.
+fn spare_pragmas<'ir, T>(
+    dominance: &Dominance<'ir>,
+    edits: &mut Vec<T>,
+    place: impl Fn(&T) -> Block<'ir>,
+) {
+    if !edits.is_empty() {
+        let loops = Loops::new(dominance.graph(), dominance.tree());
+        let pragmas = Pragmas::new(dominance, &loops);
+        let around = |edit: &T| loops.innermost(dominance.cfg().node(place(edit)));
+        edits.retain(|edit| !around(edit).is_some_and(|id| pragmas.bind(id)));
+    }
 }
 
 fn is_candidate(instruction: Instruction<'_>) -> bool {
@@ -127,7 +151,39 @@ fn parts_of(check: Check<'_>) -> impl Iterator<Item = Fold<'_>> {
         .map(move |it| (it, check.passes_if))
 }
 
-fn apply<'ir>(function: Function<'ir>, folds: &[Fold<'ir>]) -> Changed {
+fn assert_folds<'ir>(host: Host<'ir>, folds: &[Fold<'ir>]) -> Changed {
+    let claims = Vec::from_iter(folds.iter().flat_map(|&fold| claims_of(fold)));
+    let Some(&Claim::Condition { branch, .. }) = claims.first() else { return Changed::Nothing };
+    checker::assert_all(host, branch, &claims);
+    Changed::ControlFlow
+}
+
+/// A condition may be poison where no branch depends on it, so it is claimed only at those that do.
+fn claims_of<'ir>((folded, value): Fold<'ir>) -> Vec<Claim<'ir>> {
+    let (condition, mut claims) = (folded.value(), Vec::new());
+    for operand in condition.uses() {
+        let user = operand.user();
+        let (tested, premise) = match (user.opcode(), operand.index()) {
+            (Opcode::Br, _) => {
+                claims.push(Claim::Condition { branch: user, condition, value, premise: None });
+                continue;
+            }
+            (Opcode::And | Opcode::Or | Opcode::Xor, _) | (Opcode::Select, 0) => (user, None),
+            (Opcode::Select, arm) => (user, Some((user.operand(0), arm == 1))),
+            _ => continue,
+        };
+        let branches = tested.uses().map(Use::user).filter(|it| it.opcode() == Opcode::Br);
+        claims.extend(branches.map(|branch| Claim::Condition {
+            branch,
+            condition,
+            value,
+            premise,
+        }));
+    }
+    claims
+}
+
+fn apply<'ir>(host: Host<'ir>, function: Function<'ir>, folds: &[Fold<'ir>]) -> Changed {
     let (mut dead, mut decided) = (Vec::new(), Vec::new());
     for &(condition, truth) in folds {
         let users = condition.uses().map(Use::user);
@@ -144,6 +200,7 @@ fn apply<'ir>(function: Function<'ir>, folds: &[Fold<'ir>]) -> Changed {
     }
     decided.into_iter().for_each(Block::fold_branch);
     function.erase_unreachable_blocks();
+    barriers::insert(host, function);
     Changed::ControlFlow
 }
 

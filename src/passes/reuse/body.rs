@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::maths::{Errors, Maths};
 use super::paths::Paths;
+use crate::analysis::speculation::MathsGuard;
 use crate::analysis::{Dominance, Edge};
 use crate::graph::{Loop, Loops, index_type};
 use crate::llvm::{Block, Effects, Host, Instruction, Opcode, Phi, Value};
@@ -50,6 +51,8 @@ pub struct Body<'ir> {
     /// Whether a trip can end other than by a branch.
     pub may_stop: bool,
     pub can_copy: bool,
+    /// Whether the vectoriser will be kept from it, lest it make a maths call set `errno`.
+    pub stays_scalar: bool,
 }
 
 pub fn is_preheader(block: Block<'_>) -> bool {
@@ -101,7 +104,8 @@ impl<'ir> Body<'ir> {
                 };
                 let phi = instruction.as_phi().filter(|_| block == header);
                 let input = |from| Some(phi?.incoming().find(|&(_, block)| block == from)?.0);
-                let (mut effects, maths) = (instruction.effects(), Maths::of(host, instruction));
+                let (mut effects, maths) =
+                    (host.effects(instruction), Maths::of(host, instruction));
                 let errors = maths.filter(|_| effects.may_write).map(|it| it.errors);
                 effects.may_stop &= errors.is_none();
                 may_stop |= effects.may_stop
@@ -123,7 +127,14 @@ impl<'ir> Body<'ir> {
             && back.from.loop_tag(guard::SLOW).is_none()
             && region_copy::check_copyable(&blocks).is_ok();
         let paths = Paths::new(dominance, &blocks);
-        Ok(Self { entry, latch: back.from, blocks, paths, nodes, ids, may_stop, can_copy })
+        let guard_of = |node: &Node<'ir>| MathsGuard::of(host, dominance, node.instruction);
+        let maths_guards = Vec::from_iter(nodes.iter().filter_map(guard_of));
+        if maths_guards.contains(&MathsGuard::Select) {
+            return Err(MathsGuard::REASON);
+        }
+        let stays_scalar = !maths_guards.is_empty();
+        let latch = back.from;
+        Ok(Self { entry, latch, blocks, paths, nodes, ids, may_stop, can_copy, stays_scalar })
     }
 
     /// Nothing for a value from outside the loop.

@@ -129,7 +129,9 @@ fn hoist_source<'ir>(study: &Study<'ir>, phis: &[Phi<'ir>]) -> Option<()> {
                 ids.is_some_and(|(writer, load)| study.is_apart(writer, load))
             };
             let may_leave = other.next().is_none() && !body.stays_after(other.block());
-            let may_clobber = effects.may_read && other.effects().may_write && !is_apart();
+            let known = body.id(other.value()).map(|id| body.nodes[id].effects);
+            let may_write = known.unwrap_or_else(|| other.effects()).may_write;
+            let may_clobber = effects.may_read && may_write && !is_apart();
             !(may_leave || other.effects().may_stop || may_clobber)
         };
         (instruction.is_pure() || effects.is_const_call || effects.is_plain_load())

@@ -16,7 +16,7 @@ pub fn expected_lanes<'ir>(
     let is_forbidden = tag("llvm.loop.vectorize.enable") == Some(0)
         || tag("llvm.loop.vectorize.width") == Some(1)
         || tag("llvm.loop.isvectorized") == Some(1);
-    if is_forbidden || !memory.is_counted {
+    if is_forbidden || body.stays_scalar || !memory.is_counted {
         return 1;
     }
     let phis = delays(body, memory, false);

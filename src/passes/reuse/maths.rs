@@ -42,7 +42,9 @@ impl Maths {
         if let Some(name) = semantics::intrinsic_name(call) {
             return Self::named(name).filter(|_| call.is_pure());
         }
-        let name = host.library_function(call).filter(|_| call.effects().may_write)?;
+        // With `nofpclass` on its declaration, its result could show no error and stand for no other.
+        let is_fit = call.effects().may_write && !call.callee_excludes_floats();
+        let name = host.library_function(call).filter(|_| is_fit)?;
         let for_double = name.strip_suffix(b"f").or(name.strip_suffix(b"l"));
         Self::named(&name).or_else(|| Self::named(for_double?))
     }

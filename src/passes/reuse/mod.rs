@@ -11,11 +11,13 @@
 //! [`numbering`] guesses which values repeat, [`matching`] pairs them, [`proof`] makes sure, [`cost`]
 //! chooses what to carry, and [`rewrite`] adds the phis. Their first values come from a [`prologue`],
 //! or else from a [`warm_up`]. Before all that, [`windows`] unrolls the inner loops that hide a repeat.
+//! [`claims`] lists what the phis rest on, for the parameter `check`.
 //!
 //! The idea is predictive commoning: O'Brien et al., "Advanced Compiler Technology for the RISC
 //! System/6000 Architecture" (1990).
 
 mod body;
+mod claims;
 mod cost;
 mod guards;
 mod hoisting;
@@ -40,10 +42,10 @@ use memory::{Check, Memory};
 use prices::Prices;
 
 use super::declare::{Outcome, Pass, Passes, Printout, Verdict, options};
-use crate::analysis::{Dominance, Edge, evolution_can_handle};
+use crate::analysis::{Dominance, Edge, Pragmas, evolution_can_handle};
 use crate::graph::{Loop, Loops};
 use crate::llvm::{Block, Changed, Function, Host};
-use crate::transform::{check_splittable, split_edges};
+use crate::transform::{barriers, check_splittable, split_edges};
 
 pub const PASSES: Passes = &[
     &Pass::transform(
@@ -52,8 +54,8 @@ pub const PASSES: Passes = &[
         run,
     )
     .after(PREPARATION)
-    .aimed_at_by(&["loops"])
-    .modes(&["", "force;no-versioning;max-distance=2", "force"]),
+    .aimed_at_by(&["loops", "hazards"])
+    .modes(&["", "force;no-versioning;max-distance=2", "force;check", "force"]),
     &Pass::printer(
         c"print<ssa-reuse-chains>",
         "Prints what repeats in each innermost loop, and what ssa-reuse would do about it.",
@@ -73,6 +75,8 @@ options! {
         force: bool,
         /// never copy a loop: no run-time check, no peeling and no unrolling
         no_versioning: bool,
+        /// keep each loop's own work, and trap if a carried value differs from it
+        check: bool,
     }
 }
 
@@ -157,7 +161,10 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, &options: &Options) -> Out
 
     studies.retain(|study| study.acts() && body::is_preheader(study.body.entry.from));
     studies.iter().for_each(|study| study.memory.learn_aliases(&study.body));
-    let changed = rewrite::apply(&studies);
+    let changed = rewrite::apply(host, &studies, options.check);
+    if !studies.is_empty() {
+        barriers::insert(host, function);
+    }
     Ok(if shared.is_empty() && nests.is_empty() { changed } else { Changed::ControlFlow })
 }
 
@@ -182,6 +189,7 @@ fn print<'ir>(
 struct Survey<'ir> {
     dominance: Dominance<'ir>,
     loops: Loops,
+    pragmas: Pragmas,
     can_handle: bool,
 }
 
@@ -194,7 +202,7 @@ impl<'ir> Survey<'ir> {
         let loops = Loops::new(dominance.graph(), dominance.tree());
         let can_handle =
             evolution_can_handle(&dominance, &loops) && !function.is_unsplit_coroutine();
-        Self { dominance, loops, can_handle }
+        Self { pragmas: Pragmas::new(&dominance, &loops), dominance, loops, can_handle }
     }
 
     /// Studies the innermost loops, each after those that dominate it.
@@ -228,6 +236,7 @@ impl<'ir> Survey<'ir> {
         options: Options,
     ) -> Result<Study<'ir>, &'static str> {
         self.can_handle.then_some(()).ok_or("the function is too large, or is a coroutine")?;
+        (!self.pragmas.bind(id)).then_some(()).ok_or(Pragmas::REASON)?;
         match Body::new(host, &self.dominance, &self.loops, id)? {
             it if check_splittable(&self.dominance, it.entry).is_err() => {
                 Err("no block fits before it")

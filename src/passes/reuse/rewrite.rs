@@ -9,10 +9,10 @@ use super::guards::Guards;
 use super::matching::Link;
 use super::maths::Errors;
 use super::prologue::Prologue;
-use super::{DONE, Study, hoisting, warm_up};
+use super::{DONE, Study, claims, hoisting, warm_up};
 use crate::analysis::Dominance;
-use crate::llvm::{Binary, Block, Builder, Changed, Instruction, Phi, Value};
-use crate::transform::{Repair, dead_code};
+use crate::llvm::{Binary, Block, Builder, Changed, Host, Instruction, Phi, Value};
+use crate::transform::{Repair, checker, dead_code};
 
 /// The phis that hold what a link's source was one trip ago, two trips ago, and so on.
 pub struct History<'ir> {
@@ -28,14 +28,31 @@ impl<'ir> History<'ir> {
     }
 }
 
-pub fn apply(studies: &[Study<'_>]) -> Changed {
+/// If `is_checked`, the consumers stay, and are compared with what would take their place.
+pub fn apply<'ir>(host: Host<'ir>, studies: &[Study<'ir>], is_checked: bool) -> Changed {
     let guards: Vec<_> = studies.iter().map(Guards::emit).collect();
     // A loop may use the values of those above it, so they must be as they were studied.
     let mut touched = Vec::new();
     for (study, guards) in studies.iter().zip(guards).rev() {
-        touched.extend(rewrite_loop(study, guards));
+        let (histories, new_blocks) = carry(study, guards);
+        if is_checked {
+            checker::assert_all(
+                host,
+                study.body.latch.terminator(),
+                &claims::of(study, &histories),
+            );
+            continue;
+        }
+        histories
+            .iter()
+            .for_each(|it| study.body.value(it.consumer).replace_uses_with(it.oldest()));
+        hoisting::prepare_for_vectors(study, &histories);
+        touched.extend(new_blocks);
         touched.push(study.body.entry.from);
         touched.extend(&study.body.blocks);
+    }
+    if is_checked {
+        return if studies.is_empty() { Changed::Nothing } else { Changed::ControlFlow };
     }
     let dropped = studies.iter().flat_map(|study| {
         study.chosen_calls().map(|link| study.body.nodes[link.consumer].instruction)
@@ -48,8 +65,8 @@ pub fn apply(studies: &[Study<'_>]) -> Changed {
     }
 }
 
-/// Returns the new blocks that may hold dead code.
-fn rewrite_loop<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> Vec<Block<'ir>> {
+/// Adds the phis, which nothing uses yet. Also returns the new blocks that may hold dead code.
+fn carry<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> (Vec<History<'ir>>, Vec<Block<'ir>>) {
     let body = &study.body;
     body.latch.add_loop_tag(DONE);
     let versions = guards.guard.take().map(|guard| guard.version(&body.blocks, &[body.latch]));
@@ -65,10 +82,8 @@ fn rewrite_loop<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> Vec<Block<'
             (record(study, preheader, first), Vec::new())
         }
     };
-    histories.iter().for_each(|it| body.value(it.consumer).replace_uses_with(it.oldest()));
-    hoisting::prepare_for_vectors(study, &histories);
     touched.push(preheader);
-    touched
+    (histories, touched)
 }
 
 /// Adds the phis. `first` gives the value of a link's consumer on one of the first trips.

@@ -8,7 +8,6 @@
 //! Nothing runs earlier or more often than it did, so this serves where a prologue would trap or
 //! set `errno`. After a call that may have failed, the copy takes over until no phi holds its result.
 
-use super::DONE;
 use super::body::Body;
 use crate::analysis::Edge;
 use crate::llvm::{Binary, Block, Builder, Instruction, Phi, Value};
@@ -32,8 +31,8 @@ pub fn insert<'ir>(
         let phis = Vec::from_iter(header.phis().zip(copy.phis()));
 
         preheader.set_jump(copy);
+        let warmed = split_edge(Edge { from: copies[&body.latch], to: copy }, true);
         copies[&body.latch].terminator().take_metadata("llvm.loop");
-        let warmed = split_edge(Edge { from: copies[&body.latch], to: copy }, false);
         warmed.value().name_after(header.value(), ".warmed");
         let entry = warmed.create_forwarder(header, false);
         entry.value().name_after(header.value(), ".entry");
@@ -59,11 +58,12 @@ pub fn insert<'ir>(
         match is_warm {
             Some(is_warm) => {
                 warmed.set_branch(is_warm, entry, copy);
-                [DONE, "llvm.loop.unroll.disable"]
-                    .into_iter()
-                    .for_each(|it| warmed.add_loop_tag(it));
+                warmed.add_loop_tag("llvm.loop.unroll.disable");
             }
-            None => warmed.set_jump(entry),
+            None => {
+                warmed.set_jump(entry);
+                warmed.terminator().take_metadata("llvm.loop");
+            }
         }
     };
     let (copies, _) = region_copy::copy(std::slice::from_ref(&body.blocks), connect);

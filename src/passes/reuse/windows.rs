@@ -30,12 +30,13 @@ pub struct Nest<'ir> {
 }
 
 pub fn find<'ir>(host: Host<'ir>, survey: &Survey<'ir>, options: Options) -> Vec<Nest<'ir>> {
-    let Survey { dominance, loops, can_handle } = survey;
+    let Survey { dominance, loops, pragmas, can_handle } = survey;
     let (function, cfg) = (dominance.function(), dominance.cfg());
     if !can_handle || options.no_versioning || function.optimizes_for_size() && !options.force {
         return Vec::new();
     }
-    let nests = candidates(host, dominance, loops, options.force);
+    let mut nests = candidates(host, dominance, loops, options.force);
+    nests.retain(|&id| !pragmas.bind(id));
     let headers = Vec::from_iter(nests.into_iter().map(|id| cfg.block(loops.header(id))));
     if headers.is_empty() || function.blocks().any(Block::has_address_taken) {
         return Vec::new();
@@ -114,8 +115,12 @@ fn few_trips<'ir>(
     loops: &Loops,
     id: Loop,
 ) -> Option<u32> {
-    const WISHES: [&str; 3] =
-        ["llvm.loop.unroll.disable", "llvm.loop.unroll.count", "llvm.loop.vectorize.enable"];
+    const WISHES: [&str; 4] = [
+        "llvm.loop.unroll.disable",
+        "llvm.loop.unroll.count",
+        "llvm.loop.vectorize.enable",
+        "llvm.loop.vectorize.width",
+    ];
     let latch = open_latch(dominance, loops, id)?;
     WISHES.iter().all(|it| latch.loop_tag(it).is_none()).then_some(())?;
     let trips = host.evolution(dominance.cfg().block(loops.header(id))).max_trip_count();

@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::spelling;
 use super::webs::{self, Local, MAX_TARGETS, Web};
 use crate::analysis::Dominance;
+use crate::analysis::speculation::is_safe_to_load;
 use crate::llvm::{Binary, Block, Builder, Changed, Host, Instruction, Opcode, Phi, Value};
 use crate::transform::dead_code;
 
@@ -21,6 +22,9 @@ use crate::transform::dead_code;
 const MAX_HOISTED_PAST: usize = 256;
 /// A web that stays keeps its allocas, which may keep other webs. Past so many turns of that, all stay.
 const MAX_TURNS: usize = 8;
+/// An access is repeated for each place that it may go to, and later passes take superlinear time on
+/// the selects between those. A function may get so many, not counting two for each access.
+const MAX_FURTHER_ACCESSES: usize = 512;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
@@ -43,12 +47,15 @@ struct Plan<'w, 'ir> {
 
 struct Planner<'a, 'ir> {
     host: Host<'ir>,
+    dominance: &'a Dominance<'ir>,
     may_branch: bool,
     /// Whether a sanitizer would report an access that the original does not make.
     is_watched: bool,
     locals: &'a webs::Locals<'ir>,
     /// The allocas that are still expected to lose all their choices.
     freed: FxHashSet<Instruction<'ir>>,
+    /// What is left of [`MAX_FURTHER_ACCESSES`] in this turn.
+    budget: usize,
 }
 
 /// Unfolds the choices among `allocas`, which nothing else keeps in memory. Returns those that are
@@ -66,9 +73,11 @@ pub fn unfold<'ir>(
     let (locals, webs) = webs::find(dominance, &allocas);
     let (is_watched, freed) =
         (dominance.function().checks_accesses(), allocas.iter().copied().collect());
-    let mut planner = Planner { host, may_branch, is_watched, locals: &locals, freed };
+    let mut planner =
+        Planner { host, dominance, may_branch, is_watched, locals: &locals, freed, budget: 0 };
     let settled = (0..MAX_TURNS).find_map(|_| {
         let count = planner.freed.len();
+        planner.budget = MAX_FURTHER_ACCESSES;
         let plans = Vec::from_iter(webs.iter().filter_map(|web| planner.plan(web)));
         (planner.freed.len() == count).then_some(plans)
     });
@@ -103,10 +112,13 @@ impl<'ir> Planner<'_, 'ir> {
         );
         let has_other =
             web.leaves.iter().any(|&it| self.local(it).is_none() && !it.is_undef_or_poison());
-        let Some(way) = self.find_way(web, &targets, has_other) else {
+        let further = web.accesses.len() * targets.len().saturating_sub(2);
+        let way = self.find_way(web, &targets, has_other);
+        let Some(way) = way.filter(|&way| way == Way::Hoist || further <= self.budget) else {
             targets.iter().for_each(|it| _ = self.freed.remove(&it.alloca));
             return None;
         };
+        self.budget -= if way == Way::Hoist { 0 } else { further };
         Some(Plan { web, way, targets, has_other })
     }
 
@@ -151,7 +163,9 @@ impl<'ir> Planner<'_, 'ir> {
         access.instruction.opcode() == Opcode::Load
             && (self.local(leaf).is_some()
                 || !self.is_watched
-                    && end.is_some_and(|end| self.host.is_dereferenceable(leaf, end, at)))
+                    && end.is_some_and(|end| {
+                        is_safe_to_load(self.host, self.dominance, leaf, end, at)
+                    }))
     }
 
     fn can_hoist(&self, web: &Web<'ir>) -> bool {

@@ -13,7 +13,7 @@ use crate::llvm::{Action, Class, Function, Type};
 /// Makes inactive the slots with which nothing is to be gained.
 pub fn settle<'ir>(function: Function<'ir>, stack: &mut Stack<'ir>, slices: &mut Slices<'ir>) {
     pin(stack, slices);
-    let flow = Flow::new(stack, slices);
+    let flow = Flow::new(stack, slices, |slice| slice.home == Home::Nowhere);
     let mut is_trimmed = index_vec![false; stack.slots.len()];
     if slices.iter().any(|it| it.home == Home::Nowhere) {
         let is_kept = |&id: &Variable| slices[id].home != Home::Nowhere;
@@ -27,8 +27,41 @@ pub fn settle<'ir>(function: Function<'ir>, stack: &mut Stack<'ir>, slices: &mut
         }
         house_copied(function, stack, slices, &flow, &live);
     }
-    pin_overlaps(stack, slices);
-    keep_whole(stack, slices, &is_trimmed);
+    loop {
+        pin_overlaps(stack, slices);
+        keep_whole(stack, slices, &is_trimmed);
+        if !fray(function, stack, slices) {
+            return;
+        }
+    }
+}
+
+/// Marks the slices that carry bytes from memory to where those may be read apart. Returns whether
+/// that has kept some in memory, as their type cannot keep the poison of each byte apart.
+fn fray<'ir>(function: Function<'ir>, stack: &Stack<'ir>, slices: &mut Slices<'ir>) -> bool {
+    let is_promoted = |slice: &Slice<'ir>| {
+        stack.slots[slice.slot].is_active && matches!(slice.home, Home::Register(_))
+    };
+    let flow = Flow::new(stack, slices, is_promoted);
+    if flow.sources.is_empty() && flow.linked.is_empty() {
+        return false;
+    }
+    let is_memory = |&id: &Variable| !is_promoted(&slices[id]) && slices[id].home != Home::Nowhere;
+    let memory = Vec::from_iter(flow.linked.iter().copied().filter(is_memory));
+    let frayed = Vec::from_iter(slices.indices().filter(|&id| slices[id].is_frayed));
+    let is_copied_in = flood(&[&flow.forward], [&memory[..], &flow.sources].concat());
+    let is_read_apart = flood(&[&flow.backward], [&memory[..], &flow.sinks, &frayed].concat());
+
+    let mut has_pinned = false;
+    for id in is_copied_in.intersection(&is_read_apart).map(Variable::new) {
+        slices[id].is_frayed = true;
+        if let Home::Register(ty) = slices[id].home
+            && !function.module().form(ty).can_be_built_from_bytes()
+        {
+            (slices[id].home, has_pinned) = (Home::Memory(Pin::TornPointer), true);
+        }
+    }
+    has_pinned
 }
 
 fn pin(stack: &mut Stack<'_>, slices: &mut Slices<'_>) {
@@ -46,7 +79,7 @@ fn pin(stack: &mut Stack<'_>, slices: &mut Slices<'_>) {
     }
 }
 
-/// How bytes move among the slices that no load or store touches.
+/// How copies move bytes to and from some of the slices.
 struct Flow {
     forward: Lists<Variable, Variable>,
     backward: Lists<Variable, Variable>,
@@ -58,9 +91,13 @@ struct Flow {
 }
 
 impl Flow {
-    fn new(stack: &Stack<'_>, slices: &Slices<'_>) -> Self {
+    fn new<'ir>(
+        stack: &Stack<'ir>,
+        slices: &Slices<'ir>,
+        is_wanted: impl Fn(&Slice<'ir>) -> bool,
+    ) -> Self {
         let (mut edges, mut sources, mut sinks) = (Vec::new(), Vec::new(), Vec::new());
-        let is_open = |id: &Variable| slices[*id].home == Home::Nowhere;
+        let is_open = |id: &Variable| is_wanted(&slices[*id]);
         for event in
             stack.events.iter().filter(|it| matches!(it.action, Action::Copy | Action::Fill))
         {

@@ -25,14 +25,15 @@ pub struct Piece<'ir> {
     pub from: u32,
     pub at: u32,
     pub length: u32,
-    /// The type of a source that it is all of. For an event, the type that suits these bytes,
-    /// unless each may matter by itself.
+    /// The type of a source that it is all of. For an event, the type that suits these bytes.
     pub ty: Option<Type<'ir>>,
+    /// For an event, whether each byte may matter by itself, although there is such a type.
+    pub is_frayed: bool,
 }
 
 impl<'ir> Piece<'ir> {
     pub fn whole(source: Source<'ir>, length: u32, ty: Option<Type<'ir>>) -> Self {
-        Self { source, from: 0, at: 0, length, ty }
+        Self { source, from: 0, at: 0, length, ty, is_frayed: false }
     }
 
     pub fn end(&self) -> u32 {
@@ -61,11 +62,11 @@ pub fn window<'ir>(
     pieces[first..].iter().map_while(move |piece| {
         let (low, high) = (piece.at.max(start), piece.end().min(end));
         (low < high).then(|| Piece {
-            source: piece.source,
             from: piece.from + (low - piece.at),
             at: at + (low - start),
             length: high - low,
             ty: piece.ty.filter(|_| high - low == piece.length),
+            ..*piece
         })
     })
 }

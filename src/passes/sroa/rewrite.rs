@@ -232,11 +232,9 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
                     self.contents.push(Content { event: id, pieces: 0..0, value: None });
                 }
                 Home::Memory(_) => moved.push(Piece {
-                    source: Source::Event(id),
                     from: at,
                     at,
-                    length: high - low,
-                    ty: None,
+                    ..Piece::whole(Source::Event(id), high - low, None)
                 }),
                 Home::Nowhere => {}
             }
@@ -275,7 +273,8 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
                 if let [piece @ Piece { source: Source::Event(_), ty: None, .. }] =
                     &mut self.pieces[first..]
                 {
-                    piece.ty = (piece.length == size && !slice.is_frayed).then_some(ty);
+                    (piece.ty, piece.is_frayed) =
+                        ((piece.length == size).then_some(ty), slice.is_frayed);
                 }
             }
             let pieces = first as u32..self.pieces.len() as u32;

@@ -18,8 +18,8 @@ pub struct Slice<'ir> {
     pub start: u32,
     pub end: u32,
     pub home: Home<'ir>,
-    /// Whether accesses take it apart more finely than its type keeps poison apart. A pointer is
-    /// never taken for such, since it would lose its provenance.
+    /// Whether its bytes may be read apart more finely than its type keeps poison apart: by its own
+    /// accesses, or once they have been copied to memory.
     pub is_frayed: bool,
 }
 
@@ -160,7 +160,7 @@ fn cut_slot<'ir>(
         let vectors = own.iter().filter(|it| it.form.lanes > 1);
         lanes_reach = vectors.map(|it| it.end).fold(lanes_reach, u32::max);
         let hides_lanes = lanes_reach > start && form.lanes <= 1;
-        let is_frayed = form.class < Class::Pointer && (hides_lanes || bounds.any(frays));
+        let is_frayed = hides_lanes || bounds.any(frays);
         slices.push(Slice { slot: marks[0].slot, start, end, home, is_frayed });
     }
 }

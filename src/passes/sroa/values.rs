@@ -2,7 +2,8 @@
 //!
 //! Memory holds poison byte by byte, and a scalar or a lane as a whole. A load is poison if any of
 //! its bytes is, so its pieces are merged as they are. Those of a phi or a store may be read apart
-//! later, so they are frozen before they are merged.
+//! later, so they are frozen before they are merged. For the same reason, what is copied in from other
+//! memory and may be read apart is loaded as a vector of bytes.
 
 use std::cmp::Reverse;
 
@@ -128,6 +129,10 @@ impl<'a, 'ir> Values<'a, 'ir> {
             let whole = (piece.length == bytes).then(|| source.ty());
             whole.or_else(|| is_lanes.then(|| source.ty().with_lanes(piece.length / lane_bytes)))
         };
+        let is_pointer = piece.ty.is_some_and(|ty| self.module.form(ty).class >= Class::Pointer);
+        if self.is_bytewise(piece) && !is_pointer {
+            return self.load(piece, self.integer(1).vector_of(piece.length));
+        }
         let ty = piece.ty.or_else(|| lanes(self)).unwrap_or_else(|| self.integer(piece.length));
         self.convert(piece, ty, order)
     }
@@ -336,18 +341,32 @@ impl<'a, 'ir> Values<'a, 'ir> {
             return zero
                 .unwrap_or_else(|| builder.reinterpret(builder.splat(byte, piece.length), ty));
         }
-        let is_bytewise = order.is_carried && piece.ty.is_none() && piece.length > 1;
-        if is_bytewise
-            && event.action == Action::Copy
-            && self.module.form(ty).class < Class::Pointer
-        {
-            let bytes = self.fetch(
-                piece,
-                self.integer(1).vector_of(piece.length),
-                Order { is_carried: false, ..order },
-            );
-            return builder.reinterpret(builder.freeze(bytes), ty);
+        // A type that cannot be built so has stayed in memory, if its bytes matter by themselves.
+        let form = self.module.form(ty);
+        if !(order.is_carried && form.can_be_built_from_bytes() && self.is_bytewise(piece)) {
+            return self.load(piece, ty);
         }
+        let bytes = builder.freeze(self.load(piece, self.integer(1).vector_of(piece.length)));
+        if form.class < Class::Pointer {
+            return builder.reinterpret(bytes, ty);
+        }
+        // Only a load of the whole pointer has its provenance. If no byte is poison, this adds zero.
+        let pointer = builder.freeze(self.load(piece, ty));
+        let [wanted, own] =
+            [bytes, pointer].map(|it| builder.reinterpret(it, self.integer(piece.length)));
+        builder.plain(Binary::Offset, pointer, builder.plain(Binary::Subtract, wanted, own))
+    }
+
+    /// Whether a piece is copied in from memory, and one poison byte in it must not spoil the others.
+    fn is_bytewise(&self, piece: Piece<'ir>) -> bool {
+        matches!(piece.source, Source::Event(id) if self.stack.events[id].action == Action::Copy)
+            && (piece.is_frayed || piece.ty.is_none())
+            && piece.length > 1
+    }
+
+    fn load(&mut self, piece: Piece<'ir>, ty: Type<'ir>) -> Value<'ir> {
+        let Source::Event(id) = piece.source else { unreachable!("only an event reads memory") };
+        let event = &self.stack.events[id];
         let site = self.memory.site(event.instruction, End::Source, event.from, piece.from);
         let load = || event.instruction.load_part(piece.from, ty, site);
         let known = *self.made.entry((id, piece.from, piece.length)).or_insert_with(load);

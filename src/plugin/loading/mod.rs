@@ -11,7 +11,7 @@ pub use caches::Occasion;
 use caches::Refusal;
 use lineage::Arguments;
 
-use super::hooks::Hook;
+use super::hooks::{CHECK_HELP, CHECK_OPTION, Hook};
 use crate::llvm::host::process::{self, EntryPoint};
 
 struct Findings {
@@ -34,6 +34,7 @@ pub fn enter(hooks: &[Hook]) -> Option<EntryPoint> {
         }
         warn_if_ignored(&arguments);
         hooks.iter().for_each(|hook| process::add_option(hook.option, hook.help));
+        process::add_option(CHECK_OPTION, CHECK_HELP);
         Findings { first_copy, refusals: caches::refusals(&arguments) }
     });
     findings.first_copy

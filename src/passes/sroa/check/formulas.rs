@@ -121,6 +121,14 @@ fn binary(opcode: Opcode, left: &[Bit], right: &[Bit]) -> Vec<Bit> {
         (Opcode::And, _) => zip(left, right).map(|(left, &right)| left.and(right)).collect(),
         (Opcode::Or, _) => zip(left, right).map(|(left, &right)| left.or(right)).collect(),
         (Opcode::Mul, _) => bits::multiply(left, right),
+        (Opcode::Sub, _) => match bits::number(left).zip(bits::number(right)) {
+            Some((left_number, right_number)) if left.len() <= 64 => {
+                let mut difference = vec![Bit::ZERO; left.len()];
+                bits::set_number(&mut difference, left_number.wrapping_sub(right_number));
+                difference
+            }
+            _ => vec![Bit::UNDEF; left.len()],
+        },
         (Opcode::Shl, Some(count)) => bits::shift_left(left, count),
         (Opcode::LShr, Some(count)) => bits::resize(left[count..].iter().copied(), left.len()),
         _ => vec![Bit::POISON; left.len()],

@@ -305,12 +305,7 @@ impl<'a> Machine<'a> {
             // It may have been moved ahead of the point where the original fails.
             return is_new.then(|| vec![Bit::POISON; layout.width]);
         };
-        let mut image = self.read(place, layout.size);
-        // The pass may move bytes of other memory as one scalar, whatever they hold.
-        if is_new && self.is_kept(place.object) {
-            image.iter_mut().filter(|bit| bit.is_poison()).for_each(|bit| *bit = Bit::UNDEF);
-        }
-        let mut value = layout.decode(image);
+        let mut value = layout.decode(self.read(place, layout.size));
         for leaf in layout.leaves.iter().filter(|_| self.is_original) {
             // A pointer that is made of parts of several has the provenance of none.
             for lane in value[leaf.bits.clone()].chunks_mut(leaf.lane) {

@@ -21,7 +21,7 @@ pub enum Formula {
     Unknown,
     Concatenate,
     Cast(Opcode),
-    /// `and`, `or`, `shl`, `lshr` or `mul`.
+    /// `and`, `or`, `shl`, `lshr`, `mul` or `sub`.
     Binary(Opcode),
     Compare(Relation),
     Select,

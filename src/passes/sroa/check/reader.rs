@@ -205,7 +205,7 @@ impl<'ir> Reader<'_, 'ir> {
                 operands.splice(1.., indices);
                 Formula::Offset { constant: sum.constant, scales, width: sum.bits as usize }
             }
-            And | LShr | Mul | Or | Shl if is_new => Formula::Binary(opcode),
+            And | LShr | Mul | Or | Shl | Sub if is_new => Formula::Binary(opcode),
             ICmp if is_new => Formula::Compare(instruction.relation()?),
             Freeze if is_new => Formula::Freeze,
             Select => Formula::Select,

@@ -134,6 +134,22 @@ def spoil_neighbour(b: Builder) -> None:
     observe(b, load(b, places.moved(b, other, pair[1][0] - low), pair[1][1]))
 
 
+def relay_spoilt(b: Builder) -> None:
+    """One poison byte outside is copied into a field and out again. Then its neighbour is read."""
+    target, byte = b.random.choice(b.locals()), b.layout.integer(8)
+    start, type = b.random.choice(shapes.fields(target.type) or [(0, byte)])
+    if type.size < 2 or not b.style.stores_poison:
+        return
+    first, second = (it for it in b.outsiders() if not it.is_constant)
+    source, goal = places.whole(first), places.whole(second)
+    spoilt, sound = b.random.sample(range(type.size), 2)
+    store(b, places.moved(b, source, spoilt), poison(b, byte))
+    store(b, places.moved(b, source, sound), fresh(b, byte))
+    transfer(b, places.inside(b, target, start), source, type.size)
+    transfer(b, goal, places.inside(b, target, start), type.size)
+    observe(b, load(b, places.moved(b, goal, sound), byte))
+
+
 def pin(b: Builder) -> None:
     """A variable index or length, or a call that reads, writes or keeps an address."""
     pinned = [it for it in b.locals() if it.is_pinned and it.type.stride >= 4]
@@ -204,5 +220,6 @@ WEIGHTS: dict[Callable[[Builder], None], int] = {
     slide: 1,
     clear: 1,
     spoil_neighbour: 2,
+    relay_spoilt: 1,
     pin: 2,
 }

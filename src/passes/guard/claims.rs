@@ -1,0 +1,84 @@
+//! Lists what the fast copy of a nest rests on.
+
+use super::emit::{Emitter, Values};
+use super::nest::is_bulk;
+use super::overlap;
+use super::plan::Plan;
+use super::promotion::Promotion;
+use crate::analysis::claims::{Claim, Deferral, MemoryOperand, Separation};
+use crate::graph::Loop;
+use crate::llvm::{Instruction, Intrinsic};
+use crate::transform::guard::Guard;
+
+/// The values are those of the guard.
+pub fn of<'ir>(
+    plan: &Plan<'_, '_, 'ir>,
+    promotion: &Promotion<'ir>,
+    values: Values<'ir>,
+) -> Vec<Claim<'ir>> {
+    let mut claims = Vec::from_iter(promotion.early_loads.iter().copied().map(Claim::SafeToLoad));
+    claims.extend(plan.dropped.iter().map(|check| Claim::Condition {
+        branch: check.branch,
+        condition: check.condition(),
+        value: check.passes_if,
+        premise: None,
+    }));
+    claims.extend(separations(plan, promotion, values).into_iter().map(Claim::Apart));
+    for (id, cell) in plan.cells.iter_enumerated() {
+        let location = &promotion.locations[id];
+        let address = location.address.expect("it is computed under `check`");
+        claims.extend(cell.accesses.iter().map(|&access| Claim::Address { access, address }));
+        if plan.treatments[id].is_deferred {
+            let others = plan.algebra.nest.accesses_of(cell.scope);
+            let others = others.filter(|other| !cell.accesses.contains(&other.instruction));
+            claims.push(Claim::Deferred(Deferral {
+                entry: promotion.entries[&cell.scope].terminator(),
+                first: location.first,
+                address,
+                stores: cell.stores().collect(),
+                readers: others.filter_map(|other| source(other.instruction)).collect(),
+                write_backs: location.write_backs.clone(),
+            }));
+        }
+    }
+    claims.extend(promotion.loaded.iter().map(|&(load, value)| Claim::Holds { load, value }));
+    claims
+}
+
+/// What an instruction reads, if it is a plain load or a copy.
+fn source(instruction: Instruction<'_>) -> Option<MemoryOperand<'_>> {
+    let is_copy = is_bulk(instruction) && instruction.intrinsic() == Some(Intrinsic::CopyMemory);
+    (is_copy || instruction.effects().is_plain_load())
+        .then_some(MemoryOperand { instruction, index: is_copy.into() })
+}
+
+/// The distances are computed once the guard has passed, so that they do not make it stricter.
+fn separations<'ir>(
+    plan: &Plan<'_, '_, 'ir>,
+    promotion: &Promotion<'ir>,
+    values: Values<'ir>,
+) -> Vec<Separation<'ir>> {
+    let nest = plan.algebra.nest;
+    let mut emitter = Emitter::new(&plan.algebra, Guard::new(promotion.entries[&nest.root]));
+    emitter.values = values;
+    let bits = 8 * nest.dominance.function().module().pointer_size();
+    let mut claim = |scope: Loop, own: &[Instruction<'ir>], planned: &overlap::Separation<'ir>| {
+        let distances = planned.distances.each_ref().map(|end| emitter.wrapping(end, bits));
+        Separation {
+            entry: promotion.entries[&scope].terminator(),
+            own: own.iter().copied().map(MemoryOperand::of).collect(),
+            other: planned.other,
+            distances,
+            has_distances: emitter.guard.has_passed(),
+        }
+    };
+    let mut claims = Vec::new();
+    for (cell, treatment) in plan.cells.iter().zip(&plan.treatments) {
+        let planned = treatment.separations.iter();
+        claims.extend(planned.map(|(planned, _)| claim(cell.scope, &cell.accesses, planned)));
+    }
+    for scope in &plan.scopes {
+        claims.extend(scope.others.iter().map(|other| claim(scope.scope, &[scope.store], other)));
+    }
+    claims
+}
