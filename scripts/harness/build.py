@@ -63,6 +63,8 @@ class Program:
     arguments: Sequence[str] = ()
     # Its standard input.
     script: Path | None = None
+    # The source is compiled once with each of these lists of flags.
+    units: Sequence[Sequence[str]] = ((),)
 
     def inputs(self) -> list[str]:
         """All that a build reads. The lock file stands for the library's sources."""
@@ -72,6 +74,7 @@ class Program:
         return [
             repr(source),
             repr(self.library),
+            repr(self.units),
             *self.flags,
             *(file.read_text() for file in files),
         ]
@@ -106,6 +109,8 @@ class Build:
     seconds: int = AMPLE_SECONDS
     # Variables for each step, as NAME=value.
     environment: Sequence[str] = ()
+    # Whether the optimised IR of C and C++ goes through the optimiser once more.
+    twice: bool = False
 
     def executable(self, program: Program) -> Executable:
         """It is made once for the same sources, flags, compiler and plugin."""
@@ -136,24 +141,33 @@ class Build:
 
     def link(self, program: Program, objects: Sequence[Path], path: Path) -> Executable:
         driver = self._driver(links_cxx=program.source.suffix != ".c")
-        self._step(driver, *self.flags, "-w", *objects, *self.linked, "-lm", "-o", path)
+        is_lto = any(flag.startswith("-flto") for flag in self.flags)
+        load = [f"-Wl,--load-pass-plugin={PLUGIN}"] * self.plugin
+        lld = ["-fuse-ld=lld", "-Wl,--no-warnings", *load] * is_lto
+        self._step(driver, *self.flags, *lld, "-w", *objects, *self.linked, "-lm", "-o", path)
         return Executable(program, path)
 
     def objects(self, program: Program, directory: Path) -> list[Path]:
         """Compile each source into a folder."""
-        sources = [own_file(program, directory)]
+        own = own_file(program, directory)
+        units = [(own, unit) for unit in program.units]
         flags = [*self.flags, *program.flags, *[f"-fpass-plugin={PLUGIN}"] * self.plugin]
         if program.library:
-            sources = [*program.library.sources(), *sources]
+            units = [*((source, ()) for source in program.library.sources()), *units]
             flags.append(f"-I{program.library.root()}")
 
-        def compile_one(number: int, source: Path) -> Path:
+        def compile_one(number: int) -> Path:
+            source, unit = units[number]
             output = directory / f"{number}-{source.stem}.o"
-            self._step(self._driver(links_cxx=False), *flags, "-c", source, "-o", output)
+            compiler = self._driver(links_cxx=False), *flags, *unit, "-c"
+            if self.twice:
+                self._step(*compiler, "-emit-llvm", source, "-o", output.with_suffix(".bc"))
+                source, compiler = output.with_suffix(".bc"), (*compiler, "-Qunused-arguments")
+            self._step(*compiler, source, "-o", output)
             return output
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return list(pool.map(compile_one, range(len(sources)), sources))
+            return list(pool.map(compile_one, range(len(units))))
 
     def _driver(self, *, links_cxx: bool) -> Argument:
         if self.gcc:

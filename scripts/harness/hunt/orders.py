@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from random import Random
 
-from ..build import Build, Program, own_file
 from ..catalog import pipeline_of, transforms
 from ..fuzz import report
 from ..fuzz.generators import GENERATORS, InC
-from ..fuzz.oracle import RESULT_SECONDS, Failure, Fault, Subject, back_end_errs, baseline
-from ..outcome import Outcome, difference
+from ..fuzz.oracle import Failure, Fault, Subject, back_end_errs, baseline
+from ..outcome import Outcome
+from .builds import BUILDS, try_build
 from .passes import is_ours, random_order
 from .trial import PASSED, Result, Settings, Trial, Verdict
 
@@ -39,7 +39,7 @@ def declared_trials(generator: str, settings: Settings) -> Iterator[Trial]:
 
 
 def try_seed(name: str, seed: int, settings: Settings) -> Result:
-    """Two orders, or for a C program one order and clang's own."""
+    """Two orders, or for a C program one order and one build with clang."""
     generator = GENERATORS[name]
     module = generator.module(seed)
     before = baseline(module)
@@ -49,25 +49,11 @@ def try_seed(name: str, seed: int, settings: Settings) -> Result:
     draw = partial(random_order, Random(case.name), structurable=generator.structurable)
     first = case.try_order(draw())
     if before and isinstance(generator.generate, InC):
-        flags = ["-O2", *["-g"] * (seed % 4 == 0)]
-        second = try_clang(generator.generate.program(seed), flags, before, settings)
+        build = BUILDS[seed % len(BUILDS)]
+        second = try_build(generator.generate.program(seed), build, before, settings)
     else:
         second = case.try_order(draw())
     return max(first, second, key=lambda result: list(Verdict).index(result.verdict))
-
-
-def try_clang(program: Program, flags: list[str], expected: Outcome, settings: Settings) -> Result:
-    """Through `clang -fpass-plugin`, as a user builds it."""
-    plain = Build([*flags, "-fverify-intermediate-code"], seconds=RESULT_SECONDS)
-    actual = replace(plain, plugin=True).outcome(program)
-    if actual == expected:
-        return PASSED
-    detail = f"clang {' '.join([*flags, *program.flags])}\n{difference(expected.text, actual.text)}"
-    if plain.outcome(program) == actual:
-        return Result(Verdict.NOT_OURS, detail)
-    folder = settings.out / program.name
-    folder.mkdir(exist_ok=True)
-    return Result(Verdict.FAILED, f"{detail}the program is {own_file(program, folder)}")
 
 
 @dataclass(frozen=True)

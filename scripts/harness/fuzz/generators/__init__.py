@@ -10,12 +10,24 @@ from dataclasses import dataclass
 
 from ...build import Program
 from ..states import STATES, State, after_llvm, from_c
-from . import aggregates, cfg, csmith, inequalities, lanes, loops, nests, pads, stress, vectors
+from . import (
+    aggregates,
+    cfg,
+    csmith,
+    hazards,
+    inequalities,
+    lanes,
+    loops,
+    nests,
+    pads,
+    stress,
+    vectors,
+)
 
 
 @dataclass(frozen=True)
 class InC:
-    """A generator of C, which the hunt also builds with `clang -O2 -fpass-plugin`."""
+    """A generator of C, which the hunt also builds as a user would, with clang."""
 
     program: Callable[[int], Program]
 
@@ -57,6 +69,9 @@ GENERATORS = {
     # A failed check leaves by `longjmp`, past the ends of annotated constructs.
     "loops": Generator(InC(loops.program), loops.STATES, structurable=False),
     "nests": Generator(InC(nests.program), nests.STATES, structurable=False),
+    "hazards": Generator(
+        InC(hazards.program), hazards.STATES, structurable=False, suits_any_pipeline=False
+    ),
     "inequalities": Generator(inequalities.generate, inequalities.STATES, structurable=False),
     "vectors": Generator(vectors.generate, vectors.STATES, structurable=False),
     "aggregates": Generator(
