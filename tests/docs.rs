@@ -31,7 +31,7 @@ const NOT_RUN: &[(&str, &str)] = &[
         "it builds the plugin again, as scripts/lit does for LLVM 19",
     ),
     (
-        "LIT_FILTER=forward-phis cargo test --release --test lit",
+        "LIT_FILTER=forward-phis cargo test --profile checked --test lit",
         "it tests a pass that the reader adds",
     ),
     (
@@ -58,8 +58,11 @@ const SHRINKINGS: &[Shrinking] = &[
 ];
 
 /// The scripts build the plugin with these arguments, and the scratch copy has it already.
-const CARGO: &str =
-    concat!("#!/bin/sh\n[ \"$*\" = 'build --release' ] || exec '", env!("CARGO"), "' \"$@\"\n");
+const CARGO: &str = concat!(
+    "#!/bin/sh\ncase \"$*\" in 'build --release' | 'build --profile='*) exit ;; esac\nexec '",
+    env!("CARGO"),
+    "' \"$@\"\n"
+);
 
 const PAGE_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -217,7 +220,7 @@ struct Scratch(TempDir);
 impl Scratch {
     fn new() -> Self {
         let scratch = Self(tempdir().unwrap());
-        for folder in ["libssa/target/release", "bin", "log"] {
+        for folder in ["libssa/target/release", "libssa/target/checked", "bin", "log"] {
             fs::create_dir_all(scratch.path(folder)).unwrap();
         }
         let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
@@ -228,7 +231,9 @@ impl Scratch {
         let sources = entries("").into_iter().filter(is_source);
         command("cp").arg("-r").args(sources).arg(scratch.path("libssa")).assert().success();
 
-        symlink(plugin(), scratch.path("libssa/target/release/libssa.so")).unwrap();
+        for profile in ["release", "checked"] {
+            symlink(plugin(), scratch.path(&format!("libssa/target/{profile}/libssa.so"))).unwrap();
+        }
         fs::create_dir_all(target.join("harness")).unwrap();
         symlink(target.join("harness"), scratch.path("libssa/target/harness")).unwrap();
         fs::write(scratch.path("bin/cargo"), CARGO).unwrap();

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
 use common::{
-    STRUCTURINGS, command, llvm_path, llvm_tool, opt, plugin, project_path, python, stderr, stdout,
+    STRUCTURINGS, command, generated, llvm_path, llvm_tool, opt, plugin, project_path, stderr,
+    stdout,
 };
 use predicates::prelude::*;
 use predicates::str::contains;
@@ -74,15 +75,6 @@ fn fuzz_with_fault(directory: &Path, edit: &str) -> Command {
 
 fn reproducer(directory: &Path) -> PathBuf {
     fs::read_dir(directory.join("out")).unwrap().next().unwrap().unwrap().path()
-}
-
-/// The module of a generator's seed, as it reaches a pipeline.
-fn generated(generator: &str, seed: usize) -> String {
-    let script = format!(
-        "from harness.fuzz.generators import GENERATORS
-print(GENERATORS['{generator}'].module({seed}))"
-    );
-    stdout(python().args(["-c", &script]).assert())
 }
 
 /// Eight seeds reach every state. The inputs are made once for all pipelines.

@@ -35,12 +35,12 @@ const POINTS: [(&str, &str); 3] = [
 ];
 
 const STATS: &str = "print<ssa-stats>";
-const PROMOTED: &str = "[-Rpass=ssa-sroa]";
+const PROMOTED: &str = "[-Rpass=ssa-mem2reg]";
 
 /// Compiles `PROGRAM` to IR on standard output.
 fn clang(level: &str) -> Command {
     let mut clang = llvm_tool("clang");
-    clang.args([level, &plugin_flag("-fpass-plugin"), "-Rpass=ssa-sroa"]);
+    clang.args([level, &plugin_flag("-fpass-plugin"), "-Rpass=ssa-mem2reg"]);
     clang.args(["-xc", "-", "-S", "-emit-llvm", "-o", "-"]).write_stdin(PROGRAM);
     clang
 }
@@ -105,6 +105,43 @@ fn each_point_lies_where_its_name_says() {
 fn a_named_pipeline_replaces_the_default() {
     let run = clang_with("-O2", "-ssa-start", STATS).assert();
     run.success().stderr(contains("@sum: ").and(contains(PROMOTED).not()));
+}
+
+/// What `-print-pipeline-passes` shows of our passes, under some variables.
+fn our_passes(level: &str, variables: &[(&str, &str)]) -> Vec<String> {
+    let mut clang = clang(level);
+    clang.args(["-mllvm", "-print-pipeline-passes"]).envs(variables.iter().copied());
+    let pipeline = stdout(clang.assert());
+    pipeline
+        .split([',', '(', ')'])
+        .filter(|pass| pass.starts_with("ssa-"))
+        .map(String::from)
+        .collect()
+}
+
+#[test]
+fn records_leave_the_top_of_pads_unless_every_point_is_off() {
+    let last = |level, variables| our_passes(level, variables).pop();
+    for variables in [&[][..], &[("SSA_LAST", "ssa-phi-simplify")], &[("SSA_LAST", "")]] {
+        assert_eq!(last("-O2", variables).unwrap(), "ssa-pad-records", "{variables:?}");
+    }
+    assert_eq!(last("-O0", &[("SSA_START", "ssa-mem2reg")]).unwrap(), "ssa-pad-records");
+    assert_eq!(last("-O0", &[]), None);
+    let off = POINTS.map(|(_, variable)| (variable, ""));
+    assert_eq!(last("-O2", &off), None);
+}
+
+#[test]
+fn one_variable_makes_the_default_passes_check_their_claims() {
+    let checking = |level, value| {
+        let passes = our_passes(level, &[("SSA_CHECK", value)]);
+        Vec::from_iter(passes.into_iter().filter(|pass| pass.ends_with("check>")))
+    };
+    let all = ["ssa-range-fold<checks;check>", "ssa-guard<check>", "ssa-reuse<check>"];
+    assert_eq!(checking("-O2", "1"), all);
+    assert_eq!(checking("-O1", "1"), all[2..]);
+    assert!(checking("-O2", "0").is_empty() && checking("-O2", "").is_empty());
+    clang("-O2").env("SSA_CHECK", "yes").assert().code(1).stderr(contains("SSA_CHECK=yes"));
 }
 
 #[test]

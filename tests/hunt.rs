@@ -42,6 +42,12 @@ fn random_orders_keep_random_programs() {
 }
 
 #[test]
+fn every_kind_of_build_keeps_a_program_full_of_hazards() {
+    let passed = predicate::str::is_match(r"hazards: [1-9]\d* passed, 0 skipped, 0 LLVM").unwrap();
+    hunt("hazards --count=1").assert().success().stdout(passed);
+}
+
+#[test]
 fn all_passes_in_a_row_keep_each_language_and_target() {
     // Rust's two modules take part only where rustc has the same LLVM.
     let native = all_passed("native", 20).or(all_passed("native", 18));

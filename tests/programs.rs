@@ -227,10 +227,10 @@ fn a_wrong_bound_traps() {
 
 /// The remarks from the library's own `source` show that the pass ran on it.
 fn through_clang(program: &str, source: &str) {
-    let flags = ["clang", program, "-Rpass=ssa-sroa", "-fno-caret-diagnostics"];
+    let flags = ["clang", program, "-Rpass=ssa-mem2reg", "-fno-caret-diagnostics"];
     let remarks = stderr(harness(&flags));
-    let ran = |line: &str| line.contains(source) && line.ends_with("[-Rpass=ssa-sroa]");
-    assert!(remarks.lines().any(ran), "ssa-sroa promoted nothing in {source}");
+    let ran = |line: &str| line.contains(source) && line.ends_with("[-Rpass=ssa-mem2reg]");
+    assert!(remarks.lines().any(ran), "ssa-mem2reg promoted nothing in {source}");
 }
 
 #[test]

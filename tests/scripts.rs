@@ -6,14 +6,14 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use assert_cmd::Command;
-use common::{command, llvm_path, opt, project_path, stdout};
+use common::{command, llvm_path, opt, plugin, project_path, stdout};
 use predicates::prelude::*;
 use predicates::str::{contains, is_match};
 use tempfile::{TempDir, tempdir};
 
 fn script(name: &str) -> Command {
     let mut script = command(project_path("scripts").join(name));
-    script.env("LLVM_CONFIG", llvm_path("llvm-config"));
+    script.env("LLVM_CONFIG", llvm_path("llvm-config")).env("SSA_PLUGIN", plugin());
     script
 }
 

@@ -73,6 +73,24 @@ exit:
   ret void
 }
 
+; Without a declaration, as after LLVM's loop versioning, nothing says how far a scope reaches.
+; CHECK-LABEL: @undeclared(
+; CHECK:       {{^}}loop.copy:
+define void @undeclared(ptr %p, ptr %a, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %y = load i32, ptr %p, !alias.scope !0
+  %at = getelementptr inbounds i32, ptr %a, i64 %i
+  store i32 %y, ptr %at, !noalias !0
+  %next = add nuw nsw i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
+
 !0 = !{!1}
 !1 = distinct !{!1, !2}
 !2 = distinct !{!2}

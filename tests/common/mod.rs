@@ -44,7 +44,9 @@ pub fn llvm_path(name: &str) -> PathBuf {
 /// A command that does not inherit the user's pipelines for the plugin.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    command.env_remove("SSA_START").env_remove("SSA_BEFORE_VECTORIZE").env_remove("SSA_LAST");
+    for variable in ["SSA_START", "SSA_BEFORE_VECTORIZE", "SSA_LAST", "SSA_CHECK"] {
+        command.env_remove(variable);
+    }
     command
 }
 
@@ -78,6 +80,15 @@ pub fn python() -> Command {
         .env("SSA_PLUGIN", plugin())
         .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
     python
+}
+
+/// The module of a generator's seed, as it reaches a pipeline.
+pub fn generated(generator: &str, seed: usize) -> String {
+    let script = format!(
+        "from harness.fuzz.generators import GENERATORS
+print(GENERATORS['{generator}'].module({seed}))"
+    );
+    stdout(python().args(["-c", &script]).assert())
 }
 
 /// The standard output of a command that must succeed.

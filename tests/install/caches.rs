@@ -105,6 +105,7 @@ fn ccache_sees_a_changed_plugin_option_or_variable() {
         for variable in ["SSA_START", "SSA_BEFORE_VECTORIZE", "SSA_LAST"] {
             assert!(!sandbox.hits(compile().env(variable, "")), "{value}: {variable}");
         }
+        assert!(!sandbox.hits(compile().env("SSA_CHECK", "1")), "{value}");
         assert!(!sandbox.hits(compile().args(["-mllvm", "-ssa-last=ssa-demote"])), "{value}");
         sandbox.change_plugin();
         assert!(!sandbox.hits(&mut compile()), "{value}");

@@ -174,6 +174,7 @@ fn cargo_builds_again_only_for_another_plugin_or_pipeline() {
     for variable in ["SSA_START", "SSA_BEFORE_VECTORIZE", "SSA_LAST"] {
         assert!(compiles(build().env(variable, "")), "{variable}");
     }
+    assert!(compiles(build().env("SSA_CHECK", "1")));
     assert!(compiles(build().args(["--config", "env.SSA_LAST='ssa-phi-simplify'"])));
     sandbox.change_plugin();
     assert!(compiles(&mut build()));

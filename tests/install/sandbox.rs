@@ -112,7 +112,7 @@ impl Sandbox {
 
         let mut clang = tool("ssa-clang");
         clang.args(FLAGS.split(' ')).args(["-flto", "-Rpass=ssa-", "main.c", "smooth.c", "-lm"]);
-        clang.assert().success().stderr(contains("[-Rpass=ssa-sroa]"));
+        clang.assert().success().stderr(contains("[-Rpass=ssa-mem2reg]"));
         self.check_program("a.out");
 
         let run = tool("ssa-clang++").args(["-O2", "throws.cpp"]).env("SSA_LAST", STATS).assert();
