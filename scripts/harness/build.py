@@ -111,6 +111,8 @@ class Build:
     environment: Sequence[str] = ()
     # Whether the optimised IR of C and C++ goes through the optimiser once more.
     twice: bool = False
+    # The folder of an installed `ssa-clang`, to run in place of clang.
+    commands: Path | None = None
 
     def executable(self, program: Program) -> Executable:
         """It is made once for the same sources, flags, compiler and plugin."""
@@ -172,7 +174,8 @@ class Build:
     def _driver(self, *, links_cxx: bool) -> Argument:
         if self.gcc:
             return "g++" if links_cxx else "gcc"
-        return llvm_tool("clang++" if links_cxx else "clang")
+        name = "clang++" if links_cxx else "clang"
+        return self.commands / f"ssa-{name}" if self.commands else llvm_tool(name)
 
     def _rustc(self, program: Program, source: Path, path: Path) -> None:
         # rustc splits the option at spaces, which the plugin's full path may have.

@@ -1,5 +1,7 @@
 """The real programs and their workloads."""
 
+from pathlib import Path
+
 from .build import Library, Program
 from .toolchain import WORKLOADS
 
@@ -47,3 +49,12 @@ REAL_PROGRAMS = (SQLITE, LUA, ZSTD)
 PROGRAMS = {
     it.name: it for it in (*REAL_PROGRAMS, APRILTAG, LIBAEC, CALCULATOR, CONTAINERS, CHECKED)
 }
+
+# Each drives the crate of its name.
+CRATE_DRIVERS = tuple(Program(it.stem, it) for it in sorted(WORKLOADS.glob("crates/src/bin/*.rs")))
+
+
+def cargo_options(target: Path) -> list[str]:
+    """For the package of those drivers."""
+    manifest = WORKLOADS / "crates/Cargo.toml"
+    return ["--release", "-q", "--locked", f"--target-dir={target}", f"--manifest-path={manifest}"]

@@ -40,6 +40,12 @@ def rustc_has_our_llvm() -> bool:
     return "LLVM version: 22." in run("rustc", "-vV")
 
 
+def install(prefix: Path) -> Path:
+    """Install the plugin, and return the folder that has `ssa-clang` and the other commands."""
+    run("env", f"SSA_PLUGIN={PLUGIN}", ROOT / "scripts/install", "--prefix", prefix)
+    return prefix / "bin"
+
+
 def opt(pipeline: str, module: Path, *, plugin: bool = True) -> list[Argument]:
     """The command that runs a pipeline on a module."""
     load = [f"-load-pass-plugin={PLUGIN}"] if plugin else []

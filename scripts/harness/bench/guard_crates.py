@@ -7,51 +7,46 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..build import Executable, Program
-from ..toolchain import PLUGIN, ROOT, WORKLOADS, llvm_tool, progress, run, rustc_has_our_llvm
+from ..build import Executable
+from ..programs import CRATE_DRIVERS, cargo_options
+from ..toolchain import install, llvm_tool, progress, run, rustc_has_our_llvm
 from .kernels import OURS, PLAIN
 from .settings import Settings
 from .table import Row
 from .whole import change, code_size, gains
 
-CRATES = WORKLOADS / "crates"
 # A build is short, so fewer repeats would leave mostly noise.
 BUILDS = 3
 FAILURE = re.compile(r"R_X86_64_\w+\s+\S*(panic_bounds_check|slice_index_fail|index_len_fail)")
 
 
 def crate_rows(settings: Settings) -> Iterator[Row]:
-    drivers = [it for it in sorted(CRATES.glob("src/bin/*.rs")) if settings.wants(it.stem)]
+    drivers = [it for it in CRATE_DRIVERS if settings.wants(it.name)]
     if not drivers or not rustc_has_our_llvm():
         return
     with TemporaryDirectory() as name:
         folder = Path(name)
-        run("env", f"SSA_PLUGIN={PLUGIN}", ROOT / "scripts/install", "--prefix", folder)
-        cargos = {PLAIN: ["cargo"], OURS: [str(folder / "bin/cargo-ssa")]}
+        cargos = {PLAIN: ["cargo"], OURS: [str(install(folder) / "cargo-ssa")]}
         targets = {side: folder / f"target-{number}" for number, side in enumerate(cargos)}
         for driver in drivers:
-            progress(f"measuring {driver.stem}")
+            progress(f"measuring {driver.name}")
             rounds = [
-                {side: build(cargos[side], driver.stem, targets[side]) for side in cargos}
+                {side: build(cargos[side], driver.name, targets[side]) for side in cargos}
                 for _ in range(BUILDS)
             ]
-            program = Program(driver.stem, driver)
-            sides = {
-                it: Executable(program, targets[it] / "release" / driver.stem) for it in cargos
-            }
-            libraries = {side: library(driver.stem, target) for side, target in targets.items()}
+            sides = {it: Executable(driver, targets[it] / "release" / driver.name) for it in cargos}
+            libraries = {side: library(driver.name, target) for side, target in targets.items()}
             cells = gains(sides, settings.runs) | {
                 "Checks": " / ".join(str(count_checks(it)) for it in libraries.values()),
                 "Code": change({side: code_size(it.path) for side, it in sides.items()}),
                 "Build": change({side: min(it[side] for it in rounds) for side in cargos}),
             }
-            yield Row("Real crates, with cargo ssa", driver.stem, cells)
+            yield Row("Real crates, with cargo ssa", driver.name, cells)
 
 
 def build(cargo: list[str], crate: str, target: Path) -> float:
     """The CPU seconds of building a crate and its driver afresh, beyond those of an idle build."""
-    options = ["--release", "--quiet", "--locked", f"--target-dir={target}"]
-    options.append(f"--manifest-path={CRATES / 'Cargo.toml'}")
+    options = cargo_options(target)
     run(*cargo, "build", *options, "--lib")
     idle = cpu_seconds(*cargo, "build", *options, "--lib")
     run(*cargo, "clean", *options, "--package", crate)

@@ -13,7 +13,7 @@ from pathlib import Path
 from ..fuzz.generators import FOR_ANY_PIPELINE
 from ..shapes import positive_integer
 from ..toolchain import TARGET, llvm_tool, natural_number, progress, run_main
-from . import builds, every_pass, memcheck, orders, scale
+from . import builds, every_pass, installed, memcheck, orders, scale
 from .trial import Settings, Trial, Verdict
 
 SHOWN_LINES = 20
@@ -22,6 +22,7 @@ PARTS: dict[str, Callable[[Settings], Iterable[Trial]]] = {
     **{name: partial(orders.trials, name) for name in FOR_ANY_PIPELINE},
     "aggregates": partial(orders.declared_trials, "aggregates"),
     "hazards": builds.hazard_trials,
+    "installed": installed.trials,
     "native": every_pass.native,
     "targets": every_pass.compiled_only,
     "emulated": partial(every_pass.emulated, 10),
