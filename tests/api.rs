@@ -190,7 +190,7 @@ fn an_outside_crate_links_llvm_itself_and_runs_a_jit() {
         .args(["run", "--quiet", "--locked", "--manifest-path"])
         .arg(project_path("examples/jit/Cargo.toml"));
     cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("jit"));
-    let printed = stdout(cargo.assert());
+    let printed = stdout(cargo.env("CARGO_PROFILE_DEV_DEBUG", "false").assert());
     assert!(printed.contains("unknown parameter 'fast'"), "{printed}");
     assert!(printed.contains("%i.0: [0, 100]\n") && printed.ends_with("\n4950\n"), "{printed}");
 }

@@ -87,13 +87,13 @@ fn assert_survive(pipelines: &[&str], options: &[&str]) {
 
 #[test]
 fn each_declared_mode_keeps_the_output_of_random_programs() {
-    assert_survive(&[], &["--share=4", "--count=4"]);
+    assert_survive(&[], &["--share=2", "--count=2", "--seed=3"]);
 }
 
-/// The other half of the seeds, for the other core.
 #[test]
-fn each_declared_mode_keeps_the_output_of_random_programs_in_the_later_states() {
-    assert_survive(&[], &["--share=4", "--count=4", "--seed=4"]);
+#[ignore = "scripts/hunt runs it"]
+fn each_declared_mode_keeps_the_output_of_random_programs_in_every_state() {
+    assert_survive(&[], &["--share=4"]);
 }
 
 #[test]

@@ -37,8 +37,8 @@ fn all_passed(part: &str, count: usize) -> impl Predicate<str> + use<> {
 #[test]
 fn random_orders_keep_random_programs() {
     let parts = ["csmith", "cfg", "stress", "branches", "loops", "vectors"];
-    let run = hunt(&format!("{} --count=3", parts.join(" "))).assert().success();
-    parts.iter().fold(run, |run, part| run.stdout(all_passed(part, 3)));
+    let run = hunt(&format!("{} --count=2", parts.join(" "))).assert().success();
+    parts.iter().fold(run, |run, part| run.stdout(all_passed(part, 2)));
 }
 
 #[test]

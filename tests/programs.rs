@@ -10,7 +10,7 @@ use predicates::str::{contains, is_match};
 const FLAVOURS: &[&str] = &["O0", "O2-g"];
 
 /// Programs go through these, in the flavours beside them. A run is costly, so passes share a
-/// pipeline where they can, and the two largest programs take turns.
+/// pipeline where they can.
 const PIPELINES: &[(&str, &[&str])] = &[
     ("ssa-mem2reg<check>", FLAVOURS),
     (
@@ -27,11 +27,8 @@ fn harness(arguments: &[&str]) -> Assert {
 }
 
 fn keeps_its_output(program: &str) {
-    let turn = ["sqlite", "zstd"].iter().position(|&it| it == program);
-    let runs =
-        PIPELINES.iter().flat_map(|&(pipeline, all)| all.iter().map(move |it| (pipeline, it)));
-    for (number, (pipeline, flavour)) in runs.enumerate() {
-        if turn.is_none_or(|turn| number % 2 == turn) {
+    for (pipeline, flavours) in PIPELINES {
+        for flavour in *flavours {
             harness(&["opt", program, flavour, pipeline]).success();
         }
     }
@@ -125,42 +122,38 @@ fn is_structured_in_one_run(program: &str) {
 }
 
 macro_rules! through_opt {
-    ($($program:ident),*) => {$(
+    ($($(#[$attribute:meta])? $program:ident),*) => {$(
         mod $program {
-            #[test]
-            fn keeps_its_output() {
-                super::keeps_its_output(stringify!($program));
-            }
-
-            #[test]
-            fn has_no_more_left_than_after_mem2reg() {
-                super::has_no_more_left_than_after_mem2reg(stringify!($program));
-            }
-
-            #[test]
-            fn has_no_more_phis_than_after_sroa() {
-                super::has_no_more_phis_than_after_sroa(stringify!($program));
-            }
-
-            #[test]
-            fn is_demoted_provably_in_every_mode() {
-                super::is_demoted_provably_in_every_mode(stringify!($program));
-            }
-
-            #[test]
-            fn is_structured_in_one_run() {
-                super::is_structured_in_one_run(stringify!($program));
-            }
-
-            #[test]
-            fn has_no_slot_left_after_promotion() {
-                super::has_no_slot_left_after_promotion(stringify!($program));
-            }
+            through_opt!(@tests [$(#[$attribute])?] $program:
+                keeps_its_output
+                has_no_more_left_than_after_mem2reg
+                has_no_more_phis_than_after_sroa
+                is_demoted_provably_in_every_mode
+                is_structured_in_one_run
+                has_no_slot_left_after_promotion
+            );
         }
     )*};
+    (@tests $attributes:tt $program:ident: $($test:ident)*) => {
+        $(through_opt!(@test $attributes $program $test);)*
+    };
+    (@test [$($attribute:tt)*] $program:ident $test:ident) => {
+        #[test]
+        $($attribute)*
+        fn $test() {
+            super::$test(stringify!($program));
+        }
+    };
 }
 
-through_opt!(sqlite, lua, zstd, calculator);
+through_opt!(
+    lua,
+    calculator,
+    #[ignore = "scripts/hunt runs it"]
+    sqlite,
+    #[ignore = "scripts/hunt runs it"]
+    zstd
+);
 
 /// So a transform meets real programs as soon as it is declared. One that needs another pass is
 /// kept from `invoke`. Lua is left out: in SSI form its interpreter is too slow.
@@ -234,6 +227,7 @@ fn through_clang(program: &str, source: &str) {
 }
 
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn clang_builds_sqlite() {
     through_clang("sqlite", "sqlite3.c");
 }

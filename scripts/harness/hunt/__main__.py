@@ -13,7 +13,7 @@ from pathlib import Path
 from ..fuzz.generators import FOR_ANY_PIPELINE
 from ..shapes import positive_integer
 from ..toolchain import TARGET, llvm_tool, natural_number, progress, run_main
-from . import builds, every_pass, installed, memcheck, orders, scale
+from . import builds, every_pass, installed, long_tests, memcheck, orders, scale
 from .trial import Settings, Trial, Verdict
 
 SHOWN_LINES = 20
@@ -28,6 +28,7 @@ PARTS: dict[str, Callable[[Settings], Iterable[Trial]]] = {
     "emulated": partial(every_pass.emulated, 10),
     "valgrind": memcheck.trials,
     "scale": scale.trials,
+    "long-tests": long_tests.trials,
 }
 
 

@@ -1,6 +1,7 @@
 // New loads and stores, and what is said about those that exist.
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
@@ -27,17 +28,32 @@ Instruction *SsaBuildIfThen(Instruction *Before, Value *Test) {
                                    /*Unreachable=*/false);
 }
 
-/// Other back ends emit an instruction for such a fence, or crash on it.
 bool SsaHasCompilerBarrier(Module *M) {
   Triple T(M->getTargetTriple());
-  return T.getArch() == Triple::UnknownArch || T.isX86() || T.isAArch64() ||
-         T.isARM() || T.isThumb() || T.isRISCV() || T.isSystemZ() ||
-         T.isLoongArch() || T.isWasm() || T.isAMDGCN();
+  return !T.isSPIR() && !T.isSPIRV() && !T.isDXIL();
 }
 
 void SsaBuildCompilerBarrier(Instruction *Before) {
-  IRBuilder<>(Before).CreateFence(AtomicOrdering::SequentiallyConsistent,
-                                  SyncScope::SingleThread);
+  IRBuilder<> B(Before);
+  Triple T(Before->getModule()->getTargetTriple());
+  // For such a fence, other back ends emit an instruction or a call, or crash.
+  if (T.getArch() == Triple::UnknownArch || T.isX86() || T.isAArch64() ||
+      T.isRISCV() || T.isSystemZ() || T.isLoongArch() || T.isAMDGCN()) {
+    B.CreateFence(AtomicOrdering::SequentiallyConsistent,
+                  SyncScope::SingleThread);
+    return;
+  }
+  auto *Ty = FunctionType::get(B.getVoidTy(), false);
+  B.CreateCall(InlineAsm::get(Ty, "", "~{memory}", /*hasSideEffects=*/true))
+      ->setDoesNotThrow();
+}
+
+bool SsaIsCompilerBarrier(Instruction *I) {
+  if (auto *Fence = dyn_cast<FenceInst>(I))
+    return Fence->getOrdering() == AtomicOrdering::SequentiallyConsistent;
+  auto *Call = dyn_cast<CallInst>(I);
+  return Call && Call->isInlineAsm() &&
+         Call->getMemoryEffects() == MemoryEffects::unknown();
 }
 
 void SsaDeclareApart(Instruction *Before, Instruction *Access,

@@ -17,6 +17,7 @@ unsafe extern "C" {
         address: Value<'ir>,
         alignment: u32,
     ) -> Instruction<'ir>;
+    safe fn SsaIsCompilerBarrier(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasCompilerBarrier(module: Module<'_>) -> bool;
     safe fn SsaBuildCompilerBarrier(at: Instruction<'_>);
     fn SsaBuildIfThen<'ir>(at: Instruction<'ir>, test: Value<'ir>) -> Instruction<'ir>;
@@ -50,7 +51,7 @@ impl<'ir> Builder<'ir> {
         Self { before: unsafe { SsaBuildIfThen(self.before, test) } }
     }
 
-    /// Adds a fence that no pass moves an access across, and that makes no machine code.
+    /// Adds an instruction that no pass moves an access across, and that makes no machine code.
     pub fn compiler_barrier(self) {
         assert!(self.before.block().function().module().has_compiler_barrier());
         SsaBuildCompilerBarrier(self.before);
@@ -71,6 +72,11 @@ impl Module<'_> {
 }
 
 impl<'ir> Instruction<'ir> {
+    /// Whether it does all that a [`Builder::compiler_barrier`] does.
+    pub(crate) fn is_compiler_barrier(self) -> bool {
+        SsaIsCompilerBarrier(self)
+    }
+
     /// Makes this load one that no later pass removes or moves.
     pub(crate) fn set_volatile(self) {
         assert!(self.opcode() == Opcode::Load);

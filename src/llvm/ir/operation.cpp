@@ -79,6 +79,11 @@ bool SsaIsPure(Instruction *I) {
 }
 
 bool SsaIsCommutative(Instruction *I) {
+  // Of two zeros, machine code picks by their order.
+  if (auto *Call = dyn_cast<IntrinsicInst>(I))
+    if (is_contained({Intrinsic::minnum, Intrinsic::maxnum},
+                     Call->getIntrinsicID()))
+      return Call->hasNoSignedZeros();
   auto *Compare = dyn_cast<CmpInst>(I);
   return Compare ? Compare->isCommutative() : I->isCommutative();
 }

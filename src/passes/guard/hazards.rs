@@ -1,11 +1,11 @@
-//! Finds what LLVM's own passes would wrongly hoist out of a fast copy.
+//! Finds what LLVM's own passes would wrongly hoist or vectorise in a fast copy.
 //!
 //! In the original loop, a store that may overlap keeps these instructions in their places. The fast
 //! copy has lost that store, or says that it does not overlap.
 
 use super::permits::MAY_BE_FREED;
 use super::plan::Plan;
-use crate::analysis::speculation::MathsGuard;
+use crate::analysis::speculation::Hazard;
 use crate::llvm::Instruction;
 
 /// Why the nest has to stay as it is, if it has to.
@@ -15,14 +15,10 @@ pub fn find(plan: &Plan<'_, '_, '_>) -> Option<&'static str> {
     let rounds_by_mode = |call: Instruction<'_>| {
         call.is_strict_fp() && call.intrinsic().is_none() && !call.effects().may_read
     };
-    if plan.obstacles.iter().any(|obstacle| obstacle.reason == MAY_BE_FREED) {
-        return Some("it may read an object that has been freed");
-    }
-    instructions.find_map(|call| {
-        if MathsGuard::of(nest.host, nest.dominance, call).is_some() {
-            Some(MathsGuard::REASON)
-        } else {
-            rounds_by_mode(call).then_some("a call in it may depend on the rounding mode")
-        }
+    let has_freed_cell = plan.obstacles.iter().any(|obstacle| obstacle.reason == MAY_BE_FREED);
+    let hazards = nest.all_loops().map(|id| Hazard::of(nest.host, nest.dominance, nest.loops, id));
+    let hazard = hazards.chain([has_freed_cell.then_some(Hazard::FreedObject)]).max().flatten();
+    hazard.map(Hazard::reason).or_else(|| {
+        instructions.any(rounds_by_mode).then_some("a call in it may depend on the rounding mode")
     })
 }

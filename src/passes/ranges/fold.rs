@@ -19,6 +19,7 @@ use super::counters;
 use crate::analysis::claims::Claim;
 use crate::analysis::ranges::Ranges;
 use crate::analysis::ranges::linear::Prover;
+use crate::analysis::speculation::Hazard;
 use crate::analysis::{Check, Dominance, Pragmas};
 use crate::graph::Loops;
 use crate::llvm::{
@@ -75,12 +76,15 @@ fn straighten_counters<'ir>(host: Host<'ir>, function: Function<'ir>) -> Changed
     };
     let reachable = latches.into_iter().filter(|&it| dominance.is_reachable(it));
     let mut found = Vec::from_iter(reachable.filter_map(|it| counters::find(&dominance, it)));
-    spare_pragmas(&dominance, &mut found, |counter| counter.latch);
+    spare_loops(host, &dominance, &mut found, |counter| counter.latch);
     for counter in found.iter().filter(|_| host.wants_remarks(function)) {
         let message = "the counter steps alike on every trip that goes on".to_owned();
         host.remark(Remark::passed("Counter", counter.latch.terminator(), message));
     }
     counters::straighten_all(&found);
+    if !found.is_empty() {
+        barriers::insert(host, function);
+    }
     Changed::instructions_if(!found.is_empty())
 }
 
@@ -103,7 +107,7 @@ fn plan<'ir>(
         let mut prover = Prover::new(dominance);
         let checks = checks.into_iter().filter(|fold| dominance.is_reachable(fold.0.block()));
         folds.extend(checks.filter(|&(condition, value)| prover.proves(condition, value)));
-        spare_pragmas(dominance, &mut folds, |(condition, _)| condition.block());
+        spare_loops(host, dominance, &mut folds, |(condition, _)| condition.block());
     }
     if host.wants_remarks(function) && !folds.is_empty() {
         let names = host.names(function);
@@ -119,8 +123,9 @@ fn plan<'ir>(
     folds
 }
 
-/// Drops the edits in loops that a pragma speaks of.
-fn spare_pragmas<'ir, T>(
+/// Drops the edits in loops that a pragma speaks of, or that LLVM might then vectorise wrongly.
+fn spare_loops<'ir, T>(
+    host: Host<'ir>,
     dominance: &Dominance<'ir>,
     edits: &mut Vec<T>,
     place: impl Fn(&T) -> Block<'ir>,
@@ -129,7 +134,12 @@ fn spare_pragmas<'ir, T>(
         let loops = Loops::new(dominance.graph(), dominance.tree());
         let pragmas = Pragmas::new(dominance, &loops);
         let around = |edit: &T| loops.innermost(dominance.cfg().node(place(edit)));
-        edits.retain(|edit| !around(edit).is_some_and(|id| pragmas.bind(id)));
+        let mut spared = FxHashSet::from_iter(edits.iter().filter_map(around));
+        spared.retain(|&id| {
+            pragmas.bind(id)
+                || loops.is_innermost(id) && Hazard::of(host, dominance, &loops, id).is_some()
+        });
+        edits.retain(|edit| !around(edit).is_some_and(|id| spared.contains(&id)));
     }
 }
 

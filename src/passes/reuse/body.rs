@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::maths::{Errors, Maths};
 use super::paths::Paths;
-use crate::analysis::speculation::MathsGuard;
+use crate::analysis::speculation::Hazard;
 use crate::analysis::{Dominance, Edge};
 use crate::graph::{Loop, Loops, index_type};
 use crate::llvm::{Block, Effects, Host, Instruction, Opcode, Phi, Value};
@@ -127,12 +127,10 @@ impl<'ir> Body<'ir> {
             && back.from.loop_tag(guard::SLOW).is_none()
             && region_copy::check_copyable(&blocks).is_ok();
         let paths = Paths::new(dominance, &blocks);
-        let guard_of = |node: &Node<'ir>| MathsGuard::of(host, dominance, node.instruction);
-        let maths_guards = Vec::from_iter(nodes.iter().filter_map(guard_of));
-        if maths_guards.contains(&MathsGuard::Select) {
-            return Err(MathsGuard::REASON);
-        }
-        let stays_scalar = !maths_guards.is_empty();
+        let stays_scalar = match Hazard::of(host, dominance, loops, id) {
+            Some(hazard) if hazard > Hazard::MathsUnderBranch => return Err(hazard.reason()),
+            hazard => hazard.is_some(),
+        };
         let latch = back.from;
         Ok(Self { entry, latch, blocks, paths, nodes, ids, may_stop, can_copy, stays_scalar })
     }

@@ -20,3 +20,15 @@ pub fn of<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) -> Vec<Claim<'ir>
     let calls = study.chosen_calls().map(|link| Claim::KeepsErrno(instruction(link.consumer)));
     repeats.chain(calls).collect()
 }
+
+/// Takes `undef` and poison out of the values that are compared, since two of those may differ.
+pub fn make_comparable(study: &Study<'_>) {
+    let pairs = study.chosen().flat_map(|link| &link.proof.stand_ins);
+    for id in pairs.flat_map(|&(source, consumer)| [source, consumer]) {
+        let instruction = study.body.nodes[id].instruction;
+        instruction.drop_promises();
+        for operand in instruction.operand_uses().filter(|it| it.value().is_undef_or_poison()) {
+            operand.value().ty().zero().inspect(|&zero| operand.set(zero));
+        }
+    }
+}

@@ -10,6 +10,7 @@ use super::hoisting::can_flatten;
 use super::memory::Memory;
 use super::numbering::{Delays, number};
 use super::proof::{Facts, Gate, Proof, prove};
+use crate::llvm::{Instruction, Opcode};
 
 /// A consumer tries this many of the next newer values as its source.
 const MAX_SOURCES: usize = 8;
@@ -79,6 +80,7 @@ fn best_link(
     let Facts { body, numbers, .. } = facts;
     // Only a call itself can be asked whether it has failed.
     let is_fit = |&id: &Id| body.nodes[consumer].errors.is_none() || body.nodes[id].maths.is_some();
+    let is_fit = |id: &Id| is_fit(id) && !is_computed_address(body.nodes[*id].instruction);
     let attempt = |source: Id| {
         let distance = u32::try_from(numbers[source].lead - numbers[consumer].lead).ok();
         let distance = distance.filter(|&it| it <= options.max_distance);
@@ -97,6 +99,12 @@ fn best_link(
         Ok(link) => u8::from(body.nodes[link.source].runs == Runs::Sometimes),
         Err(_) => 2,
     })
+}
+
+/// LLVM's vectoriser gets a phi of such an address wrong, if the address has a stride and is loaded
+/// from: see `workloads/hunt/llvm-faults/carried-address.ll`. Strength reduction makes it cheap anyway.
+fn is_computed_address(source: Instruction<'_>) -> bool {
+    source.ty().is_pointer() && !matches!(source.opcode(), Opcode::Load | Opcode::Call)
 }
 
 /// Ties each link to those of the conditions on which it rests, and drops it if there are none.

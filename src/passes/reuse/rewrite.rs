@@ -12,7 +12,7 @@ use super::prologue::Prologue;
 use super::{DONE, Study, claims, hoisting, warm_up};
 use crate::analysis::Dominance;
 use crate::llvm::{Binary, Block, Builder, Changed, Host, Instruction, Phi, Value};
-use crate::transform::{Repair, checker, dead_code};
+use crate::transform::{Repair, barriers, checker, dead_code};
 
 /// The phis that hold what a link's source was one trip ago, two trips ago, and so on.
 pub struct History<'ir> {
@@ -34,6 +34,9 @@ pub fn apply<'ir>(host: Host<'ir>, studies: &[Study<'ir>], is_checked: bool) -> 
     // A loop may use the values of those above it, so they must be as they were studied.
     let mut touched = Vec::new();
     for (study, guards) in studies.iter().zip(guards).rev() {
+        if is_checked {
+            claims::make_comparable(study);
+        }
         let (histories, new_blocks) = carry(study, guards);
         if is_checked {
             checker::assert_all(
@@ -69,6 +72,9 @@ pub fn apply<'ir>(host: Host<'ir>, studies: &[Study<'ir>], is_checked: bool) -> 
 fn carry<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> (Vec<History<'ir>>, Vec<Block<'ir>>) {
     let body = &study.body;
     body.latch.add_loop_tag(DONE);
+    if body.stays_scalar {
+        barriers::keep_scalar(body.latch);
+    }
     let versions = guards.guard.take().map(|guard| guard.version(&body.blocks, &[body.latch]));
     let preheader = versions.map_or(body.entry.from, |[fast, _]| fast);
 

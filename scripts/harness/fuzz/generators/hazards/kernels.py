@@ -138,6 +138,7 @@ def guards_maths(random: Random, name: str) -> Kernel:
             f"results[i * stride] = {new} - {old};",
             f"results[i * stride] = {new} - {old};",
             f"results[i] = {call.format('s->scale')} + in[i], out[i] = s->gain + s->bias;",
+            "out[s->length++] = x_log_x(marks[i]);",
             f"if ((u64)i >= s->limit) abort(); results[i] = {old};",
         )
     )

@@ -16,6 +16,9 @@ OUTLINED char acquire(ptr gate) { return ACQUIRE(gate); }
 OUTLINED void release(ptr gate) { RELEASE(gate); }
 OUTLINED void acquire_by_exchange(ptr gate) { ACQUIRE_BY_EXCHANGE(gate); }
 
+/* After inlining, its test may be one of an integer. */
+static inline double x_log_x(double x) { return x > 0 ? x * log(x) : 0; }
+
 /* Unlike fesetround, it is known to leave memory alone. */
 enum { ROUND_UPWARD = 2, ROUND_DOWNWARD = 3 };
 #define SET_ROUNDING(way) __builtin_set_flt_rounds(ROUND_##way)
