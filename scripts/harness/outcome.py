@@ -69,3 +69,13 @@ def difference(expected: str, actual: str, names: tuple[str, str] = ("before", "
     """A unified diff, which is empty if the texts are equal."""
     lines = (text.splitlines(keepends=True) for text in (expected, actual))
     return "".join(difflib.unified_diff(next(lines), next(lines), *names, n=1))
+
+
+def apart_from(expected: str, actual: str, other: str) -> str:
+    """A wrong output, with each line put right that is wrong in another output too."""
+    outputs = [text.splitlines(keepends=True) for text in (expected, actual, other)]
+    if len({len(lines) for lines in outputs}) > 1:
+        return expected if actual == other else actual
+    return "".join(
+        own if right == theirs else right for right, own, theirs in zip(*outputs, strict=True)
+    )

@@ -8,7 +8,7 @@ from functools import partial
 from ..build import Build, Program, Text, own_file
 from ..fuzz.generators import hazards
 from ..fuzz.oracle import RESULT_SECONDS
-from ..outcome import Outcome, attempt, difference
+from ..outcome import Outcome, apart_from, attempt, difference
 from ..toolchain import PLUGIN, Argument, llvm_tool
 from .trial import PASSED, Result, Settings, Trial, Verdict
 
@@ -54,13 +54,7 @@ def try_build(program: Program, build: Build, expected: Outcome, settings: Setti
         return PASSED
     command = " ".join([*build.environment, "clang", *build.flags, *program.flags])
     command += ", twice" * build.twice
-    llvms = plain.outcome(program)
-    outputs = [it.text.splitlines(keepends=True) for it in (expected, llvms, actual)]
-    if actual.succeeded and llvms.succeeded and len({len(it) for it in outputs}) == 1:
-        lines = zip(*outputs, strict=True)
-        excused = "".join(ours if right == theirs else right for right, theirs, ours in lines)
-    else:
-        excused = expected.text if llvms == actual else actual.text
+    excused = apart_from(expected.text, actual.text, plain.outcome(program).text)
     if excused == expected.text:
         return Result(Verdict.NOT_OURS, f"{command}\n{difference(expected.text, actual.text)}")
     return failure(program, f"{command}\n{difference(expected.text, excused)}", settings)

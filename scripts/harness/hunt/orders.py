@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
 
@@ -10,10 +10,12 @@ from ..catalog import pipeline_of, transforms
 from ..fuzz import report
 from ..fuzz.generators import GENERATORS, InC
 from ..fuzz.oracle import Failure, Fault, Subject, back_end_errs, baseline
-from ..outcome import Outcome
+from ..outcome import Outcome, apart_from
 from .builds import BUILDS, try_build
-from .passes import is_ours, random_order
+from .passes import is_ours, llvms_share, random_order
 from .trial import PASSED, Result, Settings, Trial, Verdict
+
+POINTS_OFF = "SSA_START=", "SSA_BEFORE_VECTORIZE=", "SSA_LAST="
 
 
 def trials(generator: str, settings: Settings) -> Iterator[Trial]:
@@ -75,7 +77,7 @@ class Case:
         steps, failure = self.shorten(steps, failure)
         subject = self.subject(steps)
         detail = report.describe(subject, failure)
-        if not any(map(is_ours, steps)):
+        if not any(map(is_ours, steps)) or self.fails_without_ours(steps, failure):
             return Result(Verdict.NOT_OURS, detail)
         if self.before and failure.fault is Fault.OUTPUT:
             # Only LLVM's own crash report names a pass of the back end.
@@ -86,6 +88,16 @@ class Case:
         stem, seconds = self.settings.out / self.name, self.settings.reduce_seconds
         folder = report.save(subject, failure.fault, self.module, stem, seconds)
         return Result(Verdict.FAILED, f"{detail}\nthe reproducer is in {folder}")
+
+    def fails_without_ours(self, steps: list[str], failure: Failure) -> bool:
+        """Whether LLVM alone stops in the same way, or is wrong in each line that is wrong."""
+        subject = self.subject(llvms_share(steps))
+        command = ["env", *POINTS_OFF, *subject.opt_command]
+        llvms = replace(subject, opt_command=command).check(self.module, self.before)
+        if not llvms or symptom(llvms) != symptom(failure):
+            return False
+        rest = apart_from(failure.expected, failure.actual, llvms.actual)
+        return failure.fault is Fault.PIPELINE or rest == failure.expected
 
     def shorten(self, steps: list[str], failure: Failure) -> tuple[list[str], Failure]:
         """Drop each step that the failure can do without, ours first."""

@@ -5,6 +5,7 @@ from random import Random
 from ..catalog import Steps, transforms
 
 GRAPH = "module(require<ssa-dsg>)"
+DEFAULT = "module(default<O2>)"
 PROMOTE = "ssa-mem2reg"
 
 # Not reg2mem, which by itself changes what many of the `cfg` modules print.
@@ -20,7 +21,14 @@ ALIAS_CLIENTS = ("gvn", "dse", "loop-mssa(licm)", "memcpyopt")
 
 
 def is_ours(step: str) -> bool:
-    return "ssa-" in step
+    """The plugin adds passes to LLVM's default pipeline."""
+    return "ssa-" in step or step == DEFAULT
+
+
+def llvms_share(steps: Steps) -> Steps:
+    """What LLVM does in some steps. Its default pipeline stands for the clean-up after a guard."""
+    share = [DEFAULT if step.startswith("ssa-guard") else step for step in steps]
+    return [step for step in share if "ssa-" not in step]
 
 
 def random_order(random: Random, *, structurable: bool) -> Steps:
@@ -35,7 +43,7 @@ def random_order(random: Random, *, structurable: bool) -> Steps:
         if kind < 0.62:
             return [GRAPH, *random.sample(ALIAS_CLIENTS, 2)]
         if kind < 0.64:
-            return [GRAPH, "module(default<O2>)"]
+            return [GRAPH, DEFAULT]
         return [random.choice(LLVM_PASSES)]
 
     draws = [draw() for _ in range(8)]
