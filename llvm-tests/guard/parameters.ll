@@ -21,9 +21,9 @@
 ; FAIL:         br i1 false, label %loop.entry, label %loop.copy.entry
 
 ; TRACE:      {{^}}loop.entry:
-; TRACE-NEXT:   call void @ssa_guard_trace(ptr @both, i32 0, i32 1)
+; TRACE:        call void @ssa_guard_trace(ptr @both, i32 0, i32 1)
 ; TRACE:      {{^}}loop.copy.entry:
-; TRACE-NEXT:   call void @ssa_guard_trace(ptr @both, i32 0, i32 0)
+; TRACE:        call void @ssa_guard_trace(ptr @both, i32 0, i32 0)
 
 ; RAW:        br i1 true, label %latch, label %bad
 ; CLEAN:      ssa.guard.done

@@ -1,4 +1,4 @@
-// The barrier before a loop with alias scopes makes no instruction and no call, on any target.
+// What stands before a loop with alias scopes makes no instruction and no call, on any target.
 // DEFINE: %{check} = -O2 -S -o - -Rpass=ssa-guard -fno-caret-diagnostics %s 2>&1 \
 // DEFINE:   | FileCheck %s --implicit-check-not='{{__sync|lwsync|mfence|dmb|atomics}}'
 // RUN: %clang --target=armv5te-none-eabi %{check}

@@ -70,7 +70,7 @@ exit:
 ; No other thread has this pointer. LLVM's later passes are told of the call.
 ; PRIVATE: remark: {{.*}}reused load
 ; FENCED-LABEL: @private(
-; FENCED:         fence syncscope("singlethread") seq_cst
+; FENCED:         call void asm sideeffect "", "~{memory}"()
 ; FENCED-NEXT:    call void @may_lock
 define void @private(ptr noalias %out, ptr noalias %in, i64 %n) {
 entry:

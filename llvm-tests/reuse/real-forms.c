@@ -3,8 +3,9 @@
 // DEFINE:   -Rpass=ssa-reuse -Rpass-missed=ssa-reuse -c %s -o %t.o
 // RUN: %{compile} 2>&1 | FileCheck %s
 // RUN: %{compile} -fno-builtin 2>&1 | FileCheck %s --check-prefix=OPAQUE --implicit-check-not='reused log'
-// RUN: %{compile} -ffp-model=strict 2>&1 | FileCheck %s --check-prefix=OPAQUE --implicit-check-not='reused log'
+// RUN: %{compile} -ffp-model=strict 2>&1 | FileCheck %s --check-prefix=STRICT --implicit-check-not='reused log'
 // RUN: %{compile} -march=x86-64-v3 2>&1 | FileCheck %s --check-prefix=V3
+// STRICT: loop not studied: a call in its function may depend on the rounding mode
 
 double log(double), exp(double), pow(double, double);
 float powf(float, float);

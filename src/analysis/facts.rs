@@ -1,11 +1,11 @@
-//! What taking an edge teaches about the values that its branch tests.
+//! What taking an edge shows about the values that its branch tests.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::Copies;
+use super::{Copies, implied_operands};
 use crate::llvm::{Block, Instruction, Intrinsic, Opcode, Relation, Value};
 
 /// How many terms of one condition are looked at, and how many casts behind each.
@@ -35,10 +35,10 @@ pub enum Test<'ir> {
 }
 
 /// The facts that hold on the way to one successor.
-pub type Lesson<'ir> = (Block<'ir>, Vec<Fact<'ir>>);
+pub type EdgeFacts<'ir> = (Block<'ir>, Vec<Fact<'ir>>);
 
 /// The facts on the edges that leave `block`, with each successor listed at most once.
-pub fn lessons<'ir>(block: Block<'ir>, copies: &Copies<'ir>) -> Vec<Lesson<'ir>> {
+pub fn edge_facts<'ir>(block: Block<'ir>, copies: &Copies<'ir>) -> Vec<EdgeFacts<'ir>> {
     let terminator = block.terminator();
     let Some(condition) = terminator.condition() else { return Vec::new() };
     let targets: SmallVec<[_; 2]> = block.successors().collect();
@@ -46,8 +46,8 @@ pub fn lessons<'ir>(block: Block<'ir>, copies: &Copies<'ir>) -> Vec<Lesson<'ir>>
         return Vec::new();
     }
     if terminator.opcode() != Opcode::Switch {
-        let lesson = |(to, holds)| (to, facts_of_condition(condition, holds, copies));
-        return targets.into_iter().zip([true, false]).map(lesson).collect();
+        let on_edge = |(to, holds)| (to, facts_of_condition(condition, holds, copies));
+        return targets.into_iter().zip([true, false]).map(on_edge).collect();
     }
 
     let (mut groups, mut indices) = (Vec::new(), FxHashMap::default());
@@ -60,8 +60,8 @@ pub fn lessons<'ir>(block: Block<'ir>, copies: &Copies<'ir>) -> Vec<Lesson<'ir>>
     }
     let elsewhere = Test::NoneOf(groups.iter().flat_map(|(_, cases)| cases).copied().collect());
     let tests = groups.into_iter().map(|(to, cases)| (to, Test::OneOf(cases.into())));
-    let lesson = |(to, test)| (to, facts_of_test(condition, test, copies).collect());
-    [(targets[0], elsewhere)].into_iter().chain(tests).map(lesson).collect()
+    let on_edge = |(to, test)| (to, facts_of_test(condition, test, copies).collect());
+    [(targets[0], elsewhere)].into_iter().chain(tests).map(on_edge).collect()
 }
 
 fn facts_of_condition<'ir>(root: Value<'ir>, holds: bool, copies: &Copies<'ir>) -> Vec<Fact<'ir>> {
@@ -96,25 +96,17 @@ fn parts<'ir>(
     holds: bool,
     copies: &Copies<'ir>,
 ) -> SmallVec<[(Value<'ir>, bool); 2]> {
-    let operand = |index| whole.operand(index);
-    let is = |index, truth: bool| operand(index).as_wide_integer() == Some(truth.into());
-    match whole.opcode() {
-        Opcode::And if holds => smallvec![(operand(0), true), (operand(1), true)],
-        Opcode::Or if !holds => smallvec![(operand(0), false), (operand(1), false)],
-        Opcode::Xor if is(1, true) => smallvec![(operand(0), !holds)],
-        Opcode::Xor if is(0, true) => smallvec![(operand(1), !holds)],
-        Opcode::Select if is(2, !holds) => smallvec![(operand(0), true), (operand(1), holds)],
-        Opcode::Select if is(1, !holds) => smallvec![(operand(0), false), (operand(2), holds)],
-        Opcode::ICmp if is(1, false) => {
-            let is_set = match whole.relation() {
-                Some(Relation::NotEqual) => holds,
-                Some(Relation::Equal) => !holds,
-                _ => return smallvec![],
-            };
-            widened_condition(operand(0), copies).map(|it| (it, is_set)).into_iter().collect()
+    let is_set = match whole.relation() {
+        Some(Relation::NotEqual) => holds,
+        Some(Relation::Equal) => !holds,
+        _ => {
+            let implied = implied_operands(whole, holds).into_iter();
+            return implied.map(|(index, holds)| (whole.operand(index), holds)).collect();
         }
-        _ => smallvec![],
-    }
+    };
+    let widened = (whole.operand(1).as_wide_integer() == Some(0)).then(|| whole.operand(0));
+    let condition = widened.and_then(|widened| widened_condition(widened, copies));
+    condition.map(|condition| (condition, is_set)).into_iter().collect()
 }
 
 /// C holds a condition in an `int`, and may pass that through `__builtin_expect`.

@@ -1,31 +1,28 @@
 //! Read-only facts about IR.
 
-mod checks;
-pub(crate) mod claims;
+mod conditions;
 mod copies;
 mod dominance;
 pub mod dsg;
-mod evolution;
 mod facts;
 mod interval;
+pub(crate) mod loops;
+pub(crate) mod maths;
 mod phi_translation;
 mod polynomial;
-mod pragmas;
 pub mod ranges;
 mod sigmas;
 pub(crate) mod speculation;
 mod structure;
 
-pub(crate) use checks::{Check, two_ways};
+pub(crate) use conditions::{Check, Condition, checked_operation, implied_operands, two_ways};
 pub(crate) use copies::{Copies, carried_values};
 pub use dominance::{Dominance, Edge};
-pub(crate) use evolution::evolution_can_handle;
-pub(crate) use facts::lessons;
+pub(crate) use facts::edge_facts;
 pub use facts::{Fact, Test};
 pub(crate) use interval::Interval;
 pub use phi_translation::{Term, Translator};
 pub(crate) use polynomial::{Polynomial, Symbol};
-pub(crate) use pragmas::Pragmas;
 pub(crate) use sigmas::dies_in_its_block;
 pub use sigmas::{Sigma, sigmas};
 pub use structure::Structure;

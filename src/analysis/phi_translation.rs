@@ -124,7 +124,7 @@ impl<'a, 'ir> Translator<'a, 'ir> {
     pub(crate) fn input(&self, phi: Phi<'ir>, from: Block<'ir>) -> Option<Value<'ir>> {
         let count = phi.incoming_count();
         if count <= NARROW_PHI {
-            return phi.incoming().find(|&(_, block)| block == from).map(|(value, _)| value);
+            return phi.incoming_from(from);
         }
         let mut indices = self.input_indices.borrow_mut();
         let is_current = |&index: &usize| index < count && phi.incoming_block(index) == from;

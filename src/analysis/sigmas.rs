@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Copies, Dominance, Edge, Fact, lessons};
+use super::{Copies, Dominance, Edge, Fact, edge_facts};
 use crate::graph::Place;
 use crate::llvm::{Phi, Use, Value};
 
@@ -24,11 +24,11 @@ pub fn sigmas<'ir>(dominance: &Dominance<'ir>) -> Vec<Sigma<'ir>> {
     let copies = Copies::new(dominance);
     let mut sigmas = Vec::new();
     for from in dominance.preorder().filter(|&from| dominance.is_branch(from)) {
-        let lessons = FxHashMap::from_iter(lessons(from, &copies));
+        let edge_facts = FxHashMap::from_iter(edge_facts(from, &copies));
         for edge in dominance.edges_from(from).filter(|edge| dominance.has_one_source(edge.to)) {
             sigmas.extend(edge.to.phis().map(|phi| {
                 let original = copies.original(phi.value());
-                let facts = lessons.get(&edge.to).into_iter().flatten();
+                let facts = edge_facts.get(&edge.to).into_iter().flatten();
                 let facts = facts.filter(|fact| copies.original(fact.value) == original);
                 Sigma { phi, edge, original, facts: facts.cloned().collect() }
             }));

@@ -143,7 +143,7 @@ impl<'ir> Folder<'_, 'ir> {
             let value = match input {
                 Input::Simplified(value) => value,
                 Input::StandIn(equal) => {
-                    equal.intersect_promises(operation);
+                    equal.intersect_annotations(operation);
                     equal.value()
                 }
             };

@@ -76,7 +76,7 @@ impl Hook {
     fn pipeline(&self, level: u8, will_link: bool, is_checked: bool) -> Option<Addition> {
         let addition = match setting(self.option, self.variable) {
             Some((text, source)) => Addition { text, source: Some(source) },
-            // What is meant to run after the vectorisers has to wait for the link.
+            // The link inlines, and shows which calls synchronise, so the later points wait for it.
             None if level == 0 || will_link => return None,
             None => {
                 let [plain, checked] = self.light.filter(|_| level == 1).unwrap_or(self.default);

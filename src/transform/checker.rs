@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::claims::{Claim, Deferral, MemoryOperand, Separation};
+use crate::analysis::loops::claims::{Claim, Deferral, MemoryOperand, Separation};
 use crate::llvm::{Binary, Builder, Function, Host, Instruction, Remark, StackSlot, Type, Value};
 
 /// How many instructions above one without a line are asked for theirs.

@@ -10,10 +10,10 @@ use index_vec::{Idx, IndexVec};
 use rustc_hash::FxHashMap;
 
 use super::footprints::{Footprint, Footprints};
+use super::offset::{Extent, Offset};
 use super::program::{FunctionId, Holder, Source};
 use super::solver::{ObjectId, Reach};
 use super::unit::Unit;
-use super::{Extent, Offset};
 use crate::graph::index_type;
 use crate::llvm::{Global, MemoryLocation, Value};
 

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
+use super::offset::{Extent, Offset};
 use super::program::{FunctionId, Pointer, Source};
 use super::solver::{ObjectId, Reach, UNKNOWN};
 use super::unit::Unit;
-use super::{Extent, Offset};
 use crate::graph::index_type;
 use crate::llvm::{Instruction, Value};
 

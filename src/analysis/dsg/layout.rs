@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Offset;
-use super::offset::gcd;
+use super::offset::{Offset, gcd};
 use crate::llvm::{ConstantKind, Global, Instruction, Module, Shape, Type, Value};
 
 /// A type with more parts may hold anything, rather than be searched for each of its values.

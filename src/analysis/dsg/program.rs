@@ -5,7 +5,7 @@ use std::ops::Range;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::Offset;
+use super::offset::Offset;
 use crate::graph::index_type;
 use crate::llvm::{Call, Function, Global, Instruction, Module, Value};
 

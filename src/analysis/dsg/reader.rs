@@ -7,9 +7,9 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::Offset;
 use super::contracts::{Contract, Returns};
 use super::layout::{self, Piece, holds_other_data, holds_pointers};
+use super::offset::Offset;
 use super::program::{
     Action, Body, CallSite, FunctionId, Holder, Pointer, Program, Source, Statement, Target,
 };

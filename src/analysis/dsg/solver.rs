@@ -12,8 +12,8 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::offset::{Extent, Offset};
 use super::program::{Action, Holder, Pointer, Source};
-use super::{Extent, Offset};
 use crate::graph::index_type;
 
 /// A holder with more targets lets them all escape. This makes the work linear in the statements.

@@ -7,7 +7,7 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-use super::Offset;
+use super::offset::Offset;
 use super::program::{Action, Body, Holder, Pointer, Source, Statement};
 use super::solver::{Object, ObjectId, Reach, UNKNOWN};
 use super::unit::{Member, Unit};

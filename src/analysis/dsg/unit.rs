@@ -7,8 +7,8 @@ use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::Offset;
 use super::layout::{holds_pointers, is_public};
+use super::offset::Offset;
 use super::program::{
     Action, Body, CallSite, FunctionId, Holder, Pointer, Program, Source, Statement, Target,
 };

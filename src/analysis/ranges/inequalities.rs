@@ -11,14 +11,14 @@ use super::Range;
 use super::constraints::{Constraints, Rule, Term};
 use super::transfer::{Binary, Unary};
 use crate::analysis::Dominance;
-use crate::llvm::{Intrinsic, Opcode, Promises, Relation, Sign};
+use crate::llvm::{Intrinsic, NoWrapFlags, Opcode, Relation, Sign};
 
 /// How many terms one search may visit. This also bounds its depth.
 const MAX_STEPS: u32 = 200;
 /// Sums of wider numbers could overflow the search's own.
 const MAX_WIDTH: u32 = 64;
 
-pub(super) struct Prover<'a, 'ir> {
+pub(super) struct AbcdProver<'a, 'ir> {
     pub constraints: &'a Constraints,
     pub ranges: &'a IndexVec<Term, Range>,
     pub dominance: &'a Dominance<'ir>,
@@ -28,7 +28,7 @@ pub(super) struct Prover<'a, 'ir> {
 #[derive(Clone, Copy, PartialEq)]
 struct Number(Term, Sign);
 
-impl Prover<'_, '_> {
+impl AbcdProver<'_, '_> {
     /// Whether the relation holds wherever both terms are operands of one instruction.
     pub fn proves(&self, a: Term, relation: Relation, b: Term) -> bool {
         let below = |a, b, sign, slack| {
@@ -89,7 +89,7 @@ impl Prover<'_, '_> {
         let is_either = is_either || self.ranges[term].is_never_negative();
         let mut readings = [sign, other(sign)].into_iter().take(1 + usize::from(is_either));
         match self.constraints[term].rule {
-            Rule::Unary(Unary::Resize(by, promises), source) => {
+            Rule::Unary(Unary::Resize(by, no_wrap), source) => {
                 let (from, to) = (self.ranges[source], self.ranges[term].width());
                 let is_exact = |&sign: &Sign| {
                     let fits = |(least, greatest)| {
@@ -98,22 +98,18 @@ impl Prover<'_, '_> {
                     };
                     let extends = from.width() < to;
                     let keeps_sign = !extends || by == sign || from.is_never_negative();
-                    promises.holds(sign)
+                    no_wrap.holds(sign)
                         || keeps_sign && self.bounds(Number(source, sign)).is_some_and(fits)
                 };
                 let zero_extends = by == Sign::Unsigned && from.width() < to;
                 let sign = readings.find(is_exact).or(zero_extends.then_some(Sign::Unsigned))?;
                 Some((Number(source, sign), 0))
             }
-            Rule::Binary(
-                Binary::Operator(opcode @ (Opcode::Add | Opcode::Sub), promises),
-                a,
-                b,
-            ) => {
+            Rule::Binary(Binary::Operator(opcode @ (Opcode::Add | Opcode::Sub), no_wrap), a, b) => {
                 let is_swapped = opcode == Opcode::Add && self.ranges[a].as_constant().is_some();
                 let (a, b) = if is_swapped { (b, a) } else { (a, b) };
                 readings.find_map(|sign| {
-                    self.step_of_sum(opcode, promises, Number(a, sign), b, direction)
+                    self.step_of_sum(opcode, no_wrap, Number(a, sign), b, direction)
                 })
             }
             _ => None,
@@ -123,14 +119,14 @@ impl Prover<'_, '_> {
     fn step_of_sum(
         &self,
         opcode: Opcode,
-        promises: Promises,
+        no_wrap: NoWrapFlags,
         a: Number,
         b: Term,
         direction: i128,
     ) -> Option<(Number, i128)> {
         // Without a promise either reading of `b` gives the same bits, and the signed one is smaller.
         let (first, last) =
-            self.bounds(Number(b, if promises.holds(a.1) { a.1 } else { Sign::Signed }))?;
+            self.bounds(Number(b, if no_wrap.holds(a.1) { a.1 } else { Sign::Signed }))?;
         let (least, greatest) = if opcode == Opcode::Add { (first, last) } else { (-last, -first) };
         let ((low, high), (floor, ceiling)) =
             (self.bounds(a)?, type_bounds(self.ranges[b].width(), a.1));
@@ -139,7 +135,7 @@ impl Prover<'_, '_> {
             1 => (low + least >= floor, greatest),
             _ => (high + greatest <= ceiling, least),
         };
-        (is_safe || promises.holds(a.1)).then_some((a, added))
+        (is_safe || no_wrap.holds(a.1)).then_some((a, added))
     }
 }
 
@@ -153,7 +149,7 @@ struct Anchor {
 /// A search for proof that `direction * (number - goal) <= slack`, where the goal is the sum of
 /// `anchor` and `offset`.
 struct Search<'a, 'ir> {
-    prover: &'a Prover<'a, 'ir>,
+    prover: &'a AbcdProver<'a, 'ir>,
     anchor: Anchor,
     offset: i128,
     /// The end of the goal's range that lies towards the start.
@@ -166,7 +162,7 @@ struct Search<'a, 'ir> {
 
 impl Search<'_, '_> {
     fn reaches(&mut self, number: Number, slack: i128) -> bool {
-        let Prover { constraints, ranges, .. } = *self.prover;
+        let AbcdProver { constraints, ranges, .. } = *self.prover;
         let (Number(term, sign), direction) = (number, self.direction);
         let Some((least, greatest)) = self.prover.bounds(number) else {
             return ranges[term].is_empty();
@@ -270,7 +266,7 @@ impl Search<'_, '_> {
 
     /// A merge's inputs date from before its block, so the goal must be the same value back there.
     fn all_reach(&mut self, merge: Number, inputs: &[Term], slack: i128) -> bool {
-        let Prover { constraints, dominance, .. } = *self.prover;
+        let AbcdProver { constraints, dominance, .. } = *self.prover;
         let Some(block) = constraints[merge.0].block else { return false };
         let home = constraints[self.anchor.number.0].block;
         if home.is_some_and(|home| home == block || !dominance.tree().dominates(home, block)) {

@@ -19,7 +19,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use constraints::{Rule, Term};
-use inequalities::Prover;
+use inequalities::AbcdProver;
 pub use range::Range;
 use reader::Program;
 use transfer::Binary;
@@ -98,7 +98,7 @@ impl<'ir> Ranges<'ir> {
             return None;
         };
         let dominance = &self.dominance[&condition.block().function()];
-        let prover = Prover { constraints, ranges: &self.ranges, dominance };
+        let prover = AbcdProver { constraints, ranges: &self.ranges, dominance };
         let claims = [(relation, true), (relation.negated(), false)];
         claims.into_iter().find(|&(claim, _)| prover.proves(a, claim, b)).map(|(_, truth)| truth)
     }

@@ -4,7 +4,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::width_of;
-use crate::analysis::{Copies, Dominance, Edge, Fact, Test, dies_in_its_block, lessons};
+use crate::analysis::{Copies, Dominance, Edge, Fact, Test, dies_in_its_block, edge_facts};
 use crate::graph::Place;
 use crate::graph::ssa::{Name, Split, SplitId, Splitting, Variable};
 use crate::llvm::{Block, Use, Value};
@@ -19,7 +19,7 @@ pub(super) struct PlannedForm<'ir> {
     variables: FxHashMap<Value<'ir>, Variable>,
     pub splits: IndexVec<SplitId, Split>,
     /// For each edge that has a node, its facts: first those that need no other variable's range.
-    pub lessons: Vec<Vec<(SplitId, Fact<'ir>)>>,
+    pub edge_facts: Vec<Vec<(SplitId, Fact<'ir>)>>,
     pub splitting: Splitting,
 }
 
@@ -27,9 +27,9 @@ impl<'ir> PlannedForm<'ir> {
     pub fn new(dominance: &Dominance<'ir>) -> Self {
         let (cfg, copies) = (dominance.cfg(), Copies::new(dominance));
         let (mut values, mut variables) = (IndexVec::new(), FxHashMap::default());
-        let (mut splits, mut all_lessons) = (IndexVec::<SplitId, Split>::new(), Vec::new());
+        let (mut splits, mut all_facts) = (IndexVec::<SplitId, Split>::new(), Vec::new());
         for block in dominance.preorder() {
-            for (to, mut facts) in lessons(block, &copies) {
+            for (to, mut facts) in edge_facts(block, &copies) {
                 facts.retain(|fact| is_of_use(fact, copies.original(fact.value)));
                 facts
                     .sort_by_key(|fact| matches!(fact.test, Test::Compare(_, it) if it.is_local()));
@@ -42,7 +42,7 @@ impl<'ir> PlannedForm<'ir> {
                     (known.unwrap_or_else(|| splits.push(Split { variable, from, to })), fact)
                 };
                 if !facts.is_empty() {
-                    all_lessons.push(facts.into_iter().map(with_split).collect());
+                    all_facts.push(facts.into_iter().map(with_split).collect());
                 }
             }
         }
@@ -58,7 +58,7 @@ impl<'ir> PlannedForm<'ir> {
         let definitions = values.iter().map(|&value| dominance.node_of_definition(value)).collect();
         let budget = JOIN_INPUTS_PER_ITEM * (cfg.graph().edge_count() + uses.len());
         let splitting = Splitting::new(cfg.graph(), &definitions, &splits, &uses, budget);
-        Self { copies, values, variables, splits, lessons: all_lessons, splitting }
+        Self { copies, values, variables, splits, edge_facts: all_facts, splitting }
     }
 
     /// Where an operand is read. Even a sigma of the IR reads on its edge, after the planned one.

@@ -13,7 +13,9 @@ use super::{Range, width_of};
 use crate::analysis::{Dominance, Fact, Test};
 use crate::graph::ssa::{JoinId, Name, SplitId};
 use crate::graph::{Lists, Node, Place};
-use crate::llvm::{Function, Instruction, Intrinsic, Opcode, Phi, Promises, Relation, Sign, Value};
+use crate::llvm::{
+    Function, Instruction, Intrinsic, NoWrapFlags, Opcode, Phi, Relation, Sign, Value,
+};
 
 /// The constraints of all functions read so far.
 #[derive(Default)]
@@ -191,7 +193,7 @@ impl<'ir> Reader<'_, 'ir> {
 
     fn rule(&mut self, instruction: Instruction<'ir>, place: Place) -> Option<Rule> {
         use Opcode::*;
-        let (opcode, promises) = (instruction.opcode(), instruction.promises());
+        let (opcode, no_wrap) = (instruction.opcode(), instruction.no_wrap());
         let source = match opcode {
             Phi => {
                 self.phis.extend(instruction.as_phi());
@@ -217,11 +219,11 @@ impl<'ir> Reader<'_, 'ir> {
             (
                 Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor,
                 _,
-            ) => Binary::Operator(opcode, promises),
+            ) => Binary::Operator(opcode, no_wrap),
             (ICmp, _) => Binary::Compare(instruction.relation()?),
             (Trunc | ZExt | SExt, _) => {
                 return Some(Rule::Unary(
-                    Unary::Resize(sign_of(instruction), promises),
+                    Unary::Resize(sign_of(instruction), no_wrap),
                     operand(0)?,
                 ));
             }
@@ -231,7 +233,7 @@ impl<'ir> Reader<'_, 'ir> {
             }
             (ExtractValue, Some(check @ Intrinsic::WithOverflow(opcode, _))) => {
                 match instruction.extracted_field() {
-                    Some(0) => Binary::Operator(opcode, Promises::default()),
+                    Some(0) => Binary::Operator(opcode, NoWrapFlags::default()),
                     _ => Binary::Intrinsic(check),
                 }
             }
@@ -252,17 +254,17 @@ impl<'ir> Reader<'_, 'ir> {
     /// Applies an edge's facts in turn, so that each can build on those before it.
     fn add_sigmas(&mut self, edge: Node) {
         let form = self.form;
-        let lesson = &form.lessons[edge.index() - self.dominance.graph().node_count()];
-        let Some(&(first, _)) = lesson.first() else { return };
+        let facts = &form.edge_facts[edge.index() - self.dominance.graph().node_count()];
+        let Some(&(first, _)) = facts.first() else { return };
         let branch = Place::In(form.splits[first].from);
-        for &(id, _) in lesson {
+        for &(id, _) in facts {
             self.sigmas[id] = self.term(form.values[form.splits[id].variable], branch);
         }
-        for (id, fact) in lesson {
+        for (id, fact) in facts {
             let term = |reader: &mut Self, value| {
                 let value = form.copies.original(value);
                 let own =
-                    lesson.iter().find(|(id, _)| form.values[form.splits[*id].variable] == value);
+                    facts.iter().find(|(id, _)| form.values[form.splits[*id].variable] == value);
                 own.map(|(id, _)| reader.sigmas[*id]).unwrap_or_else(|| reader.term(value, branch))
             };
             let bound = match fact.test {
@@ -282,7 +284,8 @@ impl<'ir> Reader<'_, 'ir> {
         for &cast in &fact.casts {
             sources.push((term, sign_of(cast), all));
             all = full(cast.value());
-            term = add(Rule::Unary(Unary::Resize(sign_of(cast), Promises::default()), term), all);
+            term =
+                add(Rule::Unary(Unary::Resize(sign_of(cast), NoWrapFlags::default()), term), all);
         }
         let numbers = |cases: &[Value<'ir>]| {
             Vec::from_iter(cases.iter().filter_map(|it| it.as_wide_integer()))

@@ -3,12 +3,12 @@
 
 use super::Range;
 use super::transfer::{Binary, Unary, preimage};
-use crate::llvm::{Intrinsic, Opcode, Promises, Relation, Sign};
+use crate::llvm::{Intrinsic, NoWrapFlags, Opcode, Relation, Sign};
 
 const SIGNS: [Sign; 2] = [Sign::Signed, Sign::Unsigned];
 
-fn promises() -> [Promises; 4] {
-    [0, 1, 2, 3].map(|bits| Promises { signed: bits & 1 != 0, unsigned: bits & 2 != 0 })
+fn no_wrap() -> [NoWrapFlags; 4] {
+    [0, 1, 2, 3].map(|bits| NoWrapFlags { signed: bits & 1 != 0, unsigned: bits & 2 != 0 })
 }
 
 fn relations() -> Vec<Relation> {
@@ -21,11 +21,11 @@ fn binaries() -> Vec<Binary> {
     use Opcode::*;
     let mut all = Vec::from_iter(relations().into_iter().map(Binary::Compare));
     all.extend(
-        [Add, Sub, Mul, Shl].iter().flat_map(|&it| promises().map(|by| Binary::Operator(it, by))),
+        [Add, Sub, Mul, Shl].iter().flat_map(|&it| no_wrap().map(|by| Binary::Operator(it, by))),
     );
     all.extend(
         [UDiv, SDiv, URem, SRem, LShr, AShr, And, Or, Xor]
-            .map(|it| Binary::Operator(it, promises()[0])),
+            .map(|it| Binary::Operator(it, no_wrap()[0])),
     );
     for sign in SIGNS {
         all.extend([Intrinsic::Min(sign), Intrinsic::Max(sign)].map(Binary::Intrinsic));
@@ -106,14 +106,14 @@ fn run(operation: Binary, width: u32, a: u128, b: u128) -> Option<u128> {
     Some(
         mask & match operation {
             Binary::Compare(relation) => holds(relation, width, a, b).into(),
-            Binary::Operator(opcode @ (Add | Sub | Mul), promises) => SIGNS
+            Binary::Operator(opcode @ (Add | Sub | Mul), no_wrap) => SIGNS
                 .iter()
-                .all(|&it| !promises.holds(it) || !overflows(opcode, it))
+                .all(|&it| !no_wrap.holds(it) || !overflows(opcode, it))
                 .then(|| wrapped(opcode))?,
             Binary::Operator(Shl | LShr | AShr, _) if b >= width.into() => return None,
-            Binary::Operator(Shl, promises) => Some(a << b & mask).filter(|&it| {
-                (!promises.unsigned || it >> b == a)
-                    && (!promises.signed || signed(width, it) >> b == x)
+            Binary::Operator(Shl, no_wrap) => Some(a << b & mask).filter(|&it| {
+                (!no_wrap.unsigned || it >> b == a)
+                    && (!no_wrap.signed || signed(width, it) >> b == x)
             })?,
             Binary::Operator(LShr, _) => a >> b,
             Binary::Operator(AShr, _) => (x >> b) as u128,
@@ -196,11 +196,10 @@ fn unary_operations_hold_every_result() {
                         result == x
                     }
                 };
-                for promises in promises() {
-                    let is_poison = SIGNS.iter().any(|&by| promises.holds(by) && !is_exact(by));
+                for no_wrap in no_wrap() {
+                    let is_poison = SIGNS.iter().any(|&by| no_wrap.holds(by) && !is_exact(by));
                     assert!(
-                        is_poison
-                            || Unary::Resize(sign, promises).apply(range, to).contains(result)
+                        is_poison || Unary::Resize(sign, no_wrap).apply(range, to).contains(result)
                     );
                 }
                 for (image, _) in images.iter().filter(|(it, _)| from != to && it.contains(result))

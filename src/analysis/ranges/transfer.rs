@@ -4,13 +4,13 @@
 //! function works on one span of each operand at a time, within which the sign is known.
 
 use super::range::{Range, Span};
-use crate::llvm::{Intrinsic, Opcode, Promises, Relation, Sign};
+use crate::llvm::{Intrinsic, NoWrapFlags, Opcode, Relation, Sign};
 
 /// An operation on two integers of one width.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Binary {
     /// One of LLVM's binary operators.
-    Operator(Opcode, Promises),
+    Operator(Opcode, NoWrapFlags),
     /// `Min`, `Max`, `Saturating`, or the flag of `WithOverflow`.
     Intrinsic(Intrinsic),
     Compare(Relation),
@@ -20,7 +20,7 @@ pub(super) enum Binary {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Unary {
     /// Extends under a reading, or truncates.
-    Resize(Sign, Promises),
+    Resize(Sign, NoWrapFlags),
     Abs,
     CountBits,
 }
@@ -35,7 +35,7 @@ impl Binary {
         let results = pairs.map(|(x, y)| {
             let pair = Pair { like: a, a: x, b: y };
             match self {
-                Self::Operator(opcode, promises) => pair.operator(opcode, promises),
+                Self::Operator(opcode, no_wrap) => pair.operator(opcode, no_wrap),
                 Self::Intrinsic(intrinsic) => pair.intrinsic(intrinsic),
                 Self::Compare(relation) => {
                     let can = |it| !pair.span(x).such_that(it, pair.span(y)).is_empty();
@@ -49,19 +49,19 @@ impl Binary {
 
 impl Unary {
     pub const IDENTITY: Self =
-        Self::Resize(Sign::Unsigned, Promises { signed: false, unsigned: false });
+        Self::Resize(Sign::Unsigned, NoWrapFlags { signed: false, unsigned: false });
 
     /// `width` is that of the result.
     pub fn apply(self, a: Range, width: u32) -> Range {
         let on_span = |(first, last): Span| match self {
-            Self::Resize(sign, promises) => {
+            Self::Resize(sign, no_wrap) => {
                 let (least, greatest) = (a.with_sign(first), a.with_sign(last));
                 let start = if sign == Sign::Signed { least as u128 } else { first };
                 let mut range = Range::from_arc(width, start, last - first);
-                if promises.signed {
+                if no_wrap.signed {
                     range = range.meet(Range::from_signed(width, least, greatest));
                 }
-                if promises.unsigned {
+                if no_wrap.unsigned {
                     range = range.meet(Range::from_unsigned(width, first, last));
                 }
                 range
@@ -79,7 +79,7 @@ impl Unary {
 /// The numbers of `source` that resizing under `sign` takes into `image`.
 pub(super) fn preimage(source: Range, sign: Sign, image: Range) -> Range {
     let resize = |sign, range, like: Range| {
-        Unary::Resize(sign, Promises::default()).apply(range, like.width())
+        Unary::Resize(sign, NoWrapFlags::default()).apply(range, like.width())
     };
     if source.width() < image.width() {
         source.meet(resize(sign, image.meet(resize(sign, source, image)), source))
@@ -128,10 +128,10 @@ impl Pair {
         self.like.with_sign(span.0) < 0
     }
 
-    fn operator(self, opcode: Opcode, promises: Promises) -> Range {
+    fn operator(self, opcode: Opcode, no_wrap: NoWrapFlags) -> Range {
         let Self { a, b, like } = self;
         match opcode {
-            Opcode::Add | Opcode::Sub | Opcode::Mul => self.arithmetic(opcode, promises),
+            Opcode::Add | Opcode::Sub | Opcode::Mul => self.arithmetic(opcode, no_wrap),
             Opcode::UDiv | Opcode::URem => self.span(divide(opcode == Opcode::URem, a, b)),
             Opcode::SDiv | Opcode::SRem => {
                 let is_remainder = opcode == Opcode::SRem;
@@ -145,13 +145,13 @@ impl Pair {
                     self.span((least, greatest))
                 }
             }
-            Opcode::Shl | Opcode::LShr | Opcode::AShr => self.shift(opcode, promises),
+            Opcode::Shl | Opcode::LShr | Opcode::AShr => self.shift(opcode, no_wrap),
             Opcode::And | Opcode::Or | Opcode::Xor => self.bitwise(opcode),
             _ => Range::full(like.width()),
         }
     }
 
-    fn arithmetic(self, opcode: Opcode, promises: Promises) -> Range {
+    fn arithmetic(self, opcode: Opcode, no_wrap: NoWrapFlags) -> Range {
         let Self { a, b, like } = self;
         let steps = (a.1 - a.0) + (b.1 - b.0);
         let mut range = match opcode {
@@ -161,9 +161,9 @@ impl Pair {
             _ => Range::full(like.width()),
         };
         for sign in [Sign::Signed, Sign::Unsigned] {
-            if promises.holds(sign) || opcode == Opcode::Mul {
+            if no_wrap.holds(sign) || opcode == Opcode::Mul {
                 let Exact { fitting, wrapped, .. } = self.exact(opcode, sign);
-                range = range.meet(if promises.holds(sign) { fitting } else { wrapped });
+                range = range.meet(if no_wrap.holds(sign) { fitting } else { wrapped });
             }
         }
         range
@@ -211,7 +211,7 @@ impl Pair {
         }
     }
 
-    fn shift(self, opcode: Opcode, promises: Promises) -> Range {
+    fn shift(self, opcode: Opcode, no_wrap: NoWrapFlags) -> Range {
         let Self { a, b, like } = self;
         let width = like.width();
         if b.0 >= width.into() {
@@ -221,8 +221,8 @@ impl Pair {
         match opcode {
             Opcode::Shl => {
                 // As a factor, the sign bit would be negative.
-                let signed = promises.signed && most < width - 1;
-                let product = Binary::Operator(Opcode::Mul, Promises { signed, ..promises });
+                let signed = no_wrap.signed && most < width - 1;
+                let product = Binary::Operator(Opcode::Mul, NoWrapFlags { signed, ..no_wrap });
                 product.apply(self.span(a), self.span((1 << least, 1 << most)))
             }
             Opcode::AShr if self.is_negative(a) => {

@@ -35,25 +35,32 @@ bool SsaHasCompilerBarrier(Module *M) {
 
 void SsaBuildCompilerBarrier(Instruction *Before) {
   IRBuilder<> B(Before);
-  Triple T(Before->getModule()->getTargetTriple());
-  // For such a fence, other back ends emit an instruction or a call, or crash.
-  if (T.getArch() == Triple::UnknownArch || T.isX86() || T.isAArch64() ||
-      T.isRISCV() || T.isSystemZ() || T.isLoongArch() || T.isAMDGCN()) {
-    B.CreateFence(AtomicOrdering::SequentiallyConsistent,
-                  SyncScope::SingleThread);
-    return;
-  }
+  B.setIsFPConstrained(
+      Before->getFunction()->hasFnAttribute(Attribute::StrictFP));
   auto *Ty = FunctionType::get(B.getVoidTy(), false);
-  B.CreateCall(InlineAsm::get(Ty, "", "~{memory}", /*hasSideEffects=*/true))
-      ->setDoesNotThrow();
+  CallInst *Call = B.CreateCall(
+      InlineAsm::get(Ty, "", "~{memory}", /*hasSideEffects=*/true));
+  Call->setDoesNotThrow();
+  Call->addFnAttr(Attribute::WillReturn);
 }
 
 bool SsaIsCompilerBarrier(Instruction *I) {
-  if (auto *Fence = dyn_cast<FenceInst>(I))
-    return Fence->getOrdering() == AtomicOrdering::SequentiallyConsistent;
   auto *Call = dyn_cast<CallInst>(I);
-  return Call && Call->isInlineAsm() &&
+  auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  return Asm && Asm->getAsmString().empty() &&
          Call->getMemoryEffects() == MemoryEffects::unknown();
+}
+
+/// Other back ends emit an instruction or a call for such a fence, or crash.
+bool SsaHasFreeFence(Module *M) {
+  Triple T(M->getTargetTriple());
+  return T.getArch() == Triple::UnknownArch || T.isX86() || T.isAArch64() ||
+         T.isRISCV() || T.isSystemZ() || T.isLoongArch() || T.isAMDGCN();
+}
+
+void SsaBuildFreeFence(Instruction *Before) {
+  IRBuilder<>(Before).CreateFence(AtomicOrdering::SequentiallyConsistent,
+                                  SyncScope::SingleThread);
 }
 
 void SsaDeclareApart(Instruction *Before, Instruction *Access,

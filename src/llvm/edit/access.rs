@@ -18,6 +18,8 @@ unsafe extern "C" {
         alignment: u32,
     ) -> Instruction<'ir>;
     safe fn SsaIsCompilerBarrier(instruction: Instruction<'_>) -> bool;
+    safe fn SsaHasFreeFence(module: Module<'_>) -> bool;
+    safe fn SsaBuildFreeFence(before: Instruction<'_>);
     safe fn SsaHasCompilerBarrier(module: Module<'_>) -> bool;
     safe fn SsaBuildCompilerBarrier(at: Instruction<'_>);
     fn SsaBuildIfThen<'ir>(at: Instruction<'ir>, test: Value<'ir>) -> Instruction<'ir>;
@@ -51,10 +53,16 @@ impl<'ir> Builder<'ir> {
         Self { before: unsafe { SsaBuildIfThen(self.before, test) } }
     }
 
-    /// Adds an instruction that no pass moves an access across, and that makes no machine code.
+    /// Adds an empty `asm`. No pass moves an access across it, unless that is to a private object.
     pub fn compiler_barrier(self) {
         assert!(self.before.block().function().module().has_compiler_barrier());
         SsaBuildCompilerBarrier(self.before);
+    }
+
+    /// Adds a fence that no pass moves any access across, and that makes no machine code.
+    pub fn free_fence(self) {
+        assert!(self.before.block().function().module().has_free_fence());
+        SsaBuildFreeFence(self.before);
     }
 
     /// Opens an alias scope, in which `access` touches nothing that any of `others` does.
@@ -68,6 +76,11 @@ impl Module<'_> {
     /// Whether its target has a [`Builder::compiler_barrier`].
     pub(crate) fn has_compiler_barrier(self) -> bool {
         SsaHasCompilerBarrier(self)
+    }
+
+    /// Whether its target has a [`Builder::free_fence`].
+    pub(crate) fn has_free_fence(self) -> bool {
+        SsaHasFreeFence(self)
     }
 }
 

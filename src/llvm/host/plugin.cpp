@@ -27,18 +27,32 @@ static bool registerOnce(PassBuilder &PB) {
   return true;
 }
 
+/// LLVM 19 gives its callbacks no phase.
+static bool isPreLink(ThinOrFullLTOPhase Phase = ThinOrFullLTOPhase::None) {
+  return Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+         Phase == ThinOrFullLTOPhase::FullLTOPreLink;
+}
+
 static void registerPoints(PassBuilder &PB, const ssa::Session &S) {
+  // The point before the vectorisers is not told of the phase, but lies between
+  // two that are.
+  auto WillLink = std::make_shared<bool>(false);
+  PB.registerOptimizerEarlyEPCallback(
+      [WillLink](auto &, OptimizationLevel, auto... Phase) {
+        *WillLink = isPreLink(Phase...);
+      });
   auto At = [&](SsaPoint Point) {
-    return [&PB, S, Point](auto &PM, OptimizationLevel Level, auto... Phase) {
-      bool WillLink = ((Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
-                        Phase == ThinOrFullLTOPhase::FullLTOPreLink) ||
-                       ...);
+    return [&PB, S, Point, WillLink](auto &PM, OptimizationLevel Level,
+                                     auto... Phase) {
+      bool WasTold = std::exchange(*WillLink, false);
+      bool IsPreLink =
+          Point == SsaPoint::BeforeVectorize ? WasTold : isPreLink(Phase...);
       auto Add = [&](const SsaAddition *A) {
         if (Error E = PB.parsePassPipeline(PM, A->Pipeline.ref()))
           A->Fail(SsaText::of(toString(std::move(E))));
       };
       S(&SsaCallbacks::Extend,
-        SsaSituation{Point, uint8_t(Level.getSpeedupLevel()), WillLink},
+        SsaSituation{Point, uint8_t(Level.getSpeedupLevel()), IsPreLink},
         SsaSink<const SsaAddition *>::of(Add));
     };
   };

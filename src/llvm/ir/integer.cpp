@@ -20,8 +20,8 @@ struct Wide {
   }
 };
 
-/// `Promises` in integer.rs.
-struct Promises {
+/// `NoWrapFlags` in integer.rs.
+struct NoWrapFlags {
   bool NoSignedWrap, NoUnsignedWrap;
 };
 
@@ -42,14 +42,14 @@ Value *SsaWideConstant(Type *Ty, Wide Number) {
   return ConstantInt::get(Ty, Bits.zextOrTrunc(Ty->getIntegerBitWidth()));
 }
 
-void SsaWrapPromises(Instruction *I, Promises *P) {
+void SsaNoWrapFlags(Instruction *I, NoWrapFlags *P) {
   if (isa<OverflowingBinaryOperator, TruncInst>(I))
     *P = {I->hasNoSignedWrap(), I->hasNoUnsignedWrap()};
   else if (isa<ZExtInst>(I))
     *P = {I->hasNonNeg(), false};
 }
 
-void SsaDropIntegerPromises(Instruction *I) {
+void SsaDropIntegerFlags(Instruction *I) {
   if (I->getType()->isIntegerTy())
     I->dropPoisonGeneratingFlags();
   if (auto *Call = dyn_cast<CallBase>(I))

@@ -10,8 +10,8 @@ use crate::llvm::{Instruction, Intrinsic, Opcode, Type, Value};
 
 unsafe extern "C" {
     safe fn SsaWideInteger(value: Value<'_>, number: &mut Wide) -> bool;
-    safe fn SsaWrapPromises(instruction: Instruction<'_>, promises: &mut Promises);
-    safe fn SsaDropIntegerPromises(instruction: Instruction<'_>);
+    safe fn SsaNoWrapFlags(instruction: Instruction<'_>, no_wrap: &mut NoWrapFlags);
+    safe fn SsaDropIntegerFlags(instruction: Instruction<'_>);
     safe fn SsaSwitchCases<'ir>(instruction: Instruction<'ir>, sink: Sink<'_, Value<'ir>>);
     fn SsaWideConstant<'ir>(ty: Type<'ir>, number: Wide) -> Value<'ir>;
     fn SsaDeclaredRanges(value: Value<'_>, sink: Sink<'_, Wide>);
@@ -116,14 +116,14 @@ impl fmt::Display for Relation {
 /// The readings under which an instruction's result is poison unless it is exact.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
-pub(crate) struct Promises {
+pub(crate) struct NoWrapFlags {
     /// `nsw`, or `nneg` on a `zext`.
     pub signed: bool,
     /// `nuw`.
     pub unsigned: bool,
 }
 
-impl Promises {
+impl NoWrapFlags {
     pub fn holds(self, sign: Sign) -> bool {
         if sign == Sign::Signed { self.signed } else { self.unsigned }
     }
@@ -182,15 +182,15 @@ impl<'ir> Instruction<'ir> {
         })
     }
 
-    pub(crate) fn promises(self) -> Promises {
-        let mut promises = Promises::default();
-        SsaWrapPromises(self, &mut promises);
-        promises
+    pub(crate) fn no_wrap(self) -> NoWrapFlags {
+        let mut no_wrap = NoWrapFlags::default();
+        SsaNoWrapFlags(self, &mut no_wrap);
+        no_wrap
     }
 
     /// Drops the flags that may make its integer result poison, and the ranges of what it passes.
-    pub(crate) fn drop_integer_promises(self) {
-        SsaDropIntegerPromises(self);
+    pub(crate) fn drop_integer_flags(self) {
+        SsaDropIntegerFlags(self);
     }
 
     /// If it is a `switch`, the value that leads to each successor after the default.

@@ -107,7 +107,7 @@ bool SsaPromisesNoMore(Instruction *I, Instruction *Than) {
          });
 }
 
-void SsaIntersectPromises(Instruction *I, Instruction *With) {
+void SsaIntersectAnnotations(Instruction *I, Instruction *With) {
   I->andIRFlags(With);
   forEachValuePromise(I, [&](unsigned Index, Attribute Promise) {
     if (!hasPromise(With, Index, Promise))
@@ -190,7 +190,7 @@ Instruction *SsaSpeculate(Instruction *I, Value *const *Operands,
   return Copy;
 }
 
-void SsaDropPromises(Instruction *I) {
+void SsaDropPoisonAnnotations(Instruction *I) {
   I->dropPoisonGeneratingAnnotations();
   forEachValuePromise(I, [&](unsigned Index, Attribute Promise) {
     cast<CallBase>(I)->removeAttributeAtIndex(Index, Promise.getKindAsEnum());

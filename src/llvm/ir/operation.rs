@@ -11,7 +11,7 @@ unsafe extern "C" {
     safe fn SsaIsCommutative(instruction: Instruction<'_>) -> bool;
     safe fn SsaIsSameOperation(a: Instruction<'_>, b: Instruction<'_>) -> bool;
     safe fn SsaPromisesNoMore(instruction: Instruction<'_>, than: Instruction<'_>) -> bool;
-    safe fn SsaIntersectPromises(instruction: Instruction<'_>, with: Instruction<'_>);
+    safe fn SsaIntersectAnnotations(instruction: Instruction<'_>, with: Instruction<'_>);
     safe fn SsaCopyFlags(instruction: Instruction<'_>, from: Instruction<'_>);
     safe fn SsaOpcodeName(instruction: Instruction<'_>) -> Text<'static>;
     safe fn SsaPredicateName(instruction: Instruction<'_>) -> Text<'static>;
@@ -21,7 +21,7 @@ unsafe extern "C" {
     safe fn SsaCalleeExcludesFloats(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasNaNLane(value: Value<'_>) -> bool;
     safe fn SsaIsComputedConstant(value: Value<'_>) -> bool;
-    safe fn SsaDropPromises(instruction: Instruction<'_>);
+    safe fn SsaDropPoisonAnnotations(instruction: Instruction<'_>);
     safe fn SsaIsDisjoint(instruction: Instruction<'_>) -> bool;
     safe fn SsaSalvageDebugInfo(instruction: Instruction<'_>);
     fn SsaFoldLoad<'ir>(load: Instruction<'ir>, address: Value<'ir>) -> Option<Value<'ir>>;
@@ -86,13 +86,13 @@ impl<'ir> Instruction<'ir> {
     }
 
     /// Drops the flags, attributes and metadata that `other` lacks, so that this can stand in for it.
-    pub(crate) fn intersect_promises(self, other: Self) {
-        SsaIntersectPromises(self, other);
+    pub(crate) fn intersect_annotations(self, other: Self) {
+        SsaIntersectAnnotations(self, other);
     }
 
     /// Drops the flags, attributes and metadata that may make its result poison.
-    pub(crate) fn drop_promises(self) {
-        SsaDropPromises(self);
+    pub(crate) fn drop_poison_annotations(self) {
+        SsaDropPoisonAnnotations(self);
     }
 
     /// Whether it is an `or` that promises to be a sum.

@@ -80,4 +80,9 @@ impl<'ir> Phi<'ir> {
             (Value::from_raw(value), Block::from_raw(block))
         })
     }
+
+    /// The value that it takes from a predecessor.
+    pub fn incoming_from(self, block: Block<'ir>) -> Option<Value<'ir>> {
+        self.incoming().find(|&(_, from)| from == block).map(|(value, _)| value)
+    }
 }

@@ -97,12 +97,12 @@ bool SsaMaySynchronize(FunctionAnalysisManager *FAM, Instruction *I) {
 bool SsaHidesSynchronization(FunctionAnalysisManager *FAM, Instruction *I) {
   auto *Exchange = dyn_cast<AtomicCmpXchgInst>(I);
   auto *Call = dyn_cast<CallBase>(I);
-  bool SeemsHarmless =
+  // Any callee may come to seem harmless, by GlobalsAA or once it is linked.
+  bool MaySeemHarmless =
       Exchange ? !isStrongerThanMonotonic(Exchange->getSuccessOrdering())
-               : Call && !Call->onlyReadsMemory() && !Call->doesNotReturn() &&
-                     !isModAndRefSet(Call->getMemoryEffects().getModRef(
-                         IRMemLocation::Other));
-  return SeemsHarmless && SsaMaySynchronize(FAM, I);
+               : Call && !Call->isInlineAsm() && !Call->onlyReadsMemory() &&
+                     !Call->doesNotReturn();
+  return MaySeemHarmless && SsaMaySynchronize(FAM, I);
 }
 
 bool SsaMayFree(FunctionAnalysisManager *FAM, Instruction *I) {

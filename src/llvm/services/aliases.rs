@@ -101,7 +101,7 @@ impl<'ir> Host<'ir> {
         }
     }
 
-    /// Whether it may synchronise, although LLVM's own passes would move other accesses across it.
+    /// Whether it may synchronise, although LLVM's own passes might move other accesses across it.
     pub(crate) fn hides_synchronization(self, instruction: Instruction<'ir>) -> bool {
         SsaHidesSynchronization(self.analyses, instruction)
     }

@@ -44,7 +44,7 @@ void SsaForgetAnalyses(FunctionAnalysisManager *FAM, Function *F) {
   FAM->invalidate(*F, PreservedAnalyses::none());
 }
 
-bool SsaProgression(const Context &C, Value *Address, const SCEV *Parts[2]) {
+bool SsaAddRec(const Context &C, Value *Address, const SCEV *Parts[2]) {
   const SCEV *S = C.SE->getSCEV(Address);
   auto *Rec = dyn_cast<SCEVAddRecExpr>(S);
   if (C.SE->isLoopInvariant(S, C.L)) {

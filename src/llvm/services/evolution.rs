@@ -9,30 +9,30 @@ use crate::llvm::{Block, Function, Host, Instruction, Value, handle};
 unsafe extern "C" {
     safe fn SsaEvolution<'ir>(analyses: Analyses<'ir>, header: Block<'ir>) -> Evolution<'ir>;
     safe fn SsaForgetAnalyses(analyses: Analyses<'_>, function: Function<'_>);
-    safe fn SsaBackEdgeCount<'ir>(it: &Evolution<'ir>, at_most: bool) -> Option<Formula<'ir>>;
+    safe fn SsaBackEdgeCount<'ir>(it: &Evolution<'ir>, at_most: bool) -> Option<Scev<'ir>>;
     safe fn SsaMaxTripCount(it: &Evolution<'_>) -> u32;
     safe fn SsaDifference<'ir>(
         it: &Evolution<'ir>,
-        a: Formula<'ir>,
-        b: Formula<'ir>,
-    ) -> Option<Formula<'ir>>;
-    safe fn SsaSmallConstant(formula: Formula<'_>, number: &mut i32) -> bool;
+        a: Scev<'ir>,
+        b: Scev<'ir>,
+    ) -> Option<Scev<'ir>>;
+    safe fn SsaSmallConstant(scev: Scev<'_>, number: &mut i32) -> bool;
     safe fn SsaExpand<'ir>(
         it: &Evolution<'ir>,
-        formula: Formula<'ir>,
+        scev: Scev<'ir>,
         before: Instruction<'ir>,
     ) -> Value<'ir>;
-    fn SsaTimes<'ir>(it: &Evolution<'ir>, formula: Formula<'ir>, factor: i64) -> Formula<'ir>;
-    fn SsaProgression<'ir>(
+    fn SsaTimes<'ir>(it: &Evolution<'ir>, scev: Scev<'ir>, factor: i64) -> Scev<'ir>;
+    fn SsaAddRec<'ir>(
         it: &Evolution<'ir>,
         address: Value<'ir>,
-        parts: &mut [Option<Formula<'ir>>; 2],
+        parts: &mut [Option<Scev<'ir>>; 2],
     ) -> bool;
 }
 
 handle! {
     /// A `SCEV`. It holds as long as the [`Evolution`] that made it.
-    pub(crate) struct Formula(c_void)
+    pub(crate) struct Scev(c_void)
 }
 
 /// ScalarEvolution's view of one loop. It holds until the function's control flow changes.
@@ -46,9 +46,9 @@ pub(crate) struct Evolution<'ir> {
 
 /// An address that is `start + trip * step`. Both can be computed before the loop.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Progression<'ir> {
-    pub start: Formula<'ir>,
-    pub step: Formula<'ir>,
+pub(crate) struct AddRec<'ir> {
+    pub start: Scev<'ir>,
+    pub step: Scev<'ir>,
 }
 
 impl<'ir> Host<'ir> {
@@ -65,21 +65,21 @@ impl<'ir> Host<'ir> {
 }
 
 impl<'ir> Evolution<'ir> {
-    pub fn progression(self, address: Value<'ir>) -> Option<Progression<'ir>> {
+    pub fn add_rec(self, address: Value<'ir>) -> Option<AddRec<'ir>> {
         assert!(address.ty().is_pointer());
         let mut parts = [None; 2];
         // SAFETY: ScalarEvolution takes any pointer.
-        unsafe { SsaProgression(&self, address, &mut parts) }.then_some(())?;
-        Some(Progression { start: parts[0]?, step: parts[1]? })
+        unsafe { SsaAddRec(&self, address, &mut parts) }.then_some(())?;
+        Some(AddRec { start: parts[0]?, step: parts[1]? })
     }
 
     /// How often the back edge is taken, if that can be computed before the loop in 64 bits.
-    pub fn back_edge_count(self) -> Option<Formula<'ir>> {
+    pub fn back_edge_count(self) -> Option<Scev<'ir>> {
         SsaBackEdgeCount(&self, false)
     }
 
     /// A bound on that, which leaves out the exits that only the data decide.
-    pub fn max_back_edge_count(self) -> Option<Formula<'ir>> {
+    pub fn max_back_edge_count(self) -> Option<Scev<'ir>> {
         SsaBackEdgeCount(&self, true)
     }
 
@@ -88,23 +88,23 @@ impl<'ir> Evolution<'ir> {
     }
 
     /// How many bytes `a` starts after `b`, if both derive from one pointer.
-    pub fn gap(self, a: Progression<'ir>, b: Progression<'ir>) -> Option<Formula<'ir>> {
+    pub fn gap(self, a: AddRec<'ir>, b: AddRec<'ir>) -> Option<Scev<'ir>> {
         SsaDifference(&self, a.start, b.start)
     }
 
-    /// How many bytes a progression moves in some trips.
-    pub fn advance(self, progression: Progression<'ir>, trips: i64) -> Formula<'ir> {
+    /// How many bytes a recurrence moves in some trips.
+    pub fn advance(self, add_rec: AddRec<'ir>, trips: i64) -> Scev<'ir> {
         // SAFETY: a step is an integer.
-        unsafe { SsaTimes(&self, progression.step, trips) }
+        unsafe { SsaTimes(&self, add_rec.step, trips) }
     }
 
-    /// Adds the instructions that compute a formula, before the end of the loop's preheader.
-    pub fn expand(self, formula: Formula<'ir>, preheader: Block<'ir>) -> Value<'ir> {
-        SsaExpand(&self, formula, preheader.terminator())
+    /// Adds the instructions that compute an expression, before the end of the loop's preheader.
+    pub fn expand(self, scev: Scev<'ir>, preheader: Block<'ir>) -> Value<'ir> {
+        SsaExpand(&self, scev, preheader.terminator())
     }
 }
 
-impl Formula<'_> {
+impl Scev<'_> {
     /// Its value, if that is a constant of at most 32 bits.
     pub fn as_constant(self) -> Option<i64> {
         let mut number = 0;

@@ -53,7 +53,7 @@ impl<'ir> Snapshot<'ir> {
             return Err(format!("{} still reads a demoted phi", operand.user().spell()));
         }
 
-        let mut prover = Prover {
+        let mut checker = Checker {
             dominance,
             old: &self.instructions,
             original_operands: self.operands.iter().copied().collect(),
@@ -63,13 +63,13 @@ impl<'ir> Snapshot<'ir> {
         };
         for store in dominance.preorder().flat_map(Block::instructions) {
             if store.opcode() == Opcode::Store && !self.instructions.contains(&store) {
-                prover.stores.entry((store.block(), store.operand(1))).or_default().push(store);
+                checker.stores.entry((store.block(), store.operand(1))).or_default().push(store);
             }
         }
         for &(operand, original) in &self.operands {
             let now = operand.value();
             if now != original
-                && !(dominance.dominates_use(now, operand) && prover.prove(now, original))
+                && !(dominance.dominates_use(now, operand) && checker.prove(now, original))
             {
                 let names = Names::new(function);
                 return Err(format!("{} may not hold {}", names.of(now), names.of(original)));
@@ -79,7 +79,7 @@ impl<'ir> Snapshot<'ir> {
     }
 }
 
-struct Prover<'a, 'ir> {
+struct Checker<'a, 'ir> {
     dominance: &'a Dominance<'ir>,
     old: &'a FxHashSet<Instruction<'ir>>,
     original_operands: FxHashMap<Use<'ir>, Value<'ir>>,
@@ -89,7 +89,7 @@ struct Prover<'a, 'ir> {
     pending: Vec<Claim<'ir>>,
 }
 
-impl<'ir> Prover<'_, 'ir> {
+impl<'ir> Checker<'_, 'ir> {
     fn prove(&mut self, found: Value<'ir>, expected: Value<'ir>) -> bool {
         let mut holds = self.require_equal(found, expected);
         while holds && let Some(claim) = self.pending.pop() {

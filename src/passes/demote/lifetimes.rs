@@ -1,6 +1,6 @@
 //! Where each demoted value needs a slot to itself.
 //!
-//! A *tenancy* is a set of block starts and ends, each with the value that must be in the slot
+//! A *live interval* is a set of block starts and ends, each with the value that must be in the slot
 //! there. A phi has one for its *arrival*, from the ends of its predecessors to the start of its
 //! block. A value has one for its *stay*, from the end of its block to the last block that reads it.
 
@@ -17,8 +17,8 @@ use crate::llvm::Value;
 const STEPS_PER_ITEM: usize = 64;
 
 index_type! {
-    /// The index of a tenancy.
-    pub struct Tenancy
+    /// The index of a live interval.
+    pub struct IntervalId
 }
 
 pub fn start_of(block: Rank) -> u32 {
@@ -29,17 +29,17 @@ pub fn end_of(block: Rank) -> u32 {
     2 * block.raw() + 1
 }
 
-/// The tenancies of one value. They are the same one unless they interfere.
+/// The live intervals of one value. They are the same one unless they interfere.
 #[derive(Clone, Copy)]
-pub struct Tenancies {
-    pub arrival: Option<Tenancy>,
-    pub stay: Option<Tenancy>,
+pub struct ValueIntervals {
+    pub arrival: Option<IntervalId>,
+    pub stay: Option<IntervalId>,
 }
 
 pub struct LiveRanges<'ir> {
-    pub of_value: IndexVec<ValueId, Tenancies>,
+    pub of_value: IndexVec<ValueId, ValueIntervals>,
     /// Each with the value that it is for.
-    pub tenancies: IndexVec<Tenancy, (ValueId, Occupancy<Value<'ir>>)>,
+    pub intervals: IndexVec<IntervalId, (ValueId, Occupancy<Value<'ir>>)>,
     pub is_approximate: bool,
 }
 
@@ -52,7 +52,7 @@ impl<'ir> LiveRanges<'ir> {
         let copied_in = Lists::<ValueId, Rank>::grouped(plan.values.len(), copied_in);
         let mut finder = StayFinder::new(dominance);
 
-        let mut tenancies = IndexVec::with_capacity(plan.values.len());
+        let mut intervals = IndexVec::with_capacity(plan.values.len());
         let of_value = plan.values.iter_enumerated().map(|(id, value)| {
             let reads = plan.reads[id].iter().filter(|_| value.is_reloaded).map(|read| read.block);
             let copies = copied_in[id].iter().filter(|_| value.is_reloaded || plan.keeps_sources);
@@ -62,13 +62,13 @@ impl<'ir> LiveRanges<'ir> {
             let may_join = !isolates || value.instruction.block().is_catchswitch();
             let is_joined =
                 may_join && arrival.as_mut().zip(stay.as_mut()).is_some_and(|(a, b)| a.absorb(b));
-            let mut add = |occupancy| tenancies.push((id, occupancy));
+            let mut add = |occupancy| intervals.push((id, occupancy));
             let arrival = arrival.map(&mut add);
             let stay =
                 if is_joined { arrival } else { stay.filter(|_| value.is_reloaded).map(add) };
-            Tenancies { arrival, stay }
+            ValueIntervals { arrival, stay }
         });
-        Self { of_value: of_value.collect(), tenancies, is_approximate: finder.is_approximate }
+        Self { of_value: of_value.collect(), intervals, is_approximate: finder.is_approximate }
     }
 }
 

@@ -86,7 +86,7 @@ pub fn block_of<'ir>(dominance: &Dominance<'ir>, rank: Rank) -> Block<'ir> {
     dominance.cfg().block(dominance.tree().node(rank))
 }
 
-/// One store for each slot and block where a tenancy begins, unless the slot has the value already.
+/// One store for each slot and block where a live interval begins, unless the slot has the value already.
 fn needed_stores<'ir>(
     dominance: &Dominance<'ir>,
     plan: &Plan<'ir>,

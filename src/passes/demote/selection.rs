@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{Options, Scope};
-use crate::analysis::{Dominance, evolution_can_handle};
+use crate::analysis::Dominance;
+use crate::analysis::loops::suits_scalar_evolution;
 use crate::graph::{Loop, Loops};
 use crate::llvm::{Block, Function, Host, Instruction, Opcode, Phi, Remark, Value};
 
@@ -86,7 +87,7 @@ fn induction_variables<'ir>(
         return Vec::new();
     }
     let loops = Loops::new(dominance.graph(), dominance.tree());
-    let asks_evolution = options.keep_ivs && evolution_can_handle(dominance, &loops);
+    let asks_evolution = options.keep_ivs && suits_scalar_evolution(dominance, &loops);
     if options.keep_ivs && !asks_evolution {
         let message = "only canonical induction variables are kept: the function is too large";
         host.remark(Remark::missed("Budget", function.entry().terminator(), message.to_owned()));

@@ -1,4 +1,4 @@
-//! Puts tenancies together in slots.
+//! Puts live intervals together in slots.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -7,7 +7,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Share;
-use super::lifetimes::{LiveRanges, Tenancies, Tenancy};
+use super::lifetimes::{IntervalId, LiveRanges, ValueIntervals};
 use super::plan::{Plan, ValueId};
 use crate::graph::{Occupancy, UnionFind, index_type};
 use crate::llvm::{Type, Value};
@@ -21,8 +21,8 @@ index_type! {
 }
 
 pub struct Slots<'ir> {
-    of_value: IndexVec<ValueId, Tenancies>,
-    of_tenancy: IndexVec<Tenancy, SlotId>,
+    of_value: IndexVec<ValueId, ValueIntervals>,
+    of_interval: IndexVec<IntervalId, SlotId>,
     /// Each with its first value.
     pub contents: IndexVec<SlotId, (ValueId, Occupancy<Value<'ir>>)>,
 }
@@ -34,12 +34,12 @@ impl<'ir> Slots<'ir> {
 
     /// The slot in which a phi's predecessors leave its value.
     pub fn arrival(&self, value: ValueId) -> Option<SlotId> {
-        self.of_value[value].arrival.map(|tenancy| self.of_tenancy[tenancy])
+        self.of_value[value].arrival.map(|interval| self.of_interval[interval])
     }
 
     /// The slot in which later blocks find a value.
     pub fn stay(&self, value: ValueId) -> Option<SlotId> {
-        self.of_value[value].stay.map(|tenancy| self.of_tenancy[tenancy])
+        self.of_value[value].stay.map(|interval| self.of_interval[interval])
     }
 
     pub fn holds(&self, slot: SlotId, point: u32, origin: Value<'ir>) -> bool {
@@ -48,7 +48,7 @@ impl<'ir> Slots<'ir> {
 }
 
 pub fn assign<'ir>(plan: &Plan<'ir>, ranges: LiveRanges<'ir>, share: Share) -> Slots<'ir> {
-    let sets = UnionFind::new(ranges.tenancies.len());
+    let sets = UnionFind::new(ranges.intervals.len());
     let mut groups = Groups { plan, ranges, sets, refused: FxHashSet::default() };
     if share >= Share::Trivial {
         groups.share_trivial_phis();
@@ -66,17 +66,17 @@ struct Groups<'a, 'ir> {
     plan: &'a Plan<'ir>,
     /// A group's occupancy is with its representative.
     ranges: LiveRanges<'ir>,
-    sets: UnionFind<Tenancy>,
-    refused: FxHashSet<[Tenancy; 2]>,
+    sets: UnionFind<IntervalId>,
+    refused: FxHashSet<[IntervalId; 2]>,
 }
 
 impl<'ir> Groups<'_, 'ir> {
     /// Merges two groups into the earlier one, unless they interfere.
-    fn merge(&mut self, a: Tenancy, b: Tenancy) -> bool {
+    fn merge(&mut self, a: IntervalId, b: IntervalId) -> bool {
         let (a, b) = (self.sets.find(a), self.sets.find(b));
         let (first, second) = (a.min(b), a.max(b));
         let Ok([kept, gone]) =
-            self.ranges.tenancies.raw.get_disjoint_mut([first.index(), second.index()])
+            self.ranges.intervals.raw.get_disjoint_mut([first.index(), second.index()])
         else {
             return true;
         };
@@ -89,8 +89,8 @@ impl<'ir> Groups<'_, 'ir> {
         merged
     }
 
-    fn tenancy_of_source(&self, source: Option<ValueId>) -> Option<Tenancy> {
-        let Tenancies { arrival, stay } = self.ranges.of_value[source?];
+    fn interval_of_source(&self, source: Option<ValueId>) -> Option<IntervalId> {
+        let ValueIntervals { arrival, stay } = self.ranges.of_value[source?];
         stay.or(arrival)
     }
 
@@ -109,7 +109,7 @@ impl<'ir> Groups<'_, 'ir> {
             for transfer in &plan.transfers[id] {
                 let holder =
                     *holders.entry((transfer.block, plan.moved(transfer))).or_insert(arrival);
-                let own = self.tenancy_of_source(transfer.source_id);
+                let own = self.interval_of_source(transfer.source_id);
                 if is_copy(&id) && !own.is_some_and(|own| self.merge(own, arrival)) {
                     self.merge(holder, arrival);
                 }
@@ -125,7 +125,7 @@ impl<'ir> Groups<'_, 'ir> {
                 let Some(arrival) = self.ranges.of_value[id].arrival else { continue };
                 for transfer in transfers {
                     if (transfer.block >= plan.values[id].block) == back_edges
-                        && let Some(source) = self.tenancy_of_source(transfer.source_id)
+                        && let Some(source) = self.interval_of_source(transfer.source_id)
                     {
                         self.merge(source, arrival);
                     }
@@ -137,13 +137,13 @@ impl<'ir> Groups<'_, 'ir> {
     /// Takes the groups in the order in which they start, which for SSA values is the order in
     /// which greedy colouring needs the fewest colours.
     fn colour(&mut self) {
-        let starts = self.ranges.tenancies.iter_enumerated();
+        let starts = self.ranges.intervals.iter_enumerated();
         let mut order: Vec<_> =
             starts.filter_map(|(id, (_, it))| Some((it.start()?, id))).collect();
         order.sort_unstable();
         let mut palettes: FxHashMap<Type<'ir>, Palette> = FxHashMap::default();
         for (start, group) in order {
-            let ty = self.plan.values[self.ranges.tenancies[group].0].instruction.ty();
+            let ty = self.plan.values[self.ranges.intervals[group].0].instruction.ty();
             let palette = palettes.entry(ty).or_default();
             while let Some(&Reverse((_, colour))) = palette.busy.peek().filter(|it| it.0.0 <= start)
             {
@@ -156,12 +156,12 @@ impl<'ir> Groups<'_, 'ir> {
         }
     }
 
-    fn join_idle_colour(&mut self, palette: &mut Palette, start: u32, group: Tenancy) -> bool {
+    fn join_idle_colour(&mut self, palette: &mut Palette, start: u32, group: IntervalId) -> bool {
         let mut probes = 0;
         while probes < palette.idle.len().min(MAX_PROBES) {
             let index = palette.idle.len() - 1 - probes;
             let colour = self.sets.find(palette.idle[index]);
-            if let Some(segment) = self.ranges.tenancies[colour].1.at(start) {
+            if let Some(segment) = self.ranges.intervals[colour].1.at(start) {
                 palette.busy.push(Reverse((segment.end, palette.idle.remove(index))));
             } else if self.merge(colour, group) {
                 return true;
@@ -173,21 +173,21 @@ impl<'ir> Groups<'_, 'ir> {
     }
 
     fn into_slots(mut self) -> Slots<'ir> {
-        let mut of_tenancy = index_vec![SlotId::new(0); self.ranges.tenancies.len()];
+        let mut of_interval = index_vec![SlotId::new(0); self.ranges.intervals.len()];
         let mut contents = IndexVec::new();
-        for (tenancy, own) in self.ranges.tenancies.into_iter_enumerated() {
-            let first = self.sets.find(tenancy);
-            of_tenancy[tenancy] =
-                if first == tenancy { contents.push(own) } else { of_tenancy[first] };
+        for (interval, own) in self.ranges.intervals.into_iter_enumerated() {
+            let first = self.sets.find(interval);
+            of_interval[interval] =
+                if first == interval { contents.push(own) } else { of_interval[first] };
         }
-        Slots { of_value: self.ranges.of_value, of_tenancy, contents }
+        Slots { of_value: self.ranges.of_value, of_interval, contents }
     }
 }
 
 /// The slots of one type, as the sweep finds them.
 #[derive(Default)]
 struct Palette {
-    idle: Vec<Tenancy>,
+    idle: Vec<IntervalId>,
     /// Each with the point up to which it is known to be taken.
-    busy: BinaryHeap<Reverse<(u32, Tenancy)>>,
+    busy: BinaryHeap<Reverse<(u32, IntervalId)>>,
 }

@@ -2,11 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::algebra::{Meaning, Polynomial};
-use super::demands::Demand;
+use super::algebra::SymbolKind;
 use super::overlap;
 use super::plan::Plan;
-use crate::analysis::evolution_can_handle;
+use super::runtime_checks::RuntimeCheck;
+use crate::analysis::Polynomial;
+use crate::analysis::loops::cost::{self, COUNTED_TRIPS, DRAINING_TRIPS, UNCOUNTED_TRIPS};
 use crate::graph::Loop;
 use crate::llvm::{Block, Instruction, Opcode};
 
@@ -25,7 +26,6 @@ const RELOAD: f64 = 3.0;
 /// A load that only moves out of the loop, where other loops surround the nest. Their values
 /// compete with it for a register, and it may well come from the stack instead.
 const CROWDED_LOAD: f64 = 0.5;
-const CALL: f64 = 12.0;
 /// The share of its work that a loop is taken to lose once it can be vectorised.
 const VECTOR_SHARE: f64 = 0.5;
 /// The share of its work that is left of a loop which is vectorised with or without a guard. The
@@ -34,13 +34,8 @@ const VECTORISED: f64 = 0.125;
 /// A vectoriser does well on accesses that skip at most so many elements.
 const MAX_VECTOR_STRIDE: u128 = 4;
 
-/// Without a profile, the trips of a counted loop, of one that the data end, and of one that drains
-/// a bit buffer.
-const COUNTED_TRIPS: f64 = 32.0;
-const UNCOUNTED_TRIPS: f64 = 6.0;
-const DRAINING_TRIPS: f64 = 2.0;
 /// The fewest trips that a guard asks for, and the most.
-const DEMANDED_TRIPS: (f64, f64) = (4.0, 8.0);
+const REQUIRED_TRIPS: (f64, f64) = (4.0, 8.0);
 
 #[derive(Default)]
 pub struct Cost<'ir> {
@@ -55,24 +50,25 @@ pub struct Cost<'ir> {
 }
 
 impl<'ir> Cost<'ir> {
-    pub fn new(plan: &mut Plan<'_, '_, 'ir>) -> Self {
+    pub fn new(plan: &mut Plan<'_, 'ir>) -> Self {
         let (nest, runs) = (plan.algebra.nest, count_runs(plan));
-        let size_of = |block: Block<'ir>| block.instructions().map(price).sum::<f64>();
+        let size_of =
+            |block: Block<'ir>| f64::from(block.instructions().map(cost::size).sum::<u32>());
         let work_of =
             |id| nest.blocks_of(id).map(|block| runs[&block] * size_of(block)).sum::<f64>();
         let mut saving: f64 = plan.dropped.iter().map(|it| CHECK * runs[&it.branch.block()]).sum();
-        for cell in plan.cells.iter() {
+        for location in plan.locations.iter() {
             let worth = |access: Instruction<'ir>| match access.opcode() {
                 Opcode::Store => STORE,
-                _ if cell.is_written() => RELOAD,
-                _ if nest.loops.parent(nest.root).is_some() => CROWDED_LOAD,
+                _ if location.is_written() => RELOAD,
+                _ if nest.forest.parent(nest.root).is_some() => CROWDED_LOAD,
                 _ => 1.0,
             };
-            let gone = cell.accesses.iter().filter(|&&it| plan.removes(it));
+            let gone = location.accesses.iter().filter(|&&it| plan.removes(it));
             saving += gone.map(|&it| runs[&it.block()] * worth(it)).sum::<f64>();
-            let entries = runs.get(&nest.entry(cell.scope).from).unwrap_or(&1.0);
-            saving -=
-                entries * (f64::from(cell.needs_load()) + STORE * f64::from(cell.is_written()));
+            let entries = runs.get(&nest.entry(location.scope).from).unwrap_or(&1.0);
+            saving -= entries
+                * (f64::from(location.needs_load()) + STORE * f64::from(location.is_written()));
         }
         let mut work = work_of(nest.root);
         for id in nest.all_loops() {
@@ -102,7 +98,7 @@ impl<'ir> Cost<'ir> {
     }
 
     /// That the loops run long enough to repay the guard. A sum of their trips is quick to test.
-    pub fn enough_trips(&self, plan: &mut Plan<'_, '_, 'ir>) -> Option<Demand> {
+    pub fn enough_trips(&self, plan: &mut Plan<'_, 'ir>) -> Option<RuntimeCheck> {
         let (nest, mut sum) = (plan.algebra.nest, Polynomial::from(1));
         for id in nest.all_loops() {
             let last = plan.algebra.counted_last_trip(id).filter(|it| plan.algebra.is_fixed(it))?;
@@ -110,25 +106,24 @@ impl<'ir> Cost<'ir> {
         }
         let most_runs = nest.blocks.iter().map(|&it| self.runs(it)).fold(1.0, f64::max);
         let trips =
-            (self.guard * most_runs / self.saving).clamp(DEMANDED_TRIPS.0, DEMANDED_TRIPS.1);
+            (self.guard * most_runs / self.saving).clamp(REQUIRED_TRIPS.0, REQUIRED_TRIPS.1);
         let margin = sum.plus(-trips as i128);
-        margin.as_constant().is_none().then_some(Demand::NotNegative(margin))
+        margin.as_constant().is_none().then_some(RuntimeCheck::NotNegative(margin))
     }
 }
 
-fn ratio<'ir>(plan: &Plan<'_, '_, 'ir>, block: Block<'ir>, to: Block<'ir>) -> f64 {
+fn ratio<'ir>(plan: &Plan<'_, 'ir>, block: Block<'ir>, to: Block<'ir>) -> f64 {
     let host = plan.algebra.nest.host;
     host.frequency(block) / host.frequency(to)
 }
 
-fn count_runs<'ir>(plan: &mut Plan<'_, '_, 'ir>) -> FxHashMap<Block<'ir>, f64> {
+fn count_runs<'ir>(plan: &mut Plan<'_, 'ir>) -> FxHashMap<Block<'ir>, f64> {
     let (nest, mut runs) = (plan.algebra.nest, FxHashMap::default());
-    let may_evolve = evolution_can_handle(nest.dominance, nest.loops);
     for &block in &nest.blocks {
         let id = nest.loop_of(block);
         let count = match nest.header(id) {
             header if header == block => {
-                runs.get(&nest.entry(id).from).unwrap_or(&1.0) * trips(plan, id, may_evolve)
+                runs.get(&nest.entry(id).from).unwrap_or(&1.0) * trips(plan, id)
             }
             header => runs[&header] * ratio(plan, block, header),
         };
@@ -138,7 +133,7 @@ fn count_runs<'ir>(plan: &mut Plan<'_, '_, 'ir>) -> FxHashMap<Block<'ir>, f64> {
 }
 
 /// By profile or by guess, unless the loop itself allows fewer.
-fn trips(plan: &mut Plan<'_, '_, '_>, id: Loop, may_evolve: bool) -> f64 {
+fn trips(plan: &mut Plan<'_, '_>, id: Loop) -> f64 {
     let (nest, header) = (plan.algebra.nest, plan.algebra.nest.header(id));
     let last = plan.algebra.counted_last_trip(id);
     let guess = match &last {
@@ -147,48 +142,34 @@ fn trips(plan: &mut Plan<'_, '_, '_>, id: Loop, may_evolve: bool) -> f64 {
         Some(_) => COUNTED_TRIPS,
         None => UNCOUNTED_TRIPS,
     };
-    let known = may_evolve.then(|| nest.host.evolution(header).max_trip_count());
     let limits = [
-        known.flatten().map(f64::from),
+        nest.max_trip_count(nest.host, id).map(f64::from),
         last.map(|it| plan.algebra.interval(&it).high as f64 + 1.0),
     ];
     limits.into_iter().flatten().fold(guess, f64::min).max(1.0)
 }
 
 /// Whether the counter takes large steps that no address follows, as one of bits does.
-fn drains_bits(plan: &mut Plan<'_, '_, '_>, id: Loop, last: &Polynomial) -> bool {
-    let divisor = |symbol| match plan.algebra.meaning(symbol) {
-        Meaning::Quotient(_, divisor) => divisor.as_constant().filter(|&it| it >= 7),
+fn drains_bits(plan: &mut Plan<'_, '_>, id: Loop, last: &Polynomial) -> bool {
+    let divisor = |symbol| match plan.algebra.kind(symbol) {
+        SymbolKind::Quotient(_, divisor) => divisor.as_constant().filter(|&it| it >= 7),
         _ => None,
     };
     let Some(divisor) = last.symbols().find_map(divisor) else { return false };
     strides(plan, id).into_iter().all(|(step, _)| step.is_some_and(|it| it.abs() < divisor))
 }
 
-/// For each access of a loop that is in no cell, its constant step if it has one, and its size.
-fn strides(plan: &mut Plan<'_, '_, '_>, id: Loop) -> Vec<(Option<i128>, u32)> {
-    let Plan { algebra, cells, .. } = plan;
-    let left = algebra.nest.accesses_of(id).filter(|it| cells.holder_of(it.instruction).is_none());
+/// For each access of a loop that is in no location, its constant step if it has one, and its size.
+fn strides(plan: &mut Plan<'_, '_>, id: Loop) -> Vec<(Option<i128>, u32)> {
+    let Plan { algebra, locations, .. } = plan;
+    let left =
+        algebra.nest.accesses_of(id).filter(|it| locations.accessed_by(it.instruction).is_none());
     let mut step = |access| overlap::step(algebra, access, id)?.1.as_constant();
     left.map(|it| (step(it.instruction), it.effects.plain_bytes)).collect()
 }
 
-fn price(instruction: Instruction<'_>) -> f64 {
-    match instruction.opcode() {
-        Opcode::Phi
-        | Opcode::GetElementPtr
-        | Opcode::Trunc
-        | Opcode::ZExt
-        | Opcode::SExt
-        | Opcode::ExtractValue => 0.0,
-        Opcode::Br if instruction.condition().is_none() => 0.0,
-        Opcode::Call | Opcode::Invoke if instruction.intrinsic().is_none() => CALL,
-        _ => 1.0,
-    }
-}
-
 /// Whether the plan takes from a loop a check, or a load that steers it.
-fn is_freed(plan: &Plan<'_, '_, '_>, id: Loop) -> bool {
+fn is_freed(plan: &Plan<'_, '_>, id: Loop) -> bool {
     let nest = plan.algebra.nest;
     let steers = |access: Instruction<'_>| access.ty().is_pointer() || access.ty().is_integer();
     plan.dropped.iter().any(|it| nest.contains(id, it.branch.block()))
@@ -196,7 +177,7 @@ fn is_freed(plan: &Plan<'_, '_, '_>, id: Loop) -> bool {
 }
 
 /// Whether a loop is simple, counted and dense, and has one exit once the plan has been applied.
-fn suits_vectoriser(plan: &mut Plan<'_, '_, '_>, id: Loop) -> bool {
+fn suits_vectoriser(plan: &mut Plan<'_, '_>, id: Loop) -> bool {
     let nest = plan.algebra.nest;
     let is_dropped = |block| plan.dropped.iter().any(|it| it.branch.block() == block);
     let exits =
@@ -204,20 +185,19 @@ fn suits_vectoriser(plan: &mut Plan<'_, '_, '_>, id: Loop) -> bool {
     let is_dense = |(step, bytes): (Option<i128>, u32)| {
         step.is_some_and(|it| it.unsigned_abs() <= MAX_VECTOR_STRIDE * u128::from(bytes))
     };
-    let is_call = |it: Instruction<'_>| price(it) == CALL;
     nest.is_innermost(id)
         && exits.filter(|&block| !is_dropped(block)).count() == 1
-        && !nest.blocks_of(id).flat_map(Block::instructions).any(is_call)
+        && !nest.blocks_of(id).flat_map(Block::instructions).any(cost::calls_function)
         && plan.algebra.counted_last_trip(id).is_some()
         && strides(plan, id).into_iter().all(is_dense)
 }
 
-fn guard_size(plan: &Plan<'_, '_, '_>) -> f64 {
-    let polynomials = plan.demands.0.iter().flat_map(|demand| match demand {
-        Demand::Holds(..) | Demand::OnePage(..) => Vec::new(),
-        Demand::NotNegative(value) => vec![value],
-        Demand::Apart(low, high) => vec![low, high],
+fn guard_size(plan: &Plan<'_, '_>) -> f64 {
+    let polynomials = plan.runtime_checks.iter().flat_map(|runtime_check| match runtime_check {
+        RuntimeCheck::Holds(..) | RuntimeCheck::OnePage(..) => Vec::new(),
+        RuntimeCheck::NotNegative(value) => vec![value],
+        RuntimeCheck::Apart(low, high) => vec![low, high],
     });
     let monomials = FxHashSet::from_iter(polynomials.flat_map(Polynomial::parts).map(|it| it.0));
-    (3 * plan.demands.0.len() + 2 * monomials.len()) as f64
+    (3 * plan.runtime_checks.len() + 2 * monomials.len()) as f64
 }

@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::algebra::{Algebra, Basis, Meaning, Polynomial, Side};
-use super::cells::Cell;
-use super::demands::Demand;
-use super::nest::{Access, Moment, is_bulk};
+use super::algebra::{Algebra, Assumptions, Side, SymbolKind};
+use super::locations::Location;
+use super::nest::{Access, ProgramPoint, is_bulk};
+use super::runtime_checks::RuntimeCheck;
 use super::terms::TermId;
-use crate::analysis::claims::MemoryOperand;
+use crate::analysis::Polynomial;
+use crate::analysis::loops::claims::MemoryOperand;
 use crate::graph::Loop;
 use crate::llvm::{Instruction, Intrinsic, Sign, Touch};
 
@@ -18,64 +19,62 @@ const TYPICAL_NUMBER: i128 = 100;
 
 /// The first and the last byte that an access may touch between entering a loop and leaving it.
 #[derive(Clone)]
-struct Reach<'ir> {
+struct AccessRange<'ir> {
     operand: MemoryOperand<'ir>,
     pointer: TermId,
     first: Polynomial,
     last: Polynomial,
-    basis: Basis<'ir>,
+    assumed: Assumptions<'ir>,
 }
 
-/// That one instruction keeps away from a cell or from another instruction.
+/// That one instruction keeps away from a location or from another instruction.
 #[derive(Clone)]
 pub struct Separation<'ir> {
     pub other: MemoryOperand<'ir>,
     /// The least and the most by which its bytes lie above those that it keeps away from.
     pub distances: [Polynomial; 2],
-    pub demands: Vec<Demand>,
+    pub runtime_checks: Vec<RuntimeCheck>,
 }
 
-/// What an instruction does that cannot be kept apart from a cell.
+/// What an instruction does that cannot be kept apart from a location.
 pub type Conflict<'ir> = (Instruction<'ir>, &'static str);
 
-/// What another access may do to a cell.
+/// What another access may do to a location.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Danger {
+pub enum Dependence {
     Write,
     Read,
     /// A write that its type sets apart. C lets it put the memory to a new use, so a store to the
-    /// cell must not move past it.
+    /// location must not move past it.
     Reuse,
 }
 
 #[derive(Default)]
 pub struct Overlaps<'ir> {
     /// By the instruction, the operand that is its address, and the loop.
-    reaches: FxHashMap<(Instruction<'ir>, usize, Loop), Option<Reach<'ir>>>,
+    ranges: FxHashMap<(Instruction<'ir>, usize, Loop), Option<AccessRange<'ir>>>,
 }
 
 impl<'ir> Overlaps<'ir> {
-    /// Separates a cell from all that may do one thing to it.
+    /// Separates a location from all that may do one thing to it.
     pub fn separate(
         &mut self,
-        algebra: &mut Algebra<'_, '_, 'ir>,
-        cell: &Cell<'ir>,
-        danger: Danger,
+        algebra: &mut Algebra<'_, 'ir>,
+        location: &Location<'ir>,
+        dependence: Dependence,
     ) -> Result<Vec<Separation<'ir>>, Conflict<'ir>> {
         let (nest, mut separations) = (algebra.nest, Vec::new());
-        let from_writers = danger != Danger::Read;
-        for Access { instruction: other, effects } in nest.accesses_of(cell.scope) {
-            let mut touches = cell.accesses.iter().map(|&it| nest.touch(other, it));
-            let matters = !cell.accesses.contains(&other)
-                && match danger {
-                    Danger::Write => effects.may_write && touches.any(|it| it.writes),
-                    Danger::Read => effects.may_read && touches.any(|it| it.reads),
-                    Danger::Reuse => {
+        let from_writers = dependence != Dependence::Read;
+        for Access { instruction: other, effects } in nest.accesses_of(location.scope) {
+            let mut touches = location.accesses.iter().map(|&it| nest.aliases.touch(other, it));
+            let matters = !location.accesses.contains(&other)
+                && match dependence {
+                    Dependence::Write => effects.may_write && touches.any(|it| it.writes),
+                    Dependence::Read => effects.may_read && touches.any(|it| it.reads),
+                    Dependence::Reuse => {
                         effects.may_write
                             && !touches.any(|it| it.writes)
-                            && cell
-                                .stores()
-                                .any(|it| nest.host.may_overwrite(other, it, nest.trust))
+                            && location.stores().any(|it| nest.aliases.may_overwrite(other, it))
                     }
                 };
             if !matters {
@@ -87,13 +86,14 @@ impl<'ir> Overlaps<'ir> {
                 0 => usize::from(!from_writers),
                 _ => usize::from(effects.may_write),
             };
-            let own = own_reach(algebra, cell)
-                .ok_or((cell.accesses[0], "its address cannot be compared"))?;
-            let reach = self.reach(algebra, other, operand, cell.scope);
-            let reach =
-                reach.ok_or((other, "the range of this access is not known before the loop"))?;
-            separations
-                .push(keep_apart(algebra, &own, &reach, cell.scope).map_err(|why| (other, why))?);
+            let own = own_range(algebra, location)
+                .ok_or((location.accesses[0], "its address cannot be compared"))?;
+            let range = self.range(algebra, other, operand, location.scope);
+            let range =
+                range.ok_or((other, "the range of this access is not known before the loop"))?;
+            separations.push(
+                keep_apart(algebra, &own, &range, location.scope).map_err(|why| (other, why))?,
+            );
         }
         Ok(separations)
     }
@@ -103,39 +103,39 @@ impl<'ir> Overlaps<'ir> {
     /// step with it are left out: in-place work is common, and LLVM has a finer test for them.
     pub fn separate_streams(
         &mut self,
-        algebra: &mut Algebra<'_, '_, 'ir>,
+        algebra: &mut Algebra<'_, 'ir>,
         store: Instruction<'ir>,
         others: &[Access<'ir>],
         id: Loop,
     ) -> Option<Vec<Separation<'ir>>> {
-        let (own, own_step) = (self.reach(algebra, store, 1, id)?, step(algebra, store, id)?);
+        let (own, own_step) = (self.range(algebra, store, 1, id)?, step(algebra, store, id)?);
         let mut separations = Vec::new();
         for &Access { instruction: other, effects } in others {
-            let Touch { reads, writes } = algebra.nest.touch(other, store);
-            let reach = self
-                .reach(algebra, other, effects.may_write.into(), id)
+            let Touch { reads, writes } = algebra.nest.aliases.touch(other, store);
+            let range = self
+                .range(algebra, other, effects.may_write.into(), id)
                 .filter(|_| reads || writes);
-            let (Some(reach), Some(step)) = (reach, step(algebra, other, id)) else { continue };
+            let (Some(range), Some(step)) = (range, step(algebra, other, id)) else { continue };
             let origins =
-                [own.pointer, reach.pointer].map(|it| algebra.terms.origin(algebra.nest, it));
+                [own.pointer, range.pointer].map(|it| algebra.terms.origin(algebra.nest, it));
             if origins[0] != origins[1]
                 && (step.1 != own_step.1 || is_revisited(algebra, &step, others, id))
             {
-                separations.extend(keep_apart(algebra, &own, &reach, id).ok());
+                separations.extend(keep_apart(algebra, &own, &range, id).ok());
             }
         }
         Some(separations)
     }
 
-    fn reach(
+    fn range(
         &mut self,
-        algebra: &mut Algebra<'_, '_, 'ir>,
+        algebra: &mut Algebra<'_, 'ir>,
         access: Instruction<'ir>,
         operand: usize,
         id: Loop,
-    ) -> Option<Reach<'ir>> {
+    ) -> Option<AccessRange<'ir>> {
         let find = || {
-            let (mut basis, mut length) = (Basis::default(), Basis::default());
+            let (mut assumed, mut length) = (Assumptions::default(), Assumptions::default());
             let pointer = algebra.terms.of(access.operand(operand));
             let address = algebra.form(pointer)?;
             let bytes = match access.effects().plain_bytes {
@@ -145,42 +145,45 @@ impl<'ir> Overlaps<'ir> {
                 }
                 bytes => i128::from(bytes).into(),
             };
-            basis.include(&length, Some(access.block()));
+            assumed.include(&length, Some(access.block()));
             let place = (access.block(), algebra.nest.start(id));
-            let first = algebra.bound(&address, Side::Least, place, &mut basis)?;
+            let first = algebra.bound(&address, Side::Least, place, &mut assumed)?;
             let last =
-                algebra.bound(&(&address + &bytes).plus(-1), Side::Most, place, &mut basis)?;
+                algebra.bound(&(&address + &bytes).plus(-1), Side::Most, place, &mut assumed)?;
             let operand = MemoryOperand { instruction: access, index: operand };
-            Some(Reach { operand, pointer, first, last, basis })
+            Some(AccessRange { operand, pointer, first, last, assumed })
         };
-        self.reaches.entry((access, operand, id)).or_insert_with(find).clone()
+        self.ranges.entry((access, operand, id)).or_insert_with(find).clone()
     }
 }
 
-fn own_reach<'ir>(algebra: &mut Algebra<'_, '_, 'ir>, cell: &Cell<'ir>) -> Option<Reach<'ir>> {
-    let pointer = algebra.terms.of(cell.address());
+fn own_range<'ir>(
+    algebra: &mut Algebra<'_, 'ir>,
+    location: &Location<'ir>,
+) -> Option<AccessRange<'ir>> {
+    let pointer = algebra.terms.of(location.address());
     let first = algebra.form(pointer)?;
-    let last = first.plus(i128::from(cell.accesses[0].effects().plain_bytes) - 1);
-    let operand = MemoryOperand::of(cell.accesses[0]);
-    Some(Reach { operand, pointer, first, last, basis: Basis::default() })
+    let last = first.plus(i128::from(location.accesses[0].effects().plain_bytes) - 1);
+    let operand = MemoryOperand::of(location.accesses[0]);
+    Some(AccessRange { operand, pointer, first, last, assumed: Assumptions::default() })
 }
 
 /// Where a plain access starts, and how far it moves on each trip.
 pub fn step<'ir>(
-    algebra: &mut Algebra<'_, '_, 'ir>,
+    algebra: &mut Algebra<'_, 'ir>,
     access: Instruction<'ir>,
     id: Loop,
 ) -> Option<(Polynomial, Polynomial)> {
     let pointer = algebra.terms.of(access.address()?);
     let address = algebra.form(pointer)?;
-    let address = algebra.expand(address, access.block(), &mut Basis::default());
-    let (step, start) = address.split(algebra.symbol(Meaning::Trip(id)))?;
+    let address = algebra.expand(address, access.block(), &mut Assumptions::default());
+    let (step, start) = address.split(algebra.symbol(SymbolKind::Trip(id)))?;
     Some((start, step)).filter(|(start, _)| algebra.is_known_by(start, algebra.nest.start(id)))
 }
 
 /// Whether two loads from where an access reads come to the same address on different trips.
 fn is_revisited<'ir>(
-    algebra: &mut Algebra<'_, '_, 'ir>,
+    algebra: &mut Algebra<'_, 'ir>,
     own: &(Polynomial, Polynomial),
     all: &[Access<'ir>],
     id: Loop,
@@ -192,30 +195,32 @@ fn is_revisited<'ir>(
     Vec::from_iter(gaps).iter().any(|&gap| gap != 0 && gap % stride == 0)
 }
 
-/// What makes two reaches disjoint, each time that their loop is entered.
+/// What makes two ranges disjoint, each time that their loop is entered.
 fn keep_apart<'ir>(
-    algebra: &mut Algebra<'_, '_, 'ir>,
-    own: &Reach<'ir>,
-    other: &Reach<'ir>,
+    algebra: &mut Algebra<'_, 'ir>,
+    own: &AccessRange<'ir>,
+    other: &AccessRange<'ir>,
     id: Loop,
 ) -> Result<Separation<'ir>, &'static str> {
     const UNKNOWN: &str = "the range of this access is not known before the loop";
-    let (mut basis, place) = (own.basis.clone(), (algebra.nest.header(id), Moment::OUTSIDE));
-    basis.include(&other.basis, None);
+    let (mut assumed, place) =
+        (own.assumed.clone(), (algebra.nest.header(id), ProgramPoint::OUTSIDE));
+    assumed.include(&other.assumed, None);
     let low = algebra
-        .bound(&(&other.first - &own.last), Side::Least, place, &mut basis)
+        .bound(&(&other.first - &own.last), Side::Least, place, &mut assumed)
         .ok_or(UNKNOWN)?;
-    let high =
-        algebra.bound(&(&other.last - &own.first), Side::Most, place, &mut basis).ok_or(UNKNOWN)?;
+    let high = algebra
+        .bound(&(&other.last - &own.first), Side::Most, place, &mut assumed)
+        .ok_or(UNKNOWN)?;
     let length = &high - &low;
     if length.symbols().any(|it| algebra.is_address(it)) {
         return Err(UNKNOWN);
     }
-    let (claims, _) = algebra.settle(&basis).ok_or(UNKNOWN)?;
+    let (tests, _) = algebra.settle(&assumed).ok_or(UNKNOWN)?;
     let mut separation = Separation {
         other: other.operand,
         distances: [low.clone(), high.clone()],
-        demands: claims.into_iter().map(Demand::NotNegative).collect(),
+        runtime_checks: tests.into_iter().map(RuntimeCheck::NotNegative).collect(),
     };
 
     let space = 1 << algebra.width(own.pointer).ok_or(UNKNOWN)?;
@@ -223,7 +228,7 @@ fn keep_apart<'ir>(
     if 0 < least.low && most.high < space || -space < least.low && most.high < 0 {
         return Ok(separation);
     }
-    if basis.is_loose && length.constant() > MAX_LOOSE_BYTES {
+    if assumed.is_loose && length.constant() > MAX_LOOSE_BYTES {
         return Err(UNKNOWN);
     }
     let addresses = low.partition(|it| algebra.is_address(it)).0;
@@ -235,10 +240,10 @@ fn keep_apart<'ir>(
         return Err("this access is likely to touch it");
     }
     let is_backwards = addresses.parts().next().is_some_and(|(_, coefficient)| coefficient < 0);
-    separation.demands.push(if is_backwards {
-        Demand::Apart(-&high, -&low)
+    separation.runtime_checks.push(if is_backwards {
+        RuntimeCheck::Apart(-&high, -&low)
     } else {
-        Demand::Apart(low, high)
+        RuntimeCheck::Apart(low, high)
     });
     Ok(separation)
 }

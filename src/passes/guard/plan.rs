@@ -4,36 +4,38 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::algebra::Algebra;
-use super::cells::{Bans, Cell, CellId, Cells, Obstacle};
-use super::demands::{Demand, DemandId, Demands};
+use super::checks;
+use super::discovery::{self, Obstacle, Rejections};
+use super::locations::{Location, LocationId, Locations};
 use super::nest::{Nest, is_bulk};
-use super::overlap::{Conflict, Danger, Overlaps, Separation};
-use super::permits::{self, Permit};
+use super::options::Options;
+use super::overlap::{Conflict, Dependence, Overlaps, Separation};
+use super::runtime_checks::{RuntimeCheck, RuntimeCheckId, RuntimeChecks};
+use super::speculation::{self, Speculation};
 use super::terms::{Term, TermId};
-use super::{Options, checks};
 use crate::analysis::Check;
 use crate::graph::Loop;
 use crate::llvm::{Instruction, Opcode};
 
-/// A nest in which each round gives up a few more cells is left alone after so many.
+/// A nest in which each round gives up a few more locations is left alone after so many.
 const MAX_ROUNDS: usize = 12;
 
 /// What a guard does next.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Step {
-    Test(DemandId),
+    Test(RuntimeCheckId),
     /// Leaves unless all tests so far have passed.
     Stage,
-    Load(CellId),
+    Load(LocationId),
 }
 
 #[derive(Clone, Default)]
 pub struct Treatment<'ir> {
     /// Whether its stores wait until its loop is left. If not they stay, and only its loads go.
     pub is_deferred: bool,
-    pub permit: Permit<'ir>,
-    /// What may touch it as far as LLVM knows, with the demands that rule this out.
-    pub separations: Vec<(Separation<'ir>, Vec<DemandId>)>,
+    pub speculation: Speculation<'ir>,
+    /// What may touch it as far as LLVM knows, with the run-time checks that rule this out.
+    pub separations: Vec<(Separation<'ir>, Vec<RuntimeCheckId>)>,
 }
 
 /// A store that stays in a loop, and the accesses that are tested to be apart from it there.
@@ -43,12 +45,12 @@ pub struct AliasScope<'ir> {
     pub others: Vec<Separation<'ir>>,
 }
 
-pub struct Plan<'n, 'a, 'ir> {
-    pub algebra: Algebra<'n, 'a, 'ir>,
-    pub cells: Cells<'ir>,
-    pub treatments: IndexVec<CellId, Treatment<'ir>>,
+pub struct Plan<'a, 'ir> {
+    pub algebra: Algebra<'a, 'ir>,
+    pub locations: Locations<'ir>,
+    pub treatments: IndexVec<LocationId, Treatment<'ir>>,
     pub dropped: Vec<Check<'ir>>,
-    pub demands: Demands,
+    pub runtime_checks: RuntimeChecks,
     pub steps: Vec<Step>,
     pub scopes: Vec<AliasScope<'ir>>,
     pub obstacles: Vec<Obstacle<'ir>>,
@@ -57,20 +59,21 @@ pub struct Plan<'n, 'a, 'ir> {
     overlaps: Overlaps<'ir>,
 }
 
-impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
-    pub fn derive(nest: &'n Nest<'a, 'ir>, options: &Options) -> Option<Self> {
-        let mut bans = Bans::default();
+impl<'a, 'ir> Plan<'a, 'ir> {
+    pub fn derive(nest: &'a Nest<'a, 'ir>, options: &Options) -> Option<Self> {
+        let mut rejections = Rejections::default();
         for _ in 0..MAX_ROUNDS {
-            let (cells, terms) = Cells::find(nest, &mut bans)?;
-            let (dropped, demands, steps, scopes, obstacles, kept, overlaps) = Default::default();
+            let (locations, terms) = discovery::find(nest, &mut rejections)?;
+            let (dropped, runtime_checks, steps, scopes, obstacles, kept, overlaps) =
+                Default::default();
             let (algebra, treatments) =
-                (Algebra::new(nest, terms), index_vec![Treatment::default(); cells.len()]);
+                (Algebra::new(nest, terms), index_vec![Treatment::default(); locations.len()]);
             let mut plan = Self {
                 algebra,
-                cells,
+                locations,
                 treatments,
                 dropped,
-                demands,
+                runtime_checks,
                 steps,
                 scopes,
                 obstacles,
@@ -79,54 +82,62 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
             };
             let failures = plan.attempt(options);
             if failures.is_empty() {
-                plan.obstacles = bans.obstacles;
+                plan.obstacles = rejections.obstacles;
                 return Some(plan);
             }
-            failures
-                .into_iter()
-                .for_each(|(id, (culprit, reason))| bans.add(&plan.cells[id], culprit, reason));
+            failures.into_iter().for_each(|(id, (culprit, reason))| {
+                rejections.add(&plan.locations[id], culprit, reason)
+            });
         }
         None
     }
 
-    /// Returns the cells that have to be given up.
-    fn attempt(&mut self, options: &Options) -> Vec<(CellId, Conflict<'ir>)> {
-        let ids = Vec::from_iter(self.cells.indices());
+    /// Returns the locations that have to be given up.
+    fn attempt(&mut self, options: &Options) -> Vec<(LocationId, Conflict<'ir>)> {
+        let ids = Vec::from_iter(self.locations.indices());
         let treat = |id| Some((id, self.treat(id, options).err()?));
         let mut failures = Vec::from_iter(ids.iter().copied().filter_map(treat));
         if !failures.is_empty() {
             return failures;
         }
         for &check in self.algebra.nest.checks.iter().filter(|_| !options.no_bounds) {
-            match checks::demands(&mut self.algebra, check) {
-                Ok(demands) => {
-                    self.demands.add(demands, &self.algebra);
+            match checks::runtime_checks(&mut self.algebra, check) {
+                Ok(runtime_checks) => {
+                    self.runtime_checks.add(runtime_checks, &self.algebra);
                     self.dropped.push(check);
                 }
                 Err(reason) => self.kept.push((check, reason)),
             }
         }
-        for (id, permit) in
-            ids.into_iter().zip(permits::grant(&mut self.algebra, &self.cells, &self.dropped))
-        {
-            match permit {
-                Ok(permit) => self.treatments[id].permit = permit,
-                Err(reason) => failures.push((id, (self.cells[id].accesses[0], reason))),
+        for (id, speculation) in ids.into_iter().zip(speculation::find(
+            &mut self.algebra,
+            &self.locations,
+            &self.dropped,
+        )) {
+            match speculation {
+                Ok(speculation) => self.treatments[id].speculation = speculation,
+                Err(reason) => failures.push((id, (self.locations[id].accesses[0], reason))),
             }
         }
         if failures.is_empty() {
             let stuck = self.schedule_loads().err();
             failures.extend(stuck.map(|id| {
-                (id, (self.cells[id].accesses[0], "its address cannot be tested without its value"))
+                (
+                    id,
+                    (
+                        self.locations[id].accesses[0],
+                        "its address cannot be tested without its value",
+                    ),
+                )
             }));
         }
         failures
     }
 
-    fn treat(&mut self, id: CellId, options: &Options) -> Result<(), Conflict<'ir>> {
-        let (nest, cell) = (self.algebra.nest, &self.cells[id]);
-        let mut separate = |danger| {
-            let separations = self.overlaps.separate(&mut self.algebra, cell, danger)?;
+    fn treat(&mut self, id: LocationId, options: &Options) -> Result<(), Conflict<'ir>> {
+        let (nest, location) = (self.algebra.nest, &self.locations[id]);
+        let mut separate = |dependence| {
+            let separations = self.overlaps.separate(&mut self.algebra, location, dependence)?;
             match separations.first().filter(|_| options.no_overlap) {
                 Some(it) => Err((
                     it.other.instruction,
@@ -135,24 +146,26 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
                 None => Ok(separations),
             }
         };
-        let mut separations = separate(Danger::Write)?;
-        if cell.is_written() {
-            let deferral = match nest.stops.iter().find(|it| nest.contains(cell.scope, it.block()))
-            {
-                Some(&stop) => Err((stop, "this may leave the loop, which needs it in memory")),
-                None => separate(Danger::Read)
-                    .and_then(|readers| Ok(readers.into_iter().chain(separate(Danger::Reuse)?))),
-            };
+        let mut separations = separate(Dependence::Write)?;
+        if location.is_written() {
+            let deferral =
+                match nest.stops.iter().find(|it| nest.contains(location.scope, it.block())) {
+                    Some(&stop) => Err((stop, "this may leave the loop, which needs it in memory")),
+                    None => separate(Dependence::Read).and_then(|readers| {
+                        Ok(readers.into_iter().chain(separate(Dependence::Reuse)?))
+                    }),
+                };
             self.treatments[id].is_deferred = deferral.is_ok();
             match deferral {
                 Ok(more) => separations.extend(more),
-                Err(conflict) if cell.loads().next().is_none() => return Err(conflict),
+                Err(conflict) if location.loads().next().is_none() => return Err(conflict),
                 Err(_) => {}
             }
         }
         let add = |separation: Separation<'ir>| {
-            let demands = self.demands.add(separation.demands.clone(), &self.algebra);
-            (separation, demands)
+            let runtime_checks =
+                self.runtime_checks.add(separation.runtime_checks.clone(), &self.algebra);
+            (separation, runtime_checks)
         };
         self.treatments[id].separations = separations.into_iter().map(add).collect();
         Ok(())
@@ -160,7 +173,7 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
 
     /// Whether an access is gone from the fast copy.
     pub fn removes(&self, access: Instruction<'ir>) -> bool {
-        let holder = self.cells.holder_of(access);
+        let holder = self.locations.accessed_by(access);
         holder.is_some_and(|id| access.opcode() == Opcode::Load || self.treatments[id].is_deferred)
     }
 
@@ -173,7 +186,7 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
     pub fn separate_streams(&mut self, max_tests: usize) {
         let nest = self.algebra.nest;
         // No scope is opened without one.
-        if !nest.dominance.function().module().has_compiler_barrier() {
+        if !nest.dominance.function().module().has_free_fence() {
             return;
         }
         for id in nest.all_loops().filter(|&id| nest.is_innermost(id)) {
@@ -183,54 +196,61 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
                 continue;
             }
             let left = Vec::from_iter(left.into_iter().filter(|it| it.plain_address().is_some()));
-            let (mut demands, mut scopes) = (self.demands.clone(), Vec::new());
+            let (mut runtime_checks, mut scopes) = (self.runtime_checks.clone(), Vec::new());
             for store in left.iter().filter(|it| it.effects.may_write).map(|it| it.instruction) {
                 let others = self.overlaps.separate_streams(&mut self.algebra, store, &left, id);
                 let others = others.unwrap_or_default();
-                others.iter().for_each(|it| _ = demands.add(it.demands.clone(), &self.algebra));
+                others.iter().for_each(|it| {
+                    _ = runtime_checks.add(it.runtime_checks.clone(), &self.algebra)
+                });
                 scopes.push(AliasScope { scope: id, store, others });
             }
-            if demands.0.len() <= max_tests {
-                self.demands = demands;
+            if runtime_checks.len() <= max_tests {
+                self.runtime_checks = runtime_checks;
                 self.scopes.extend(scopes);
             }
         }
-        for (cell, treatment) in self.cells.iter().zip(&self.treatments) {
+        for (location, treatment) in self.locations.iter().zip(&self.treatments) {
             // A tag on a copy would speak of its source too, which has not been tested.
             let stays = |other| !self.removes(other) && !is_bulk(other);
             let others = treatment.separations.iter().map(|(separation, _)| separation);
             let others = Vec::from_iter(others.filter(|it| stays(it.other.instruction)).cloned());
-            let stores = cell.stores().filter(|_| !treatment.is_deferred);
-            let scope = |store| AliasScope { scope: cell.scope, store, others: others.clone() };
+            let stores = location.stores().filter(|_| !treatment.is_deferred);
+            let scope = |store| AliasScope { scope: location.scope, store, others: others.clone() };
             self.scopes.extend(stores.map(scope));
         }
         self.scopes.retain(|scope| !scope.others.is_empty());
     }
 
     /// Orders the whole guard. If `first` fails, nothing else is computed.
-    pub fn schedule(&mut self, first: Option<Demand>) {
-        let first = self.demands.add(Vec::from_iter(first), &self.algebra);
+    pub fn schedule(&mut self, first: Option<RuntimeCheck>) {
+        let first = self.runtime_checks.add(Vec::from_iter(first), &self.algebra);
         let tests =
             first.iter().map(|&it| Step::Test(it)).chain(first.first().map(|_| Step::Stage));
         let steps = tests.chain(self.loads()).collect();
         self.order(steps).expect("the loads have been ordered before");
-        let rest = self.demands.0.indices().map(Step::Test).filter(|it| !self.steps.contains(it));
+        let rest =
+            self.runtime_checks.indices().map(Step::Test).filter(|it| !self.steps.contains(it));
         let rest = Vec::from_iter(rest);
         self.steps.extend(rest);
     }
 
     fn loads(&self) -> impl Iterator<Item = Step> {
-        let is_loaded =
-            |cell: &Cell<'ir>| cell.scope == self.algebra.nest.root && cell.needs_load();
-        self.cells.iter_enumerated().filter(move |it| is_loaded(it.1)).map(|it| Step::Load(it.0))
+        let is_loaded = |location: &Location<'ir>| {
+            location.scope == self.algebra.nest.root && location.needs_load()
+        };
+        self.locations
+            .iter_enumerated()
+            .filter(move |it| is_loaded(it.1))
+            .map(|it| Step::Load(it.0))
     }
 
-    fn schedule_loads(&mut self) -> Result<(), CellId> {
+    fn schedule_loads(&mut self) -> Result<(), LocationId> {
         self.order(self.loads().collect())
     }
 
-    /// Puts before each step those that it needs. Fails with a cell that needs itself.
-    fn order(&mut self, wanted: Vec<Step>) -> Result<(), CellId> {
+    /// Puts before each step those that it needs. Fails with a location that needs itself.
+    fn order(&mut self, wanted: Vec<Step>) -> Result<(), LocationId> {
         self.steps.clear();
         let mut is_done = FxHashMap::default();
         let mut pending = Vec::from_iter(wanted.into_iter().rev().map(|it| (it, false)));
@@ -260,19 +280,19 @@ impl<'n, 'a, 'ir> Plan<'n, 'a, 'ir> {
     fn needs(&mut self, step: Step) -> Vec<Step> {
         let (terms, tests) = match step {
             Step::Stage => return Vec::new(),
-            Step::Test(id) => (self.demands.0[id].terms(&self.algebra), Vec::new()),
+            Step::Test(id) => (self.runtime_checks[id].terms(&self.algebra), Vec::new()),
             Step::Load(id) => {
-                let Permit { conditions, hazards, .. } = &self.treatments[id].permit;
-                let mut tests = self.demands.add(conditions.clone(), &self.algebra);
-                for &(writer, cell) in hazards {
-                    let separations = self.treatments[cell].separations.iter();
+                let Speculation { conditions, clobbers, .. } = &self.treatments[id].speculation;
+                let mut tests = self.runtime_checks.add(conditions.clone(), &self.algebra);
+                for &(writer, location) in clobbers {
+                    let separations = self.treatments[location].separations.iter();
                     tests.extend(
                         separations
                             .filter(|it| it.0.other.instruction == writer)
                             .flat_map(|it| &it.1),
                     );
                 }
-                (vec![self.algebra.terms.of(self.cells[id].address())], tests)
+                (vec![self.algebra.terms.of(self.locations[id].address())], tests)
             }
         };
         let initial = |it: TermId| {

@@ -1,10 +1,10 @@
-//! Loads the cells of a fast copy before their loops, and stores them on the ways out.
+//! Loads the locations of a fast copy before their loops, and stores them on the ways out.
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::cells::CellId;
-use super::emit::Values;
+use super::expander::Values;
+use super::locations::LocationId;
 use super::plan::Plan;
 use super::registers::{self, Register};
 use super::terms::{Term, TermId};
@@ -13,15 +13,15 @@ use crate::graph::Loop;
 use crate::llvm::{Block, Builder, Instruction, Value};
 use crate::transform::split_edges;
 
-/// Makes the loads of cells that come before their loops.
+/// Makes the loads of locations that come before their loops.
 pub struct Loader<'ir> {
-    addresses: IndexVec<CellId, TermId>,
-    initials: IndexVec<CellId, Option<TermId>>,
+    addresses: IndexVec<LocationId, TermId>,
+    initials: IndexVec<LocationId, Option<TermId>>,
     made: Vec<Instruction<'ir>>,
 }
 
-/// What stands for a cell in the fast copy.
-pub struct Location<'ir> {
+/// What stands for a location in the fast copy.
+pub struct Promoted<'ir> {
     /// As its loop is entered, if something needs it there.
     pub address: Option<Value<'ir>>,
     pub first: Value<'ir>,
@@ -30,13 +30,13 @@ pub struct Location<'ir> {
     pub write_backs: Vec<(Instruction<'ir>, Instruction<'ir>)>,
 }
 
-/// The cells in SSA form, beside the accesses that they are to replace.
+/// The locations in SSA form, beside the accesses that they are to replace.
 pub struct Promotion<'ir> {
-    /// The block through which each loop with a cell or an alias scope is entered.
+    /// The block through which each loop with a location or an alias scope is entered.
     pub entries: FxHashMap<Loop, Block<'ir>>,
     pub early_loads: Vec<Instruction<'ir>>,
-    pub locations: IndexVec<CellId, Location<'ir>>,
-    /// Each load of a cell with the value that it gives, which may be one that follows in the list.
+    pub all: IndexVec<LocationId, Promoted<'ir>>,
+    /// Each load of a location with the value that it gives, which may be one that follows in the list.
     pub loaded: Vec<(Instruction<'ir>, Value<'ir>)>,
 }
 
@@ -47,28 +47,37 @@ struct Borders<'ir> {
 }
 
 impl<'ir> Loader<'ir> {
-    pub fn new(plan: &mut Plan<'_, '_, 'ir>) -> Self {
-        let Plan { algebra, cells, .. } = plan;
+    pub fn new(plan: &mut Plan<'_, 'ir>) -> Self {
+        let Plan { algebra, locations, .. } = plan;
         Self {
-            addresses: cells.iter().map(|cell| algebra.terms.of(cell.address())).collect(),
-            initials: cells.indices().map(|id| algebra.terms.find(&Term::Initial(id))).collect(),
+            addresses: locations
+                .iter()
+                .map(|location| algebra.terms.of(location.address()))
+                .collect(),
+            initials: locations
+                .indices()
+                .map(|id| algebra.terms.find(&Term::Initial(id)))
+                .collect(),
             made: Vec::new(),
         }
     }
 
     pub fn load(
         &mut self,
-        plan: &Plan<'_, '_, 'ir>,
-        id: CellId,
+        plan: &Plan<'_, 'ir>,
+        id: LocationId,
         values: &mut Values<'ir>,
         builder: Builder<'ir>,
     ) {
-        let (cell, address) =
-            (&plan.cells[id], values.get(&plan.algebra.terms, self.addresses[id], builder));
-        let alignment =
-            if plan.treatments[id].permit.is_certain { least_alignment(&cell.accesses) } else { 1 };
-        let load = builder.load(cell.ty(), address, alignment);
-        cell.loads().take(1).for_each(|model| load.name_after(model.value(), ".first"));
+        let (location, address) =
+            (&plan.locations[id], values.get(&plan.algebra.terms, self.addresses[id], builder));
+        let alignment = if plan.treatments[id].speculation.is_certain {
+            least_alignment(&location.accesses)
+        } else {
+            1
+        };
+        let load = builder.load(location.ty(), address, alignment);
+        location.loads().take(1).for_each(|model| load.name_after(model.value(), ".first"));
         values.0.extend(self.initials[id].map(|term| (term, load.value())));
         self.made.push(load);
     }
@@ -77,7 +86,7 @@ impl<'ir> Loader<'ir> {
 impl<'ir> Promotion<'ir> {
     /// `values` are those of the guard, and `fast` is the block that it leads to.
     pub fn new(
-        plan: &Plan<'_, '_, 'ir>,
+        plan: &Plan<'_, 'ir>,
         mut loader: Loader<'ir>,
         values: &mut Values<'ir>,
         fast: Block<'ir>,
@@ -86,54 +95,54 @@ impl<'ir> Promotion<'ir> {
         let (nest, borders) = (plan.algebra.nest, Borders::new(plan, fast));
         if is_checked {
             // An undefined value would differ between the register and memory.
-            for store in plan.cells.iter().flat_map(|cell| cell.stores()) {
+            for store in plan.locations.iter().flat_map(|location| location.stores()) {
                 let frozen = Builder { before: store }.freeze(store.operand(0));
                 store.operand_uses().take(1).for_each(|stored| stored.set(frozen));
             }
         }
-        let mut order = Vec::from_iter(plan.cells.indices());
-        order.sort_by_key(|&id| nest.start(plan.cells[id].scope));
+        let mut order = Vec::from_iter(plan.locations.indices());
+        order.sort_by_key(|&id| nest.start(plan.locations[id].scope));
         let mut locate = |id| (id, borders.locate(plan, id, &mut loader, values, is_checked));
-        let mut locations = Vec::from_iter(order.into_iter().map(&mut locate));
+        let mut all = Vec::from_iter(order.into_iter().map(&mut locate));
 
-        let register = |(id, location): &(CellId, Location<'ir>)| Register {
-            accesses: &plan.cells[*id].accesses,
-            entry: borders.entries[&plan.cells[*id].scope],
-            first: location.first,
-            write_backs: location.write_backs.iter().map(|&(store, _)| store).collect(),
-            is_comparable: location.is_comparable,
+        let register = |(id, promoted): &(LocationId, Promoted<'ir>)| Register {
+            accesses: &plan.locations[*id].accesses,
+            entry: borders.entries[&plan.locations[*id].scope],
+            first: promoted.first,
+            write_backs: promoted.write_backs.iter().map(|&(store, _)| store).collect(),
+            is_comparable: promoted.is_comparable,
         };
-        let registers = Vec::from_iter(locations.iter().map(register));
+        let registers = Vec::from_iter(all.iter().map(register));
         let loaded = registers::promote(&Dominance::new(fast.function()), &registers);
-        locations.sort_by_key(|&(id, _)| id);
+        all.sort_by_key(|&(id, _)| id);
         Self {
             entries: borders.entries,
             early_loads: loader.made,
-            locations: locations.into_iter().map(|(_, location)| location).collect(),
+            all: all.into_iter().map(|(_, promoted)| promoted).collect(),
             loaded,
         }
     }
 
-    pub fn remove_accesses(self, plan: &Plan<'_, '_, 'ir>) {
+    pub fn remove_accesses(self, plan: &Plan<'_, 'ir>) {
         self.loaded.iter().for_each(|&(load, value)| load.replace_uses_with(value));
-        let accesses = plan.cells.iter().flat_map(|cell| cell.accesses.iter().copied());
+        let accesses = plan.locations.iter().flat_map(|location| location.accesses.iter().copied());
         accesses.filter(|&access| plan.removes(access)).for_each(Instruction::erase);
     }
 }
 
 impl<'ir> Borders<'ir> {
-    fn new(plan: &Plan<'_, '_, 'ir>, fast: Block<'ir>) -> Self {
+    fn new(plan: &Plan<'_, 'ir>, fast: Block<'ir>) -> Self {
         let (nest, dominance) = (plan.algebra.nest, Dominance::new(fast.function()));
         let is_used = |&id: &Loop| {
-            plan.cells.iter().any(|it| it.scope == id)
+            plan.locations.iter().any(|it| it.scope == id)
                 || plan.scopes.iter().any(|it| it.scope == id)
         };
         let inner = Vec::from_iter(nest.all_loops().skip(1).filter(is_used));
         let defers = |&id: &Loop| {
-            plan.cells
+            plan.locations
                 .iter()
                 .zip(&plan.treatments)
-                .any(|(cell, it)| cell.scope == id && it.is_deferred)
+                .any(|(location, it)| location.scope == id && it.is_deferred)
         };
         let mut exits = Vec::new();
         for id in nest.all_loops().filter(defers) {
@@ -150,42 +159,42 @@ impl<'ir> Borders<'ir> {
         Self { entries, exits: exits.into_iter().map(|it| it.0).zip(middles).collect() }
     }
 
-    /// Loads a cell of an inner loop, and adds the write-backs of any. Those still lack their values.
+    /// Loads a location of an inner loop, and adds the write-backs of any. Those still lack their values.
     fn locate(
         &self,
-        plan: &Plan<'_, '_, 'ir>,
-        id: CellId,
+        plan: &Plan<'_, 'ir>,
+        id: LocationId,
         loader: &mut Loader<'ir>,
         values: &mut Values<'ir>,
         needs_address: bool,
-    ) -> Location<'ir> {
-        let (nest, cell, is_deferred) =
-            (plan.algebra.nest, &plan.cells[id], plan.treatments[id].is_deferred);
+    ) -> Promoted<'ir> {
+        let (nest, location, is_deferred) =
+            (plan.algebra.nest, &plan.locations[id], plan.treatments[id].is_deferred);
         let (builder, mut own) =
-            (Builder { before: self.entries[&cell.scope].terminator() }, values.clone());
+            (Builder { before: self.entries[&location.scope].terminator() }, values.clone());
         let initial = loader.initials[id];
-        if cell.needs_load() && cell.scope != nest.root {
+        if location.needs_load() && location.scope != nest.root {
             loader.load(plan, id, &mut own, builder);
             values.0.extend(initial.map(|term| (term, own.0[&term])));
         }
         let address = (is_deferred || needs_address)
             .then(|| own.get(&plan.algebra.terms, loader.addresses[id], builder));
-        let alignment = least_alignment(&Vec::from_iter(cell.stores()));
+        let alignment = least_alignment(&Vec::from_iter(location.stores()));
         let write_back = |&(_, exit): &(Loop, Block<'ir>)| {
             let before = exit.first_insertion_point().expect("the block is new");
             Some((
-                Builder { before }.store(cell.ty().poison(), address?, alignment),
+                Builder { before }.store(location.ty().poison(), address?, alignment),
                 exit.terminator(),
             ))
         };
-        let exits = self.exits.iter().filter(|(scope, _)| is_deferred && *scope == cell.scope);
+        let exits = self.exits.iter().filter(|(scope, _)| is_deferred && *scope == location.scope);
         let write_backs = exits.filter_map(write_back).collect();
 
         let loaded = initial.and_then(|term| values.0.get(&term)).copied();
-        let first = cell.known_value.or(loaded).unwrap_or(cell.ty().poison());
-        let is_comparable = is_deferred && cell.is_compared_first(nest);
+        let first = location.known_value.or(loaded).unwrap_or(location.ty().poison());
+        let is_comparable = is_deferred && location.is_compared_first(nest);
         let first = if is_comparable { builder.freeze(first) } else { first };
-        Location { address, first, is_comparable, write_backs }
+        Promoted { address, first, is_comparable, write_backs }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Puts the cells of a fast copy in SSA form.
+//! Puts the locations of a fast copy in SSA form.
 //!
 //! Each has a second variable that says whether it has been written, since memory that the original
 //! leaves alone may be read-only, or another thread's.

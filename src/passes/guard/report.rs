@@ -1,29 +1,34 @@
 //! Tells what was found in a nest, as remarks and for `print<ssa-guards>`.
 
-use super::Study;
-use super::algebra::{Meaning, Polynomial};
-use super::cells::Obstacle;
-use super::demands::Demand;
+use super::algebra::SymbolKind;
+use super::discovery::Obstacle;
 use super::plan::{Plan, Step};
+use super::runtime_checks::RuntimeCheck;
+use super::study::Study;
 use super::terms::{Carrier, Term, TermId};
+use crate::analysis::Polynomial;
 use crate::llvm::{Instruction, Names, Remark, Sign};
 
 fn counted(count: usize, what: &str) -> String {
     format!("{count} {what}{}", if count == 1 { "" } else { "s" })
 }
 
-fn summary(plan: &Plan<'_, '_, '_>) -> String {
-    let written = plan.cells.iter().filter(|it| it.is_written()).count();
-    let kept =
-        format!("kept {} in registers ({written} written)", counted(plan.cells.len(), "location"));
+fn summary(plan: &Plan<'_, '_>) -> String {
+    let written = plan.locations.iter().filter(|it| it.is_written()).count();
+    let kept = format!(
+        "kept {} in registers ({written} written)",
+        counted(plan.locations.len(), "location")
+    );
     let dropped = format!("dropped {}", counted(plan.dropped.len(), "check"));
-    let parts =
-        [(!plan.cells.is_empty()).then_some(kept), (!plan.dropped.is_empty()).then_some(dropped)];
+    let parts = [
+        (!plan.locations.is_empty()).then_some(kept),
+        (!plan.dropped.is_empty()).then_some(dropped),
+    ];
     let parts = Vec::from_iter(parts.into_iter().flatten()).join(" and ");
-    format!("{parts} behind {}", counted(plan.demands.0.len(), "test"))
+    format!("{parts} behind {}", counted(plan.runtime_checks.len(), "test"))
 }
 
-fn costs(study: &Study<'_, '_, '_>) -> String {
+fn costs(study: &Study<'_, '_>) -> String {
     let cost = &study.cost;
     format!(
         "saves {:.0} of {:.0}, guard {:.0}, size {:.0}",
@@ -32,15 +37,15 @@ fn costs(study: &Study<'_, '_, '_>) -> String {
 }
 
 /// The last obstacle of each access that stays in its innermost loop.
-fn obstacles<'p, 'ir>(plan: &'p Plan<'_, '_, 'ir>) -> impl Iterator<Item = &'p Obstacle<'ir>> {
+fn obstacles<'p, 'ir>(plan: &'p Plan<'_, 'ir>) -> impl Iterator<Item = &'p Obstacle<'ir>> {
     let is_last = |index: usize| {
         plan.obstacles[index + 1..].iter().all(|it| it.access != plan.obstacles[index].access)
     };
     let last = plan.obstacles.iter().enumerate().filter(move |it| is_last(it.0)).map(|it| it.1);
-    last.filter(|it| plan.cells.holder_of(it.access).is_none())
+    last.filter(|it| plan.locations.accessed_by(it.access).is_none())
 }
 
-pub fn remark<'ir>(study: &Study<'_, '_, 'ir>) {
+pub fn remark<'ir>(study: &Study<'_, 'ir>) {
     let (plan, nest) = (&study.plan, study.plan.algebra.nest);
     let at = nest.latch(nest.root).terminator();
     match study.refusal {
@@ -81,7 +86,7 @@ pub fn remark<'ir>(study: &Study<'_, '_, 'ir>) {
     }
 }
 
-pub fn describe<'ir>(study: &Study<'_, '_, 'ir>, names: &Names<'ir>) -> String {
+pub fn describe<'ir>(study: &Study<'_, 'ir>, names: &Names<'ir>) -> String {
     let (plan, nest) = (&study.plan, study.plan.algebra.nest);
     let speller = Speller { plan, names };
     let place = |it: Instruction<'ir>| match it.address() {
@@ -89,16 +94,16 @@ pub fn describe<'ir>(study: &Study<'_, '_, 'ir>, names: &Names<'ir>) -> String {
         None => format!("{} in {}", it.mnemonic(), names.of(it.block().value())),
     };
     let mut lines = Vec::new();
-    for (cell, treatment) in plan.cells.iter().zip(&plan.treatments) {
-        let what = match (cell.is_written(), treatment.is_deferred) {
+    for (location, treatment) in plan.locations.iter().zip(&plan.treatments) {
+        let what = match (location.is_written(), treatment.is_deferred) {
             (false, _) => "is invariant in",
             (true, true) => "is a variable in",
             (true, false) => "is a variable, with its stores kept, in",
         };
         lines.push(format!(
             "assume: *{} {what} {}",
-            names.of(cell.address()),
-            names.of(nest.header(cell.scope).value())
+            names.of(location.address()),
+            names.of(nest.header(location.scope).value())
         ));
     }
     lines.extend(
@@ -114,8 +119,8 @@ pub fn describe<'ir>(study: &Study<'_, '_, 'ir>, names: &Names<'ir>) -> String {
     }));
     lines.extend(plan.steps.iter().map(|&step| match step {
         Step::Stage => "then".to_owned(),
-        Step::Load(id) => format!("load: *{}", names.of(plan.cells[id].address())),
-        Step::Test(id) => format!("test: {}", speller.demand(&plan.demands.0[id])),
+        Step::Load(id) => format!("load: *{}", names.of(plan.locations[id].address())),
+        Step::Test(id) => format!("test: {}", speller.runtime_check(&plan.runtime_checks[id])),
     }));
     lines.push(match study.refusal {
         Some(why) if plan.acts() => format!("decision: no change, as {why}; {}", costs(study)),
@@ -126,20 +131,20 @@ pub fn describe<'ir>(study: &Study<'_, '_, 'ir>, names: &Names<'ir>) -> String {
     format!("  loop {}\n{lines}", names.of(nest.blocks[0].value()))
 }
 
-struct Speller<'p, 'n, 'a, 'ir> {
-    plan: &'p Plan<'n, 'a, 'ir>,
+struct Speller<'p, 'a, 'ir> {
+    plan: &'p Plan<'a, 'ir>,
     names: &'p Names<'ir>,
 }
 
-impl Speller<'_, '_, '_, '_> {
-    fn demand(&self, demand: &Demand) -> String {
-        match demand {
-            &Demand::Holds(term, value) => format!("{} is {value}", self.term(term, 2)),
-            &Demand::OnePage(term, [first, last]) => {
+impl Speller<'_, '_, '_> {
+    fn runtime_check(&self, runtime_check: &RuntimeCheck) -> String {
+        match runtime_check {
+            &RuntimeCheck::Holds(term, value) => format!("{} is {value}", self.term(term, 2)),
+            &RuntimeCheck::OnePage(term, [first, last]) => {
                 format!("bytes {first} to {last} of {} lie in one page", self.term(term, 2))
             }
-            Demand::NotNegative(value) => format!("{} >= 0", self.polynomial(value)),
-            Demand::Apart(low, high) => {
+            RuntimeCheck::NotNegative(value) => format!("{} >= 0", self.polynomial(value)),
+            RuntimeCheck::Apart(low, high) => {
                 format!("0 is not in [{}, {}]", self.polynomial(low), self.polynomial(high))
             }
         }
@@ -147,15 +152,15 @@ impl Speller<'_, '_, '_, '_> {
 
     fn polynomial(&self, value: &Polynomial) -> String {
         let algebra = &self.plan.algebra;
-        value.spell(|symbol| match algebra.meaning(symbol) {
-            &Meaning::Fixed(term, Sign::Unsigned) => format!("unsigned({})", self.term(term, 2)),
-            &Meaning::Fixed(term, Sign::Signed) => self.term(term, 2),
-            &Meaning::Power(term) => format!("pow(2, {})", self.term(term, 2)),
-            Meaning::Positive(it) => format!("max({}, 0)", self.polynomial(it)),
-            Meaning::Quotient(a, b) => {
+        value.spell(|symbol| match algebra.kind(symbol) {
+            &SymbolKind::Fixed(term, Sign::Unsigned) => format!("unsigned({})", self.term(term, 2)),
+            &SymbolKind::Fixed(term, Sign::Signed) => self.term(term, 2),
+            &SymbolKind::Power(term) => format!("pow(2, {})", self.term(term, 2)),
+            SymbolKind::Positive(it) => format!("max({}, 0)", self.polynomial(it)),
+            SymbolKind::Quotient(a, b) => {
                 format!("div({}, {})", self.polynomial(a), self.polynomial(b))
             }
-            Meaning::Wrapped(it, _) => format!("({})", self.polynomial(it)),
+            SymbolKind::Wrapped(it, _) => format!("({})", self.polynomial(it)),
             _ => unreachable!("the symbol is fixed"),
         })
     }
@@ -165,8 +170,8 @@ impl Speller<'_, '_, '_, '_> {
         match &self.plan.algebra.terms[term] {
             &Term::Outside(value) => self.names.of(value),
             &Term::Offset(base, bytes) => format!("({} + {bytes})", self.term(base, depth)),
-            &Term::Initial(id) | &Term::Join(_, Carrier::Cell(id)) => {
-                format!("*{}", self.names.of(self.plan.cells[id].address()))
+            &Term::Initial(id) | &Term::Join(_, Carrier::Location(id)) => {
+                format!("*{}", self.names.of(self.plan.locations[id].address()))
             }
             Term::Operation(model, operands) if depth > 0 => {
                 let operands = Vec::from_iter(operands.iter().map(|&it| self.term(it, depth - 1)));

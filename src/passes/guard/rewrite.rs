@@ -2,11 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::emit::{Emitter, Values};
+use super::claims;
+use super::expander::{Expander, Values};
+use super::nest::RemovableFreeze;
+use super::options::Options;
 use super::plan::{Plan, Step};
 use super::promotion::{Loader, Promotion, split};
 use super::terms::Term;
-use super::{Options, claims};
 use crate::analysis::Dominance;
 use crate::llvm::{Block, Builder, Callee};
 use crate::transform::checker;
@@ -17,7 +19,7 @@ const TRACER: &str = "ssa_guard_trace";
 
 /// Nests that this one dominates must have been rewritten, and no others. `number` names its guard.
 pub fn apply<'ir>(
-    plan: &mut Plan<'_, '_, 'ir>,
+    plan: &mut Plan<'_, 'ir>,
     number: usize,
     options: &Options,
 ) -> Result<(), String> {
@@ -30,7 +32,7 @@ pub fn apply<'ir>(
         trace([slow, fast], number)?;
     }
     let promotion = Promotion::new(plan, loader, &mut values, fast, options.check);
-    thaw(plan);
+    remove_freezes(plan);
     if options.check {
         let claims = claims::of(plan, &promotion, values);
         checker::assert_all(nest.host, latches[0].terminator(), &claims);
@@ -45,37 +47,40 @@ pub fn apply<'ir>(
 }
 
 fn build_guard<'ir>(
-    plan: &Plan<'_, '_, 'ir>,
+    plan: &Plan<'_, 'ir>,
     loader: &mut Loader<'ir>,
     options: &Options,
 ) -> (Guard<'ir>, Values<'ir>) {
     let (header, function) = (plan.algebra.nest.blocks[0], plan.algebra.nest.dominance.function());
     let dominance = Dominance::new(function);
     let entry = dominance.edges_into(header).find(|it| !dominance.block_dominates(it.to, it.from));
-    let mut emitter =
-        Emitter::new(&plan.algebra, Guard::new(split(&dominance, &Vec::from_iter(entry))[0]));
-    freeze_arguments(plan, &mut emitter);
+    let mut expander =
+        Expander::new(&plan.algebra, Guard::new(split(&dominance, &Vec::from_iter(entry))[0]));
+    freeze_arguments(plan, &mut expander);
     for &step in &plan.steps {
         match step {
-            Step::Test(id) => emitter.require(&plan.demands.0[id]),
-            Step::Stage => emitter.guard.next_stage(),
-            Step::Load(id) => loader.load(plan, id, &mut emitter.values, emitter.guard.builder()),
+            Step::Test(id) => expander.require(&plan.runtime_checks[id]),
+            Step::Stage => expander.guard.next_stage(),
+            Step::Load(id) => loader.load(plan, id, &mut expander.values, expander.guard.builder()),
         }
     }
-    emitter.guard.require(function.integer_type(1).integer(!options.fail));
-    (emitter.guard, emitter.values)
+    expander.guard.require(function.integer_type(1).integer(!options.fail));
+    (expander.guard, expander.values)
 }
 
-/// What is thawed must not be poison, and must be the same for the guard as for the nest.
-fn freeze_arguments<'ir>(plan: &Plan<'_, '_, 'ir>, emitter: &mut Emitter<'_, '_, '_, 'ir>) {
+/// What goes into a removed `freeze` must not be poison, and must be the same for the guard as for the nest.
+fn freeze_arguments<'ir>(plan: &Plan<'_, 'ir>, expander: &mut Expander<'_, '_, 'ir>) {
     let (nest, mut frozen) = (plan.algebra.nest, FxHashMap::default());
-    let users = nest.thawed.iter().flat_map(|(freeze, sources)| sources.iter().chain([freeze]));
+    let users = nest
+        .removable_freezes
+        .iter()
+        .flat_map(|RemovableFreeze { freeze, sources }| sources.iter().chain([freeze]));
     for operand in users.flat_map(|it| it.operand_uses()) {
         let value = operand.value();
         if value.is_argument() && !value.is_well_defined() {
             let fixed =
-                *frozen.entry(value).or_insert_with(|| emitter.guard.builder().freeze(value));
-            emitter
+                *frozen.entry(value).or_insert_with(|| expander.guard.builder().freeze(value));
+            expander
                 .values
                 .0
                 .extend(plan.algebra.terms.find(&Term::Outside(value)).map(|term| (term, fixed)));
@@ -84,22 +89,22 @@ fn freeze_arguments<'ir>(plan: &Plan<'_, '_, 'ir>, emitter: &mut Emitter<'_, '_,
     }
 }
 
-fn thaw(plan: &Plan<'_, '_, '_>) {
-    for (freeze, sources) in &plan.algebra.nest.thawed {
-        sources.iter().for_each(|source| source.drop_promises());
+fn remove_freezes(plan: &Plan<'_, '_>) {
+    for RemovableFreeze { freeze, sources } in &plan.algebra.nest.removable_freezes {
+        sources.iter().for_each(|source| source.drop_poison_annotations());
         freeze.replace_uses_with(freeze.operand(0));
     }
 }
 
 /// A scope holds for one entry of its loop. GVN does not heed that, and would use the tags of one
-/// entry on the accesses of the next, also in a loop of a caller that inlines the nest. So a barrier
+/// entry on the accesses of the next, also in a loop of a caller that inlines the nest. So a fence
 /// stands between any two entries.
-fn open_scopes<'ir>(plan: &Plan<'_, '_, 'ir>, promotion: &Promotion<'ir>) {
+fn open_scopes<'ir>(plan: &Plan<'_, 'ir>, promotion: &Promotion<'ir>) {
     let mut entered = FxHashSet::default();
     for scope in &plan.scopes {
         let builder = Builder { before: promotion.entries[&scope.scope].terminator() };
         if entered.insert(scope.scope) {
-            builder.compiler_barrier();
+            builder.free_fence();
         }
         let others = Vec::from_iter(scope.others.iter().map(|it| it.other.instruction));
         builder.declare_apart(scope.store, &others);

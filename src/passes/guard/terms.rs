@@ -1,4 +1,4 @@
-//! Numbers the values of a nest as if its cells were variables that nothing else writes.
+//! Numbers the values of a nest as if its locations were variables that nothing else writes.
 //!
 //! Two values with one term are equal, unless one is poison. A phi of a header counts as its first
 //! value until a pass over the nest shows otherwise.
@@ -7,8 +7,8 @@ use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::cells::{CellId, Cells};
-use super::nest::{Moment, Nest, Phase};
+use super::locations::{LocationId, Locations};
+use super::nest::{Nest, Phase, ProgramPoint};
 use crate::graph::index_type;
 use crate::llvm::{Block, Instruction, Opcode, Phi, Type, Value};
 
@@ -30,8 +30,8 @@ pub enum Term<'ir> {
     Offset(TermId, i64),
     /// What an instruction that cannot trap gives on these operands, without its flags.
     Operation(Instruction<'ir>, Operands),
-    /// What a cell holds as its loop is entered.
-    Initial(CellId),
+    /// What a location holds as its loop is entered.
+    Initial(LocationId),
     Join(Block<'ir>, Carrier<'ir>),
     Opaque(Instruction<'ir>),
 }
@@ -39,13 +39,13 @@ pub enum Term<'ir> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Carrier<'ir> {
     Phi(Phi<'ir>),
-    Cell(CellId),
+    Location(LocationId),
 }
 
 struct Entry<'ir> {
     term: Term<'ir>,
     ty: Type<'ir>,
-    birth: Moment,
+    defined_at: ProgramPoint,
     depth: u32,
 }
 
@@ -55,9 +55,9 @@ pub struct Terms<'ir> {
     ids: FxHashMap<Term<'ir>, TermId>,
     operations: FxHashMap<Operands, Vec<(Instruction<'ir>, TermId)>>,
     values: FxHashMap<Value<'ir>, TermId>,
-    /// What each written cell holds after each block of its loop.
-    contents: FxHashMap<(CellId, Block<'ir>), TermId>,
-    initials: FxHashMap<CellId, TermId>,
+    /// What each written location holds after each block of its loop.
+    contents: FxHashMap<(LocationId, Block<'ir>), TermId>,
+    initials: FxHashMap<LocationId, TermId>,
 }
 
 impl<'ir> std::ops::Index<TermId> for Terms<'ir> {
@@ -69,11 +69,11 @@ impl<'ir> std::ops::Index<TermId> for Terms<'ir> {
 }
 
 impl<'ir> Terms<'ir> {
-    pub fn new(nest: &Nest<'_, 'ir>, cells: &Cells<'ir>) -> Self {
+    pub fn new(nest: &Nest<'_, 'ir>, locations: &Locations<'ir>) -> Self {
         let mut varying = FxHashSet::default();
         loop {
             let mut terms = Self::default();
-            let presumed = terms.read(nest, cells, &varying);
+            let presumed = terms.read(nest, locations, &varying);
             let count = varying.len();
             for (header, carrier, term) in presumed {
                 if terms.input(nest, carrier, nest.latch(nest.loop_of(header))) != term {
@@ -90,11 +90,15 @@ impl<'ir> Terms<'ir> {
     fn read(
         &mut self,
         nest: &Nest<'_, 'ir>,
-        cells: &Cells<'ir>,
+        locations: &Locations<'ir>,
         varying: &FxHashSet<(Block<'ir>, Carrier<'ir>)>,
     ) -> Vec<(Block<'ir>, Carrier<'ir>, TermId)> {
-        // What is thawed loses its flags, so no value that keeps its own may stand in for it.
-        let phis = nest.blocks.iter().flat_map(|it| it.phis()).filter(|_| nest.thawed.is_empty());
+        // The sources of a `freeze` lose their flags, so no value that keeps its own may stand in for one.
+        let phis = nest
+            .blocks
+            .iter()
+            .flat_map(|it| it.phis())
+            .filter(|_| nest.removable_freezes.is_empty());
         for (input, from) in phis.flat_map(Phi::incoming) {
             if nest.dominance.is_reachable(from) {
                 self.learn_outside(nest, input, MAX_OUTSIDE_DEPTH);
@@ -105,17 +109,19 @@ impl<'ir> Terms<'ir> {
         for &block in &nest.blocks {
             let headed = nest.headed_by(block);
             let mut carriers = Vec::from_iter(block.phis().map(|it| (Carrier::Phi(it), it.ty())));
-            for (id, cell) in cells.iter_enumerated() {
-                if headed == Some(cell.scope) {
-                    let initial = match cell.known_value {
+            for (id, location) in locations.iter_enumerated() {
+                if headed == Some(location.scope) {
+                    let initial = match location.known_value {
                         Some(value) => self.of(value),
-                        None => self.add(Term::Initial(id), cell.ty(), nest.start(cell.scope)),
+                        None => {
+                            self.add(Term::Initial(id), location.ty(), nest.start(location.scope))
+                        }
                     };
                     self.initials.insert(id, initial);
-                    self.contents.insert((id, nest.entry(cell.scope).from), initial);
+                    self.contents.insert((id, nest.entry(location.scope).from), initial);
                 }
-                if cell.is_written() && nest.contains(cell.scope, block) {
-                    carriers.push((Carrier::Cell(id), cell.ty()));
+                if location.is_written() && nest.contains(location.scope, block) {
+                    carriers.push((Carrier::Location(id), location.ty()));
                 }
             }
             for (carrier, ty) in carriers {
@@ -129,38 +135,45 @@ impl<'ir> Terms<'ir> {
                     presumed.extend(headed.map(|_| (block, carrier, first)));
                     first
                 } else {
-                    self.add(Term::Join(block, carrier), ty, nest.moment(block, Phase::Phis))
+                    self.add(Term::Join(block, carrier), ty, nest.point(block, Phase::Phis))
                 };
                 match carrier {
                     Carrier::Phi(phi) => self.values.insert(phi.value(), term),
-                    Carrier::Cell(id) => self.contents.insert((id, block), term),
+                    Carrier::Location(id) => self.contents.insert((id, block), term),
                 };
             }
             for instruction in block.instructions().filter(|it| it.as_phi().is_none()) {
-                self.read_instruction(nest, cells, instruction);
+                self.read_instruction(nest, locations, instruction);
             }
         }
         presumed
     }
 
-    fn read_instruction(&mut self, nest: &Nest<'_, 'ir>, cells: &Cells<'ir>, it: Instruction<'ir>) {
-        let term = match cells.holder_of(it) {
+    fn read_instruction(
+        &mut self,
+        nest: &Nest<'_, 'ir>,
+        locations: &Locations<'ir>,
+        it: Instruction<'ir>,
+    ) {
+        let term = match locations.accessed_by(it) {
             Some(id) if it.opcode() == Opcode::Store => {
                 let stored = self.of(it.operand(0));
                 self.contents.insert((id, it.block()), stored);
                 return;
             }
-            Some(id) if cells[id].is_written() => Some(self.contents[&(id, it.block())]),
+            Some(id) if locations[id].is_written() => Some(self.contents[&(id, it.block())]),
             Some(id) => Some(self.initials[&id]),
             None if it.ty().is_void() => return,
-            None if nest.thawed.iter().any(|thawed| thawed.0 == it) => Some(self.of(it.operand(0))),
+            None if nest.removable_freezes.iter().any(|removable| removable.freeze == it) => {
+                Some(self.of(it.operand(0)))
+            }
             None if is_numbered(it) => {
                 let operands = it.operands().map(|operand| self.of(operand)).collect();
                 self.operation(it, operands)
             }
             None => None,
         };
-        let opaque = || self.add(Term::Opaque(it), it.ty(), nest.moment(it.block(), Phase::Body));
+        let opaque = || self.add(Term::Opaque(it), it.ty(), nest.point(it.block(), Phase::Body));
         let term = term.unwrap_or_else(opaque);
         self.values.insert(it.value(), term);
     }
@@ -191,7 +204,7 @@ impl<'ir> Terms<'ir> {
             };
             (base, offset) = (gep.operand(0), offset + step);
         }
-        let base = self.add(Term::Outside(base), base.ty(), Moment::OUTSIDE);
+        let base = self.add(Term::Outside(base), base.ty(), ProgramPoint::OUTSIDE);
         let term = self.offset(base, offset);
         self.values.insert(value, term);
         term
@@ -206,10 +219,8 @@ impl<'ir> Terms<'ir> {
     ) -> TermId {
         debug_assert!(nest.dominance.is_reachable(from));
         match carrier {
-            Carrier::Phi(phi) => {
-                self.of(phi.incoming().find(|it| it.1 == from).expect("an edge").0)
-            }
-            Carrier::Cell(id) => self.contents[&(id, from)],
+            Carrier::Phi(phi) => self.of(phi.incoming_from(from).expect("an edge")),
+            Carrier::Location(id) => self.contents[&(id, from)],
         }
     }
 
@@ -230,10 +241,10 @@ impl<'ir> Terms<'ir> {
             return Some(known);
         }
         let depth = operands.iter().map(|&it| self.entries[it].depth + 1).max()?;
-        let birth =
-            operands.iter().map(|&it| self.birth(it)).max().filter(|_| depth <= MAX_DEPTH)?;
+        let defined_at =
+            operands.iter().map(|&it| self.defined_at(it)).max().filter(|_| depth <= MAX_DEPTH)?;
         let term = Term::Operation(model, operands.clone());
-        let id = self.entries.push(Entry { term, ty: model.ty(), birth, depth });
+        let id = self.entries.push(Entry { term, ty: model.ty(), defined_at, depth });
         self.operations.entry(operands).or_default().push((model, id));
         Some(id)
     }
@@ -243,14 +254,15 @@ impl<'ir> Terms<'ir> {
         if bytes == 0 {
             return base;
         }
-        let id = self.add(Term::Offset(base, bytes), self.ty(base), self.birth(base));
+        let id = self.add(Term::Offset(base, bytes), self.ty(base), self.defined_at(base));
         self.entries[id].depth = self.entries[base].depth + 1;
         id
     }
 
-    fn add(&mut self, term: Term<'ir>, ty: Type<'ir>, birth: Moment) -> TermId {
-        let push =
-            |term: &Term<'ir>| self.entries.push(Entry { term: term.clone(), ty, birth, depth: 0 });
+    fn add(&mut self, term: Term<'ir>, ty: Type<'ir>, defined_at: ProgramPoint) -> TermId {
+        let push = |term: &Term<'ir>| {
+            self.entries.push(Entry { term: term.clone(), ty, defined_at, depth: 0 })
+        };
         *self.ids.entry(term).or_insert_with_key(push)
     }
 
@@ -316,8 +328,8 @@ impl<'ir> Terms<'ir> {
     }
 
     /// When the last thing that it depends on is known.
-    pub fn birth(&self, id: TermId) -> Moment {
-        self.entries[id].birth
+    pub fn defined_at(&self, id: TermId) -> ProgramPoint {
+        self.entries[id].defined_at
     }
 
     /// Its bits, if it is an integer constant.

@@ -13,7 +13,7 @@ use crate::transform::planned_phis::locate_phis;
 
 /// One source variable that lives in a slot.
 #[derive(Clone, Copy)]
-struct Tenant<'ir> {
+struct DebugVariable<'ir> {
     /// How it derives from the slot's contents.
     binding: Binding<'ir>,
     /// Whether the contents are all of it. If not, a store only makes its old value stale.
@@ -24,7 +24,7 @@ struct Tenant<'ir> {
 
 pub struct DebugInfo<'ir> {
     /// Each list is empty if the function has no debug info.
-    tenants: Lists<Variable, Tenant<'ir>>,
+    debug_variables: Lists<Variable, DebugVariable<'ir>>,
     /// The `#dbg_assign` records of the slots.
     assignments: Vec<Record<'ir>>,
     /// Those of the stores so far. Empty until one has a location.
@@ -34,31 +34,36 @@ pub struct DebugInfo<'ir> {
 impl<'ir> DebugInfo<'ir> {
     /// Reads the records that place a variable in a slot, and erases them.
     pub fn take(function: Function<'ir>, slots: &Slots<'ir>) -> Self {
-        let mut tenants = Lists::with_capacity(slots.variables.len(), 0);
+        let mut debug_variables = Lists::with_capacity(slots.variables.len(), 0);
         let mut assignments = Vec::new();
-        let mut own: Vec<Tenant<'ir>> = Vec::new();
+        let mut own: Vec<DebugVariable<'ir>> = Vec::new();
         let mut seen = FxHashSet::default();
         let store_counts = LazyCell::new(|| count_stores(slots));
         for (variable, slot) in slots.variables.iter_enumerated() {
             seen.clear();
             for record in slot.alloca.debug_users() {
-                let previous = tenants.items().last();
-                let Some(tenant) = Tenant::of(function, slot, record, previous) else { continue };
+                let previous = debug_variables.items().last();
+                let Some(debug_variable) = DebugVariable::of(function, slot, record, previous)
+                else {
+                    continue;
+                };
                 // A `#dbg_value` holds from its own place on, and says nothing of other stores.
-                if tenant.kind == RecordKind::Value && store_counts[variable] != 1 {
+                if debug_variable.kind == RecordKind::Value && store_counts[variable] != 1 {
                     continue;
                 }
-                if own.is_empty() || seen.insert(tenant.binding) && tenant.binding != own[0].binding
+                if own.is_empty()
+                    || seen.insert(debug_variable.binding)
+                        && debug_variable.binding != own[0].binding
                 {
-                    own.push(tenant);
+                    own.push(debug_variable);
                 }
-                if tenant.is_tracked() {
+                if debug_variable.is_tracked() {
                     assignments.push(record);
                 } else {
                     record.erase();
                 }
             }
-            if own.iter().any(|tenant| tenant.is_tracked()) {
+            if own.iter().any(|debug_variable| debug_variable.is_tracked()) {
                 // The record linked to the alloca itself only says that nothing is stored yet.
                 for record in slot.alloca.assignment_markers() {
                     if let Some(index) = assignments.iter().rposition(|&other| other == record) {
@@ -66,10 +71,10 @@ impl<'ir> DebugInfo<'ir> {
                     }
                 }
             }
-            tenants.push(own.iter().copied());
+            debug_variables.push(own.iter().copied());
             own.clear();
         }
-        Self { tenants, assignments, locations: IndexVec::new() }
+        Self { debug_variables, assignments, locations: IndexVec::new() }
     }
 
     #[inline]
@@ -79,11 +84,12 @@ impl<'ir> DebugInfo<'ir> {
             self.locations.resize(slots.accesses.len(), None);
             self.locations[id] = Some(location);
         }
-        for tenant in &self.tenants[slots.accesses[id].variable] {
-            let describes = |record: &Record<'ir>| record.binding().describes_same(tenant.binding);
-            if !(tenant.is_tracked() && store.assignment_markers().iter().any(describes)) {
-                let shown = if tenant.is_whole { value } else { value.ty().poison() };
-                tenant.binding.insert_value(shown, store);
+        for debug_variable in &self.debug_variables[slots.accesses[id].variable] {
+            let describes =
+                |record: &Record<'ir>| record.binding().describes_same(debug_variable.binding);
+            if !(debug_variable.is_tracked() && store.assignment_markers().iter().any(describes)) {
+                let shown = if debug_variable.is_whole { value } else { value.ty().poison() };
+                debug_variable.binding.insert_value(shown, store);
             }
         }
         if !self.assignments.is_empty() {
@@ -104,7 +110,7 @@ impl<'ir> DebugInfo<'ir> {
         if !self.locations.is_empty() {
             locate_phis(ssa, |write| self.locations[write], |join| Some(phis[join]));
         }
-        if self.tenants.items().is_empty() {
+        if self.debug_variables.items().is_empty() {
             return;
         }
         // Finding the place after a block's phis takes a walk over them, so it is done once.
@@ -113,8 +119,10 @@ impl<'ir> DebugInfo<'ir> {
         for together in order.chunk_by(|&a, &b| ssa.joins[a].block == ssa.joins[b].block) {
             let Some(place) = phis[together[0]].block().first_insertion_point() else { continue };
             for &id in together.iter().rev() {
-                for tenant in self.tenants[ssa.joins[id].variable].iter().filter(|t| t.is_whole) {
-                    tenant.binding.insert_value_first(phis[id].value(), place);
+                for debug_variable in
+                    self.debug_variables[ssa.joins[id].variable].iter().filter(|t| t.is_whole)
+                {
+                    debug_variable.binding.insert_value_first(phis[id].value(), place);
                 }
             }
         }
@@ -129,7 +137,7 @@ fn count_stores(slots: &Slots<'_>) -> IndexVec<Variable, u32> {
     counts
 }
 
-impl<'ir> Tenant<'ir> {
+impl<'ir> DebugVariable<'ir> {
     /// Whether stores may come with a `#dbg_assign` for it.
     fn is_tracked(&self) -> bool {
         self.kind == RecordKind::Assign

@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::Edge;
 use crate::analysis::ranges::{Range, Ranges};
 use crate::llvm::{
-    Binary, Block, Builder, Changed, Function, Host, Instruction, Intrinsic, Opcode, Promises,
+    Binary, Block, Builder, Changed, Function, Host, Instruction, Intrinsic, NoWrapFlags, Opcode,
     Sign, Unit, Use, Value,
 };
 use crate::passes::declare::{Outcome, Pass, options, spares_coroutine};
@@ -43,7 +43,7 @@ struct Check<'ir> {
     settled_at: Instruction<'ir>,
     /// The first place from there on where the block may be split.
     tested_at: Instruction<'ir>,
-    promises: Promises,
+    no_wrap: NoWrapFlags,
 }
 
 fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
@@ -57,7 +57,7 @@ fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
     }
     let doubtful = doubtful_values(ranges, &checks);
 
-    functions.iter().flat_map(|it| it.instructions()).for_each(drop_promises);
+    functions.iter().flat_map(|it| it.instructions()).for_each(drop_poison_annotations);
     let insides: Vec<_> =
         checks.iter().map(|it| it.settle(doubtful.contains(&it.value), options.tighten)).collect();
     // Splitting a block moves what comes after the split, so the last goes first.
@@ -75,8 +75,8 @@ fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
 fn checks<'ir>(function: Function<'ir>, ranges: &Ranges<'ir>) -> Vec<Check<'ir>> {
     let mut checks = Vec::new();
     let mut add = |value: Value<'ir>, settled_at, tested_at| {
-        let promises = value.as_instruction().map(Instruction::promises).unwrap_or_default();
-        let check = |range| Check { value, range, settled_at, tested_at, promises };
+        let no_wrap = value.as_instruction().map(Instruction::no_wrap).unwrap_or_default();
+        let check = |range| Check { value, range, settled_at, tested_at, no_wrap };
         checks.extend(ranges.of(value).map(check));
     };
     for block in function.blocks() {
@@ -166,8 +166,8 @@ fn doubtful_values<'ir>(ranges: &Ranges<'ir>, checks: &[Check<'ir>]) -> FxHashSe
 }
 
 /// Leaves an overlong shift as the only way for an operation on integers to make poison.
-fn drop_promises(instruction: Instruction<'_>) {
-    instruction.drop_integer_promises();
+fn drop_poison_annotations(instruction: Instruction<'_>) {
+    instruction.drop_integer_flags();
     if matches!(instruction.intrinsic(), Some(Intrinsic::Abs | Intrinsic::CountBits)) {
         let flag = instruction.operand_uses().nth(1).filter(|it| it.value().ty().is_integer());
         flag.inspect(|flag| flag.set(flag.value().ty().integer(false)));
@@ -188,7 +188,7 @@ impl<'ir> Check<'ir> {
             inside = builder.binary(Binary::Or, inside, in_span);
         }
         if let Some((member, _)) = self.range.unsigned()
-            && (is_doubtful || self.promises.signed || self.promises.unsigned || self.is_shift())
+            && (is_doubtful || self.no_wrap.signed || self.no_wrap.unsigned || self.is_shift())
         {
             settled = builder.select(inside, settled, ty.integer(member));
         }
@@ -210,7 +210,7 @@ impl<'ir> Check<'ir> {
         if self.is_shift() {
             excuses.push(builder.plain(Binary::AtLeast, operation.operand(1), ty.integer(width)));
         }
-        for sign in [Sign::Signed, Sign::Unsigned].into_iter().filter(|&it| self.promises.holds(it))
+        for sign in [Sign::Signed, Sign::Unsigned].into_iter().filter(|&it| self.no_wrap.holds(it))
         {
             let source_width = operation.operand(0).ty().integer_width().unwrap_or(width);
             let wide = builder.integer_type(source_width.max(2 * width));

@@ -9,7 +9,7 @@
 //! The back edge is taken only where the compare is known, and so is the step. As it stood, nothing
 //! could count the loop's trips.
 
-use crate::analysis::{Dominance, two_ways};
+use crate::analysis::{Dominance, implied_operands, two_ways};
 use crate::llvm::{Binary, Block, Builder, Instruction, Opcode, Phi, Sign, Use, Value};
 use crate::transform::dead_code;
 
@@ -28,9 +28,8 @@ pub struct Counter<'ir> {
 
 /// Whether a block could be the latch of such a loop.
 pub fn may_be_latch(block: Block<'_>) -> bool {
-    let is_join =
-        |it: Instruction<'_>| matches!(it.opcode(), Opcode::And | Opcode::Or | Opcode::Select);
-    two_ways(block).and_then(|it| it.0.as_instruction()).is_some_and(is_join)
+    let is_join = |whole| [true, false].iter().any(|&is| implied_operands(whole, is).len() == 2);
+    two_ways(block).and_then(|(condition, _)| condition.as_instruction()).is_some_and(is_join)
 }
 
 pub fn find<'ir>(dominance: &Dominance<'ir>, latch: Block<'ir>) -> Option<Counter<'ir>> {
@@ -40,16 +39,15 @@ pub fn find<'ir>(dominance: &Dominance<'ir>, latch: Block<'ir>) -> Option<Counte
     let join = condition
         .as_instruction()
         .filter(|it| it.has_use_count(1) && dominance.block_dominates(header, latch))?;
-    let parts = match (join.opcode(), stays_if) {
-        (Opcode::And, true) | (Opcode::Or, false) => [0, 1],
-        (Opcode::Select, true) if join.operand(2).as_integer() == Some(0) => [0, 1],
-        (Opcode::Select, false) if join.operand(1).as_integer() == Some(1) => [0, 2],
-        _ => return None,
+    let [(first, first_value), (second, second_value)] = implied_operands(join, stays_if)[..]
+    else {
+        return None;
     };
-    [parts, [parts[1], parts[0]]].into_iter().find_map(|[own, other]| {
+    (first_value == stays_if && second_value == stays_if).then_some(())?;
+    [[first, second], [second, first]].into_iter().find_map(|[own, other]| {
         let compare = join.operand(own).as_instruction().filter(|it| it.relation().is_some())?;
         let phi = compare.operands().filter_map(Value::as_phi).find(|it| it.block() == header)?;
-        let next = phi.incoming().find(|it| it.1 == latch)?.0.as_instruction()?;
+        let next = phi.incoming_from(latch)?.as_instruction()?;
         let step = step(phi, next, (compare, stays_if))?;
         let is_only_here = |it: &Use<'ir>| {
             let compare = it
@@ -117,7 +115,7 @@ impl<'ir> Counter<'ir> {
         let compare = other.and_then(|it| it.value().as_instruction());
         if let Some((other, compare)) = other.zip(compare) {
             compare.operand_uses().filter(|it| it.value() == old).for_each(|it| it.set(next));
-            compare.drop_promises();
+            compare.drop_poison_annotations();
             if self.implies(compare, next) {
                 let join = other.user();
                 join.replace_uses_with(self.known.0.value());

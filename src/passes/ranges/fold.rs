@@ -16,15 +16,12 @@
 use rustc_hash::FxHashSet;
 
 use super::counters;
-use crate::analysis::claims::Claim;
+use crate::analysis::loops::claims::Claim;
+use crate::analysis::loops::{Hazard, LoopInfo};
 use crate::analysis::ranges::Ranges;
-use crate::analysis::ranges::linear::Prover;
-use crate::analysis::speculation::Hazard;
-use crate::analysis::{Check, Dominance, Pragmas};
-use crate::graph::Loops;
-use crate::llvm::{
-    Block, Changed, Function, Host, Instruction, Intrinsic, Opcode, Remark, Unit, Use, Value,
-};
+use crate::analysis::ranges::linear::LinearProver;
+use crate::analysis::{Check, Dominance, checked_operation, implied_operands};
+use crate::llvm::{Block, Changed, Function, Host, Instruction, Opcode, Remark, Unit, Use};
 use crate::passes::declare::{Outcome, Pass, options};
 use crate::transform::{barriers, checker, dead_code};
 
@@ -104,7 +101,7 @@ fn plan<'ir>(
         let own = ranges.is_none().then(|| Dominance::new(function));
         let dominance =
             own.as_ref().or(ranges.map(|it| it.dominance(function))).expect("one of the two");
-        let mut prover = Prover::new(dominance);
+        let mut prover = LinearProver::new(dominance);
         let checks = checks.into_iter().filter(|fold| dominance.is_reachable(fold.0.block()));
         folds.extend(checks.filter(|&(condition, value)| prover.proves(condition, value)));
         spare_loops(host, dominance, &mut folds, |(condition, _)| condition.block());
@@ -123,7 +120,7 @@ fn plan<'ir>(
     folds
 }
 
-/// Drops the edits in loops that a pragma speaks of, or that LLVM might then vectorise wrongly.
+/// Drops the edits in loops that a pragma speaks of, or that have a hazard.
 fn spare_loops<'ir, T>(
     host: Host<'ir>,
     dominance: &Dominance<'ir>,
@@ -131,13 +128,11 @@ fn spare_loops<'ir, T>(
     place: impl Fn(&T) -> Block<'ir>,
 ) {
     if !edits.is_empty() {
-        let loops = Loops::new(dominance.graph(), dominance.tree());
-        let pragmas = Pragmas::new(dominance, &loops);
-        let around = |edit: &T| loops.innermost(dominance.cfg().node(place(edit)));
+        let loops = LoopInfo::new(dominance);
+        let around = |edit: &T| loops.innermost(place(edit));
         let mut spared = FxHashSet::from_iter(edits.iter().filter_map(around));
         spared.retain(|&id| {
-            pragmas.bind(id)
-                || loops.is_innermost(id) && Hazard::of(host, dominance, &loops, id).is_some()
+            loops.check_pragmas(id).is_err() || Hazard::of(host, &loops, id).is_some()
         });
         edits.retain(|edit| !around(edit).is_some_and(|id| spared.contains(&id)));
     }
@@ -150,15 +145,14 @@ fn is_candidate(instruction: Instruction<'_>) -> bool {
 /// The condition of a check, or the two that it joins, with the value under which it passes.
 fn parts_of(check: Check<'_>) -> impl Iterator<Item = Fold<'_>> {
     let whole = check.condition().as_instruction();
-    let joined =
-        whole.filter(|it| matches!(it.opcode(), Opcode::And | Opcode::Or | Opcode::Select));
-    let parts =
-        joined.into_iter().flat_map(Instruction::operands).filter_map(Value::as_instruction);
-    whole
-        .into_iter()
-        .chain(parts)
-        .filter(|&it| is_candidate(it))
-        .map(move |it| (it, check.passes_if))
+    let parts = whole.into_iter().flat_map(|whole| {
+        let implied =
+            [true, false].into_iter().flat_map(move |holds| implied_operands(whole, holds));
+        let joined = implied.filter(move |_| whole.opcode() != Opcode::Xor);
+        joined.filter_map(move |(index, _)| whole.operand(index).as_instruction())
+    });
+    let candidates = whole.into_iter().chain(parts).filter(|&part| is_candidate(part));
+    candidates.map(move |part| (part, check.passes_if))
 }
 
 fn assert_folds<'ir>(host: Host<'ir>, folds: &[Fold<'ir>]) -> Changed {
@@ -200,7 +194,7 @@ fn apply<'ir>(host: Host<'ir>, function: Function<'ir>, folds: &[Fold<'ir>]) -> 
         decided.extend(users.filter(|it| it.opcode() == Opcode::Br).map(Instruction::block));
         condition.replace_uses_with(condition.ty().integer(truth));
         dead.push(condition);
-        if let Some(checked) = checked_operation(condition).filter(|_| !truth) {
+        if let Some((checked, ..)) = checked_operation(condition).filter(|_| !truth) {
             dead.extend(drop_check(checked));
         }
     }
@@ -212,12 +206,6 @@ fn apply<'ir>(host: Host<'ir>, function: Function<'ir>, folds: &[Fold<'ir>]) -> 
     function.erase_unreachable_blocks();
     barriers::insert(host, function);
     Changed::ControlFlow
-}
-
-/// The `llvm.*.with.overflow` whose flag this extracts.
-fn checked_operation(flag: Instruction<'_>) -> Option<Instruction<'_>> {
-    let source = (flag.extracted_field() == Some(1)).then(|| flag.operand(0))?.as_instruction()?;
-    matches!(source.intrinsic(), Some(Intrinsic::WithOverflow(..))).then_some(source)
 }
 
 /// Takes the result from a plain operation, and returns the extractions that have lost their uses.

@@ -1,13 +1,15 @@
 //! The instructions of an innermost loop, in an order that every trip follows.
 
+use std::collections::BTreeSet;
+
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::maths::{Errors, Maths};
 use super::paths::Paths;
-use crate::analysis::speculation::Hazard;
-use crate::analysis::{Dominance, Edge};
-use crate::graph::{Loop, Loops, index_type};
+use crate::analysis::Edge;
+use crate::analysis::loops::{Hazard, LoopInfo, Shape};
+use crate::analysis::maths::{Errors, Maths};
+use crate::graph::{Loop, index_type};
 use crate::llvm::{Block, Effects, Host, Instruction, Opcode, Phi, Value};
 use crate::transform::{guard, region_copy};
 
@@ -60,50 +62,25 @@ pub fn is_preheader(block: Block<'_>) -> bool {
 }
 
 impl<'ir> Body<'ir> {
-    pub fn new(
-        host: Host<'ir>,
-        dominance: &Dominance<'ir>,
-        loops: &Loops,
-        id: Loop,
-    ) -> Result<Self, &'static str> {
-        let cfg = dominance.cfg();
-        let blocks: Vec<_> = loops.nodes(id).iter().map(|&node| cfg.block(node)).collect();
-        let header = blocks[0];
-        let is_inside = |block| loops.contains(id, cfg.node(block));
-        let (back, entries): (Vec<_>, Vec<_>) =
-            dominance.edges_into(header).partition(|it| is_inside(it.from));
-        let (&[back], &[entry]) = (&back[..], &entries[..]) else {
-            return Err("it has several entries or back edges");
-        };
-        let has_wide_switch =
-            blocks.iter().any(|block| block.successors().len() > MAX_INSTRUCTIONS);
-        if has_wide_switch
-            || blocks.iter().flat_map(|block| block.instructions()).nth(MAX_INSTRUCTIONS).is_some()
-        {
-            return Err("it is too large");
-        }
-        let mut edges = blocks.iter().flat_map(|&block| dominance.edges_from(block));
-        let retreats = |edge: Edge<'ir>| {
-            is_inside(edge.to) && dominance.rank(edge.to) <= dominance.rank(edge.from)
-        };
-        if edges.any(|edge| edge != back && retreats(edge))
-            || back.from.terminator().opcode() == Opcode::Invoke
-        {
-            return Err("it holds an irreducible cycle, or ends in an invoke");
+    pub fn new(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, id: Loop) -> Result<Self, &'static str> {
+        let (dominance, Shape { entry, latch }) = (loops.dominance, loops.shape(id)?);
+        let blocks = loops.blocks_in_order(id, MAX_INSTRUCTIONS)?;
+        if latch.terminator().opcode() == Opcode::Invoke {
+            return Err("it ends in an invoke");
         }
 
         let mut nodes = IndexVec::new();
         let (mut may_have_left, mut may_stop) = (false, false);
         for &block in &blocks {
-            let dominates_latch = dominance.block_dominates(block, back.from);
+            let dominates_latch = dominance.block_dominates(block, latch);
             for instruction in block.instructions() {
                 let runs = match (dominates_latch, may_have_left || may_stop) {
                     (false, _) => Runs::Sometimes,
                     (true, true) => Runs::OnFullTrips,
                     (true, false) => Runs::Always,
                 };
-                let phi = instruction.as_phi().filter(|_| block == header);
-                let input = |from| Some(phi?.incoming().find(|&(_, block)| block == from)?.0);
+                let phi = instruction.as_phi().filter(|_| block == entry.to);
+                let input = |from| phi?.incoming_from(from);
                 let (mut effects, maths) =
                     (host.effects(instruction), Maths::of(host, instruction));
                 let errors = maths.filter(|_| effects.may_write).map(|it| it.errors);
@@ -116,22 +93,21 @@ impl<'ir> Body<'ir> {
                     maths: maths.map(|it| it.name),
                     errors,
                     runs,
-                    carried: input(entry.from).zip(input(back.from)),
+                    carried: input(entry.from).zip(input(latch)),
                 });
             }
-            may_have_left |= !block.successors().all(is_inside);
+            may_have_left |= !block.successors().all(|to| loops.contains(id, to));
         }
         let ids =
             nodes.iter_enumerated().map(|(id, node)| (node.instruction.value(), id)).collect();
         let can_copy = blocks.iter().all(|&it| has_plain_edges(it))
-            && back.from.loop_tag(guard::SLOW).is_none()
+            && latch.loop_tag(guard::SLOW).is_none()
             && region_copy::check_copyable(&blocks).is_ok();
         let paths = Paths::new(dominance, &blocks);
-        let stays_scalar = match Hazard::of(host, dominance, loops, id) {
+        let stays_scalar = match Hazard::of(host, loops, id) {
             Some(hazard) if hazard > Hazard::MathsUnderBranch => return Err(hazard.reason()),
             hazard => hazard.is_some(),
         };
-        let latch = back.from;
         Ok(Self { entry, latch, blocks, paths, nodes, ids, may_stop, can_copy, stays_scalar })
     }
 
@@ -154,15 +130,41 @@ impl<'ir> Body<'ir> {
                 .take(self.nodes[id].argument_count())
                 .collect();
         };
-        let shared = self.paths.of(phi.block()).turns.len();
+        let shared = self.paths.of(phi.block()).conditions.len();
         let ways = self.paths.inputs(phi);
-        let turns = ways.iter().flat_map(|(_, path)| path.turns.iter().skip(shared));
-        ways.iter().map(|it| it.0).chain(turns.map(|it| it.condition)).collect()
+        let conditions = ways.iter().flat_map(|(_, path)| path.conditions.iter().skip(shared));
+        ways.iter().map(|it| it.0).chain(conditions.map(|condition| condition.value)).collect()
     }
 
     /// Whether a block ends in a plain branch to others of the loop.
     pub fn stays_after(&self, block: Block<'ir>) -> bool {
         has_plain_edges(block) && block.successors().all(|to| self.paths.contains(to))
+    }
+
+    /// Whether a source can be computed on every trip, without a branch.
+    pub fn can_flatten(&self, source: Id) -> bool {
+        self.under([source], |_| false).into_iter().all(|id| {
+            let node = &self.nodes[id];
+            match node.as_join() {
+                Some(phi) => self.paths.as_select(phi).is_some(),
+                None => node.runs != Runs::Sometimes || node.instruction.is_speculatable(),
+            }
+        })
+    }
+
+    /// The values and all that they are computed from on the same trip, without the `is_carried` ones.
+    pub fn under(
+        &self,
+        values: impl IntoIterator<Item = Id>,
+        is_carried: impl Fn(Id) -> bool,
+    ) -> BTreeSet<Id> {
+        let (mut pending, mut found) = (Vec::from_iter(values), BTreeSet::new());
+        while let Some(id) = pending.pop() {
+            if self.nodes[id].carried.is_none() && !is_carried(id) && found.insert(id) {
+                pending.extend(self.inputs(id).into_iter().filter_map(|it| self.id(it)));
+            }
+        }
+        found
     }
 
     /// The operands that the loop computes.

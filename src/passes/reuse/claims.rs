@@ -1,10 +1,10 @@
 //! Lists what the carried values of a loop rest on.
 
-use super::Study;
 use super::body::Id;
+use super::history::History;
 use super::matching::Link;
-use super::rewrite::History;
-use crate::analysis::claims::Claim;
+use super::study::Study;
+use crate::analysis::loops::claims::Claim;
 
 /// There is a history for each chosen link.
 pub fn of<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) -> Vec<Claim<'ir>> {
@@ -26,7 +26,7 @@ pub fn make_comparable(study: &Study<'_>) {
     let pairs = study.chosen().flat_map(|link| &link.proof.stand_ins);
     for id in pairs.flat_map(|&(source, consumer)| [source, consumer]) {
         let instruction = study.body.nodes[id].instruction;
-        instruction.drop_promises();
+        instruction.drop_poison_annotations();
         for operand in instruction.operand_uses().filter(|it| it.value().is_undef_or_poison()) {
             operand.value().ty().zero().inspect(|&zero| operand.set(zero));
         }

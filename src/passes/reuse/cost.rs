@@ -8,7 +8,8 @@ use index_vec::{IndexVec, index_vec};
 use super::body::{Body, Id};
 use super::matching::Link;
 use super::memory::Memory;
-use super::prices::{Prices, UNIT};
+use super::prices::Prices;
+use crate::analysis::loops::cost::UNIT;
 
 /// Shuffles for a distance above one form a chain, which each later link lengthens.
 const LONG_SHUFFLE: u32 = 3 * UNIT;

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::Study;
 use super::body::Id;
-use super::memory::Check;
+use super::memory::RuntimeCheck;
+use super::study::Study;
 use crate::analysis::Interval;
 use crate::llvm::{Binary, Sign, Value};
 use crate::transform::guard::{Guard, Number};
@@ -38,7 +38,7 @@ impl<'ir> Guards<'ir> {
         };
         let checks: BTreeSet<_> = study.chosen().flat_map(|link| &link.proof.checks).collect();
         let ahead = study.chosen().filter(|_| study.choice.warm_up.is_none());
-        let needs_count = checks.iter().any(|it| matches!(it, Check::Apart { .. }))
+        let needs_count = checks.iter().any(|it| matches!(it, RuntimeCheck::Apart { .. }))
             || ahead.clone().any(|it| it.distance > 1);
         let back_edges = memory.max_back_edges.filter(|_| needs_count).map(expand);
         let mut guards = Self { addresses: FxHashMap::default(), back_edges, guard: None };
@@ -60,16 +60,16 @@ impl<'ir> Guards<'ir> {
         })
     }
 
-    fn require(&mut self, study: &Study<'ir>, guard: &mut Guard<'ir>, check: Check) {
+    fn require(&mut self, study: &Study<'ir>, guard: &mut Guard<'ir>, check: RuntimeCheck) {
         match check {
-            Check::WideStep { store, bytes } => {
+            RuntimeCheck::WideStep { store, bytes } => {
                 let (forwards, backwards) = self.strides(study, guard, store);
                 let (stride, bytes) =
                     (guard.add(forwards, backwards), guard.constant(bytes.into()));
                 guard.require_at_least(stride, bytes);
             }
-            Check::Apart { stream, store } | Check::Beside { stream, store } => {
-                let is_in_step = matches!(check, Check::Beside { .. });
+            RuntimeCheck::Apart { stream, store } | RuntimeCheck::Beside { stream, store } => {
+                let is_in_step = matches!(check, RuntimeCheck::Beside { .. });
                 let accesses = study
                     .memory
                     .accesses

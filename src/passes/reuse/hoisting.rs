@@ -2,40 +2,12 @@
 //!
 //! It takes a carried value only if every trip computes the new one, and before the old one is used.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Study;
-use super::body::{Body, Id, Runs};
-use super::rewrite::History;
+use super::body::{Body, Runs};
+use super::history::History;
+use super::study::Study;
 use crate::llvm::{Builder, Instruction, Phi, Value, semantics};
-
-/// Whether a source can be computed on every trip, without a branch.
-pub fn can_flatten(body: &Body<'_>, source: Id) -> bool {
-    under(body, [source], |_| false).into_iter().all(|id| {
-        let node = &body.nodes[id];
-        match node.as_join() {
-            Some(phi) => body.paths.as_select(phi).is_some(),
-            None => node.runs != Runs::Sometimes || node.instruction.is_speculatable(),
-        }
-    })
-}
-
-/// The values and all that they are computed from on the same trip, without the `is_carried` ones.
-fn under(
-    body: &Body<'_>,
-    values: impl IntoIterator<Item = Id>,
-    is_carried: impl Fn(Id) -> bool,
-) -> BTreeSet<Id> {
-    let (mut pending, mut found) = (Vec::from_iter(values), BTreeSet::new());
-    while let Some(id) = pending.pop() {
-        if body.nodes[id].carried.is_none() && !is_carried(id) && found.insert(id) {
-            pending.extend(body.inputs(id).into_iter().filter_map(|it| body.id(it)));
-        }
-    }
-    found
-}
 
 /// The consumers have been replaced by the phis in `histories`.
 pub fn prepare_for_vectors<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) {
@@ -67,8 +39,8 @@ fn flatten<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) {
     let body = &study.body;
     let carried = histories.iter().map(|it| (body.value(it.consumer), it.oldest()));
     let mut replaced: FxHashMap<Value<'ir>, Value<'ir>> = carried.collect();
-    let sources = histories.iter().map(|it| it.source).filter(|&id| can_flatten(body, id));
-    for id in under(body, sources, |id| study.carries(id)) {
+    let sources = histories.iter().map(|it| it.source).filter(|&id| body.can_flatten(id));
+    for id in body.under(sources, |id| study.carries(id)) {
         let node = &body.nodes[id];
         let trunk = body.paths.trunk(node.instruction.block());
         let flat = match node.as_join() {
@@ -99,7 +71,7 @@ fn flatten<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) {
 /// that tests for errors has a new latch, and is left alone: it cannot be vectorised.
 fn hoist_source<'ir>(study: &Study<'ir>, phis: &[Phi<'ir>]) -> Option<()> {
     let body = &study.body;
-    let source = phis[0].incoming().find(|it| it.1 == body.latch)?.0.as_instruction()?;
+    let source = phis[0].incoming_from(body.latch)?.as_instruction()?;
     let is_user = |it: &Instruction<'ir>| {
         it.operands().any(|operand| phis.iter().any(|phi| phi.value() == operand))
     };

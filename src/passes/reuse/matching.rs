@@ -4,11 +4,10 @@ use std::cmp::Reverse;
 
 use index_vec::{IndexVec, index_vec};
 
-use super::Options;
 use super::body::{Body, Id, Runs};
-use super::hoisting::can_flatten;
 use super::memory::Memory;
 use super::numbering::{Delays, number};
+use super::options::Options;
 use super::proof::{Facts, Gate, Proof, prove};
 use crate::llvm::{Instruction, Opcode};
 
@@ -60,7 +59,7 @@ pub fn find_links<'ir>(
     }
     links.sort_by_key(|link| link.consumer);
     links.retain(|link| {
-        let is_fit = lanes == 1 || options.force || can_flatten(body, link.source);
+        let is_fit = lanes == 1 || options.force || body.can_flatten(link.source);
         obstacles
             .extend((!is_fit).then_some((link.consumer, "the loop could no longer be vectorised")));
         is_fit

@@ -1,13 +1,11 @@
 //! Which addresses a loop visits again, and whether they are written in between.
 
-use std::cell::RefCell;
-
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
 
-use super::Options;
 use super::body::{Body, Id, Runs};
-use crate::llvm::{Evolution, Formula, Host, Progression, Trust};
+use super::options::Options;
+use crate::analysis::loops::Aliases;
+use crate::llvm::{AddRec, Evolution, Host, Scev};
 
 /// With a stride that is known only at run time, each distance has to be tried.
 const MAX_TRIED_DISTANCE: u32 = 32;
@@ -18,7 +16,7 @@ const ERRNO_BYTES: u32 = 4;
 /// A plain load or store whose address moves by a fixed step.
 #[derive(Clone, Copy)]
 pub struct Access<'ir> {
-    pub address: Progression<'ir>,
+    pub address: AddRec<'ir>,
     pub bytes: u32,
     /// The first access that goes over the same addresses, and by how many trips this one leads it.
     pub stream: Id,
@@ -33,7 +31,7 @@ impl Access<'_> {
 
 /// Something to test before the loop.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Check {
+pub enum RuntimeCheck {
     /// The store writes nothing of a stream.
     Apart { stream: Id, store: Id },
     /// The store moves in step with a stream, and writes nothing between its oldest and newest access.
@@ -44,34 +42,33 @@ pub enum Check {
 
 /// What it takes for an address to stay unwritten.
 #[derive(Clone, Default)]
-pub struct Provisos {
-    pub checks: Vec<Check>,
+pub struct Preconditions {
+    pub checks: Vec<RuntimeCheck>,
     /// After so many trips a stream has covered more than `errno` could hold.
     pub trips: u32,
 }
 
 pub struct Memory<'ir> {
-    host: Host<'ir>,
+    /// A load's value is carried to no trip on which it would not run, so its alias tags hold.
+    pub aliases: Aliases<'ir>,
     pub evolution: Evolution<'ir>,
     pub accesses: IndexVec<Id, Option<Access<'ir>>>,
     /// How often the back edge is taken at most. Without that, no range of addresses can be tested.
-    pub max_back_edges: Option<Formula<'ir>>,
+    pub max_back_edges: Option<Scev<'ir>>,
     /// Whether it is taken just that often, and nothing else ends the loop.
     pub is_counted: bool,
     pub may_copy: bool,
     writers: Vec<Id>,
-    trusts_scopes: bool,
-    may_clobber: RefCell<FxHashMap<(Id, Id), bool>>,
 }
 
 impl<'ir> Memory<'ir> {
     pub fn new(host: Host<'ir>, body: &Body<'ir>, options: Options) -> Self {
         let evolution = host.evolution(body.entry.to);
         let limit = options.max_distance.min(MAX_TRIED_DISTANCE).into();
-        let mut streams: Vec<(Id, Progression<'ir>)> = Vec::new();
+        let mut streams: Vec<(Id, AddRec<'ir>)> = Vec::new();
         let accesses = body.nodes.iter_enumerated().map(|(id, node)| {
             let bytes = Some(node.effects.plain_bytes).filter(|&bytes| bytes > 0)?;
-            let address = evolution.progression(node.instruction.address()?)?;
+            let address = evolution.add_rec(node.instruction.address()?)?;
             let mut known = streams.iter().filter_map(|&(first, other)| {
                 Some((first, lead(evolution, address, other, limit)?))
             });
@@ -82,15 +79,13 @@ impl<'ir> Memory<'ir> {
         let accesses = accesses.collect();
         let back_edges = (!body.may_stop).then(|| evolution.back_edge_count()).flatten();
         Self {
-            host,
+            aliases: Aliases::new(host, &body.blocks),
             evolution,
             accesses,
             is_counted: back_edges.is_some(),
             max_back_edges: back_edges.or_else(|| evolution.max_back_edge_count()),
             may_copy: !options.no_versioning && body.can_copy,
             writers: body.nodes.indices().filter(|&id| body.nodes[id].effects.may_write).collect(),
-            trusts_scopes: body.nodes.iter().all(|node| !node.effects.declares_scope),
-            may_clobber: RefCell::default(),
         }
     }
 
@@ -115,22 +110,29 @@ impl<'ir> Memory<'ir> {
         earlier: Id,
         load: Id,
         distance: i64,
-    ) -> Result<Provisos, &'static str> {
-        let provisos = self
-            .provisos(body, earlier, load, distance)
+    ) -> Result<Preconditions, &'static str> {
+        let preconditions = self
+            .preconditions(body, earlier, load, distance)
             .ok_or("the memory may be written in between")?;
-        let needs_count = provisos.checks.iter().any(|it| matches!(it, Check::Apart { .. }));
-        if !self.may_copy && (provisos.trips > 0 || !provisos.checks.is_empty()) {
+        let needs_count =
+            preconditions.checks.iter().any(|it| matches!(it, RuntimeCheck::Apart { .. }));
+        if !self.may_copy && (preconditions.trips > 0 || !preconditions.checks.is_empty()) {
             Err("the memory may be written in between, and the loop may not be copied")
         } else if needs_count && self.max_back_edges.is_none() {
             Err("the memory may be written in between, and no bound on the trips is known")
         } else {
-            Ok(provisos)
+            Ok(preconditions)
         }
     }
 
-    fn provisos(&self, body: &Body<'ir>, earlier: Id, load: Id, distance: i64) -> Option<Provisos> {
-        let Provisos { mut checks, mut trips } = Provisos::default();
+    fn preconditions(
+        &self,
+        body: &Body<'ir>,
+        earlier: Id,
+        load: Id,
+        distance: i64,
+    ) -> Option<Preconditions> {
+        let Preconditions { mut checks, mut trips } = Preconditions::default();
         let read = self.accesses[load]?;
         for &writer in self.writers.iter().filter(|&&writer| self.may_clobber(body, writer, load)) {
             if body.nodes[writer].errors.is_some() {
@@ -145,7 +147,7 @@ impl<'ir> Memory<'ir> {
             let same_step = write.address.step == read.address.step;
             let gap = same_step.then(|| self.evolution.gap(write.address, read.address)).flatten();
             if let (Some(gap), Some(step)) =
-                (gap.and_then(Formula::as_constant), read.address.step.as_constant())
+                (gap.and_then(Scev::as_constant), read.address.step.as_constant())
             {
                 let overlap = 1 - i64::from(write.bytes)..i64::from(read.bytes);
                 if ages.any(|age| overlap.contains(&(gap - age * step))) {
@@ -154,20 +156,21 @@ impl<'ir> Memory<'ir> {
             } else if let Some(age) = self.distance(writer, load) {
                 let bytes = write.bytes.max(read.bytes);
                 checks.push(
-                    (!ages.contains(&age)).then_some(Check::WideStep { store: writer, bytes })?,
+                    (!ages.contains(&age))
+                        .then_some(RuntimeCheck::WideStep { store: writer, bytes })?,
                 );
             } else {
                 let space = |id: Id| body.nodes[id].instruction.address().map(|it| it.ty());
                 let (stream, store) = (read.stream, writer);
                 let check = if same_step {
-                    Check::Beside { stream, store }
+                    RuntimeCheck::Beside { stream, store }
                 } else {
-                    Check::Apart { stream, store }
+                    RuntimeCheck::Apart { stream, store }
                 };
                 checks.push((space(writer) == space(load)).then_some(check)?);
             }
         }
-        Some(Provisos { checks, trips })
+        Some(Preconditions { checks, trips })
     }
 
     /// Small elements, such as bytes, may be parts of `errno` for all that alias analysis knows.
@@ -181,12 +184,7 @@ impl<'ir> Memory<'ir> {
         moves_on.then_some(trips)
     }
 
-    /// Answers without alias analysis, which cannot be asked once the function has changed.
-    pub fn is_known_apart(&self, writer: Id, load: Id) -> bool {
-        self.may_clobber.borrow().get(&(writer, load)) == Some(&false)
-    }
-
-    /// Asks alias analysis now about every pair that `is_known_apart` may be asked about.
+    /// Asks alias analysis now about every pair that [`Aliases::is_known_apart`] may be asked about.
     pub fn learn_aliases(&self, body: &Body<'ir>) {
         for load in body.nodes.indices().filter(|&id| body.nodes[id].is_plain_load()) {
             self.writers.iter().for_each(|&writer| _ = self.may_clobber(body, writer, load));
@@ -194,20 +192,15 @@ impl<'ir> Memory<'ir> {
     }
 
     fn may_clobber(&self, body: &Body<'ir>, writer: Id, load: Id) -> bool {
-        *self.may_clobber.borrow_mut().entry((writer, load)).or_insert_with(|| {
-            // A load's value is carried to no trip on which it would not run, so its tags hold.
-            let trust = if self.trusts_scopes { Trust::All } else { Trust::Types };
-            let [writer, load] = [writer, load].map(|id| body.nodes[id].instruction);
-            self.host.may_clobber(writer, load, trust)
-        })
+        self.aliases.may_clobber(body.nodes[writer].instruction, body.nodes[load].instruction)
     }
 }
 
 /// By how many trips `address` leads `other`, if by a whole number.
 fn lead<'ir>(
     evolution: Evolution<'ir>,
-    address: Progression<'ir>,
-    other: Progression<'ir>,
+    address: AddRec<'ir>,
+    other: AddRec<'ir>,
     limit: i64,
 ) -> Option<i64> {
     let gap = (address.step == other.step).then(|| evolution.gap(address, other))??;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::body::{Body, Id, Runs};
-use super::memory::{Memory, Provisos};
+use super::memory::{Memory, Preconditions};
 use crate::llvm::{Opcode, Type, Value};
 
 /// A value that is what `source` was some trips ago: a header phi, or a load of what was stored.
@@ -16,7 +16,7 @@ use crate::llvm::{Opcode, Type, Value};
 pub struct Delay {
     pub source: Id,
     pub trips: u32,
-    pub provisos: Provisos,
+    pub preconditions: Preconditions,
 }
 
 pub type Delays = IndexVec<Id, Option<Delay>>;
@@ -25,7 +25,11 @@ pub fn delays<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, forwards_stores: bool
     let delay = |id: Id| {
         let node = &body.nodes[id];
         if let Some((_, next)) = node.carried {
-            return Some(Delay { source: body.id(next)?, trips: 1, provisos: Provisos::default() });
+            return Some(Delay {
+                source: body.id(next)?,
+                trips: 1,
+                preconditions: Preconditions::default(),
+            });
         }
         (forwards_stores && node.is_plain_load()).then_some(())?;
         let (store, trips) =
@@ -34,8 +38,8 @@ pub fn delays<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, forwards_stores: bool
         let is_exact =
             body.nodes[store].runs != Runs::Sometimes && stored.ty() == node.instruction.ty();
         let trips = u16::try_from(trips).ok().filter(|_| is_exact)?;
-        let provisos = memory.checks_between(body, store, id, trips.into()).ok()?;
-        Some(Delay { source: body.id(stored)?, trips: trips.into(), provisos })
+        let preconditions = memory.checks_between(body, store, id, trips.into()).ok()?;
+        Some(Delay { source: body.id(stored)?, trips: trips.into(), preconditions })
     };
     body.nodes.indices().map(delay).collect()
 }

@@ -2,22 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Dominance, two_ways};
+use crate::analysis::{Condition, Dominance};
 use crate::llvm::{Block, Phi, Value};
-
-/// The way that a branch takes.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Turn<'ir> {
-    pub condition: Value<'ir>,
-    pub is_true: bool,
-}
 
 /// What it takes to reach a block or an edge.
 #[derive(Clone)]
 pub struct Path<'ir> {
-    /// Every trip that gets there has taken these, in this order.
-    pub turns: Vec<Turn<'ir>>,
-    /// Whether every trip that takes them, and then the back edge, gets there.
+    /// Every trip that gets there has met these, in this order.
+    pub conditions: Vec<Condition<'ir>>,
+    /// Whether every trip that meets them, and takes the back edge, gets there.
     pub is_exact: bool,
 }
 
@@ -33,7 +26,7 @@ struct Place<'ir> {
 impl<'ir> Paths<'ir> {
     /// The blocks are in an order that every trip follows, so the latch is the last.
     pub fn new(dominance: &Dominance<'ir>, blocks: &[Block<'ir>]) -> Self {
-        let always = Path { turns: Vec::new(), is_exact: true };
+        let always = Path { conditions: Vec::new(), is_exact: true };
         let places = blocks.iter().enumerate();
         let places =
             places.map(|(index, &it)| (it, Place { index, path: always.clone(), trunk: it }));
@@ -76,22 +69,16 @@ impl<'ir> Paths<'ir> {
     /// The operands of a `select` that does what a phi below the header does.
     pub fn as_select(&self, phi: Phi<'ir>) -> Option<[Value<'ir>; 3]> {
         let [(a, to_a), (b, to_b)] = &self.inputs(phi)[..] else { return None };
-        let (turn, other) = to_a.turns.iter().zip(&to_b.turns).find(|(a, b)| a != b)?;
-        let is_fork = turn.condition == other.condition;
-        is_fork.then_some(if turn.is_true {
-            [turn.condition, *a, *b]
-        } else {
-            [turn.condition, *b, *a]
-        })
+        let (own, other) = to_a.conditions.iter().zip(&to_b.conditions).find(|(a, b)| a != b)?;
+        let [then, otherwise] = if own.is_true { [*a, *b] } else { [*b, *a] };
+        (own.value == other.value).then_some([own.value, then, otherwise])
     }
 
     fn of_edge(&self, from: Block<'ir>, to: Block<'ir>) -> Path<'ir> {
         let mut path = self.of(from).clone();
         if from.successors().any(|other| other != to && self.contains(other)) {
-            match two_ways(from) {
-                Some((condition, [then, _])) => {
-                    path.turns.push(Turn { condition, is_true: then == to })
-                }
+            match Condition::on_edge(from, to) {
+                Some(condition) => path.conditions.push(condition),
                 None => path.is_exact = false,
             }
         }

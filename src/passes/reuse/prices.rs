@@ -3,13 +3,11 @@
 use index_vec::IndexVec;
 
 use super::body::{Body, Id, Runs};
-use super::maths::Maths;
 use super::memory::{Access, Memory};
 use super::numbering::{delays, depends_on};
-use crate::llvm::{Host, Instruction, Opcode, semantics};
+use crate::analysis::loops::cost::{UNIT, becomes_call, time};
+use crate::llvm::{Host, Opcode};
 
-/// Costs count in quarters of a simple operation.
-pub const UNIT: u32 = 4;
 /// A load from the next address is nearly free beside the shuffle that would replace it.
 const CONTIGUOUS_VECTOR_LOAD: u32 = UNIT / 2;
 /// In scalar code a phi is a move, which renaming or unrolling mostly hides.
@@ -17,10 +15,6 @@ const SCALAR_PHI: u32 = UNIT / 2;
 /// A value that goes through memory into a later trip holds that up. For the very next trip, LLVM
 /// forwards the store itself where that pays.
 const STORE_TO_LOAD: u32 = 4 * UNIT;
-/// A call of the maths library, or of a function that is not inlined. The target says 1 or 10.
-const CALL: u32 = 40 * UNIT;
-/// A division of integers by a variable, for which x86 says 1.
-const DIVISION: u32 = 20 * UNIT;
 /// Registers that a loop needs for its passing values.
 const SCRATCH_REGISTERS: u32 = 4;
 /// How many general and vector registers a call preserves, by the stingiest common convention.
@@ -60,11 +54,11 @@ impl Prices {
                 Opcode::Load if memory.stores_read_by(id).any(|(_, it)| (2..4).contains(&it)) => {
                     STORE_TO_LOAD
                 }
-                _ => price(host, node.instruction, lanes),
+                _ => time(host, node.instruction, lanes),
             };
             if node.runs == Runs::Sometimes && lanes == 1 { cost / 2 } else { cost }
         });
-        let free_registers = match body.nodes.iter().any(|node| is_real_call(node.instruction)) {
+        let free_registers = match body.nodes.iter().any(|node| becomes_call(node.instruction)) {
             true => PRESERVED_REGISTERS,
             false => {
                 [false, true].map(|it| target.register_count(it).saturating_sub(SCRATCH_REGISTERS))
@@ -86,25 +80,5 @@ impl Prices {
     /// The cost of a trip as it is.
     pub fn total(&self) -> u32 {
         self.to_compute.iter().sum()
-    }
-}
-
-/// The cost of an instruction by its kind alone.
-pub fn price<'ir>(host: Host<'ir>, instruction: Instruction<'ir>, lanes: u32) -> u32 {
-    let cost =
-        UNIT * host.target(instruction.block().function()).throughput_cost(instruction, lanes);
-    match instruction.opcode() {
-        Opcode::Phi | Opcode::GetElementPtr => 0,
-        _ if is_real_call(instruction) && host.has_vector_variant(instruction) => CALL,
-        _ if is_real_call(instruction) => CALL * lanes,
-        _ if instruction.is_pure() && !instruction.is_speculatable() => cost.max(DIVISION * lanes),
-        _ => cost,
-    }
-}
-
-fn is_real_call(instruction: Instruction<'_>) -> bool {
-    match semantics::intrinsic_name(instruction) {
-        Some(name) => name != b"sqrt" && Maths::named(name).is_some(),
-        None => instruction.opcode() == Opcode::Call,
     }
 }

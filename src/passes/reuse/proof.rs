@@ -7,9 +7,10 @@
 use rustc_hash::FxHashMap;
 
 use super::body::{Body, Id, Runs};
-use super::memory::{Check, Memory, Provisos};
+use super::memory::{Memory, Preconditions, RuntimeCheck};
 use super::numbering::{Delays, Numbers};
-use super::paths::{Path, Turn};
+use super::paths::Path;
+use crate::analysis::Condition;
 use crate::llvm::{Opcode, Value};
 
 #[derive(Clone, Default)]
@@ -20,7 +21,7 @@ pub struct Proof {
     pub passed_phis: Vec<Id>,
     /// The loads under the consumer that read what a store left, with the value and its age.
     pub forwarded: Vec<(Id, Id, u32)>,
-    pub checks: Vec<Check>,
+    pub checks: Vec<RuntimeCheck>,
     /// The conditions that have to repeat, for the source to have run when the consumer does.
     pub gates: Vec<Gate>,
     /// The first trip on which it holds.
@@ -61,14 +62,14 @@ pub struct Facts<'a, 'ir> {
 
 pub fn prove(facts: Facts, consumer: Id, source: Id, distance: u32) -> Result<Proof, &'static str> {
     let body = facts.body;
-    let mut prover = Prover { facts, proof: Proof::default(), known: FxHashMap::default() };
+    let mut matcher = Matcher { facts, proof: Proof::default(), known: FxHashMap::default() };
     let lag = Lag { age: 0, distance };
     let [ours, theirs] =
         [consumer, source].map(|id| body.paths.of(body.nodes[id].instruction.block()));
-    prover.repeats(body.value(consumer), body.value(source), lag)?;
-    prover.follows(ours, theirs, lag)?;
+    matcher.repeats(body.value(consumer), body.value(source), lag)?;
+    matcher.follows(ours, theirs, lag)?;
 
-    let proof = prover.proof;
+    let proof = matcher.proof;
     if proof.needs_warm_up && !facts.memory.may_copy {
         return Err("its first trips would have to be peeled, and the loop may not be copied");
     }
@@ -88,14 +89,14 @@ struct Lag {
     distance: u32,
 }
 
-struct Prover<'a, 'ir> {
+struct Matcher<'a, 'ir> {
     facts: Facts<'a, 'ir>,
     /// A branch of the search that fails may leave more here than is needed, but never less.
     proof: Proof,
     known: FxHashMap<(Id, Id, Lag), Verdict>,
 }
 
-impl<'ir> Prover<'_, 'ir> {
+impl<'ir> Matcher<'_, 'ir> {
     /// Both values are known to be computed on their trips.
     fn repeats(&mut self, consumer: Value<'ir>, source: Value<'ir>, lag: Lag) -> Verdict {
         self.proof.first_trip = self.proof.first_trip.max(lag.age + lag.distance);
@@ -139,7 +140,7 @@ impl<'ir> Prover<'_, 'ir> {
         } else if let Some(delay) = delay {
             if node.carried.is_none() {
                 self.run_early(consumer, delay.trips);
-                self.require(&delay.provisos);
+                self.require(&delay.preconditions);
                 self.proof.forwarded.push((consumer, delay.source, delay.trips));
             }
             let lag = Lag { age: age + delay.trips, distance: distance - delay.trips };
@@ -173,10 +174,10 @@ impl<'ir> Prover<'_, 'ir> {
         Ok(())
     }
 
-    fn require(&mut self, provisos: &Provisos) {
-        self.proof.checks.extend(&provisos.checks);
-        self.proof.first_trip = self.proof.first_trip.max(provisos.trips);
-        self.proof.needs_warm_up |= provisos.trips > 0;
+    fn require(&mut self, preconditions: &Preconditions) {
+        self.proof.checks.extend(&preconditions.checks);
+        self.proof.first_trip = self.proof.first_trip.max(preconditions.trips);
+        self.proof.needs_warm_up |= preconditions.trips > 0;
     }
 
     fn compare_operands(&mut self, consumer: Id, source: Id, lag: Lag, swapped: bool) -> Verdict {
@@ -191,10 +192,10 @@ impl<'ir> Prover<'_, 'ir> {
     fn follows(&mut self, ours: &Path<'ir>, theirs: &Path<'ir>, lag: Lag) -> Verdict {
         let (body, Lag { age, distance }) = (self.facts.body, lag);
         theirs.is_exact.then_some(()).ok_or(SKIPPED)?;
-        for &Turn { condition, is_true } in &theirs.turns {
+        for &Condition { value: condition, is_true } in &theirs.conditions {
             self.proof.needs_warm_up = true;
             let mut alike =
-                ours.turns.iter().filter(|it| it.is_true == is_true).map(|it| it.condition);
+                ours.conditions.iter().filter(|it| it.is_true == is_true).map(|own| own.value);
             let Some(source) = body.id(condition) else {
                 alike.find(|&it| it == condition).ok_or(SKIPPED)?;
                 continue;

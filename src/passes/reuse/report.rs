@@ -1,10 +1,9 @@
 //! Tells what was found in a loop, as remarks and for `print<ssa-reuse-chains>`.
 
-use super::Study;
 use super::body::Id;
 use super::numbering::delays;
-use super::prices::UNIT;
-use super::windows::Nest;
+use super::study::Study;
+use crate::analysis::loops::cost::UNIT;
 use crate::llvm::{Block, Host, Names, Opcode, Remark};
 use crate::transform::guard;
 
@@ -27,15 +26,6 @@ pub fn remark<'ir>(host: Host<'ir>, study: &Study<'ir>) {
 pub fn remark_on_skipped<'ir>(host: Host<'ir>, header: Block<'ir>, reason: &str) {
     let message = format!("loop not studied: {reason}");
     host.remark(Remark::missed("NotStudied", header.terminator(), message));
-}
-
-pub fn remark_on_nest<'ir>(host: Host<'ir>, nest: &Nest<'ir>) {
-    let at = nest.header.terminator();
-    if nest.is_worth_unrolling {
-        host.remark(Remark::passed("Unrolled", at, "unrolled the inner loops, for reuse".into()));
-    } else if let Some(message) = &nest.missed {
-        host.remark(Remark::missed("NotReused", at, format!("across the outer loop, {message}")));
-    }
 }
 
 /// The dearest of the repeats that the loop still computes, and why it does.
@@ -83,15 +73,6 @@ fn costs(study: &Study<'_>) -> String {
         None => String::new(),
     };
     format!("cost {before} -> {after}{lanes}{versioned}{warm_up}")
-}
-
-pub fn describe_nest<'ir>(nest: &Nest<'ir>, names: &Names<'ir>) -> String {
-    let decision = match &nest.missed {
-        _ if nest.is_worth_unrolling => "unroll the inner loops, and reuse".to_owned(),
-        Some(why) => format!("no change, as {why}"),
-        None => "nothing to reuse".to_owned(),
-    };
-    format!("  nest {}\n    decision: {decision}\n", names.of(nest.header.value()))
 }
 
 pub fn describe<'ir>(study: &Study<'ir>, names: &Names<'ir>) -> String {

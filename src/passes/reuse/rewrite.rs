@@ -2,31 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
-
 use super::body::{Body, Id, Runs};
 use super::guards::Guards;
+use super::history::{History, record};
 use super::matching::Link;
-use super::maths::Errors;
 use super::prologue::Prologue;
-use super::{DONE, Study, claims, hoisting, warm_up};
+use super::study::{DONE, Study};
+use super::{claims, hoisting, warm_up};
 use crate::analysis::Dominance;
-use crate::llvm::{Binary, Block, Builder, Changed, Host, Instruction, Phi, Value};
+use crate::analysis::maths::Errors;
+use crate::llvm::{Binary, Block, Builder, Changed, Host, Instruction, Value};
 use crate::transform::{Repair, barriers, checker, dead_code};
-
-/// The phis that hold what a link's source was one trip ago, two trips ago, and so on.
-pub struct History<'ir> {
-    pub consumer: Id,
-    pub source: Id,
-    pub phis: Vec<Phi<'ir>>,
-}
-
-impl<'ir> History<'ir> {
-    /// What takes the place of the consumer.
-    pub fn oldest(&self) -> Value<'ir> {
-        self.phis[self.phis.len() - 1].value()
-    }
-}
 
 /// If `is_checked`, the consumers stay, and are compared with what would take their place.
 pub fn apply<'ir>(host: Host<'ir>, studies: &[Study<'ir>], is_checked: bool) -> Changed {
@@ -92,35 +78,6 @@ fn carry<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> (Vec<History<'ir>>
     (histories, touched)
 }
 
-/// Adds the phis. `first` gives the value of a link's consumer on one of the first trips.
-fn record<'ir>(
-    study: &Study<'ir>,
-    preheader: Block<'ir>,
-    mut first: impl FnMut(&Link, u32) -> Value<'ir>,
-) -> Vec<History<'ir>> {
-    let (body, mut known) = (&study.body, FxHashMap::default());
-    let history = |link: &Link| {
-        let (consumer, mut newer) =
-            (body.nodes[link.consumer].instruction, body.value(link.source));
-        let phis = (0..link.distance).rev().map(|trip| {
-            let first = first(link, trip);
-            let phi = *known.entry((first, newer)).or_insert_with(|| {
-                let phi = Phi::prepend(body.entry.to, consumer.ty(), 2);
-                phi.name_after(consumer.value(), ".carried");
-                phi.set_location(consumer.location());
-                phi.add_incoming(first, preheader);
-                let back_edges = body.latch.successors().filter(|&to| to == body.entry.to);
-                back_edges.for_each(|_| phi.add_incoming(newer, body.latch));
-                phi
-            });
-            newer = phi.value();
-            phi
-        });
-        History { consumer: link.consumer, source: link.source, phis: phis.collect() }
-    };
-    study.chosen().map(history).collect()
-}
-
 fn carry_after_warm_up<'ir>(
     study: &Study<'ir>,
     preheader: Block<'ir>,
@@ -137,13 +94,8 @@ fn carry_after_warm_up<'ir>(
         // Only in the block of its branch can a test become a chain of jumps.
         let call = body.nodes[id].instruction;
         let after_call = Builder { before: call.next().expect("a call ends no block") };
-        (
-            id,
-            errors.rule_out(
-                call,
-                if body.nodes[id].runs == Runs::Sometimes { after_call } else { builder },
-            ),
-        )
+        let place = if body.nodes[id].runs == Runs::Sometimes { after_call } else { builder };
+        (id, warm_up::test_for_success(errors, call, place))
     };
     let tests = Vec::from_iter(BTreeMap::from_iter(watched).into_iter().map(test));
     let all_pass = tests.iter().fold(yes, |all, it| builder.plain(Binary::And, all, it.1));
@@ -176,12 +128,12 @@ fn fill_gaps<'ir>(body: &Body<'ir>, values: impl Iterator<Item = (Id, Value<'ir>
 fn weaken_sources(study: &Study<'_>) {
     let instruction = |id: Id| -> Instruction<'_> { study.body.nodes[id].instruction };
     let phis = study.chosen().flat_map(|link| &link.proof.passed_phis);
-    phis.for_each(|&phi| instruction(phi).drop_promises());
+    phis.for_each(|&phi| instruction(phi).drop_poison_annotations());
     let pairs = study.chosen().flat_map(|link| &link.proof.stand_ins);
     let pairs: Vec<_> = pairs.map(|&(a, b)| [a, b].map(instruction)).collect();
     for _ in 0..study.chosen().count() {
         let stronger =
             pairs.iter().filter(|[source, consumer]| !source.promises_no_more_than(*consumer));
-        stronger.for_each(|[source, consumer]| source.intersect_promises(*consumer));
+        stronger.for_each(|[source, consumer]| source.intersect_annotations(*consumer));
     }
 }

@@ -10,7 +10,8 @@
 
 use super::body::Body;
 use crate::analysis::Edge;
-use crate::llvm::{Binary, Block, Builder, Instruction, Phi, Value};
+use crate::analysis::maths::Errors;
+use crate::llvm::{Binary, Block, Builder, FloatTest, Instruction, Phi, Value};
 use crate::transform::region_copy::{self, BlockCopies};
 use crate::transform::split_edge;
 
@@ -71,7 +72,7 @@ pub fn insert<'ir>(
 }
 
 fn input<'ir>(phi: Phi<'ir>, from: Block<'ir>) -> Value<'ir> {
-    phi.incoming().find(|it| it.1 == from).expect("the edge exists").0
+    phi.incoming_from(from).expect("the edge exists")
 }
 
 /// Whether so many trips in a row have been clean, at the end of the copy's latch.
@@ -90,4 +91,28 @@ fn count_clean_trips<'ir>(
     let next = is_clean.map_or(next, |is_clean| builder.plain_select(is_clean, next, zero));
     count.add_incoming(next, latch);
     builder.plain(Binary::Equal, next, enough)
+}
+
+/// Adds the test that a call cannot have set `errno`.
+pub fn test_for_success<'ir>(
+    errors: Errors,
+    call: Instruction<'ir>,
+    builder: Builder<'ir>,
+) -> Value<'ir> {
+    // With `nnan` or `ninf` an error would give poison.
+    call.drop_poison_annotations();
+    let result = builder.freeze(call.value());
+    let is = |test, value| builder.test_float(test, value);
+    match errors {
+        Errors::Domain => is(FloatTest::Number, result),
+        Errors::Overflow => is(FloatTest::BelowLargest, builder.magnitude(result)),
+        Errors::Underflow => is(FloatTest::Ordinary, result),
+        // With the `or` outermost, the code generator tests for zeros off the hot path.
+        Errors::UnderflowOffZero => {
+            let is_ordinary = is(FloatTest::Ordinary, builder.magnitude(result));
+            let [a, b] =
+                [builder.freeze(call.operand(0)), result].map(|it| is(FloatTest::Zero, it));
+            builder.plain(Binary::Or, is_ordinary, builder.plain(Binary::And, a, b))
+        }
+    }
 }

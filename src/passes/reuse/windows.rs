@@ -5,12 +5,14 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
 use super::body::MAX_INSTRUCTIONS;
-use super::prices::{UNIT, price};
+use super::options::Options;
 use super::report;
-use super::{DONE, Options, Survey};
+use super::study::{DONE, check_function, study_loop};
 use crate::analysis::Dominance;
-use crate::graph::{Loop, Loops};
-use crate::llvm::{Block, Host, Opcode};
+use crate::analysis::loops::LoopInfo;
+use crate::analysis::loops::cost::{self, UNIT};
+use crate::graph::Loop;
+use crate::llvm::{Block, Host, Names, Opcode, Remark};
 use crate::transform::{guard, region_copy};
 
 const MAX_TRIPS: u32 = 32;
@@ -23,108 +25,123 @@ const MIN_SAVING: u32 = 25;
 
 /// A loop with only short ones inside.
 pub struct Nest<'ir> {
-    pub header: Block<'ir>,
-    pub is_worth_unrolling: bool,
+    header: Block<'ir>,
+    is_worth_unrolling: bool,
     /// What would repeat and not be carried.
-    pub missed: Option<String>,
+    missed: Option<String>,
 }
 
-pub fn find<'ir>(host: Host<'ir>, survey: &Survey<'ir>, options: Options) -> Vec<Nest<'ir>> {
-    let Survey { dominance, loops, pragmas, can_handle } = survey;
-    let (function, cfg) = (dominance.function(), dominance.cfg());
-    if !can_handle || options.no_versioning || function.optimizes_for_size() && !options.force {
+impl<'ir> Nest<'ir> {
+    fn remark(&self) -> Option<Remark<'ir>> {
+        let at = self.header.terminator();
+        if self.is_worth_unrolling {
+            return Some(Remark::passed(
+                "Unrolled",
+                at,
+                "unrolled the inner loops, for reuse".into(),
+            ));
+        }
+        let message = format!("across the outer loop, {}", self.missed.as_ref()?);
+        Some(Remark::missed("NotReused", at, message))
+    }
+
+    pub fn describe(&self, names: &Names<'ir>) -> String {
+        let decision = match &self.missed {
+            _ if self.is_worth_unrolling => "unroll the inner loops, and reuse".to_owned(),
+            Some(why) => format!("no change, as {why}"),
+            None => "nothing to reuse".to_owned(),
+        };
+        format!("  nest {}\n    decision: {decision}\n", names.of(self.header.value()))
+    }
+}
+
+/// Returns whether it has unrolled any.
+pub fn unroll<'ir>(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, options: Options) -> bool {
+    let mut nests = find(host, loops, options);
+    if host.wants_remarks(loops.dominance.function()) {
+        nests.iter().filter_map(Nest::remark).for_each(|remark| host.remark(remark));
+    }
+    nests.retain(|nest| nest.is_worth_unrolling);
+    nests.iter().for_each(|nest| host.unroll_inner_loops(nest.header));
+    !nests.is_empty()
+}
+
+pub fn find<'ir>(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, options: Options) -> Vec<Nest<'ir>> {
+    let function = loops.dominance.function();
+    let may_grow = !options.no_versioning && (options.force || !function.optimizes_for_size());
+    if !may_grow || check_function(loops).is_err() {
         return Vec::new();
     }
-    let mut nests = candidates(host, dominance, loops, options.force);
-    nests.retain(|&id| !pragmas.bind(id));
-    let headers = Vec::from_iter(nests.into_iter().map(|id| cfg.block(loops.header(id))));
+    let mut nests = candidates(host, loops, options.force);
+    nests.retain(|&id| loops.check_pragmas(id).is_ok());
+    let headers = Vec::from_iter(nests.into_iter().map(|id| loops.header(id)));
     if headers.is_empty() || function.blocks().any(Block::has_address_taken) {
         return Vec::new();
     }
     host.with_draft(function, |draft| {
-        let twins = function.blocks().zip(draft.blocks()).filter(|it| headers.contains(&it.0));
-        let twins = Vec::from_iter(twins);
+        let twins = function.blocks().zip(draft.blocks());
+        let twins = Vec::from_iter(twins.filter(|(block, _)| headers.contains(block)));
         twins.iter().for_each(|&(_, twin)| host.unroll_inner_loops(twin));
-        let survey = Survey::new(draft);
-        let Survey { dominance, loops, .. } = &survey;
+        let dominance = Dominance::new(draft);
+        let loops = LoopInfo::new(&dominance);
         let nests = twins.into_iter().filter_map(|(header, twin)| {
-            let id =
-                loops.headed_by(dominance.cfg().node(twin)).filter(|&id| loops.is_innermost(id))?;
-            let mut study = survey.study(host, id, options).ok()?;
+            let id = loops.headed_by(twin).filter(|&id| loops.is_innermost(id))?;
+            let mut study = study_loop(host, &loops, id, options).ok()?;
             if study.acts() && !options.force && !study.choice.saves(MIN_SAVING) {
                 study.refusal = Some("unrolling the inner loops would not pay");
             }
-            Some(Nest {
-                header,
-                is_worth_unrolling: study.acts(),
-                missed: report::missed(&study).map(|it| it.1),
-            })
+            let missed = report::missed(&study).map(|(_, message)| message);
+            Some(Nest { header, is_worth_unrolling: study.acts(), missed })
         });
         nests.collect()
     })
 }
 
 /// The largest loops that would fit the analysis with all inside them unrolled.
-fn candidates<'ir>(
-    host: Host<'ir>,
-    dominance: &Dominance<'ir>,
-    loops: &Loops,
-    force: bool,
-) -> Vec<Loop> {
-    let blocks_of =
-        |id| Vec::from_iter(loops.nodes(id).iter().map(|&it| dominance.cfg().block(it)));
+fn candidates<'ir>(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, force: bool) -> Vec<Loop> {
+    let (forest, blocks_of) = (&loops.forest, |id| Vec::from_iter(loops.blocks(id)));
     // The size of each loop's own blocks, and then of those and of its inner loops unrolled.
-    let mut sizes: IndexVec<Loop, usize> = index_vec![0; loops.iter().count()];
-    for (_, node) in dominance.tree().preorder() {
-        if let Some(id) = loops.innermost(node) {
-            sizes[id] += dominance.cfg().block(node).instructions().count();
+    let mut sizes: IndexVec<Loop, usize> = index_vec![0; forest.iter().count()];
+    for block in loops.dominance.preorder() {
+        if let Some(id) = loops.innermost(block) {
+            sizes[id] += block.instructions().count();
         }
     }
-    for id in loops.iter().rev() {
-        let Some(parent) = loops.parent(id) else { continue };
-        let trips = (sizes[id] <= MAX_INSTRUCTIONS).then(|| few_trips(host, dominance, loops, id));
-        sizes[parent] += trips.flatten().map_or(MAX_INSTRUCTIONS + 1, |it| it as usize * sizes[id]);
+    for id in forest.iter().rev() {
+        let Some(parent) = forest.parent(id) else { continue };
+        let trips = (sizes[id] <= MAX_INSTRUCTIONS).then(|| few_trips(host, loops, id)).flatten();
+        sizes[parent] += trips.map_or(MAX_INSTRUCTIONS + 1, |trips| trips as usize * sizes[id]);
     }
 
     let fits = |id: Loop| sizes[id] <= MAX_INSTRUCTIONS;
-    let largest = loops.iter().filter(|&id| fits(id) && !loops.parent(id).is_some_and(fits));
+    let largest = forest.iter().filter(|&id| fits(id) && !forest.parent(id).is_some_and(fits));
+    let has_work = |inner| work_on_loads(host, &blocks_of(inner)) >= MIN_WORK;
     let promising = largest.filter(|&id| {
-        let inner = || loops.subtree(id).start.index() + 1..loops.subtree(id).end.index();
-        let has_work =
-            || inner().any(|it| work_on_loads(host, &blocks_of(Loop::new(it))) >= MIN_WORK);
         !loops.is_innermost(id)
-            && open_latch(dominance, loops, id).is_some()
-            && (force || has_work())
+            && open_latch(loops, id).is_some()
+            && (force || loops.subtree(id).skip(1).any(has_work))
             && region_copy::check_copyable(&blocks_of(id)).is_ok()
     });
     promising.take(MAX_NESTS).collect()
 }
 
 /// The only latch of a loop, unless a guard or this pass has finished with it.
-fn open_latch<'ir>(dominance: &Dominance<'ir>, loops: &Loops, id: Loop) -> Option<Block<'ir>> {
-    let edges = dominance.edges_into(dominance.cfg().block(loops.header(id))).map(|it| it.from);
-    let latches = Vec::from_iter(edges.filter(|&it| loops.contains(id, dominance.cfg().node(it))));
-    let &[latch] = &latches[..] else { return None };
-    [DONE, guard::SLOW].iter().all(|it| latch.loop_tag(it).is_none()).then_some(latch)
+fn open_latch<'ir>(loops: &LoopInfo<'_, 'ir>, id: Loop) -> Option<Block<'ir>> {
+    let [latch] = Vec::from_iter(loops.latches(id))[..] else { return None };
+    [DONE, guard::SLOW].iter().all(|tag| latch.loop_tag(tag).is_none()).then_some(latch)
 }
 
 /// How often a loop runs at most, if that is little and the user leaves it to us to unroll it.
-fn few_trips<'ir>(
-    host: Host<'ir>,
-    dominance: &Dominance<'ir>,
-    loops: &Loops,
-    id: Loop,
-) -> Option<u32> {
+fn few_trips<'ir>(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, id: Loop) -> Option<u32> {
     const WISHES: [&str; 4] = [
         "llvm.loop.unroll.disable",
         "llvm.loop.unroll.count",
         "llvm.loop.vectorize.enable",
         "llvm.loop.vectorize.width",
     ];
-    let latch = open_latch(dominance, loops, id)?;
-    WISHES.iter().all(|it| latch.loop_tag(it).is_none()).then_some(())?;
-    let trips = host.evolution(dominance.cfg().block(loops.header(id))).max_trip_count();
-    trips.filter(|&trips| trips <= MAX_TRIPS)
+    let latch = open_latch(loops, id)?;
+    WISHES.iter().all(|tag| latch.loop_tag(tag).is_none()).then_some(())?;
+    loops.max_trip_count(host, id).filter(|&trips| trips <= MAX_TRIPS)
 }
 
 /// The cost of what some blocks compute from their loads and from invariants alone.
@@ -136,7 +153,7 @@ fn work_on_loads<'ir>(host: Host<'ir>, blocks: &[Block<'ir>]) -> u32 {
             && instruction.operands().any(|it| derived.contains(&it))
             && varying.all(|it| derived.contains(&it.value()) || !blocks.contains(&it.block()));
         if is_derived {
-            work += price(host, instruction, 1);
+            work += cost::time(host, instruction, 1);
         }
         if is_derived || instruction.opcode() == Opcode::Load {
             derived.insert(instruction.value());

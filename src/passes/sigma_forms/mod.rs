@@ -21,7 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use check::{check_essa, check_ssi};
 
 use super::declare::{Outcome, Pass, Passes, options, spares_coroutine};
-use crate::analysis::{Copies, Dominance, Edge, dies_in_its_block, lessons};
+use crate::analysis::{Copies, Dominance, Edge, dies_in_its_block, edge_facts};
 use crate::graph::ssa::{Split, Splitting};
 use crate::graph::{Node, Place, Separations};
 use crate::llvm::{Changed, Function, Host, Instruction, Remark, Value};
@@ -112,7 +112,7 @@ fn tested_values<'ir>(dominance: &Dominance<'ir>, scope: Scope) -> Wanted<'ir> {
     let mut verdicts = FxHashMap::default();
     let mut can_split = |value| *verdicts.entry(value).or_insert_with(|| can_split(value));
     for from in dominance.preorder() {
-        for (to, facts) in lessons(from, &copies) {
+        for (to, facts) in edge_facts(from, &copies) {
             let values = facts.into_iter().map(|fact| fact.value);
             let values =
                 values.filter(|&it| (scope.pointers || it.ty().is_integer()) && can_split(it));

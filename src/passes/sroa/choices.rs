@@ -11,8 +11,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::indices::MAX_TARGETS;
 use super::spelling;
-use super::webs::{self, Local, MAX_TARGETS, Web};
+use super::webs::{self, Local, Web};
 use crate::analysis::Dominance;
 use crate::analysis::speculation::is_safe_to_load;
 use crate::llvm::{Binary, Block, Builder, Changed, Host, Instruction, Opcode, Phi, Value};

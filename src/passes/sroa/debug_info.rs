@@ -5,7 +5,7 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::memory::{Memory, Remnant};
+use super::memory::{Memory, Remainder};
 use super::pieces::{Piece, Source, window};
 use super::rewrite::Rewrite;
 use super::slices::{Home, Slice, Slices};
@@ -13,28 +13,28 @@ use super::stack::{Event, Place, SlotId, Stack, Usage};
 use super::values::{Values, bits_below};
 use crate::graph::Lists;
 use crate::graph::ssa::{AccessId, Accesses};
-use crate::llvm::{Action, Binding, Class, Record, RecordKind, Tenancy, Value};
+use crate::llvm::{Action, Binding, Class, Placement, Record, RecordKind, Value};
 use crate::transform::planned_phis::locate_phis;
 
 /// One source variable that lives in a slot.
 #[derive(Clone, Copy)]
-struct Tenant<'ir> {
+struct DebugVariable<'ir> {
     /// Its offset is counted from the start of the slot.
-    tenancy: Tenancy<'ir>,
+    placement: Placement<'ir>,
     record: Record<'ir>,
 }
 
 pub fn describe<'ir>(rewrite: &Rewrite<'_, 'ir>, accesses: &Accesses) {
     let values @ &Values { stack, slices, memory, ssa, .. } = &rewrite.values;
     let event_of = |write: AccessId| &stack.events[rewrite.contents[write].event];
-    let (tenants, stale) = find_tenants(stack);
-    house_remnants(&tenants, stack, slices, memory);
+    let (debug_variables, stale) = find_debug_variables(stack);
+    describe_remainders(&debug_variables, stack, slices, memory);
     stale.into_iter().for_each(Record::erase);
 
     for (id, access) in accesses.iter_enumerated().filter(|it| it.1.is_write) {
         let (slice, event) = (&slices[access.variable], event_of(id));
-        for tenant in tenants[slice.slot].iter().filter(|_| !event.is_marker()) {
-            show(values, tenant.tenancy, slice, rewrite.pieces(id), |binding, value| {
+        for debug_variable in debug_variables[slice.slot].iter().filter(|_| !event.is_marker()) {
+            show(values, debug_variable.placement, slice, rewrite.pieces(id), |binding, value| {
                 binding.insert_value(value, event.instruction)
             });
         }
@@ -49,8 +49,8 @@ pub fn describe<'ir>(rewrite: &Rewrite<'_, 'ir>, accesses: &Accesses) {
         for &id in together {
             let slice = &slices[ssa.joins[id].variable];
             let whole = [Piece::whole(Source::Join(id), slice.end - slice.start, None)];
-            for tenant in &tenants[slice.slot] {
-                show(values, tenant.tenancy, slice, &whole, |binding, value| {
+            for debug_variable in &debug_variables[slice.slot] {
+                show(values, debug_variable.placement, slice, &whole, |binding, value| {
                     binding.insert_value_first(value, place)
                 });
             }
@@ -59,10 +59,12 @@ pub fn describe<'ir>(rewrite: &Rewrite<'_, 'ir>, accesses: &Accesses) {
 }
 
 /// Also returns the records that the new ones replace.
-fn find_tenants<'ir>(stack: &Stack<'ir>) -> (Lists<SlotId, Tenant<'ir>>, Vec<Record<'ir>>) {
-    let (mut tenants, mut stale, mut assignments) = (Vec::new(), Vec::new(), Vec::new());
+fn find_debug_variables<'ir>(
+    stack: &Stack<'ir>,
+) -> (Lists<SlotId, DebugVariable<'ir>>, Vec<Record<'ir>>) {
+    let (mut debug_variables, mut stale, mut assignments) = (Vec::new(), Vec::new(), Vec::new());
     for address in stack.addresses.iter().filter(|it| stack.slots[it.slot].is_active) {
-        let (pointer, first) = (address.instruction, tenants.len());
+        let (pointer, first) = (address.instruction, debug_variables.len());
         let mut linked = None;
         for record in pointer.debug_users() {
             match record.kind() {
@@ -79,50 +81,54 @@ fn find_tenants<'ir>(stack: &Stack<'ir>) -> (Lists<SlotId, Tenant<'ir>>, Vec<Rec
                 }
             }
             stale.push(record);
-            let tenancy =
-                record.tenancy().map(|it| Tenancy { offset: it.offset + address.offset, ..it });
-            let is_new = |new: &Tenancy<'ir>| {
-                tenants[first..].last().is_none_or(|it: &(_, Tenant<'ir>)| it.1.tenancy != *new)
+            let placement =
+                record.placement().map(|it| Placement { offset: it.offset + address.offset, ..it });
+            let is_new = |new: &Placement<'ir>| {
+                debug_variables[first..]
+                    .last()
+                    .is_none_or(|it: &(_, DebugVariable<'ir>)| it.1.placement != *new)
             };
-            let tenant = tenancy.filter(is_new).map(|tenancy| Tenant { tenancy, record });
-            tenants.extend(tenant.map(|it| (address.slot, it)));
+            let debug_variable =
+                placement.filter(is_new).map(|placement| DebugVariable { placement, record });
+            debug_variables.extend(debug_variable.map(|it| (address.slot, it)));
         }
     }
-    let tenants = Lists::grouped(stack.slots.len(), tenants.iter().copied());
+    let debug_variables = Lists::grouped(stack.slots.len(), debug_variables.iter().copied());
     if !assignments.is_empty() {
         // One whose store was deleted earlier is all that tells of that value.
         let writes = stack.events.iter().filter(|it| it.to.is_some());
         let linked =
             FxHashSet::from_iter(writes.flat_map(|it| it.instruction.assignment_markers()));
         for (slot, record) in assignments {
-            match linked.contains(&record) && !tenants[slot].is_empty() {
+            match linked.contains(&record) && !debug_variables[slot].is_empty() {
                 true => stale.push(record),
                 false => record.forget_address(),
             }
         }
     }
-    (tenants, stale)
+    (debug_variables, stale)
 }
 
-/// The bits of a tenant that lie in some bytes of its slot, as an offset and a count.
-fn bits_in(tenancy: Tenancy<'_>, start: u32, end: u32) -> Option<(u64, u64)> {
+/// The bits of a variable that lie in some bytes of its slot, as an offset and a count.
+fn bits_in(placement: Placement<'_>, start: u32, end: u32) -> Option<(u64, u64)> {
     let [low, high] = [start, end].map(|it| {
-        (8 * (i128::from(it) - i128::from(tenancy.offset))).clamp(0, tenancy.bits.into()) as u64
+        (8 * (i128::from(it) - i128::from(placement.offset))).clamp(0, placement.bits.into()) as u64
     });
-    (low < high && !tenancy.is_indirect).then_some((low, high - low))
+    (low < high && !placement.is_indirect).then_some((low, high - low))
 }
 
-/// Says where the tenants now lie that stay in memory, and if their assignments are tracked, what
+/// Says where the variables now lie that stay in memory, and if their assignments are tracked, what
 /// each write does to them.
-fn house_remnants<'ir>(
-    tenants: &Lists<SlotId, Tenant<'ir>>,
+fn describe_remainders<'ir>(
+    debug_variables: &Lists<SlotId, DebugVariable<'ir>>,
     stack: &Stack<'ir>,
     slices: &Slices<'ir>,
     memory: &Memory<'ir>,
 ) {
     let stays = |it: &Slice<'ir>| matches!(it.home, Home::Memory(_));
     let house = |own: &[Slice<'ir>], write: Option<(&Event<'ir>, Place)>| {
-        let Some(Remnant { alloca, start }) = own.first().and_then(|it| memory.remnant(it.slot))
+        let Some(Remainder { alloca, start }) =
+            own.first().and_then(|it| memory.remainder(it.slot))
         else {
             return;
         };
@@ -130,10 +136,10 @@ fn house_remnants<'ir>(
             write.map_or((0, u32::MAX), |(event, to)| (to.offset, to.offset + event.length));
         for run in own.chunk_by(|a, b| stays(a) == stays(b)).filter(|it| stays(&it[0])) {
             let bytes = (low.max(run[0].start), high.min(run[run.len() - 1].end));
-            for &Tenant { tenancy, record } in &tenants[run[0].slot] {
-                let Some((offset, bits)) = bits_in(tenancy, bytes.0, bytes.1) else { continue };
-                let at = (tenancy.offset + (offset / 8) as i64) as u32 - start;
-                let binding = tenancy.part(offset, bits, 0);
+            for &DebugVariable { placement, record } in &debug_variables[run[0].slot] {
+                let Some((offset, bits)) = bits_in(placement, bytes.0, bytes.1) else { continue };
+                let at = (placement.offset + (offset / 8) as i64) as u32 - start;
+                let binding = placement.part(offset, bits, 0);
                 match (record.kind(), write) {
                     (RecordKind::Assign, Some((event, _))) => {
                         let is_whole =
@@ -163,10 +169,10 @@ fn house_remnants<'ir>(
     }
 }
 
-/// Says what a tenant holds where it lies in a slice.
+/// Says what a variable holds where it lies in a slice.
 fn show<'ir>(
     values: &Values<'_, 'ir>,
-    tenancy: Tenancy<'ir>,
+    placement: Placement<'ir>,
     slice: &Slice<'ir>,
     pieces: &[Piece<'ir>],
     mut insert: impl FnMut(Binding<'ir>, Value<'ir>),
@@ -174,19 +180,19 @@ fn show<'ir>(
     let Home::Register(ty) = slice.home else { return };
     let (module, size) = (values.module, slice.end - slice.start);
     let is_uniform = values.stack.slots[slice.slot].usage != Usage::Mixed;
-    if tenancy.offset == i64::from(slice.start)
-        && (tenancy.is_indirect
-            || is_uniform && tenancy.bits <= values.function.allocation_bits(ty))
+    if placement.offset == i64::from(slice.start)
+        && (placement.is_indirect
+            || is_uniform && placement.bits <= values.function.allocation_bits(ty))
     {
         let only =
             pieces.first().filter(|it| it.length == size).and_then(|&it| values.existing(it));
         let is_all = |&(value, _): &(Value<'ir>, u32)| {
             value.ty() == ty || module.form(value.ty()).bytes == size
         };
-        return insert(tenancy.binding, only.filter(is_all).map_or(ty.poison(), |it| it.0));
+        return insert(placement.binding, only.filter(is_all).map_or(ty.poison(), |it| it.0));
     }
-    let Some((offset, bits)) = bits_in(tenancy, slice.start, slice.end) else { return };
-    let start = (tenancy.offset + (offset / 8) as i64) as u32 - slice.start;
+    let Some((offset, bits)) = bits_in(placement, slice.start, slice.end) else { return };
+    let start = (placement.offset + (offset / 8) as i64) as u32 - slice.start;
     let mut parts = SmallVec::<[_; 2]>::new();
     for piece in window(pieces, (start, start + bits.div_ceil(8) as u32), 0) {
         let whole =
@@ -207,10 +213,10 @@ fn show<'ir>(
     let mut cursor = 0;
     for (low, high, value, shift) in parts.into_iter().chain([(bits, bits, ty.poison(), 0)]) {
         if cursor < low {
-            insert(tenancy.part(offset + cursor, low - cursor, 0), ty.poison());
+            insert(placement.part(offset + cursor, low - cursor, 0), ty.poison());
         }
         if low < high {
-            insert(tenancy.part(offset + low, high - low, shift.into()), value);
+            insert(placement.part(offset + low, high - low, shift.into()), value);
         }
         cursor = high;
     }

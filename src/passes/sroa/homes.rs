@@ -3,9 +3,8 @@
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 
-use super::MAX_PARTS;
 use super::slices::{Home, Slice, Slices};
-use super::stack::{Pin, SlotId, Stack};
+use super::stack::{MAX_PARTS, Pin, SlotId, Stack};
 use crate::graph::Lists;
 use crate::graph::ssa::Variable;
 use crate::llvm::{Action, Class, Function, Type};
@@ -25,7 +24,7 @@ pub fn settle<'ir>(function: Function<'ir>, stack: &mut Stack<'ir>, slices: &mut
         for (id, slice) in slices.iter_enumerated() {
             is_trimmed[slice.slot] |= !is_kept(&id) && has_data[id.index()] != is_read[id.index()];
         }
-        house_copied(function, stack, slices, &flow, &live);
+        place_copied(function, stack, slices, &flow, &live);
     }
     loop {
         pin_overlaps(stack, slices);
@@ -144,7 +143,7 @@ fn flood(edges: &[&Lists<Variable, Variable>], mut pending: Vec<Variable>) -> Fi
 
 /// A slice that only carries bytes from one memory to another is promoted if one instruction can
 /// move it. It is a pointer if any alloca on its way declares one there.
-fn house_copied<'ir>(
+fn place_copied<'ir>(
     function: Function<'ir>,
     stack: &Stack<'ir>,
     slices: &mut Slices<'ir>,

@@ -6,8 +6,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
-use super::MAX_PARTS;
-use super::stack::{Pin, Place, SlotId, Stack, Usage};
+use super::stack::{MAX_PARTS, Pin, Place, SlotId, Stack, Usage};
 use crate::llvm::{Action, Class, Form, Module, Type};
 
 /// Bytes that are loaded or stored together, or if there are none, a bound of a copy or a fill.

@@ -8,16 +8,16 @@ use crate::llvm::{End, Instruction, Site};
 
 /// An alloca for a slot's bytes from its first slice in memory to its last.
 #[derive(Clone, Copy)]
-pub struct Remnant<'ir> {
+pub struct Remainder<'ir> {
     pub alloca: Instruction<'ir>,
     pub start: u32,
 }
 
-pub struct Memory<'ir>(FxHashMap<SlotId, Remnant<'ir>>);
+pub struct Memory<'ir>(FxHashMap<SlotId, Remainder<'ir>>);
 
 impl<'ir> Memory<'ir> {
     pub fn allocate(stack: &Stack<'ir>, slices: &Slices<'ir>) -> Self {
-        let remnant = |own: &[Slice<'ir>]| {
+        let remainder = |own: &[Slice<'ir>]| {
             let slot = Some(&stack.slots[own[0].slot]).filter(|it| it.is_active)?;
             let mut kept = own.iter().filter(|it| matches!(it.home, Home::Memory(_)));
             let first = kept.clone().next()?;
@@ -28,17 +28,17 @@ impl<'ir> Memory<'ir> {
             let start = first.start - first.start % grain;
             Some((
                 first.slot,
-                Remnant { alloca: slot.alloca.allocate_part(start, end - start), start },
+                Remainder { alloca: slot.alloca.allocate_part(start, end - start), start },
             ))
         };
-        Self(slices.raw.chunk_by(|a, b| a.slot == b.slot).filter_map(remnant).collect())
+        Self(slices.raw.chunk_by(|a, b| a.slot == b.slot).filter_map(remainder).collect())
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn remnant(&self, slot: SlotId) -> Option<Remnant<'ir>> {
+    pub fn remainder(&self, slot: SlotId) -> Option<Remainder<'ir>> {
         self.0.get(&slot).copied()
     }
 
@@ -51,7 +51,7 @@ impl<'ir> Memory<'ir> {
         offset: u32,
     ) -> Site<'ir> {
         let Some(place) = place else { return Site::of_access(access, end).plus(offset) };
-        let Remnant { alloca, start } = self.0[&place.slot];
+        let Remainder { alloca, start } = self.0[&place.slot];
         Site::of_alloca(alloca).plus(place.offset + offset - start)
     }
 }

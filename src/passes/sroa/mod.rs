@@ -20,6 +20,7 @@ pub mod check;
 mod choices;
 mod debug_info;
 mod homes;
+mod indices;
 mod marks;
 mod memory;
 mod pieces;
@@ -40,11 +41,11 @@ use memory::Memory;
 use remarks::Remarks;
 use rewrite::Rewrite;
 use rustc_hash::FxHashSet;
-use slices::Slices;
+use slices::{Slice, Slices};
 use stack::{Stack, Usage};
 use uses::Obstacle;
 use values::Values;
-use workspace::{Spares, Workspace};
+use workspace::Spare;
 
 use super::declare::{Outcome, Pass, Passes, modes, options};
 use crate::analysis::Dominance;
@@ -85,15 +86,26 @@ modes!(Branching {
     "preserve-cfg" => Branching::Forbidden,
 });
 
-/// An aggregate value with more parts, or a copy to or from other memory with more slices, stays
-/// as it is.
-const MAX_PARTS: usize = 1024;
 /// A round may carry so many marks across copies and access so many slices, and so many more for each
 /// event. Past that it promotes only the allocas that have one type.
 const BUDGET: usize = 1 << 22;
 const BUDGET_PER_EVENT: usize = 64;
 /// After so many rounds, no alloca waits any more for one that it copies to or from.
 const PATIENT_ROUNDS: usize = 12;
+
+/// What the pass keeps from one function to the next. Nothing in it bears on the outcome.
+#[derive(Default)]
+struct Workspace {
+    planner: Planner,
+    spares: Spares,
+}
+
+#[derive(Default)]
+struct Spares {
+    stack: stack::Spares,
+    slices: Spare<Slice<'static>>,
+    rewrite: rewrite::Spares,
+}
 
 struct Promotion<'a, 'ir> {
     host: Host<'ir>,
@@ -113,7 +125,7 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     let allocas =
         Vec::from_iter(function.entry().instructions().filter(|it| it.opcode() == Opcode::Alloca));
     let witness = (options.check && !allocas.is_empty()).then(|| check::Witness::record(function));
-    let changed = host.with_workspace(|Workspace { planner, lists: spares }| {
+    let changed = host.with_workspace(|Workspace { planner, spares }| {
         let remarks = host.wants_remarks(function).then(Remarks::default);
         let (changed, (rounds, chosen, waiting)) = (Changed::Nothing, Default::default());
         let mut promotion = Promotion {
@@ -140,7 +152,7 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
 impl<'ir> Promotion<'_, 'ir> {
     fn run(&mut self, allocas: &[Instruction<'ir>], may_branch: bool) {
         let mut dominance = Dominance::new(self.function);
-        let stack = Stack::of_function(&dominance, allocas, self.spares);
+        let stack = Stack::of_function(&dominance, allocas, &mut self.spares.stack);
         let mut next = self.round(&dominance, stack, true);
         while !self.rounds.is_spent() {
             if next.is_empty() && !self.chosen.is_empty() {
@@ -162,7 +174,7 @@ impl<'ir> Promotion<'_, 'ir> {
             }
             let mut seen = FxHashSet::default();
             next.retain(|&it| seen.insert(it));
-            let (stack, uses) = Stack::of_allocas(&dominance, &next, self.spares);
+            let (stack, uses) = Stack::of_allocas(&dominance, &next, &mut self.spares.stack);
             next = self.round(&dominance, stack, may_wait);
             self.rounds.charge(uses, self.planner, &dominance);
         }
@@ -186,12 +198,12 @@ impl<'ir> Promotion<'_, 'ir> {
         if may_wait {
             self.wait_for_neighbours(&mut stack);
         }
-        let slices = plan(function, &mut stack, self.spares);
+        let slices = plan(function, &mut stack, &mut self.spares.slices);
         self.remarks.iter_mut().for_each(|it| it.note_round(host, function, &stack, &slices));
         let acts = stack.slots.iter().any(|it| it.is_active);
         let released = if acts { self.apply(dominance, &stack, &slices) } else { Vec::new() };
         self.spares.slices.keep(slices.raw);
-        stack.release(self.spares);
+        stack.release(&mut self.spares.stack);
         released
     }
 
@@ -207,18 +219,18 @@ impl<'ir> Promotion<'_, 'ir> {
             uses::drop_needless(dominance, slot.alloca);
         }
         let memory = Memory::allocate(stack, slices);
-        self.remarks.iter_mut().for_each(|it| it.note_remnants(stack, &memory));
+        self.remarks.iter_mut().for_each(|it| it.note_remainders(stack, &memory));
 
-        let accesses = rewrite::accesses(stack, slices, self.spares);
+        let accesses = rewrite::accesses(stack, slices, &mut self.spares.rewrite);
         let (graph, tree) = (dominance.graph(), dominance.tree());
         let ssa = self.planner.plan(graph, tree, slices.len(), &accesses, Form::Pruned);
         let values = Values::new(function, dominance.cfg(), (stack, slices, &memory), ssa);
-        let rewrite = Rewrite::run(host, values, self.spares);
+        let rewrite = Rewrite::run(host, values, &mut self.spares.rewrite);
         if function.has_debug_info() {
             debug_info::describe(&rewrite, &accesses);
         }
-        let (phis, released) = rewrite.finish(self.spares);
-        self.spares.accesses.keep(accesses.raw);
+        let (phis, released) = rewrite.finish(&mut self.spares.rewrite);
+        self.spares.rewrite.accesses.keep(accesses.raw);
         redundant_phis::remove(host, dominance, phis);
         released
     }
@@ -250,14 +262,18 @@ impl<'ir> Promotion<'_, 'ir> {
 }
 
 /// Cuts the active slots, and leaves only the events of those that are to be replaced.
-fn plan<'ir>(function: Function<'ir>, stack: &mut Stack<'ir>, spares: &mut Spares) -> Slices<'ir> {
+fn plan<'ir>(
+    function: Function<'ir>,
+    stack: &mut Stack<'ir>,
+    spare: &mut Spare<Slice<'static>>,
+) -> Slices<'ir> {
     stack.forget_inactive();
     if !stack.slots.iter().any(|it| it.is_active && it.usage == Usage::Mixed) {
-        return slices::cut(function, stack, &[], spares);
+        return slices::cut(function, stack, &[], spare);
     }
     let mut budget = BUDGET + BUDGET_PER_EVENT * stack.events.len();
     let slices = marks::find(function.module(), stack, &mut budget)
-        .map(|marks| slices::cut(function, stack, &marks, spares));
+        .map(|marks| slices::cut(function, stack, &marks, spare));
     let touched: usize =
         stack.events.iter().flat_map(|it| it.places()).map(|it| it.slices().len()).sum();
     let Some(mut slices) = slices.filter(|_| touched <= budget) else {
@@ -265,7 +281,7 @@ fn plan<'ir>(function: Function<'ir>, stack: &mut Stack<'ir>, spares: &mut Spare
             slot.block(Obstacle::Budget, slot.alloca);
         }
         stack.forget_inactive();
-        return slices::cut(function, stack, &[], spares);
+        return slices::cut(function, stack, &[], spare);
     };
     homes::settle(function, stack, &mut slices);
     stack.forget_inactive();

@@ -59,11 +59,11 @@ impl<'ir> Remarks<'ir> {
         }
     }
 
-    pub fn note_remnants(&mut self, stack: &Stack<'ir>, memory: &Memory<'ir>) {
+    pub fn note_remainders(&mut self, stack: &Stack<'ir>, memory: &Memory<'ir>) {
         for (id, slot) in stack.slots.iter_enumerated() {
-            if let Some(remnant) = memory.remnant(id) {
+            if let Some(remainder) = memory.remainder(id) {
                 let reason = self.0.remove(&slot.alloca);
-                self.0.extend(reason.map(|it| (remnant.alloca, it)));
+                self.0.extend(reason.map(|it| (remainder.alloca, it)));
             }
         }
     }

@@ -6,12 +6,11 @@ use std::ops::Range;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::MAX_PARTS;
 use super::pieces::{Piece, Source, window};
 use super::slices::{Home, Slice, Slices};
-use super::stack::{Event, EventId, Place, Stack, Usage};
+use super::stack::{Event, EventId, MAX_PARTS, Place, Stack, Usage};
 use super::values::{Order, Values};
-use super::workspace::Spares;
+use super::workspace::Spare;
 use crate::graph::ssa::{Access, AccessId, Definition};
 use crate::llvm::{
     Action, Builder, Class, End, Host, Instruction, Leaf, Opcode, Phi, Site, Type, Use, Value,
@@ -38,6 +37,14 @@ pub struct Rewrite<'a, 'ir> {
     passed_stores: Vec<Instruction<'ir>>,
     /// The allocas whose address one of those events has stored.
     released: Vec<Instruction<'ir>>,
+}
+
+#[derive(Default)]
+pub struct Spares {
+    pub accesses: Spare<Access>,
+    contents: Spare<Content<'static>>,
+    pieces: Spare<Piece<'static>>,
+    dead: Spare<Instruction<'static>>,
 }
 
 /// The reads and writes of the promoted slices, in the order in which [`Rewrite`] takes them.
@@ -155,8 +162,8 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
         }
         self.released.extend(event.stored_base);
         let marked = event.to.filter(|_| event.is_marker() && event.length > 0);
-        match marked.and_then(|it| memory.remnant(it.slot)) {
-            Some(remnant) => instruction.redirect(End::Target, Site::of_alloca(remnant.alloca)),
+        match marked.and_then(|it| memory.remainder(it.slot)) {
+            Some(remainder) => instruction.redirect(End::Target, Site::of_alloca(remainder.alloca)),
             None => self.dead.push(instruction),
         }
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::marks::Mark;
 use super::stack::{Pin, SlotId, Stack, Usage};
-use super::workspace::Spares;
+use super::workspace::Spare;
 use crate::graph::ssa::Variable;
 use crate::llvm::{Class, Form, Function, Type};
 
@@ -52,9 +52,9 @@ pub fn cut<'ir>(
     function: Function<'ir>,
     stack: &mut Stack<'ir>,
     marks: &[Mark<'ir>],
-    spares: &mut Spares,
+    spare: &mut Spare<Slice<'static>>,
 ) -> Slices<'ir> {
-    let mut slices: Slices<'ir> = spares.slices.take_indexed();
+    let mut slices: Slices<'ir> = spare.take_indexed();
     let mut bounds = SmallVec::<[_; 64]>::with_capacity(stack.slots.len());
     let mut marks = marks.chunk_by(|a, b| a.slot == b.slot).peekable();
     for (id, slot) in stack.slots.iter_enumerated() {

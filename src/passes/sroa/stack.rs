@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::uses::{self, Obstacle, Role};
-use super::workspace::Spares;
+use super::workspace::Spare;
 use crate::analysis::Dominance;
 use crate::graph::ssa::Variable;
 use crate::graph::{Rank, index_type};
@@ -14,6 +14,10 @@ use crate::llvm::{Action, ByteAccess, Class, Form, Instruction, Type, Value};
 
 /// A longer copy within one alloca that overlaps itself moves a window, which is best left in memory.
 const MAX_SHIFTED_BYTES: u32 = 64;
+
+/// An aggregate value with more parts, or a copy to or from other memory with more slices, stays
+/// as it is.
+pub const MAX_PARTS: usize = 1024;
 
 index_type! {
     pub struct SlotId
@@ -141,6 +145,13 @@ impl Event<'_> {
         let (low, high) = (from.offset.min(to.offset), from.offset.max(to.offset));
         (high - low < self.length).then_some((from.slot, low..high + self.length))
     }
+}
+
+#[derive(Default)]
+pub struct Spares {
+    slots: Spare<Slot<'static>>,
+    addresses: Spare<Address<'static>>,
+    events: Spare<Event<'static>>,
 }
 
 impl<'ir> Stack<'ir> {

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::spelling::Index;
+use super::indices::Index;
 use crate::analysis::Dominance;
 use crate::llvm::{Action, Instruction, Intrinsic, Opcode, Use};
 

@@ -11,11 +11,10 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::MAX_PARTS;
 use super::memory::Memory;
 use super::pieces::{Piece, Source, window};
 use super::slices::{Home, Slice, Slices};
-use super::stack::{EventId, Slot, Stack, Usage};
+use super::stack::{EventId, MAX_PARTS, Slot, Stack, Usage};
 use crate::graph::ssa::{Join, JoinId, Ssa};
 use crate::llvm::{
     Action, Binary, Builder, Cfg, Class, End, Form, Function, Module, Phi, Type, Value,
@@ -93,7 +92,7 @@ impl<'a, 'ir> Values<'a, 'ir> {
             let (phi, variable) = (self.phis[id]?, self.ssa.joins[id].variable);
             let Slice { slot, start, .. } = self.slices[variable];
             let Slot { alloca, usage, .. } = self.stack.slots[slot];
-            let namesake = self.memory.remnant(slot).map_or(alloca, |it| it.alloca);
+            let namesake = self.memory.remainder(slot).map_or(alloca, |it| it.alloca);
             if namesake.has_name() {
                 let version = versions.entry(variable).and_modify(|it| *it += 1).or_insert(0);
                 let part =

@@ -2,12 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::indices::MAX_TARGETS;
 use super::uses::{self, Obstacle, Role};
 use crate::analysis::Dominance;
 use crate::llvm::{Action, Class, Instruction, Intrinsic, Opcode, Site, Type, Value};
-
-/// Each access becomes one for each place that it may go to, so a web with more can only be hoisted.
-pub const MAX_TARGETS: usize = 16;
 
 /// An address in an alloca.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

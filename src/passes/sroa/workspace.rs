@@ -5,38 +5,13 @@ use std::mem::take;
 
 use index_vec::{Idx, IndexVec};
 
-use super::pieces::Piece;
-use super::rewrite::Content;
-use super::slices::Slice;
-use super::stack::{Address, Event, Slot};
 use crate::graph::recycle;
-use crate::graph::ssa::{Access, Planner};
-use crate::llvm::Instruction;
 
 /// A longer list is released with its function.
 const MAX_KEPT: usize = 1 << 14;
 
 /// The memory of one list, without any handle in it.
 pub struct Spare<T>(Vec<T>);
-
-/// Nothing in it bears on the outcome.
-#[derive(Default)]
-pub struct Workspace {
-    pub planner: Planner,
-    pub lists: Spares,
-}
-
-#[derive(Default)]
-pub struct Spares {
-    pub slots: Spare<Slot<'static>>,
-    pub addresses: Spare<Address<'static>>,
-    pub events: Spare<Event<'static>>,
-    pub slices: Spare<Slice<'static>>,
-    pub accesses: Spare<Access>,
-    pub contents: Spare<Content<'static>>,
-    pub pieces: Spare<Piece<'static>>,
-    pub dead: Spare<Instruction<'static>>,
-}
 
 impl<T> Default for Spare<T> {
     fn default() -> Self {

@@ -12,7 +12,8 @@ mod simulation;
 use simulation::{Simulation, Stop};
 
 use super::declare::{Pass, Passes, Printout, Verdict, options};
-use crate::analysis::{Dominance, evolution_can_handle};
+use crate::analysis::Dominance;
+use crate::analysis::loops::suits_scalar_evolution;
 use crate::graph::{Loop, Loops};
 use crate::llvm::{Function, Host, Names};
 
@@ -40,7 +41,7 @@ fn print<'ir>(
 ) -> Verdict {
     let (dominance, names) = (Dominance::new(function), host.names(function));
     let loops = Loops::new(dominance.graph(), dominance.tree());
-    let asks_evolution = evolution_can_handle(&dominance, &loops);
+    let asks_evolution = suits_scalar_evolution(&dominance, &loops);
     let mut budget = BUDGET;
 
     // Inner loops are the ones that get unrolled, so they have first call on the budget.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Context, MAX_DEPTH, Prover};
+use super::{Context, LinearProver, MAX_DEPTH};
 use crate::analysis::{Interval, Polynomial, Symbol};
 use crate::llvm::{Instruction, Intrinsic, Opcode, Sign, Value};
 
@@ -59,7 +59,7 @@ fn plain_interval(value: Value<'_>, bits: u32, sign: Sign) -> Interval {
     known.find(|it| it.low <= it.high && all.contains(*it)).unwrap_or(all)
 }
 
-impl<'ir> Prover<'_, 'ir> {
+impl<'ir> LinearProver<'_, 'ir> {
     pub(super) fn variable(&mut self, value: Value<'ir>, sign: Sign) -> Option<Polynomial> {
         let bits = value.ty().integer_width().filter(|&bits| bits <= 64)?;
         if !value.is_local() {
@@ -116,7 +116,7 @@ impl<'ir> Prover<'_, 'ir> {
         is_defined: bool,
         context: &Context<'ir>,
     ) -> Option<(Polynomial, bool)> {
-        let is_promised = is_defined && source.promises().holds(sign);
+        let is_promised = is_defined && source.no_wrap().holds(sign);
         let operands = || [source.operand(0), source.operand(1)];
         match source.opcode() {
             Opcode::ZExt => Some((self.exact(source.operand(0), Sign::Unsigned, context)?, true)),

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Context, MAX_DOMINATORS, MAX_INPUTS, Prover};
+use super::{Context, LinearProver, MAX_DOMINATORS, MAX_INPUTS};
 use crate::analysis::{Check, Edge, Polynomial};
 use crate::llvm::{Block, Instruction, Opcode, Phi, Relation, Sign, Value};
 
@@ -29,7 +29,7 @@ pub struct Known<'ir> {
     hypotheses: u32,
 }
 
-impl<'ir> Prover<'_, 'ir> {
+impl<'ir> LinearProver<'_, 'ir> {
     pub(super) fn known_invariants(&self, header: Block<'ir>) -> Vec<Polynomial> {
         self.known.invariants.get(&header).cloned().unwrap_or_default()
     }
@@ -108,7 +108,7 @@ impl<'ir> Prover<'_, 'ir> {
         back: &[Edge<'ir>],
     ) {
         let mut moved = |phi: Phi<'ir>| {
-            let first = phi.incoming().find(|it| it.1 == entry.from)?.0;
+            let first = phi.incoming_from(entry.from)?;
             let moved = &self.variable(phi.value(), sign)? - &self.at_header(first, sign, entry)?;
             Some(if from_below { moved } else { -&moved })
         };

@@ -16,9 +16,9 @@ use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::analysis::{Copies, Dominance, Edge, Test, lessons, two_ways};
+use crate::analysis::{Copies, Dominance, Edge, Test, checked_operation, edge_facts, two_ways};
 use crate::analysis::{Interval, Polynomial, Symbol};
-use crate::llvm::{Block, Instruction, Intrinsic, Opcode, Relation, Sign, Value};
+use crate::llvm::{Block, Instruction, Opcode, Relation, Sign, Value};
 
 /// The steps of all searches for one condition, and the depth of one. Past them it is undecided.
 const MAX_STEPS: u32 = 600;
@@ -43,7 +43,7 @@ struct Context<'ir> {
     defined: FxHashSet<Value<'ir>>,
 }
 
-pub struct Prover<'a, 'ir> {
+pub struct LinearProver<'a, 'ir> {
     dominance: &'a Dominance<'ir>,
     copies: Copies<'ir>,
     variables: IndexVec<Symbol, (Value<'ir>, Sign, Interval)>,
@@ -58,7 +58,7 @@ pub struct Prover<'a, 'ir> {
     depth: u32,
 }
 
-impl<'a, 'ir> Prover<'a, 'ir> {
+impl<'a, 'ir> LinearProver<'a, 'ir> {
     pub fn new(dominance: &'a Dominance<'ir>) -> Self {
         let (variables, symbols, compares, known, used, steps, depth) = Default::default();
         Self {
@@ -111,9 +111,7 @@ impl<'a, 'ir> Prover<'a, 'ir> {
     }
 
     fn cannot_overflow(&mut self, flag: Instruction<'ir>) -> Option<bool> {
-        let call =
-            (flag.extracted_field() == Some(1)).then(|| flag.operand(0))?.as_instruction()?;
-        let Intrinsic::WithOverflow(opcode, sign) = call.intrinsic()? else { return None };
+        let (call, opcode, sign) = checked_operation(flag)?;
         // The operation is to lose its check for all its users, so only what holds at it counts.
         let context = &self.start(call, Some(sign));
         let result = self.ideal(opcode, [call.operand(0), call.operand(1)], sign, context)?;
@@ -146,9 +144,9 @@ impl<'a, 'ir> Prover<'a, 'ir> {
 
     fn find_compares(&self, edge: Edge<'ir>) -> Compares<'ir> {
         let mut compares = Compares::new();
-        let lessons =
-            two_ways(edge.from).map(|_| lessons(edge.from, &self.copies)).into_iter().flatten();
-        for fact in lessons.filter(|it| it.0 == edge.to).flat_map(|it| it.1) {
+        let edge_facts =
+            two_ways(edge.from).map(|_| edge_facts(edge.from, &self.copies)).into_iter().flatten();
+        for fact in edge_facts.filter(|it| it.0 == edge.to).flat_map(|it| it.1) {
             if let Test::Compare(relation, other) = fact.test
                 && fact.casts.is_empty()
                 && other.ty().integer_width() > Some(1)
@@ -338,8 +336,8 @@ impl<'a, 'ir> Prover<'a, 'ir> {
         for symbol in goal.symbols() {
             let (value, sign, _) = self.variables[symbol];
             let phi = value.as_phi().filter(|it| it.block() == edge.to);
-            let input = match phi.and_then(|phi| phi.incoming().find(|it| it.1 == edge.from)) {
-                Some((input, _)) => self.exact(input, sign, &context),
+            let input = match phi.and_then(|phi| phi.incoming_from(edge.from)) {
+                Some(input) => self.exact(input, sign, &context),
                 None => Some(symbol.into()),
             };
             let Some(part) = input.and_then(|it| it.scaled(goal.coefficient(symbol))) else {

@@ -2,60 +2,42 @@
 
 use rustc_hash::FxHashSet;
 
-use super::conditions::Statement;
-use super::extents::Limit;
-use super::{Algebra, Basis, Claim, Meaning, Polynomial, Symbol};
+use super::assumptions::{Assumption, Assumptions, Statement};
+use super::limits::{Limit, Side};
+use super::symbols::{Algebra, SymbolKind};
+use crate::analysis::{Polynomial, Symbol};
 use crate::llvm::Block;
-use crate::passes::guard::nest::Moment;
+use crate::passes::guard::nest::ProgramPoint;
 
 /// Past either of these there is no bound.
 const MAX_STEPS: usize = 64;
-const MAX_CLAIMS: usize = 128;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Least,
-    Most,
-}
-
-impl Side {
-    pub const BOTH: [Self; 2] = [Self::Least, Self::Most];
-
-    /// Turns a bound on this side into a lower one, and back.
-    pub(super) fn signed(self, value: &Polynomial) -> Polynomial {
-        if self == Self::Least { value.clone() } else { -value }
-    }
-
-    pub(super) fn opposite(self) -> Self {
-        if self == Self::Least { Self::Most } else { Self::Least }
-    }
-}
+const MAX_ASSUMPTIONS: usize = 128;
 
 /// Which symbols are to go, and what may be used for that.
 #[derive(Clone, Copy)]
 pub(super) struct Goal<'k, 'ir> {
     /// Those that are known by then stay, and so do `kept`.
-    pub known_by: Moment,
+    pub known_by: ProgramPoint,
     pub kept: &'k [Symbol],
     /// Where the bound is to hold, unless wherever its symbols exist.
     pub at: Option<Block<'ir>>,
     pub uses_facts: bool,
 }
 
-impl<'ir> Algebra<'_, '_, 'ir> {
-    /// A bound that holds whenever a block runs, in symbols that are known by some moment.
+impl<'ir> Algebra<'_, 'ir> {
+    /// A bound that holds whenever a block runs, in symbols that are known by some point.
     pub fn bound(
         &mut self,
         value: &Polynomial,
         side: Side,
-        (at, known_by): (Block<'ir>, Moment),
-        basis: &mut Basis<'ir>,
+        (at, known_by): (Block<'ir>, ProgramPoint),
+        assumed: &mut Assumptions<'ir>,
     ) -> Option<Polynomial> {
         self.eliminate(
             value,
             side,
             Goal { known_by, kept: &[], at: Some(at), uses_facts: true },
-            basis,
+            assumed,
         )
     }
 
@@ -64,14 +46,15 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         &mut self,
         value: Polynomial,
         at: Block<'ir>,
-        basis: &mut Basis<'ir>,
+        assumed: &mut Assumptions<'ir>,
     ) -> Polynomial {
-        let goal = Goal { known_by: Moment::OUTSIDE, kept: &[], at: Some(at), uses_facts: false };
-        self.expand_for(value, goal, basis)
+        let goal =
+            Goal { known_by: ProgramPoint::OUTSIDE, kept: &[], at: Some(at), uses_facts: false };
+        self.expand_for(value, goal, assumed)
     }
 
     fn open_symbols(&self, value: &Polynomial, goal: Goal<'_, 'ir>) -> Vec<Symbol> {
-        let is_open = |it: &Symbol| self.birth(*it) > goal.known_by && !goal.kept.contains(it);
+        let is_open = |it: &Symbol| self.defined_at(*it) > goal.known_by && !goal.kept.contains(it);
         let mut open = Vec::from_iter(value.symbols().filter(is_open));
         open.sort_by_key(|&it| std::cmp::Reverse((self.entries[it].order, it)));
         open.dedup();
@@ -82,7 +65,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         &mut self,
         mut value: Polynomial,
         goal: Goal<'_, 'ir>,
-        basis: &mut Basis<'ir>,
+        assumed: &mut Assumptions<'ir>,
     ) -> Polynomial {
         for _ in 0..MAX_STEPS {
             let open = self.open_symbols(&value, goal);
@@ -90,7 +73,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
                 let extent = self.extent(symbol);
                 let (least, most) = extent.exact()?;
                 let expanded = value.substitute(symbol, &least.value)?;
-                [least, most].iter().for_each(|it| basis.include(&it.basis, goal.at));
+                [least, most].iter().for_each(|it| assumed.include(&it.assumed, goal.at));
                 Some(expanded)
             };
             match open.into_iter().find_map(replace) {
@@ -106,11 +89,11 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         value: &Polynomial,
         side: Side,
         goal: Goal<'_, 'ir>,
-        basis: &mut Basis<'ir>,
+        assumed: &mut Assumptions<'ir>,
     ) -> Option<Polynomial> {
         let mut value = side.signed(value);
         for _ in 0..MAX_STEPS {
-            value = self.expand_for(value, goal, basis);
+            value = self.expand_for(value, goal, assumed);
             let Some(&symbol) = self.open_symbols(&value, goal).first() else {
                 return Some(side.signed(&value));
             };
@@ -124,7 +107,8 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             };
             for (part, side) in [(&factor - &rising, Side::Most), (rising, Side::Least)] {
                 if part != 0.into() {
-                    rest = &rest + &self.least_product(&part, symbol, side, &rest, goal, basis)?;
+                    rest =
+                        &rest + &self.least_product(&part, symbol, side, &rest, goal, assumed)?;
                 }
             }
             value = Some(rest).filter(Polynomial::is_small)?;
@@ -149,15 +133,15 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         side: Side,
         rest: &Polynomial,
         goal: Goal<'_, 'ir>,
-        basis: &mut Basis<'ir>,
+        assumed: &mut Assumptions<'ir>,
     ) -> Option<Polynomial> {
         // Multiplying a quotient back keeps what the dividend shares with the rest.
-        if let (Meaning::Quotient(dividend, divisor), Side::Most) =
-            (self.meaning(symbol).clone(), side)
+        if let (SymbolKind::Quotient(dividend, divisor), Side::Most) =
+            (self.kind(symbol).clone(), side)
             && let Some(divisor) = divisor.as_constant()
             && let Some(multiple) = factor.divided_by(divisor)
         {
-            basis.claim(dividend.clone(), goal.at);
+            assumed.assume(dividend.clone(), goal.at);
             return multiple.times(&dividend);
         }
         let mut limit = self.extent(symbol).side(side).cloned();
@@ -183,16 +167,16 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             match &limit {
                 Some(old) if self.is_fixed(&(&old.value - &tighter.value)) => {
                     tighter.value = self.extreme(side.opposite(), &old.value, &tighter.value);
-                    tighter.basis.include(&old.basis, None);
+                    tighter.assumed.include(&old.assumed, None);
                 }
                 Some(old) if varying(self, &old.value) <= varying(self, &tighter.value) => continue,
                 _ => {}
             }
-            tighter.basis.include(&fact.basis, None);
+            tighter.assumed.include(&fact.assumed, None);
             limit = Some(tighter);
         }
         let limit = limit?;
-        basis.include(&limit.basis, goal.at);
+        assumed.include(&limit.assumed, goal.at);
         factor.times(&limit.value)
     }
 
@@ -219,40 +203,41 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         Some(Limit::from(value))
     }
 
-    /// Fixed polynomials such that the claims hold if none of them is negative. The flag says
-    /// whether one of them is loose. Nothing if a claim is false, or has no bound.
-    pub fn settle(&mut self, basis: &Basis<'ir>) -> Option<(Vec<Polynomial>, bool)> {
-        let (mut pending, mut seen) = (basis.claims.clone(), FxHashSet::default());
+    /// Fixed polynomials such that the assumptions hold if none of them is negative. The flag says
+    /// whether one of them is loose. Nothing if an assumption is false, or has no bound.
+    pub fn settle(&mut self, assumed: &Assumptions<'ir>) -> Option<(Vec<Polynomial>, bool)> {
+        let (mut pending, mut seen) = (assumed.list.clone(), FxHashSet::default());
         let (mut tests, mut is_loose) = (Vec::new(), false);
-        while let Some(claim) = pending.pop() {
-            if self.interval(&claim.value).low >= 0 || !seen.insert(claim.clone()) {
+        while let Some(assumption) = pending.pop() {
+            if self.interval(&assumption.value).low >= 0 || !seen.insert(assumption.clone()) {
                 continue;
             }
-            let Claim { value, at: Some(at) } = claim else {
-                unreachable!("each claim has a place by now")
+            let Assumption { value, at: Some(at) } = assumption else {
+                unreachable!("each assumption has a place by now")
             };
-            let mut basis = Basis::default();
-            let value = self.expand(value, at, &mut basis);
+            let mut assumed = Assumptions::default();
+            let value = self.expand(value, at, &mut assumed);
             let facts = self.facts(at);
             let known = facts.iter().find(|fact| match &fact.statement {
                 Statement::NotNegative(known) => value.excess_over(known) >= Some(0),
                 Statement::NotZero(..) => false,
             });
             if let Some(fact) = known {
-                basis.include(&fact.basis, None);
+                assumed.include(&fact.assumed, None);
             } else {
-                let least = self.bound(&value, Side::Least, (at, Moment::OUTSIDE), &mut basis)?;
+                let least =
+                    self.bound(&value, Side::Least, (at, ProgramPoint::OUTSIDE), &mut assumed)?;
                 match self.interval(&least) {
                     it if it.high < 0 => return None,
                     it if it.low >= 0 => {}
                     _ => {
-                        is_loose |= basis.is_loose;
+                        is_loose |= assumed.is_loose;
                         tests.push(least);
                     }
                 }
             }
-            pending.extend(basis.claims);
-            (seen.len() <= MAX_CLAIMS).then_some(())?;
+            pending.extend(assumed.list);
+            (seen.len() <= MAX_ASSUMPTIONS).then_some(())?;
         }
         Some((tests, is_loose))
     }

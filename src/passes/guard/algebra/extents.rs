@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use super::assumptions::Assumptions;
 use super::bounds::Goal;
-use super::forms::claim_within;
-use super::{Algebra, Basis, Meaning, Polynomial, Side, Symbol};
-use crate::analysis::Interval;
+use super::limits::{Extent, Side};
+use super::symbols::{Algebra, SymbolKind};
+use crate::analysis::{Interval, Polynomial, Symbol};
 use crate::llvm::{Block, Intrinsic, Opcode, Sign};
-use crate::passes::guard::nest::{Moment, Phase};
+use crate::passes::guard::nest::{Phase, ProgramPoint};
 use crate::passes::guard::terms::{Carrier, Term, TermId};
 
 /// A symbol that lies deeper behind others has no extent.
@@ -17,51 +18,14 @@ const MAX_ALTERNATIVES: usize = 8;
 /// Data of up to so many bits often wrap on purpose, and so does any byte.
 const NARROW_BITS: u32 = 16;
 
-#[derive(Clone)]
-pub struct Limit<'ir> {
-    pub value: Polynomial,
-    pub basis: Basis<'ir>,
-}
-
-impl From<Polynomial> for Limit<'_> {
-    fn from(value: Polynomial) -> Self {
-        Self { value, basis: Basis::default() }
-    }
-}
-
-#[derive(Default)]
-pub struct Extent<'ir>(pub [Option<Limit<'ir>>; 2]);
-
-impl<'ir> Extent<'ir> {
-    pub fn between(least: Polynomial, most: Polynomial, basis: Basis<'ir>) -> Self {
-        Self([least, most].map(|value| Some(Limit { value, basis: basis.clone() })))
-    }
-
-    fn loose(interval: Interval) -> Self {
-        Self::between(
-            interval.low.into(),
-            interval.high.into(),
-            Basis { claims: Vec::new(), is_loose: true },
-        )
-    }
-
-    pub fn side(&self, side: Side) -> Option<&Limit<'ir>> {
-        self.0[side as usize].as_ref()
-    }
-
-    pub fn exact(&self) -> Option<(&Limit<'ir>, &Limit<'ir>)> {
-        self.side(Side::Least).zip(self.side(Side::Most)).filter(|(a, b)| a.value == b.value)
-    }
-}
-
 /// Fixed bounds of a value.
 struct Span<'ir> {
     least: Polynomial,
     most: Polynomial,
-    basis: Basis<'ir>,
+    assumed: Assumptions<'ir>,
 }
 
-impl<'ir> Algebra<'_, '_, 'ir> {
+impl<'ir> Algebra<'_, 'ir> {
     /// While it is worked out, a symbol has none.
     pub(super) fn extent(&mut self, symbol: Symbol) -> Rc<Extent<'ir>> {
         if let Some(known) = self.extents.get(&symbol) {
@@ -72,15 +36,15 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         }
         self.extents.insert(symbol, Rc::default());
         self.depth += 1;
-        let extent = match self.meaning(symbol).clone() {
-            Meaning::Trip(id) => Extent([Some(Polynomial::from(0).into()), self.last_trip(id)]),
-            Meaning::Extended(term, bits, sign) => self
+        let extent = match self.kind(symbol).clone() {
+            SymbolKind::Trip(id) => Extent([Some(Polynomial::from(0).into()), self.last_trip(id)]),
+            SymbolKind::Extended(term, bits, sign) => self
                 .of_extension(term, bits, sign)
                 .unwrap_or(Extent::loose(Interval::of_type(bits, sign))),
-            Meaning::Quotient(dividend, divisor) => {
+            SymbolKind::Quotient(dividend, divisor) => {
                 self.of_quotient(&dividend, &divisor).unwrap_or_default()
             }
-            Meaning::Variable(term) => {
+            SymbolKind::Variable(term) => {
                 let found = match self.terms[term] {
                     Term::Join(block, carrier) => match self.nest.headed_by(block) {
                         Some(id) => self.of_recurrence(symbol, id, carrier),
@@ -104,21 +68,21 @@ impl<'ir> Algebra<'_, '_, 'ir> {
     pub(super) fn both(
         &mut self,
         value: &Polynomial,
-        (known_by, kept): (Moment, &[Symbol]),
+        (known_by, kept): (ProgramPoint, &[Symbol]),
         at: Option<Block<'ir>>,
-        basis: &mut Basis<'ir>,
+        assumed: &mut Assumptions<'ir>,
     ) -> Option<[Polynomial; 2]> {
         let goal = Goal { known_by, kept, at, uses_facts: false };
         Some([
-            self.eliminate(value, Side::Least, goal, basis)?,
-            self.eliminate(value, Side::Most, goal, basis)?,
+            self.eliminate(value, Side::Least, goal, assumed)?,
+            self.eliminate(value, Side::Most, goal, assumed)?,
         ])
     }
 
     fn fixed_span(&mut self, value: &Polynomial) -> Option<Span<'ir>> {
-        let mut basis = Basis::default();
-        let [least, most] = self.both(value, (Moment::OUTSIDE, &[]), None, &mut basis)?;
-        Some(Span { least, most, basis })
+        let mut assumed = Assumptions::default();
+        let [least, most] = self.both(value, (ProgramPoint::OUTSIDE, &[]), None, &mut assumed)?;
+        Some(Span { least, most, assumed })
     }
 
     fn lies_within(&self, span: &Span<'ir>, range: Interval) -> bool {
@@ -131,60 +95,60 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             (Interval::of_type(self.width(term)?, sign), self.reading(term, sign)?);
         Some(match self.fixed_span(&value) {
             Some(span) if self.lies_within(&span, range) => span,
-            Some(mut span) if !span.basis.is_loose => {
-                claim_within(&value, range, &mut span.basis);
+            Some(mut span) if !span.assumed.is_loose => {
+                span.assumed.assume_within(&value, range);
                 span
             }
             _ => Span {
                 least: range.low.into(),
                 most: range.high.into(),
-                basis: Basis { claims: Vec::new(), is_loose: true },
+                assumed: Assumptions { list: Vec::new(), is_loose: true },
             },
         })
     }
 
     fn of_extension(&mut self, term: TermId, bits: u32, sign: Sign) -> Option<Extent<'ir>> {
-        let (value, range, mut basis) =
-            (self.form(term)?, Interval::of_type(bits, sign), Basis::default());
+        let (value, range, mut assumed) =
+            (self.form(term)?, Interval::of_type(bits, sign), Assumptions::default());
         match (bits <= NARROW_BITS).then(|| self.fixed_span(&value)) {
-            Some(Some(span)) if self.lies_within(&span, range) => basis = span.basis,
-            Some(Some(span)) if bits > 8 && !span.basis.is_loose => {
-                claim_within(&value, range, &mut basis)
+            Some(Some(span)) if self.lies_within(&span, range) => assumed = span.assumed,
+            Some(Some(span)) if bits > 8 && !span.assumed.is_loose => {
+                assumed.assume_within(&value, range)
             }
             Some(_) => return None,
-            None => claim_within(&value, range, &mut basis),
+            None => assumed.assume_within(&value, range),
         }
-        Some(Extent::between(value.clone(), value, basis))
+        Some(Extent::between(value.clone(), value, assumed))
     }
 
     fn of_quotient(&mut self, dividend: &Polynomial, divisor: &Polynomial) -> Option<Extent<'ir>> {
-        let Span { least, most, basis } = self.fixed_span(dividend)?;
+        let Span { least, most, assumed } = self.fixed_span(dividend)?;
         let [least, most] = [least, most].map(|it| {
             let dividend = self.positive(it);
             self.quotient(dividend, divisor.clone())
         });
-        Some(Extent::between(least, most, basis))
+        Some(Extent::between(least, most, assumed))
     }
 
     fn of_operation(&mut self, term: TermId) -> Option<Extent<'ir>> {
         let ((model, operands), bits) = (self.terms.operands(term)?, self.width(term)?);
         let (a, b) = (operands[0], *operands.get(1)?);
         let number = self.terms.number(b);
-        let is_fixed = |this: &Self, term| this.terms.birth(term) == Moment::OUTSIDE;
+        let is_fixed = |this: &Self, term| this.terms.defined_at(term) == ProgramPoint::OUTSIDE;
         let power = number.filter(|&it| it < u64::from(bits - 1)).map(|it| 1 << it);
-        let mut basis = Basis::default();
+        let mut assumed = Assumptions::default();
         let (least, most) = match (model.opcode(), model.intrinsic()) {
             (Opcode::Select, _) => {
                 let alternatives =
                     [self.form(b)?, self.form(operands[2])?].map(|it| [it.clone(), it]);
-                basis.is_loose = self.depends_on_data(a);
-                return self.hull(alternatives.into(), None, basis);
+                assumed.is_loose = self.depends_on_data(a);
+                return self.hull(alternatives.into(), None, assumed);
             }
             (Opcode::LShr | Opcode::AShr | Opcode::UDiv, _) if number.is_none() => {
                 let sign =
                     if model.opcode() == Opcode::AShr { Sign::Signed } else { Sign::Unsigned };
                 let span = self.span(a, sign)?;
-                basis = Basis { is_loose: true, ..span.basis };
+                assumed = Assumptions { is_loose: true, ..span.assumed };
                 (-&self.positive(-&span.least), self.positive(span.most))
             }
             (Opcode::LShr, _) => return self.of_division(a, power?, Sign::Unsigned),
@@ -195,32 +159,32 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             }
             (Opcode::And, _) if number.is_some_and(|it| Sign::Signed.read(it, bits) < 0) => {
                 let value = self.form(a)?;
-                basis.is_loose = true;
+                assumed.is_loose = true;
                 (value.plus(Sign::Signed.read(number?, bits) + 1), value)
             }
             (Opcode::And, _) => {
                 let span = self.span(if is_fixed(self, a) { a } else { b }, Sign::Unsigned)?;
-                basis = span.basis;
+                assumed = span.assumed;
                 (0.into(), span.most)
             }
             (Opcode::URem, _) => {
                 let span = self.span(b, Sign::Unsigned)?;
-                basis = span.basis;
+                assumed = span.assumed;
                 (0.into(), span.most.plus(-1))
             }
             (Opcode::SRem, _) => {
                 let most = self
-                    .exactly(b, Sign::Signed, &mut basis)
+                    .exactly(b, Sign::Signed, &mut assumed)
                     .filter(|it| self.is_fixed(it))?
                     .plus(-1);
-                basis.claim(most.clone(), None);
-                basis.is_loose = true;
+                assumed.assume(most.clone(), None);
+                assumed.is_loose = true;
                 (-&most, most)
             }
             (Opcode::Or | Opcode::Xor, _) => {
                 let (a, b) = (self.span(a, Sign::Unsigned)?, self.span(b, Sign::Unsigned)?);
-                [&a, &b].iter().for_each(|it| basis.include(&it.basis, None));
-                basis.is_loose = true;
+                [&a, &b].iter().for_each(|it| assumed.include(&it.assumed, None));
+                assumed.is_loose = true;
                 let cover = |it: i128| (it as u128 + 1).next_power_of_two() as i128 - 1;
                 let highest = self.interval(&a.most).high.max(self.interval(&b.most).high);
                 (0.into(), cover(highest.clamp(0, (1 << bits) - 1)).into())
@@ -228,11 +192,11 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             (_, Some(Intrinsic::Min(sign))) => return self.of_extreme(Side::Least, a, b, sign),
             (_, Some(Intrinsic::Max(sign))) => return self.of_extreme(Side::Most, a, b, sign),
             (_, Some(Intrinsic::Saturating(Opcode::Sub, Sign::Unsigned))) => {
-                let mut readings = Basis::default();
+                let mut readings = Assumptions::default();
                 let a = self.exactly(a, Sign::Unsigned, &mut readings)?;
                 let difference = &a - &self.exactly(b, Sign::Unsigned, &mut readings)?;
-                let span = self.fixed_span(&difference).filter(|it| !it.basis.is_loose)?;
-                [&readings, &span.basis].iter().for_each(|it| basis.include(it, None));
+                let span = self.fixed_span(&difference).filter(|it| !it.assumed.is_loose)?;
+                [&readings, &span.assumed].iter().for_each(|it| assumed.include(it, None));
                 (self.positive(span.least), self.positive(span.most))
             }
             (_, Some(Intrinsic::CountBits)) => {
@@ -240,54 +204,54 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             }
             _ => return None,
         };
-        Some(Extent::between(least, most, basis))
+        Some(Extent::between(least, most, assumed))
     }
 
     fn of_division(&mut self, term: TermId, divisor: i128, sign: Sign) -> Option<Extent<'ir>> {
         let span = self.span(term, sign).filter(|_| divisor > 0)?;
-        if span.basis.is_loose {
+        if span.assumed.is_loose {
             let (low, high) = (self.interval(&span.least).low, self.interval(&span.most).high);
             let range = Interval::of_type(self.width(term)?, sign);
             // Either way of rounding lies between these.
             let (low, high) =
                 (low.max(range.low).div_euclid(divisor), high.min(range.high) / divisor);
-            return Some(Extent::between(low.into(), high.into(), span.basis));
+            return Some(Extent::between(low.into(), high.into(), span.assumed));
         }
-        let (dividend, mut basis) = (self.reading(term, sign)?, span.basis);
-        basis.claim(dividend.clone(), None);
+        let (dividend, mut assumed) = (self.reading(term, sign)?, span.assumed);
+        assumed.assume(dividend.clone(), None);
         let quotient = self.quotient(dividend, divisor.into());
-        Some(Extent::between(quotient.clone(), quotient, basis))
+        Some(Extent::between(quotient.clone(), quotient, assumed))
     }
 
     fn of_extreme(&mut self, side: Side, a: TermId, b: TermId, sign: Sign) -> Option<Extent<'ir>> {
         let (a, b) = (self.span(a, sign)?, self.span(b, sign)?);
         let (least, most) =
             (self.extreme(side, &a.least, &b.least), self.extreme(side, &a.most, &b.most));
-        let mut basis = Basis::default();
-        [&a, &b].iter().for_each(|it| basis.include(&it.basis, None));
-        let mut extent = Extent::between(least, most, basis);
+        let mut assumed = Assumptions::default();
+        [&a, &b].iter().for_each(|it| assumed.include(&it.assumed, None));
+        let mut extent = Extent::between(least, most, assumed);
         // A clamp is there because the value does get that far.
         let clamped = extent.0[side.opposite() as usize].as_mut()?;
-        clamped.basis.is_loose = a.basis.is_loose && b.basis.is_loose;
+        clamped.assumed.is_loose = a.assumed.is_loose && b.assumed.is_loose;
         Some(extent)
     }
 
     fn of_join(&mut self, block: Block<'ir>, carrier: Carrier<'ir>) -> Option<Extent<'ir>> {
-        let (nest, mut basis) = (self.nest, Basis::default());
-        let known_by = nest.moment(nest.dominance.immediate_dominator(block)?, Phase::Body);
+        let (nest, mut assumed) = (self.nest, Assumptions::default());
+        let known_by = nest.point(nest.dominance.immediate_dominator(block)?, Phase::Body);
         let sources = nest.dominance.edges_into(block).map(|edge| edge.from);
         let sources = Vec::from_iter(sources.filter(|&it| nest.dominance.is_reachable(it)));
         let count = Some(sources.len()).filter(|&it| it <= MAX_ALTERNATIVES)?;
         let alternative = |from| {
             let input = self.terms.input(nest, carrier, from);
             let form = self.form(input)?;
-            self.both(&form, (known_by, &[]), Some(from), &mut basis)
+            self.both(&form, (known_by, &[]), Some(from), &mut assumed)
         };
         let alternatives = sources.into_iter().map(alternative).collect::<Option<_>>()?;
         let decider = nest.dominance.immediate_dominator(block)?.terminator().condition();
         let decider = decider.map(|it| self.terms.of(it));
-        basis.is_loose |= count > 2 || decider.is_none_or(|it| self.depends_on_data(it));
-        self.hull(alternatives, Some(block), basis)
+        assumed.is_loose |= count > 2 || decider.is_none_or(|it| self.depends_on_data(it));
+        self.hull(alternatives, Some(block), assumed)
     }
 
     fn depends_on_data(&self, term: TermId) -> bool {
@@ -299,19 +263,21 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         &mut self,
         mut alternatives: Vec<[Polynomial; 2]>,
         at: Option<Block<'ir>>,
-        mut basis: Basis<'ir>,
+        mut assumed: Assumptions<'ir>,
     ) -> Option<Extent<'ir>> {
         let mut all = alternatives.pop()?;
         for other in alternatives {
             for side in Side::BOTH {
                 let own = &all[side as usize];
-                let goal = Goal { known_by: Moment::OUTSIDE, kept: &[], at, uses_facts: false };
-                let gap = self.eliminate(&(&other[side as usize] - own), side, goal, &mut basis)?;
+                let goal =
+                    Goal { known_by: ProgramPoint::OUTSIDE, kept: &[], at, uses_facts: false };
+                let gap =
+                    self.eliminate(&(&other[side as usize] - own), side, goal, &mut assumed)?;
                 gap.symbols().all(|it| !self.is_address(it)).then_some(())?;
                 all[side as usize] = own + &self.extreme(side, &0.into(), &gap);
             }
         }
         let [least, most] = all;
-        Some(Extent::between(least, most, basis))
+        Some(Extent::between(least, most, assumed))
     }
 }

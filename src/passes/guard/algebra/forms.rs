@@ -1,22 +1,23 @@
 //! Writes terms as polynomials that equal them modulo their width.
 
-use super::{Algebra, Basis, Meaning, Polynomial};
-use crate::analysis::Interval;
+use super::assumptions::Assumptions;
+use super::symbols::{Algebra, SymbolKind};
+use crate::analysis::{Interval, Polynomial};
 use crate::llvm::{Instruction, Intrinsic, Opcode, Sign};
-use crate::passes::guard::nest::Moment;
+use crate::passes::guard::nest::ProgramPoint;
 use crate::passes::guard::terms::{Term, TermId};
 
 /// A larger factor is that of a hash, which is meant to wrap.
 const MAX_FACTOR_BITS: u32 = 24;
 
-impl<'ir> Algebra<'_, '_, 'ir> {
+impl<'ir> Algebra<'_, 'ir> {
     /// Nothing unless it is an integer or an address.
     pub fn form(&mut self, term: TermId) -> Option<Polynomial> {
         if let Some(known) = self.forms.get(&term) {
             return Some(known.clone());
         }
         let bits = self.width(term)?;
-        let is_fixed = self.terms.birth(term) == Moment::OUTSIDE;
+        let is_fixed = self.terms.defined_at(term) == ProgramPoint::OUTSIDE;
         let form = match (self.terms.number(term), self.terms[term].clone()) {
             (Some(number), _) => Some(Sign::Signed.read(number, bits).into()),
             (_, Term::Offset(base, bytes)) => Some(self.form(base)?.plus(bytes.into())),
@@ -25,8 +26,8 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             _ => self.varying_form(term, bits).filter(Polynomial::is_small),
         };
         let form = form.unwrap_or_else(|| match is_fixed {
-            true => self.symbol(Meaning::Fixed(term, self.usual_sign(term))).into(),
-            false => self.symbol(Meaning::Variable(term)).into(),
+            true => self.symbol(SymbolKind::Fixed(term, self.usual_sign(term))).into(),
+            false => self.symbol(SymbolKind::Variable(term)).into(),
         });
         self.forms.insert(term, form.clone());
         Some(form)
@@ -49,31 +50,34 @@ impl<'ir> Algebra<'_, '_, 'ir> {
             }
             _ => (term, 0.into()),
         };
-        let meaning = match self.terms.operands(base) {
+        let kind = match self.terms.operands(base) {
             Some((model, operands))
                 if extension(model).is_some() && self.terms.number(operands[0]).is_none() =>
             {
-                Meaning::Fixed(operands[0], extension(model)?)
+                SymbolKind::Fixed(operands[0], extension(model)?)
             }
             _ if base == term => return None,
-            _ => Meaning::Fixed(base, Sign::Signed),
+            _ => SymbolKind::Fixed(base, Sign::Signed),
         };
-        Some(&self.symbol(meaning).into() + &added)
+        Some(&self.symbol(kind).into() + &added)
     }
 
     fn varying_form(&mut self, term: TermId, bits: u32) -> Option<Polynomial> {
         let (model, operands) = self.terms.operands(term)?;
         let number = operands.get(1).and_then(|&it| self.terms.number(it));
         let extended = |this: &mut Self, term, bits, sign| {
-            Some(this.symbol(Meaning::Extended(term, bits, sign)).into())
+            Some(this.symbol(SymbolKind::Extended(term, bits, sign)).into())
         };
         match model.opcode() {
             _ if is_sum(model) => self.arithmetic(Opcode::Add, operands[0], operands[1]),
             opcode @ (Opcode::Sub | Opcode::Mul) => {
                 self.arithmetic(opcode, operands[0], operands[1])
             }
-            Opcode::Shl if number.is_none() && self.terms.birth(operands[1]) == Moment::OUTSIDE => {
-                self.form(operands[0])?.times(&self.symbol(Meaning::Power(operands[1])).into())
+            Opcode::Shl
+                if number.is_none()
+                    && self.terms.defined_at(operands[1]) == ProgramPoint::OUTSIDE =>
+            {
+                self.form(operands[0])?.times(&self.symbol(SymbolKind::Power(operands[1])).into())
             }
             Opcode::Shl => {
                 let places = number.filter(|&it| it <= MAX_FACTOR_BITS.into())?;
@@ -107,7 +111,7 @@ impl<'ir> Algebra<'_, '_, 'ir> {
                     let index = operands[model.operands().position(|it| it == index)?];
                     let index = match self.width(index)? {
                         narrow if narrow >= bits => self.form(index)?,
-                        _ if self.terms.birth(index) == Moment::OUTSIDE => {
+                        _ if self.terms.defined_at(index) == ProgramPoint::OUTSIDE => {
                             self.reading(index, Sign::Signed)?
                         }
                         narrow => extended(self, index, narrow, Sign::Signed)?,
@@ -131,32 +135,27 @@ impl<'ir> Algebra<'_, '_, 'ir> {
         let bits = self.width(term)?;
         match self.terms.number(term) {
             Some(number) => Some(sign.read(number, bits).into()),
-            None if self.terms.birth(term) == Moment::OUTSIDE
+            None if self.terms.defined_at(term) == ProgramPoint::OUTSIDE
                 && bits < 64
                 && self.terms.ty(term).is_integer() =>
             {
-                Some(self.symbol(Meaning::Fixed(term, sign)).into())
+                Some(self.symbol(SymbolKind::Fixed(term, sign)).into())
             }
             None => self.form(term),
         }
     }
 
-    /// The value of the term under this reading, by the claim that its form does not wrap.
+    /// The value of the term under this reading, by the assumption that its form does not wrap.
     pub fn exactly(
         &mut self,
         term: TermId,
         sign: Sign,
-        basis: &mut Basis<'ir>,
+        assumed: &mut Assumptions<'ir>,
     ) -> Option<Polynomial> {
         let value = self.reading(term, sign)?;
-        claim_within(&value, Interval::of_type(self.width(term)?, sign), basis);
+        assumed.assume_within(&value, Interval::of_type(self.width(term)?, sign));
         Some(value)
     }
-}
-
-pub fn claim_within(value: &Polynomial, range: Interval, basis: &mut Basis<'_>) {
-    basis.claim(value.plus(-range.low), None);
-    basis.claim((-value).plus(range.high), None);
 }
 
 pub fn combine(opcode: Opcode, a: &Polynomial, b: &Polynomial) -> Option<Polynomial> {

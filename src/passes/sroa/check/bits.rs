@@ -4,7 +4,10 @@
 
 use std::iter::{repeat, repeat_n, zip};
 
-use super::program::{Id, NO_ID};
+/// Numbers a value. One that the pass keeps has the same number before and after.
+pub type Id = u32;
+
+pub const NO_ID: Id = 0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum State {

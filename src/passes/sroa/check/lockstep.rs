@@ -6,9 +6,9 @@ use std::mem::take;
 
 use fixedbitset::FixedBitSet;
 
-use super::bits::{self, Bit, mix};
+use super::bits::{self, Bit, Id, NO_ID, mix};
 use super::machine::{Facts, Machine, Stop, pointee};
-use super::program::{Action, Id, NO_ID, Program, Step};
+use super::program::{Action, Program, Step};
 use super::routes::Routes;
 use crate::llvm::Opcode;
 use crate::llvm::semantics::Effect;

@@ -9,11 +9,11 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::bits::{self, Bit, State, mix};
+use super::bits::{self, Bit, Id, NO_ID, State, mix};
 use super::formulas::{self, PAGE};
 use super::layout::MAX_BYTES;
 use super::memory::{Background, Object};
-use super::program::{Action, Formula, Id, NO_ID, Program, Step};
+use super::program::{Action, Formula, Program, Step};
 use crate::llvm::semantics::Effect;
 
 /// A copy of this many bytes has an arbitrary length, and is opaque.

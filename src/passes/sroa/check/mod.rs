@@ -18,9 +18,10 @@ mod routes;
 
 use rustc_hash::FxHashSet;
 
+use bits::{Id, NO_ID};
 use lockstep::Fault;
 use machine::Facts;
-use program::{Id, NO_ID, Program};
+use program::Program;
 use reader::Ids;
 
 use crate::llvm::{Function, Instruction, Observer, Value, ValueId, Watched};

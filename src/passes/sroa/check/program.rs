@@ -2,15 +2,10 @@
 
 use std::rc::Rc;
 
-use super::bits::Bit;
+use super::bits::{Bit, Id};
 use super::layout::Layout;
 use crate::llvm::semantics::Effect;
 use crate::llvm::{Opcode, Relation};
-
-/// Numbers a value. One that the pass keeps has the same number before and after.
-pub type Id = u32;
-
-pub const NO_ID: Id = 0;
 
 /// An operation whose result follows from its operands alone.
 pub enum Formula {

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bits::Bit;
+use super::bits::{Bit, Id, NO_ID};
 use super::layout::Layout;
-use super::program::{Action, Block, Formula, Id, NO_ID, Phi, Program, Step};
+use super::program::{Action, Block, Formula, Phi, Program, Step};
 use crate::llvm::semantics::{self, Effect};
 use crate::llvm::{Function, Instruction, Module, Opcode, Type, Value};
 

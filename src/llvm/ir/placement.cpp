@@ -9,14 +9,14 @@ using namespace llvm;
 
 namespace {
 
-// These are `Binding` in debug.rs and `Tenancy` in tenancy.rs.
+// These are `Binding` in debug.rs and `Placement` in placement.rs.
 struct BindingFields {
   DILocalVariable *Variable;
   DIExpression *Expression;
   DILocation *Location;
 };
 
-struct Tenancy {
+struct Placement {
   BindingFields Binding;
   int64_t Offset;
   uint64_t Bits;
@@ -27,7 +27,7 @@ struct Tenancy {
 
 extern "C" {
 
-bool SsaTenancy(DbgVariableRecord *R, Tenancy *Out) {
+bool SsaPlacement(DbgVariableRecord *R, Placement *Out) {
   DIExpression *Expression = R->getExpression();
   int64_t Offset = 0;
   if (R->isDbgAssign()) {

@@ -4,7 +4,7 @@
 //! infinity for a pole or an overflow, and nothing above the least normal number for an underflow.
 //! Any other result shows that the call has had no effect, and that its repeat would have none.
 
-use crate::llvm::{Binary, Builder, FloatTest, Host, Instruction, Opcode, Value, semantics};
+use crate::llvm::{Host, Instruction, Opcode, semantics};
 
 /// The errors that a function can have. Each kind includes those before it.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,27 +54,5 @@ impl Maths {
             .iter()
             .flat_map(|&(errors, names)| names.split(' ').map(move |name| Self { name, errors }));
         all.find(|it| it.name.as_bytes() == wanted)
-    }
-}
-
-impl Errors {
-    /// Adds the test that a call cannot have set `errno`.
-    pub fn rule_out<'ir>(self, call: Instruction<'ir>, builder: Builder<'ir>) -> Value<'ir> {
-        // With `nnan` or `ninf` an error would give poison.
-        call.drop_promises();
-        let result = builder.freeze(call.value());
-        let is = |test, value| builder.test_float(test, value);
-        match self {
-            Self::Domain => is(FloatTest::Number, result),
-            Self::Overflow => is(FloatTest::BelowLargest, builder.magnitude(result)),
-            Self::Underflow => is(FloatTest::Ordinary, result),
-            // With the `or` outermost, the code generator tests for zeros off the hot path.
-            Self::UnderflowOffZero => {
-                let is_ordinary = is(FloatTest::Ordinary, builder.magnitude(result));
-                let [a, b] =
-                    [builder.freeze(call.operand(0)), result].map(|it| is(FloatTest::Zero, it));
-                builder.plain(Binary::Or, is_ordinary, builder.plain(Binary::And, a, b))
-            }
-        }
     }
 }

@@ -1,11 +1,11 @@
-//! Turns terms, polynomials and demands into instructions.
+//! Turns terms, polynomials and run-time checks into instructions.
 
 use rustc_hash::FxHashMap;
 
-use super::algebra::{Algebra, Meaning, Polynomial, Symbol};
-use super::demands::{Demand, PAGE_BYTES};
+use super::algebra::{Algebra, SymbolKind};
+use super::runtime_checks::{PAGE_BYTES, RuntimeCheck};
 use super::terms::{Carrier, Term, TermId, Terms};
-use crate::analysis::Interval;
+use crate::analysis::{Interval, Polynomial, Symbol};
 use crate::llvm::{Binary, Builder, Sign, Value};
 use crate::transform::guard::{Guard, Number};
 
@@ -17,7 +17,7 @@ const MAX_POWER: u32 = 28;
 pub struct Values<'ir>(pub FxHashMap<TermId, Value<'ir>>);
 
 impl<'ir> Values<'ir> {
-    /// The cells that the term names must have been loaded.
+    /// The locations that the term names must have been loaded.
     pub fn get(&mut self, terms: &Terms<'ir>, term: TermId, builder: Builder<'ir>) -> Value<'ir> {
         if let Some(&known) = self.0.get(&term) {
             return known;
@@ -34,10 +34,10 @@ impl<'ir> Values<'ir> {
                 let operands =
                     Vec::from_iter(operands.iter().map(|&it| self.get(terms, it, builder)));
                 let copy = model.speculate_with(&operands, builder.before);
-                copy.drop_promises();
+                copy.drop_poison_annotations();
                 copy.value()
             }
-            Term::Initial(_) | Term::Join(_, Carrier::Cell(_)) => {
+            Term::Initial(_) | Term::Join(_, Carrier::Location(_)) => {
                 unreachable!("the plan has no such use")
             }
         };
@@ -46,15 +46,15 @@ impl<'ir> Values<'ir> {
     }
 }
 
-pub struct Emitter<'p, 'n, 'a, 'ir> {
-    algebra: &'p Algebra<'n, 'a, 'ir>,
+pub struct Expander<'p, 'a, 'ir> {
+    algebra: &'p Algebra<'a, 'ir>,
     pub guard: Guard<'ir>,
     pub values: Values<'ir>,
     numbers: FxHashMap<Polynomial, Number<'ir>>,
 }
 
-impl<'p, 'n, 'a, 'ir> Emitter<'p, 'n, 'a, 'ir> {
-    pub fn new(algebra: &'p Algebra<'n, 'a, 'ir>, guard: Guard<'ir>) -> Self {
+impl<'p, 'a, 'ir> Expander<'p, 'a, 'ir> {
+    pub fn new(algebra: &'p Algebra<'a, 'ir>, guard: Guard<'ir>) -> Self {
         Self { algebra, guard, values: Values::default(), numbers: FxHashMap::default() }
     }
 
@@ -62,14 +62,14 @@ impl<'p, 'n, 'a, 'ir> Emitter<'p, 'n, 'a, 'ir> {
         self.values.get(&self.algebra.terms, term, self.guard.builder())
     }
 
-    pub fn require(&mut self, demand: &Demand) {
+    pub fn require(&mut self, runtime_check: &RuntimeCheck) {
         let builder = self.guard.builder();
-        match demand {
-            &Demand::Holds(term, value) => {
+        match runtime_check {
+            &RuntimeCheck::Holds(term, value) => {
                 let condition = builder.freeze(self.value(term));
                 self.guard.require(builder.with_number(Binary::Equal, condition, value.into()));
             }
-            Demand::NotNegative(value) => {
+            RuntimeCheck::NotNegative(value) => {
                 // With each side by itself, a length needs no room above it.
                 let (constant, rest) = (value.constant(), value.plus(-value.constant()));
                 if constant > i64::MAX.into() {
@@ -84,14 +84,14 @@ impl<'p, 'n, 'a, 'ir> Emitter<'p, 'n, 'a, 'ir> {
                 let [above, below] = sides.map(|it| self.number(&it));
                 self.guard.require_at_least(above, below);
             }
-            &Demand::OnePage(term, [first, last]) => {
+            &RuntimeCheck::OnePage(term, [first, last]) => {
                 let address = builder.resize(self.value(term), builder.integer_type(64));
                 let start = builder.with_number(Binary::Add, builder.freeze(address), first as u64);
                 let place = builder.with_number(Binary::And, start, PAGE_BYTES as u64 - 1);
                 let room = place.ty().integer((PAGE_BYTES - (last - first)) as u64);
                 self.guard.require(builder.binary(Binary::Above, room, place));
             }
-            Demand::Apart(low, high) => {
+            RuntimeCheck::Apart(low, high) => {
                 let bits = 8 * builder.before.block().function().module().pointer_size();
                 let (first, more) = (self.wrapping(low, bits), self.number(&(high - low)));
                 self.guard.require_none_zero(first, more);
@@ -157,12 +157,12 @@ impl<'p, 'n, 'a, 'ir> Emitter<'p, 'n, 'a, 'ir> {
     }
 
     fn symbol(&mut self, symbol: Symbol) -> Number<'ir> {
-        match self.algebra.meaning(symbol) {
-            &Meaning::Fixed(term, sign) => {
+        match self.algebra.kind(symbol) {
+            &SymbolKind::Fixed(term, sign) => {
                 let value = self.value(term);
                 self.guard.read(value, sign, self.algebra.symbol_interval(symbol))
             }
-            &Meaning::Power(term) => {
+            &SymbolKind::Power(term) => {
                 let (builder, exponent) = (self.guard.builder(), self.value(term));
                 let exponent = builder.resize(builder.freeze(exponent), builder.integer_type(64));
                 let is_small =
@@ -171,15 +171,15 @@ impl<'p, 'n, 'a, 'ir> Emitter<'p, 'n, 'a, 'ir> {
                 let power = builder.binary(Binary::ShiftLeft, exponent.ty().integer(1u8), exponent);
                 self.guard.read(power, Sign::Signed, Interval { low: 1, high: 1 << MAX_POWER })
             }
-            Meaning::Positive(value) => {
+            SymbolKind::Positive(value) => {
                 let number = self.number(value);
                 self.guard.at_least(number, 0)
             }
-            Meaning::Quotient(dividend, divisor) => {
+            SymbolKind::Quotient(dividend, divisor) => {
                 let (dividend, divisor) = (self.number(dividend), self.number(divisor));
                 self.guard.divide(dividend, divisor)
             }
-            &Meaning::Wrapped(ref value, bits) => {
+            &SymbolKind::Wrapped(ref value, bits) => {
                 let value = self.wrapping(value, bits);
                 self.guard.read(value, Sign::Signed, Interval::of_type(bits, Sign::Signed))
             }

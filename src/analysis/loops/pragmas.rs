@@ -6,7 +6,7 @@
 
 use index_vec::{IndexVec, index_vec};
 
-use super::Dominance;
+use crate::analysis::Dominance;
 use crate::graph::{Loop, Loops};
 use crate::llvm::Block;
 
@@ -25,14 +25,11 @@ const REQUESTS: [(&str, u32); 10] = [
     ("llvm.loop.vectorize.width", 2),
 ];
 
-pub(crate) struct Pragmas {
+pub struct Pragmas {
     is_bound: IndexVec<Loop, bool>,
 }
 
 impl Pragmas {
-    /// Why a pass leaves such a loop alone.
-    pub const REASON: &str = "a pragma says what to do with it";
-
     pub fn new(dominance: &Dominance<'_>, loops: &Loops) -> Self {
         let cfg = dominance.cfg();
         let (mut inside, mut around) =

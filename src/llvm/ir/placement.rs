@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use crate::llvm::{Binding, Instruction, Opcode, Record, Value};
 
 unsafe extern "C" {
-    safe fn SsaTenancy<'ir>(record: Record<'ir>, out: &mut MaybeUninit<Tenancy<'ir>>) -> bool;
+    safe fn SsaPlacement<'ir>(record: Record<'ir>, out: &mut MaybeUninit<Placement<'ir>>) -> bool;
     safe fn SsaNarrowBinding(binding: &mut Binding<'_>, offset: u64, bits: u64, shift: u64);
     fn SsaDeclareIn(
         binding: &Binding<'_>,
@@ -25,7 +25,7 @@ unsafe extern "C" {
 /// A variable, or a fragment of one, that lies in memory.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(C)]
-pub(crate) struct Tenancy<'ir> {
+pub(crate) struct Placement<'ir> {
     /// How it derives from what is stored there.
     pub binding: Binding<'ir>,
     /// The bytes from the record's address to it.
@@ -38,10 +38,10 @@ pub(crate) struct Tenancy<'ir> {
 
 impl<'ir> Record<'ir> {
     /// What a `#dbg_declare` or a `#dbg_assign` says, unless its expression is too involved.
-    pub fn tenancy(self) -> Option<Tenancy<'ir>> {
+    pub fn placement(self) -> Option<Placement<'ir>> {
         let mut out = MaybeUninit::uninit();
         // SAFETY: the shim has filled `out` if it returns true.
-        SsaTenancy(self, &mut out).then(|| unsafe { out.assume_init() })
+        SsaPlacement(self, &mut out).then(|| unsafe { out.assume_init() })
     }
 }
 
@@ -67,7 +67,7 @@ impl<'ir> Binding<'ir> {
     }
 }
 
-impl<'ir> Tenancy<'ir> {
+impl<'ir> Placement<'ir> {
     /// The binding for some of its bits, which lie `shift` bits up in the value that is given.
     pub fn part(self, offset: u64, bits: u64, shift: u64) -> Binding<'ir> {
         assert!(!self.is_indirect && offset + bits <= self.bits);

@@ -2,7 +2,7 @@
 
 use index_vec::index_vec;
 
-use super::Dominance;
+use crate::analysis::Dominance;
 use crate::graph::Loops;
 
 const MAX_BLOCKS: usize = 8192;
@@ -11,7 +11,7 @@ const MAX_LOOPS_ABOVE: u32 = 64;
 
 /// ScalarEvolution recurses into nests and along chains of phis, and searches the blocks above each
 /// loop. On a larger function it could overflow the stack, or take cubic time.
-pub(crate) fn evolution_can_handle(dominance: &Dominance<'_>, loops: &Loops) -> bool {
+pub fn suits_scalar_evolution(dominance: &Dominance<'_>, loops: &Loops) -> bool {
     let (tree, blocks) = (dominance.tree(), dominance.graph().node_count());
     let mut loops_above = index_vec![0; blocks];
     blocks <= MAX_BLOCKS

@@ -1,9 +1,12 @@
 //! What a guard has to test.
 
+use std::ops::Deref;
+
 use index_vec::IndexVec;
 
-use super::algebra::{Algebra, Polynomial};
+use super::algebra::Algebra;
 use super::terms::TermId;
+use crate::analysis::Polynomial;
 use crate::graph::index_type;
 
 /// Ranges that lie at most so many bytes apart are tested as one.
@@ -12,12 +15,12 @@ const MAX_GAP: i128 = 64;
 pub const PAGE_BYTES: i64 = 4096;
 
 index_type! {
-    pub struct DemandId
+    pub struct RuntimeCheckId
 }
 
 /// All that it names is known before the nest.
 #[derive(Clone, PartialEq)]
-pub enum Demand {
+pub enum RuntimeCheck {
     /// That a condition has this value.
     Holds(TermId, bool),
     NotNegative(Polynomial),
@@ -28,8 +31,8 @@ pub enum Demand {
     OnePage(TermId, [i64; 2]),
 }
 
-impl Demand {
-    pub fn terms(&self, algebra: &Algebra<'_, '_, '_>) -> Vec<TermId> {
+impl RuntimeCheck {
+    pub fn terms(&self, algebra: &Algebra<'_, '_>) -> Vec<TermId> {
         match self {
             &Self::Holds(term, _) | &Self::OnePage(term, _) => vec![term],
             Self::NotNegative(value) => algebra.terms_in(value),
@@ -37,8 +40,8 @@ impl Demand {
         }
     }
 
-    /// One demand that implies both, and is hardly stricter.
-    fn merged(&self, other: &Self, algebra: &Algebra<'_, '_, '_>) -> Option<Self> {
+    /// One run-time check that implies both, and is hardly stricter.
+    fn merged(&self, other: &Self, algebra: &Algebra<'_, '_>) -> Option<Self> {
         match (self, other) {
             _ if self == other => Some(self.clone()),
             (Self::NotNegative(a), Self::NotNegative(b)) => {
@@ -58,20 +61,32 @@ impl Demand {
 }
 
 #[derive(Clone, Default)]
-pub struct Demands(pub IndexVec<DemandId, Demand>);
+pub struct RuntimeChecks(IndexVec<RuntimeCheckId, RuntimeCheck>);
 
-impl Demands {
-    /// Returns the demands that now imply these.
-    pub fn add(&mut self, demands: Vec<Demand>, algebra: &Algebra<'_, '_, '_>) -> Vec<DemandId> {
-        let add = |demand: Demand| {
+impl Deref for RuntimeChecks {
+    type Target = IndexVec<RuntimeCheckId, RuntimeCheck>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl RuntimeChecks {
+    /// Returns the run-time checks that now imply these.
+    pub fn add(
+        &mut self,
+        runtime_checks: Vec<RuntimeCheck>,
+        algebra: &Algebra<'_, '_>,
+    ) -> Vec<RuntimeCheckId> {
+        let add = |runtime_check: RuntimeCheck| {
             let merged = self
                 .0
                 .iter_enumerated()
-                .find_map(|(id, it)| Some((id, it.merged(&demand, algebra)?)));
-            let Some((id, merged)) = merged else { return self.0.push(demand) };
+                .find_map(|(id, it)| Some((id, it.merged(&runtime_check, algebra)?)));
+            let Some((id, merged)) = merged else { return self.0.push(runtime_check) };
             self.0[id] = merged;
             id
         };
-        demands.into_iter().map(add).collect()
+        runtime_checks.into_iter().map(add).collect()
     }
 }

@@ -1,156 +1,182 @@
-//! Shows that a cell can be loaded before its loop without a fault.
+//! Shows that the load of a location is safe to speculate: that it cannot fault before its loop.
 
 use rustc_hash::FxHashSet;
 
 use super::algebra::Algebra;
-use super::cells::{Cell, CellId, Cells};
-use super::demands::{Demand, PAGE_BYTES};
-use super::nest::{Moment, Nest};
+use super::locations::{Location, LocationId, Locations};
+use super::nest::{Nest, ProgramPoint};
+use super::runtime_checks::{PAGE_BYTES, RuntimeCheck};
 use super::terms::{Operands, Term, TermId};
 use crate::analysis::speculation::is_safe_to_load;
 use crate::analysis::{Check, Edge, two_ways};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 
-/// How many instructions above a loop are searched for accesses to a cell's object.
+/// How many instructions above a loop are searched for accesses to a location's object.
 const MAX_SEARCHED: usize = 256;
 /// A field that lies further from its neighbour would too often be on another page.
 const MAX_FIELD_DISTANCE: i64 = 256;
 /// How many operations may compute a condition of the first trip.
 const MAX_OPERATIONS: u32 = 32;
 
-/// Why a cell gets no permit. The second is for one that LLVM would load early all the same.
+/// Why a location is not safe to speculate. The second is for one that LLVM would load early all the same.
 const MAY_FAULT: &str = "the loop may not get to it, and a load ahead may fault";
 pub const MAY_BE_FREED: &str = "the loop may not get to it, and its object may have been freed";
 
 /// What has to come before the load.
 #[derive(Clone, Default)]
-pub struct Permit<'ir> {
-    /// Whether the loop is sure to access the cell, and so vouches for its alignment.
+pub struct Speculation<'ir> {
+    /// Whether the loop is sure to access the location, and so vouches for its alignment.
     pub is_certain: bool,
     /// What shows that the first trip gets there, or to the same page.
-    pub conditions: Vec<Demand>,
-    /// Writers and cells. If the way there depends on memory, the one must not have hit the other.
-    pub hazards: Vec<(Instruction<'ir>, CellId)>,
+    pub conditions: Vec<RuntimeCheck>,
+    /// Writers and locations. If the way there depends on memory, the one must not have hit the other.
+    pub clobbers: Vec<(Instruction<'ir>, LocationId)>,
 }
 
-/// A permit for each cell that can be loaded or needs no load, and a reason for each other.
-pub fn grant<'ir>(
-    algebra: &mut Algebra<'_, '_, 'ir>,
-    cells: &Cells<'ir>,
+/// For each location, what makes its load safe or needless, or why nothing does.
+pub fn find<'ir>(
+    algebra: &mut Algebra<'_, 'ir>,
+    locations: &Locations<'ir>,
     dropped: &[Check<'ir>],
-) -> Vec<Result<Permit<'ir>, &'static str>> {
+) -> Vec<Result<Speculation<'ir>, &'static str>> {
     let nest = algebra.nest;
-    let own = |cell: &Cell<'ir>| {
+    let own = |location: &Location<'ir>| {
         let is_safe = |(base, end, at)| is_safe_to_load(nest.host, nest.dominance, base, end, at);
-        match cell.known_value.is_some() || as_field(algebra, cell).is_some_and(is_safe) {
-            true => Some(Permit::default()),
-            false => by_first_trip(algebra, cells, cell, dropped),
+        match location.known_value.is_some() || as_field(algebra, location).is_some_and(is_safe) {
+            true => Some(Speculation::default()),
+            false => by_first_trip(algebra, locations, location, dropped),
         }
     };
-    let own = Vec::from_iter(cells.iter().map(own));
-    let any = |(cell, permit): (&Cell<'ir>, &Option<Permit<'ir>>)| {
-        let unneeded = (!cell.needs_load()).then(Permit::default);
-        let permit = permit.clone().or(unneeded);
-        permit.or_else(|| by_neighbours(algebra, cells, cell, &own)).ok_or_else(|| {
+    let own = Vec::from_iter(locations.iter().map(own));
+    let any = |(location, speculation): (&Location<'ir>, &Option<Speculation<'ir>>)| {
+        let unneeded = (!location.needs_load()).then(Speculation::default);
+        let speculation = speculation.clone().or(unneeded);
+        speculation.or_else(|| by_neighbours(algebra, locations, location, &own)).ok_or_else(|| {
             let seems_safe = |(base, end, at)| nest.host.seems_dereferenceable(base, end, at);
-            if as_field(algebra, cell).is_some_and(seems_safe) { MAY_BE_FREED } else { MAY_FAULT }
+            if as_field(algebra, location).is_some_and(seems_safe) {
+                MAY_BE_FREED
+            } else {
+                MAY_FAULT
+            }
         })
     };
-    cells.iter().zip(&own).map(any).collect()
+    locations.iter().zip(&own).map(any).collect()
 }
 
-/// The pointer that an access is made through, and its first byte and its end from there.
-fn place<'ir>(
-    algebra: &mut Algebra<'_, '_, 'ir>,
+/// Some bytes, by their offsets from a pointer.
+#[derive(Clone, Copy)]
+struct Bytes {
+    base: TermId,
+    start: i64,
+    end: i64,
+}
+
+impl Bytes {
+    fn of<'ir>(algebra: &mut Algebra<'_, 'ir>, access: Instruction<'ir>) -> Option<Self> {
+        let count = Some(access.effects().plain_bytes).filter(|&count| count > 0)?;
+        let address = algebra.terms.of(access.address()?);
+        let (base, start) = algebra.terms.parts(address);
+        Some(Self { base, start, end: start + i64::from(count) })
+    }
+}
+
+/// An access that is known not to fault, under some conditions.
+struct Neighbour<'ir> {
     access: Instruction<'ir>,
-) -> Option<(TermId, i64, i64)> {
-    let bytes = Some(access.effects().plain_bytes).filter(|&it| it > 0)?;
-    let address = algebra.terms.of(access.address()?);
-    let (base, offset) = algebra.terms.parts(address);
-    Some((base, offset, offset + i64::from(bytes)))
+    bytes: Bytes,
+    speculation: Speculation<'ir>,
 }
 
-/// A pointer from before the nest, how many bytes from there end with a cell, and where that is
+/// A pointer from before the nest, how many bytes from there end with a location, and where that is
 /// to be loaded.
 fn as_field<'ir>(
-    algebra: &mut Algebra<'_, '_, 'ir>,
-    cell: &Cell<'ir>,
+    algebra: &mut Algebra<'_, 'ir>,
+    location: &Location<'ir>,
 ) -> Option<(Value<'ir>, u32, Instruction<'ir>)> {
-    let (base, 0.., end) = place(algebra, cell.accesses[0])? else { return None };
+    let Bytes { base, start: 0.., end } = Bytes::of(algebra, location.accesses[0])? else {
+        return None;
+    };
     let Term::Outside(base) = algebra.terms[base] else { return None };
-    Some((base, end.try_into().ok()?, algebra.nest.entry(cell.scope).from.terminator()))
+    Some((base, end.try_into().ok()?, algebra.nest.entry(location.scope).from.terminator()))
 }
 
-/// A cell between two accesses through the same pointer lies in their object, if those are near.
+/// A location between two accesses through the same pointer lies in their object, if those are near.
 /// They are accesses that the loop is sure to make, or since which nothing has been called.
 fn by_neighbours<'ir>(
-    algebra: &mut Algebra<'_, '_, 'ir>,
-    cells: &Cells<'ir>,
-    cell: &Cell<'ir>,
-    permits: &[Option<Permit<'ir>>],
-) -> Option<Permit<'ir>> {
-    let (nest, (base, start, end)) = (algebra.nest, place(algebra, cell.accesses[0])?);
+    algebra: &mut Algebra<'_, 'ir>,
+    locations: &Locations<'ir>,
+    location: &Location<'ir>,
+    speculations: &[Option<Speculation<'ir>>],
+) -> Option<Speculation<'ir>> {
+    let (nest, Bytes { base, start, end }) =
+        (algebra.nest, Bytes::of(algebra, location.accesses[0])?);
     let mut neighbours = Vec::new();
-    for (other, permit) in cells.iter().zip(permits).filter(|it| it.0.scope == cell.scope) {
-        let permit = permit.clone().filter(|it| it.is_certain || other.known_value.is_some());
-        neighbours.extend(permit.map(|permit| (other.accesses[0], permit)));
+    for (other, speculation) in
+        locations.iter().zip(speculations).filter(|it| it.0.scope == location.scope)
+    {
+        let speculation =
+            speculation.clone().filter(|it| it.is_certain || other.known_value.is_some());
+        neighbours.extend(speculation.map(|speculation| (other.accesses[0], speculation)));
     }
     let only_source = |&block: &Block<'ir>| {
         nest.dominance.immediate_dominator(block).filter(|_| nest.dominance.has_one_source(block))
     };
-    let before = Some(nest.entry(nest.root).from).filter(|_| cell.scope == nest.root);
+    let before = Some(nest.entry(nest.root).from).filter(|_| location.scope == nest.root);
     let above = std::iter::successors(before, only_source).flat_map(Block::instructions_backwards);
     let frees_nothing =
         |it: &Instruction<'ir>| it.effects().plain_bytes > 0 || !nest.host.effects(*it).may_write;
     neighbours.extend(
-        above.take(MAX_SEARCHED).take_while(frees_nothing).map(|it| (it, Permit::default())),
+        above.take(MAX_SEARCHED).take_while(frees_nothing).map(|it| (it, Speculation::default())),
     );
 
-    let placed = |(access, permit)| {
-        Some((place(algebra, access).filter(|it| it.0 == base)?, permit, access))
+    let in_object = |(access, speculation)| {
+        let bytes = Bytes::of(algebra, access).filter(|bytes| bytes.base == base)?;
+        Some(Neighbour { access, bytes, speculation })
     };
-    let placed = Vec::from_iter(neighbours.into_iter().filter_map(placed));
-    let above = placed.iter().filter(|it| it.0.2 >= end).min_by_key(|it| it.0.2)?;
-    let below = placed.iter().filter(|it| it.0.1 <= start).max_by_key(|it| it.0.1);
+    let neighbours = Vec::from_iter(neighbours.into_iter().filter_map(in_object));
+    let above = neighbours.iter().filter(|other| other.bytes.end >= end);
+    let above = above.min_by_key(|other| other.bytes.end)?;
+    let below = neighbours.iter().filter(|other| other.bytes.start <= start);
+    let below = below.max_by_key(|other| other.bytes.start);
     // A field is reached from the start of its object, but a page of that may be protected.
     let is_field =
         |gep: Instruction<'ir>| gep.is_in_bounds() && algebra.terms.of(gep.operand(0)) == base;
     let (is_near, page) = match below {
-        Some(below) => (above.0.2 - below.0.1 <= PAGE_BYTES, None),
+        Some(below) => (above.bytes.end - below.bytes.start <= PAGE_BYTES, None),
         None => (
             start >= 0
-                && above.0.2 - start <= MAX_FIELD_DISTANCE
-                && above.2.address()?.as_instruction().is_some_and(is_field),
-            Some(Demand::OnePage(base, [start, above.0.1.max(end - 1)])),
+                && above.bytes.end - start <= MAX_FIELD_DISTANCE
+                && above.access.address()?.as_instruction().is_some_and(is_field),
+            Some(RuntimeCheck::OnePage(base, [start, above.bytes.start.max(end - 1)])),
         ),
     };
-    let both = || below.into_iter().chain([above]).map(|it| &it.1);
-    is_near.then(|| Permit {
+    let both = || below.into_iter().chain([above]).map(|other| &other.speculation);
+    is_near.then(|| Speculation {
         is_certain: false,
-        conditions: both().flat_map(|it| it.conditions.clone()).chain(page).collect(),
-        hazards: both().flat_map(|it| it.hazards.clone()).collect(),
+        conditions: both().flat_map(|other| other.conditions.clone()).chain(page).collect(),
+        clobbers: both().flat_map(|other| other.clobbers.clone()).collect(),
     })
 }
 
-/// Follows the first trip to an access of the cell. A branch that could lead elsewhere must be a check
+/// Follows the first trip to an access of the location. A branch that could lead elsewhere must be a check
 /// that is dropped, or one that the guard can decide.
 fn by_first_trip<'ir>(
-    algebra: &mut Algebra<'_, '_, 'ir>,
-    cells: &Cells<'ir>,
-    cell: &Cell<'ir>,
+    algebra: &mut Algebra<'_, 'ir>,
+    locations: &Locations<'ir>,
+    location: &Location<'ir>,
     dropped: &[Check<'ir>],
-) -> Option<Permit<'ir>> {
-    let (nest, header) = (algebra.nest, algebra.nest.header(cell.scope));
-    let leading = blocks_that_lead_to(nest, cell);
-    let mut permit = Permit { is_certain: true, ..Permit::default() };
+) -> Option<Speculation<'ir>> {
+    let (nest, header) = (algebra.nest, algebra.nest.header(location.scope));
+    let leading = blocks_that_lead_to(nest, location);
+    let mut speculation = Speculation { is_certain: true, ..Speculation::default() };
     let (mut reached, mut passed) = (FxHashSet::from_iter([header]), Vec::new());
     let (mut decided, mut passed_loops) = (Vec::new(), Vec::new());
-    for block in nest.blocks_of(cell.scope) {
+    for block in nest.blocks_of(location.scope) {
         if !reached.contains(&block) {
             continue;
         }
         let count = passed.len();
-        passed.extend(block.instructions().take_while(|it| !cell.accesses.contains(it)));
+        passed.extend(block.instructions().take_while(|it| !location.accesses.contains(it)));
         passed[count..].iter().all(|it| !nest.stops.contains(it)).then_some(())?;
         if passed.last() != Some(&block.terminator()) {
             continue;
@@ -165,7 +191,7 @@ fn by_first_trip<'ir>(
         }
         let (condition, [then, otherwise]) = two_ways(block)?;
         let (value, other) = if leads(&then) { (true, otherwise) } else { (false, then) };
-        if cell.scope != nest.root {
+        if location.scope != nest.root {
             dropped
                 .contains(&Check { branch: block.terminator(), passes_if: value })
                 .then_some(())?;
@@ -181,7 +207,7 @@ fn by_first_trip<'ir>(
         let first = on_first_trip(algebra, term, block, &mut MAX_OPERATIONS.clone())?;
         match algebra.terms.number(first) {
             Some(number) => (number == u64::from(value)).then_some(())?,
-            None => permit.conditions.push(Demand::Holds(first, value)),
+            None => speculation.conditions.push(RuntimeCheck::Holds(first, value)),
         }
         decided.push((block, condition));
     }
@@ -192,25 +218,30 @@ fn by_first_trip<'ir>(
     });
     passed_loops.iter().all(|id| ends(id) && is_decided_once(*id) && !synchronizes).then_some(())?;
 
-    let addresses = cell.accesses.iter().filter_map(|it| it.address());
+    let addresses = location.accesses.iter().filter_map(|it| it.address());
     if reads_memory(nest, addresses.chain(decided.iter().map(|it| it.1)).collect()) {
         for (index, &writer) in passed.iter().enumerate().filter(|it| it.1.effects().may_write) {
             let later = if passed_loops.is_empty() { &passed[index..] } else { &passed[..] };
             let loads = later.iter().filter(|it| it.opcode() == Opcode::Load);
-            permit.hazards.extend(loads.filter_map(|&it| Some((writer, cells.holder_of(it)?))));
+            speculation
+                .clobbers
+                .extend(loads.filter_map(|&it| Some((writer, locations.accessed_by(it)?))));
         }
     }
-    Some(permit)
+    Some(speculation)
 }
 
-/// Those from which one trip of the cell's loop can get to an access of it.
-fn blocks_that_lead_to<'ir>(nest: &Nest<'_, 'ir>, cell: &Cell<'ir>) -> FxHashSet<Block<'ir>> {
-    let mut pending = Vec::from_iter(cell.accesses.iter().map(|it| it.block()));
+/// Those from which one trip of the location's loop can get to an access of it.
+fn blocks_that_lead_to<'ir>(
+    nest: &Nest<'_, 'ir>,
+    location: &Location<'ir>,
+) -> FxHashSet<Block<'ir>> {
+    let mut pending = Vec::from_iter(location.accesses.iter().map(|it| it.block()));
     let mut found = FxHashSet::default();
     while let Some(block) = pending.pop() {
         if nest.dominance.is_reachable(block)
             && found.insert(block)
-            && block != nest.header(cell.scope)
+            && block != nest.header(location.scope)
         {
             pending.extend(nest.dominance.edges_into(block).map(|edge| edge.from));
         }
@@ -236,7 +267,7 @@ fn reads_memory<'ir>(nest: &Nest<'_, 'ir>, mut pending: Vec<Value<'ir>>) -> bool
 
 /// A fixed term for what another is when a block first runs.
 fn on_first_trip<'ir>(
-    algebra: &mut Algebra<'_, '_, 'ir>,
+    algebra: &mut Algebra<'_, 'ir>,
     term: TermId,
     at: Block<'ir>,
     budget: &mut u32,
@@ -244,7 +275,7 @@ fn on_first_trip<'ir>(
     let nest = algebra.nest;
     *budget = budget.checked_sub(1)?;
     match algebra.terms[term].clone() {
-        _ if algebra.terms.birth(term) == Moment::OUTSIDE => Some(term),
+        _ if algebra.terms.defined_at(term) == ProgramPoint::OUTSIDE => Some(term),
         Term::Join(header, carrier) => {
             let id = nest.headed_by(header).filter(|&id| nest.contains(id, at))?;
             let first = algebra.terms.input(nest, carrier, nest.entry(id).from);

@@ -1,0 +1,126 @@
+//! Finds the locations that a nest could keep in registers, if nothing else wrote them.
+
+use index_vec::IndexVec;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::known_values;
+use super::locations::{Location, LocationId, Locations, accessed_type};
+use super::nest::{Nest, is_bulk};
+use super::terms::{Carrier, Term, TermId, Terms};
+use crate::graph::Loop;
+use crate::llvm::Instruction;
+
+/// Each round finds the locations behind one more pointer.
+const MAX_ROUNDS: usize = 8;
+/// Further ones stay in memory. No target has registers for them.
+const MAX_LOCATIONS: usize = 48;
+
+/// Why an access stays in a loop.
+#[derive(Clone, Copy)]
+pub struct Obstacle<'ir> {
+    pub access: Instruction<'ir>,
+    pub culprit: Instruction<'ir>,
+    pub reason: &'static str,
+}
+
+/// The accesses that are not to be part of a location of some loop.
+#[derive(Default)]
+pub struct Rejections<'ir> {
+    rejected: FxHashSet<(Instruction<'ir>, Loop)>,
+    /// One for each location that was given up, in that order.
+    pub obstacles: Vec<Obstacle<'ir>>,
+}
+
+impl<'ir> Rejections<'ir> {
+    pub fn add(
+        &mut self,
+        location: &Location<'ir>,
+        culprit: Instruction<'ir>,
+        reason: &'static str,
+    ) {
+        self.rejected.extend(location.accesses.iter().map(|&access| (access, location.scope)));
+        self.obstacles.push(Obstacle { access: location.accesses[0], culprit, reason });
+    }
+}
+
+/// Assumes more until the locations are just those that their own terms show.
+pub fn find<'ir>(
+    nest: &Nest<'_, 'ir>,
+    rejections: &mut Rejections<'ir>,
+) -> Option<(Locations<'ir>, Terms<'ir>)> {
+    let mut locations = Locations::default();
+    for _ in 0..MAX_ROUNDS {
+        let mut terms = Terms::new(nest, &locations);
+        let mut all = loop {
+            let (found, count) = (group(nest, &mut terms, rejections), rejections.obstacles.len());
+            found
+                .iter()
+                .for_each(|location| reject_if_hopeless(nest, &mut terms, location, rejections));
+            if rejections.obstacles.len() == count {
+                break found;
+            }
+        };
+        all.iter_mut().for_each(|location| {
+            location.known_value = known_values::find(nest, &mut terms, location)
+        });
+        if all == *locations {
+            return Some((locations, terms));
+        }
+        locations = Locations::new(all);
+    }
+    None
+}
+
+/// Puts each access with those of the outermost loop in which its address stays the same.
+fn group<'ir>(
+    nest: &Nest<'_, 'ir>,
+    terms: &mut Terms<'ir>,
+    rejections: &Rejections<'ir>,
+) -> IndexVec<LocationId, Location<'ir>> {
+    let (mut locations, mut ids) =
+        (IndexVec::<LocationId, Location<'ir>>::new(), FxHashMap::default());
+    for access in &nest.accesses {
+        let Some(address) = access.plain_address().map(|it| terms.of(it)) else { continue };
+        let access = access.instruction;
+        let fits = |&id: &Loop| {
+            terms.defined_at(address) <= nest.start(id)
+                && !rejections.rejected.contains(&(access, id))
+        };
+        let Some(scope) = nest.loops_around(access.block()).into_iter().find(fits) else {
+            continue;
+        };
+        let key = (scope, address, accessed_type(access));
+        if locations.len() < MAX_LOCATIONS || ids.contains_key(&key) {
+            let create =
+                || locations.push(Location { scope, accesses: Vec::new(), known_value: None });
+            let id = *ids.entry(key).or_insert_with(create);
+            locations[id].accesses.push(access);
+        }
+    }
+    locations
+}
+
+fn reject_if_hopeless<'ir>(
+    nest: &Nest<'_, 'ir>,
+    terms: &mut Terms<'ir>,
+    location: &Location<'ir>,
+    rejections: &mut Rejections<'ir>,
+) {
+    let mut opaque = nest.accesses_of(location.scope).filter(|it| {
+        it.effects.may_write && it.plain_address().is_none() && !is_bulk(it.instruction)
+    });
+    let writer = opaque.find(|other| {
+        location.accesses.iter().any(|&it| nest.aliases.touch(other.instruction, it).writes)
+    });
+    let address = terms.of(location.address());
+    let has_no_name = |&it: &TermId| matches!(terms[it], Term::Join(_, Carrier::Location(_)));
+    if let Some(writer) = writer {
+        rejections.add(location, writer.instruction, "this may write anywhere");
+    } else if terms.leaves(address).iter().any(has_no_name) {
+        rejections.add(
+            location,
+            location.accesses[0],
+            "its address comes from memory that the nest writes",
+        );
+    }
+}

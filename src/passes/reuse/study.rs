@@ -1,0 +1,151 @@
+//! Finds what repeats in each innermost loop, and decides what to carry.
+
+use super::body::{Body, Id};
+use super::cost::{self, Choice};
+use super::matching::{self, Link, Obstacle};
+use super::memory::{Memory, RuntimeCheck};
+use super::options::Options;
+use super::prices::Prices;
+use super::{lanes, numbering};
+use crate::analysis::loops::LoopInfo;
+use crate::graph::Loop;
+use crate::llvm::{Block, Host};
+use crate::transform::check_splittable;
+
+/// Marks the loops that this pass has made, so that a link-time run leaves them alone.
+pub const DONE: &str = "ssa.reuse.done";
+/// Copying a loop takes time linear in its function, so only this many are copied in each.
+const MAX_COPIED_LOOPS: usize = 32;
+const MAX_DISTANCE: u32 = 64;
+/// A loop that never runs more often than this does not repay its first values.
+const FEW_TRIPS: u32 = 4;
+
+/// What was found in one loop, and what is to be done about it.
+pub struct Study<'ir> {
+    pub body: Body<'ir>,
+    pub memory: Memory<'ir>,
+    pub links: Vec<Link>,
+    pub obstacles: Vec<Obstacle>,
+    pub prices: Prices,
+    pub may_be_vectorised: bool,
+    pub choice: Choice,
+    /// Why nothing is done, although there are links.
+    pub refusal: Option<&'static str>,
+}
+
+impl Study<'_> {
+    pub fn chosen(&self) -> impl Iterator<Item = &Link> + Clone {
+        self.choice.links.iter().map(|&index| &self.links[index]).filter(|_| self.refusal.is_none())
+    }
+
+    /// The links that take the place of calls which may set `errno`.
+    pub fn chosen_calls(&self) -> impl Iterator<Item = &Link> {
+        self.chosen().filter(|link| self.body.nodes[link.consumer].errors.is_some())
+    }
+
+    pub fn carries(&self, id: Id) -> bool {
+        self.chosen().any(|link| link.consumer == id)
+    }
+
+    /// Whether a writer is known not to touch what a load reads on the same trip, in the loop as it will be.
+    pub fn is_apart(&self, writer: Id, load: Id) -> bool {
+        let instruction = |id: Id| self.body.nodes[id].instruction;
+        let parts = |check: &RuntimeCheck| match *check {
+            RuntimeCheck::Apart { stream, store } | RuntimeCheck::Beside { stream, store } => {
+                store == writer && self.memory.accesses[load].is_some_and(|it| it.stream == stream)
+            }
+            RuntimeCheck::WideStep { .. } => false,
+        };
+        self.memory.aliases.is_known_apart(instruction(writer), instruction(load))
+            || self
+                .chosen()
+                .any(|link| link.proof.involves(load) && link.proof.checks.iter().any(parts))
+    }
+
+    pub fn acts(&self) -> bool {
+        self.chosen().next().is_some()
+    }
+}
+
+/// The header of a loop, and why it was not studied.
+pub type Skipped<'ir> = (Block<'ir>, &'static str);
+
+/// Studies the innermost loops, each after those that dominate it.
+pub fn study_loops<'ir>(
+    host: Host<'ir>,
+    loops: &LoopInfo<'_, 'ir>,
+    options: Options,
+) -> (Vec<Study<'ir>>, Vec<Skipped<'ir>>) {
+    let mut innermost = Vec::from_iter(loops.forest.iter().filter(|&id| loops.is_innermost(id)));
+    innermost.sort_by_key(|&id| loops.dominance.rank(loops.header(id)));
+
+    let (mut studies, mut skipped, mut copied) = (Vec::new(), Vec::new(), 0);
+    for id in innermost {
+        let no_versioning = options.no_versioning || copied >= MAX_COPIED_LOOPS;
+        match study_loop(host, loops, id, Options { no_versioning, ..options }) {
+            Ok(study) => {
+                copied += usize::from(study.acts() && study.choice.copies_loop());
+                studies.push(study);
+            }
+            Err(reason) => skipped.push((loops.header(id), reason)),
+        }
+    }
+    (studies, skipped)
+}
+
+pub fn study_loop<'ir>(
+    host: Host<'ir>,
+    loops: &LoopInfo<'_, 'ir>,
+    id: Loop,
+    options: Options,
+) -> Result<Study<'ir>, &'static str> {
+    check_function(loops)?;
+    loops.check_pragmas(id)?;
+    let body = Body::new(host, loops, id)?;
+    check_splittable(loops.dominance, body.entry).map_err(|_| "no block fits before it")?;
+    if body.latch.loop_tag(DONE).is_some() {
+        return Err("it has been through this pass");
+    }
+    let max_distance = options.max_distance.min(MAX_DISTANCE);
+    Ok(study_body(host, body, Options { max_distance, ..options }))
+}
+
+pub fn check_function(loops: &LoopInfo<'_, '_>) -> Result<(), &'static str> {
+    let is_fit =
+        loops.suits_scalar_evolution() && !loops.dominance.function().is_unsplit_coroutine();
+    is_fit.then_some(()).ok_or("the function is too large, or is a coroutine")
+}
+
+fn study_body<'ir>(host: Host<'ir>, body: Body<'ir>, options: Options) -> Study<'ir> {
+    let function = body.latch.function();
+    let memory = Memory::new(host, &body, options);
+    let lanes = lanes::expected_lanes(function, host.target(function), &body, &memory);
+    let may_be_vectorised = lanes > 1 || options.force;
+    let scalar = Prices::new(host, &body, &memory, 1);
+    let vector = (lanes > 1).then(|| Prices::new(host, &body, &memory, lanes));
+    let mut prices =
+        vector.filter(|it| options.force || it.total() < lanes * scalar.total()).unwrap_or(scalar);
+
+    // Forwarding a store would put a recurrence in the way of the vectoriser.
+    let delays = numbering::delays(&body, &memory, lanes == 1 || options.force);
+    let (links, obstacles) = matching::find_links(&body, &memory, &delays, prices.lanes, options);
+    let choice = match links.is_empty() {
+        true => Choice::default(),
+        false => cost::choose(&body, prices.weigh(host, &body), &links, options.force),
+    };
+
+    let few_trips = FEW_TRIPS + choice.warm_up.unwrap_or(0);
+    let refusal = if options.force || links.is_empty() {
+        None
+    } else if function.optimizes_for_size() {
+        Some("the function is optimised for size")
+    } else if memory.evolution.max_trip_count().is_some_and(|trips| trips <= few_trips) {
+        Some("the loop has too few trips")
+    } else if !choice.pays() {
+        Some("carrying it would not pay")
+    } else {
+        cost::is_bound_by_memory(&memory, &choice)
+            .then_some("the loop waits for memory, and no access would go")
+    };
+    Study { body, memory, links, obstacles, prices, may_be_vectorised, choice, refusal }
+}
