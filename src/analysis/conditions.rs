@@ -68,7 +68,8 @@ impl<'ir> Check<'ir> {
 
 /// The condition of a branch, and where it leads if that is true and if it is false.
 pub(crate) fn two_ways<'ir>(block: Block<'ir>) -> Option<(Value<'ir>, [Block<'ir>; 2])> {
-    let branch = Some(block.terminator()).filter(|it| it.opcode() == Opcode::Br)?;
+    let branch =
+        Some(block.terminator()).filter(|instruction| instruction.opcode() == Opcode::Br)?;
     let mut targets = block.successors();
     let targets = [targets.next()?, targets.next()?];
     Some((branch.condition()?, targets)).filter(|_| targets[0] != targets[1])

@@ -102,7 +102,7 @@ impl<'ir> Dominance<'ir> {
     /// that cannot be reached. Returns how many LLVM has had to number afresh for that.
     pub(crate) fn sort(&self, instructions: &mut Vec<Instruction<'ir>>) -> usize {
         let numbered = instructions.iter().map(|it| it.block().number_instructions()).sum();
-        instructions.retain(|it| self.is_reachable(it.block()));
+        instructions.retain(|instruction| self.is_reachable(instruction.block()));
         instructions.sort_by(|&a, &b| self.order(a, b));
         instructions.dedup();
         numbered

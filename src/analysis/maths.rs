@@ -53,6 +53,6 @@ impl Maths {
         let mut all = FUNCTIONS
             .iter()
             .flat_map(|&(errors, names)| names.split(' ').map(move |name| Self { name, errors }));
-        all.find(|it| it.name.as_bytes() == wanted)
+        all.find(|maths| maths.name.as_bytes() == wanted)
     }
 }

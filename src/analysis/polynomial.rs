@@ -112,7 +112,7 @@ impl Polynomial {
 
     /// By how much it exceeds another, if that is a constant.
     pub fn excess_over(&self, other: &Self) -> Option<i128> {
-        let [a, b] = [self, other].map(|it| &it.0[usize::from(it.constant() != 0)..]);
+        let [a, b] = [self, other].map(|value| &value.0[usize::from(value.constant() != 0)..]);
         (a == b).then(|| self.constant() - other.constant())
     }
 
@@ -183,8 +183,9 @@ impl Polynomial {
 
     /// The monomials that have a chosen symbol, and the others.
     pub fn partition(&self, is_chosen: impl Fn(Symbol) -> bool) -> (Self, Self) {
-        let (with, without) =
-            self.parts().partition(|(monomial, _)| monomial.iter().any(|&it| is_chosen(it)));
+        let (with, without) = self
+            .parts()
+            .partition(|(monomial, _)| monomial.iter().any(|&symbol| is_chosen(symbol)));
         (Self(with), Self(without))
     }
 

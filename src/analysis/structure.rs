@@ -23,11 +23,11 @@ pub struct Demands {
 /// Whether a block holds nothing but phis, its terminator, and a compare for that to test.
 pub fn only_tests(block: Block<'_>) -> bool {
     let end = block.terminator();
-    block.instructions().all(|it| match it.opcode() {
+    block.instructions().all(|instruction| match instruction.opcode() {
         Opcode::ICmp | Opcode::FCmp => {
-            end.opcode() == Opcode::Br && end.condition() == Some(it.value())
+            end.opcode() == Opcode::Br && end.condition() == Some(instruction.value())
         }
-        opcode => opcode == Opcode::Phi || it == end,
+        opcode => opcode == Opcode::Phi || instruction == end,
     })
 }
 
@@ -45,8 +45,8 @@ fn resumes(block: Block<'_>) -> bool {
 pub fn with_resumes_joined<'ir>(dominance: &Dominance<'ir>) -> Option<Dominance<'ir>> {
     let (graph, nodes) = (dominance.graph(), dominance.tree().preorder().map(|(_, node)| node));
     let ends =
-        nodes.filter(|&it| graph.successors(it).is_empty()).map(|it| dominance.cfg().block(it));
-    let (resuming, others): (Vec<_>, Vec<_>) = ends.partition(|&it| resumes(it));
+        nodes.filter(|&it| graph.successors(it).is_empty()).map(|node| dominance.cfg().block(node));
+    let (resuming, others): (Vec<_>, Vec<_>) = ends.partition(|&end| resumes(end));
     let (&[exit], false) = (&others[..], resuming.is_empty()) else { return None };
     let jumps = resuming.into_iter().map(|block| (block, exit)).collect();
     Some(Dominance::with_jumps(dominance.function(), &jumps))
@@ -84,7 +84,7 @@ impl<'ir> Structure<'ir> {
         sources
             .next()
             .copied()
-            .filter(|&it| sources.next().is_none() && graph.successors(it).len() == 1)
+            .filter(|&node| sources.next().is_none() && graph.successors(node).len() == 1)
     }
 
     /// Fails with the place and the cause, unless the function is structured as demanded.

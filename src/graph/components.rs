@@ -47,7 +47,7 @@ impl Components {
                         if lowest[node] as usize == place + 1 {
                             open[place..].sort_unstable();
                             let component = members.push(open.drain(place..));
-                            members[component].iter().for_each(|&it| of_node[it] = component);
+                            members[component].iter().for_each(|&node| of_node[node] = component);
                         }
                         path.pop();
                     }

@@ -104,7 +104,7 @@ impl Partition {
                 let new = self.ranges.push(smaller);
                 self.order[smaller.start..smaller.end]
                     .iter()
-                    .for_each(|&it| self.classes[it] = new);
+                    .for_each(|&node| self.classes[node] = new);
             }
         }
     }

@@ -32,7 +32,8 @@ impl Digraph {
     pub fn with_edges(&self, more: impl IntoIterator<Item = (Node, Node)>) -> Self {
         let own = self.nodes().flat_map(|a| self.successors(a).iter().map(move |&b| (a, b)));
         let edges = Vec::from_iter(own.chain(more));
-        let count = edges.iter().map(|it| it.1.index() + 1).fold(self.node_count(), usize::max);
+        let count =
+            edges.iter().map(|&(_, node)| node.index() + 1).fold(self.node_count(), usize::max);
         Self::from_edges(count, &edges)
     }
 

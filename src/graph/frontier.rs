@@ -124,7 +124,7 @@ impl<'tree> Frontiers<'tree> {
                 let mut shallowest_root = deepest_target;
                 let candidates = &dominators[deepest_target as usize..];
                 if candidates[0] <= earlier {
-                    shallowest_root += candidates.partition_point(|&it| it <= earlier) as u32;
+                    shallowest_root += candidates.partition_point(|&rank| rank <= earlier) as u32;
                 }
                 if shallowest_root <= level {
                     summaries.push(Summary {

@@ -59,7 +59,7 @@ impl Loops {
             innermost[header] = Some(id);
         }
         for node in graph.nodes() {
-            innermost[node] = innermost[node].or(enclosing[node].and_then(|it| innermost[it]));
+            innermost[node] = innermost[node].or(enclosing[node].and_then(|node| innermost[node]));
         }
         let members = tree.preorder().filter_map(|(_, node)| Some((innermost[node]?, node)));
         let depths = entries.indices().map(|id: Loop| (Depth::from_raw(entries[id].depth - 1), id));

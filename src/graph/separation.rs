@@ -78,8 +78,8 @@ impl<'graph> Separations<'graph> {
         let chain = &self.chains[self.chain_of[start]];
         let earlier = &chain[..chain.partition_point(|&link| link < start)];
         let below = self.tree.subtree(start);
-        let before = mentions[..mentions.partition_point(|&it| it < below.start)].last();
-        let after = mentions.get(mentions.partition_point(|&it| it < below.end));
+        let before = mentions[..mentions.partition_point(|&rank| rank < below.start)].last();
+        let after = mentions.get(mentions.partition_point(|&rank| rank < below.end));
         let locate = |mention: &Rank| {
             let above = earlier.partition_point(|&link| self.tree.subtree(link).contains(mention));
             (above, earlier[..above].last() != Some(mention))

@@ -54,7 +54,7 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
 
     let mut ends = structure.dominance().preorder().map(Block::terminator);
     if let Some(end) =
-        ends.find(|it| matches!(it.opcode(), Opcode::Invoke | Opcode::CallBr | Opcode::Resume))
+        ends.find(|end| matches!(end.opcode(), Opcode::Invoke | Opcode::CallBr | Opcode::Resume))
     {
         let block = Names::new(function).of(end.block().value());
         return Err(format!(
@@ -133,7 +133,7 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
         Builder { before }.call(calls.end, &[saved], "");
     }
     dead_phis::remove(&Vec::from_iter(
-        blocks[graph.node_count()..].iter().flat_map(|it| it.phis()),
+        blocks[graph.node_count()..].iter().flat_map(|block| block.phis()),
     ));
     function.admit_calls_of(calls.end);
     Ok(Changed::ControlFlow)
@@ -143,9 +143,9 @@ fn is_annotated(branch: Block<'_>) -> bool {
     let test = branch.terminator().condition().and_then(Value::as_instruction);
     let source = test
         .and_then(|it| it.extracted_field().map_or(Some(it), |_| it.operand(0).as_instruction()));
-    let call = source.filter(|it| it.opcode() == Opcode::Call);
+    let call = source.filter(|instruction| instruction.opcode() == Opcode::Call);
     call.and_then(|call| call.operands().last())
-        .is_some_and(|it| it.name().starts_with(PREFIX.as_bytes()))
+        .is_some_and(|value| value.name().starts_with(PREFIX.as_bytes()))
 }
 
 struct Calls<'ir> {

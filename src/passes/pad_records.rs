@@ -53,8 +53,9 @@ fn clear_top<'ir>(pad: Block<'ir>) -> bool {
         }
     }
     let is_early = |record: &Record<'ir>| {
-        place.is_none_or(|it| {
-            record.place().block() != it.block() || record.place().comes_before(it)
+        place.is_none_or(|instruction| {
+            record.place().block() != instruction.block()
+                || record.place().comes_before(instruction)
         })
     };
     records.retain(|record| record.kind() != RecordKind::Declare);

@@ -47,7 +47,8 @@ impl fmt::Display for Counts {
 }
 
 fn print<'ir>(host: Host<'ir>, unit: Unit<'ir>, (): &(), out: &mut Printout) -> Verdict {
-    let line = |it| format!("{}: {}\n", host.names(it).function(), Counts::of([it]));
+    let line =
+        |function| format!("{}: {}\n", host.names(function).function(), Counts::of([function]));
     match unit {
         Unit::Function(function) => out.write(&line(function)),
         Unit::Module(module) => {

@@ -64,7 +64,7 @@ fn entry(pass: &dyn Declared) -> Entry {
     let (about, parameters) = (pass.about(), pass.parameters());
     let lists: Vec<String> = match about.modes {
         [] => [String::new()].into_iter().chain(parameters.iter().flat_map(spellings)).collect(),
-        modes => modes.iter().map(|&it| it.into()).collect(),
+        modes => modes.iter().map(|&text| text.into()).collect(),
     };
     let name = about.name();
     let mode = |list: String| if list.is_empty() { name.into() } else { format!("{name}<{list}>") };

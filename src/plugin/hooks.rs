@@ -83,7 +83,7 @@ impl Hook {
                 Addition { text: if is_checked { checked } else { plain }.to_owned(), source: None }
             }
         };
-        Some(addition).filter(|it| !it.text.is_empty())
+        Some(addition).filter(|addition| !addition.text.is_empty())
     }
 }
 

@@ -109,7 +109,7 @@ impl Session {
     }
 
     fn deliver(&self, text: &str, output: &Output) -> Result<(), String> {
-        match (self.caller.as_ref().and_then(|it| it.printed.as_ref()), output) {
+        match (self.caller.as_ref().and_then(|caller| caller.printed.as_ref()), output) {
             _ if text.is_empty() => {}
             (Some(printed), Output::Error) => printed.borrow_mut().push_str(text),
             _ => output.write(text)?,

@@ -240,9 +240,13 @@ impl<'ir> Checker<'ir> {
         test: Value<'ir>,
         claim: &str,
     ) {
-        let located = subject.and_those_before().take(MAX_NEIGHBOURS).find(|it| it.line() > 0);
-        let line =
-            located.map_or(String::new(), |it| format!("{}:{}: ", it.file_name(), it.line()));
+        let located = subject
+            .and_those_before()
+            .take(MAX_NEIGHBOURS)
+            .find(|instruction| instruction.line() > 0);
+        let line = located.map_or(String::new(), |instruction| {
+            format!("{}:{}: ", instruction.file_name(), instruction.line())
+        });
         let function = String::from_utf8_lossy(&self.function.value().name()).into_owned();
         let message =
             format!("{line}libssa: {} wrongly claims, in {function}, that {claim}\n", self.pass);

@@ -8,7 +8,7 @@ use crate::llvm::{Instruction, Phi, Value};
 /// Returns whether any of `phis` was dead. Other phis count as needed.
 pub fn remove(phis: &[Phi<'_>]) -> bool {
     let mut is_live: FxHashMap<Instruction<'_>, bool> =
-        phis.iter().map(|&it| (*it, false)).collect();
+        phis.iter().map(|&phi| (*phi, false)).collect();
 
     // Follow the uses, but not past a value that something with an effect reads.
     let mut explored: Vec<_> = phis.iter().map(|&phi| *phi).collect();

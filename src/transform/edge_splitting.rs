@@ -85,7 +85,7 @@ pub fn split_edges<'ir>(
 /// Splits one edge of a branch or a switch, in the midst of other edits.
 pub(crate) fn split_edge<'ir>(edge: Edge<'ir>, is_back_edge: bool) -> Block<'ir> {
     let middle = create_middle(edge, is_back_edge);
-    let indices = edge.from.successors().enumerate().filter(|it| it.1 == edge.to);
+    let indices = edge.from.successors().enumerate().filter(|&(_, block)| block == edge.to);
     indices.for_each(|(index, _)| edge.from.set_successor(index, middle));
     move_phi_inputs(edge.to, &FxHashMap::from_iter([(edge, middle)]));
     middle

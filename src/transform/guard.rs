@@ -123,7 +123,7 @@ impl<'ir> Guard<'ir> {
     }
 
     pub fn multiply(&mut self, a: Number<'ir>, b: Number<'ir>) -> Number<'ir> {
-        let [left, right] = [a, b].map(|it| self.interval(it).bits());
+        let [left, right] = [a, b].map(|number| self.interval(number).bits());
         let share = |own: u32, other: u32| {
             if own > other {
                 ROOMY_BITS - other.min(ROOMY_BITS / 2)

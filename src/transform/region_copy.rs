@@ -13,17 +13,18 @@ pub fn check_copyable<'ir>(blocks: &[Block<'ir>]) -> Result<(), (Instruction<'ir
         if block.has_address_taken() || block.terminator().opcode() == Opcode::IndirectBr {
             return Err((block.terminator(), "has a block whose address is taken"));
         }
-        if let Some(call) = block.instructions().find(|it| it.is_convergent()) {
+        if let Some(call) = block.instructions().find(|instruction| instruction.is_convergent()) {
             return Err((call, "has a convergent call"));
         }
-        if let Some(call) = block.instructions().find(|it| it.is_noduplicate()) {
+        if let Some(call) = block.instructions().find(|instruction| instruction.is_noduplicate()) {
             return Err((call, "has a noduplicate call"));
         }
-        let users_outside = |it: Instruction<'ir>| {
-            it.uses().map(Use::user).filter(|user| !inside.contains(&user.block()))
+        let users_outside = |instruction: Instruction<'ir>| {
+            instruction.uses().map(Use::user).filter(|user| !inside.contains(&user.block()))
         };
         let mut bound = block.values_that_no_phi_can_carry().into_iter();
-        if let Some(value) = bound.find(|&it| users_outside(it).next().is_some()) {
+        if let Some(value) = bound.find(|&instruction| users_outside(instruction).next().is_some())
+        {
             return Err((value, "has a token or an alloca that would have to leave it in a phi"));
         }
         if let Some(value) =
@@ -113,7 +114,7 @@ pub fn version<'ir>(
     let connect = |copies: &BlockCopies<'ir>| {
         for (index, (&guard, blocks)) in guards.iter().zip(regions).enumerate() {
             let [original, copy] =
-                [blocks[0], copies[&blocks[0]]].map(|it| enter_through_new_block(guard, it));
+                [blocks[0], copies[&blocks[0]]].map(|block| enter_through_new_block(guard, block));
             choose(index, original, copy);
         }
     };

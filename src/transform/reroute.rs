@@ -103,11 +103,11 @@ struct Variables<'ir> {
 
 impl<'ir> Variables<'ir> {
     fn place(&mut self, phi: Phi<'ir>, inputs: &[Value<'ir>]) -> u32 {
-        let mut known = inputs.iter().filter_map(|it| self.places.get(it).copied());
+        let mut known = inputs.iter().filter_map(|input| self.places.get(input).copied());
         let free = known.find(|&it| !self.taken.contains(&(phi.block(), it)));
         let place = free.unwrap_or(self.taken.len() as u32);
         self.taken.insert((phi.block(), place));
-        inputs.iter().for_each(|&it| _ = self.places.entry(it).or_insert(place));
+        inputs.iter().for_each(|&input| _ = self.places.entry(input).or_insert(place));
         self.places.insert(phi.value(), place);
         place
     }
@@ -179,8 +179,8 @@ impl<'a, 'ir> Router<'a, 'ir> {
                 deserted.push(destination);
             }
         }
-        deserted.sort_unstable_by_key(|&it| {
-            (self.dominance.tree().rank(it).filter(|_| packing == Packing::ForLanes), it)
+        deserted.sort_unstable_by_key(|&node| {
+            (self.dominance.tree().rank(node).filter(|_| packing == Packing::ForLanes), node)
         });
         deserted.dedup();
 
@@ -194,10 +194,12 @@ impl<'a, 'ir> Router<'a, 'ir> {
                     Packing::ForLanes => {
                         let inputs = phi
                             .incoming()
-                            .filter(|it| moved.contains(&(cfg.node(it.1), destination)));
+                            .filter(|&(_, block)| moved.contains(&(cfg.node(block), destination)));
                         variables.place(
                             phi,
-                            &Vec::from_iter(inputs.map(|it| it.0).filter(|it| it.is_local())),
+                            &Vec::from_iter(
+                                inputs.map(|(value, _)| value).filter(|value| value.is_local()),
+                            ),
                         )
                     }
                 };
@@ -294,7 +296,7 @@ impl<'a, 'ir> Router<'a, 'ir> {
 
     fn terminate(&self, node: Node, selector: Option<Value<'ir>>) {
         let (block, cases) =
-            (self.block(node), self.junction(node).map_or(&[][..], |it| &it.cases));
+            (self.block(node), self.junction(node).map_or(&[][..], |junction| &junction.cases));
         let (&last, others) = self.plan.graph.successors(node).split_last().expect("it leads on");
         let mut tested =
             cases.iter().zip(others).map(|(case, &to)| (self.labels[case], self.block(to)));

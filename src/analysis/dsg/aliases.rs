@@ -71,8 +71,12 @@ impl Aliases {
     pub fn are_apart(&self, (of_a, a): Place<'_>, (of_b, b): Place<'_>) -> bool {
         self.views(of_a, of_b).any(|(x, y)| {
             let Some(((x, x_shift), (y, y_shift))) = x.targets.zip(y.targets) else { return false };
-            let extent = |it: MemoryLocation<'_>, offset| {
-                if it.may_lie_before { Extent::ALL } else { Extent::new(offset, it.size) }
+            let extent = |location: MemoryLocation<'_>, offset| {
+                if location.may_lie_before {
+                    Extent::ALL
+                } else {
+                    Extent::new(offset, location.size)
+                }
             };
             !self.may_meet(x, y, |x, y| extent(a, x + x_shift).overlaps(extent(b, y + y_shift)))
         })
@@ -177,7 +181,7 @@ impl<'ir> Collector<'ir> {
                 if site.call.instruction().intrinsic().is_none() {
                     let set = |it: Footprint| {
                         it.map(|objects| {
-                            self.set(unit, objects.into_iter().map(|it| (it, Offset::ANY)))
+                            self.set(unit, objects.into_iter().map(|object| (object, Offset::ANY)))
                         })
                     };
                     let footprints = footprints.of(deeds).map(set);

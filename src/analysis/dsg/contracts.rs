@@ -45,7 +45,7 @@ impl Contract {
         let intrinsic = instruction.intrinsic();
         let memory = known
             .filter(|_| !call.has_bundles())
-            .map_or(stated.memory, |it| it.memory & stated.memory);
+            .map_or(stated.memory, |facts| facts.memory & stated.memory);
         let [reads_elsewhere, writes_elsewhere] = memory.elsewhere();
         let may_call_back = memory.on_other().contains(&true);
         // `captures(none)` does not stop a callee from passing a pointer on.
@@ -53,10 +53,10 @@ impl Contract {
             !stated.has_no_callback && intrinsic.is_none() && (known.is_none() || may_call_back);
 
         let arguments = || instruction.operands().take(call.argument_count());
-        let resized = known.and_then(|it| it.resized).or(stated.resized);
+        let resized = known.and_then(|facts| facts.resized).or(stated.resized);
         let freed = match intrinsic {
             Some(Intrinsic::Lifetime) => arguments().last(),
-            _ => known.and_then(|it| it.freed).or(stated.freed),
+            _ => known.and_then(|facts| facts.freed).or(stated.freed),
         };
         let passed_on = stated.passed_on.filter(|_| intrinsic.is_some() && stated.memory.is_none());
         let is_only_hint = stated.is_hint && instruction.ty().is_void();
@@ -64,9 +64,9 @@ impl Contract {
         let all = || [Some(stated), known].into_iter().flatten();
         let returns = if passed_on.is_some() {
             Returns::Operands
-        } else if resized.is_some() || all().any(|it| it.allocates) {
+        } else if resized.is_some() || all().any(|facts| facts.allocates) {
             Returns::Allocation
-        } else if all().any(|it| it.returns_noalias) {
+        } else if all().any(|facts| facts.returns_noalias) {
             Returns::Fresh
         } else {
             Returns::Unknown
@@ -76,7 +76,7 @@ impl Contract {
             let is_argument = index < call.argument_count();
             let is_ended = [freed, resized].contains(&Some(operand))
                 && is_argument
-                && arguments().filter(|&it| it == operand).count() == 1;
+                && arguments().filter(|&argument| argument == operand).count() == 1;
             if is_ended || is_only_hint || passed_on == Some(operand) {
                 let is_returned = [resized, passed_on].contains(&Some(operand));
                 Treatment { is_returned, is_ended, ..Treatment::default() }
@@ -106,11 +106,12 @@ impl Treatment {
         let (stated, known) = library.argument_facts(call, index);
         let may = |deed: fn(ArgumentFacts) -> bool| deed(stated) && known.is_none_or(deed);
         let [reads, writes] = memory.on_arguments();
-        let is_returned = may(|it| it.may_return);
+        let is_returned = may(|facts| facts.may_return);
         Self {
-            reads: call.is_byval(index) || reads && may(|it| it.may_read),
-            writes: writes && may(|it| it.may_write),
-            is_kept: may(|it| it.may_keep) || is_returned && !call.instruction().ty().is_pointer(),
+            reads: call.is_byval(index) || reads && may(|facts| facts.may_read),
+            writes: writes && may(|facts| facts.may_write),
+            is_kept: may(|facts| facts.may_keep)
+                || is_returned && !call.instruction().ty().is_pointer(),
             is_returned,
             is_ended: false,
         }

@@ -46,14 +46,14 @@ impl<'a, 'ir> Footprints<'a, 'ir> {
             let mut total = [NOTHING; 2];
             places
                 .iter()
-                .flat_map(|it| all_deeds(it.index()))
-                .for_each(|it| footprints.include(&mut total, it));
+                .flat_map(|node| all_deeds(node.index()))
+                .for_each(|deeds| footprints.include(&mut total, deeds));
             // Unless it recurses, no caller can hold a pointer into a function's frame.
             if let [only] = *places
                 && !calls[only].contains(&only)
             {
                 let function = unit.program.functions[unit.members[only.index()].id];
-                let is_own = |it: ObjectId| matches!(unit.solver.objects[it].source, Source::Stack(it) if it.block().function() == function);
+                let is_own = |object: ObjectId| matches!(unit.solver.objects[object].source, Source::Stack(object) if object.block().function() == function);
                 total.iter_mut().flatten().for_each(|objects| objects.retain(|&it| !is_own(it)));
             }
             places.iter().for_each(|place| footprints.members[place.index()] = total.clone());

@@ -130,7 +130,7 @@ impl<'ir> Graph<'ir> {
                 fields,
             };
             let node = nodes.entry(number).or_insert(blank);
-            node.origins.extend(origin.filter(|it| !node.origins.contains(it)));
+            node.origins.extend(origin.filter(|value| !node.origins.contains(value)));
             node.is_escaped |= solver.objects[object].reach == Reach::Escaped;
             (node.is_read, node.is_written) =
                 (node.is_read || uses[object][0], node.is_written || uses[object][1]);

@@ -106,10 +106,11 @@ pub(super) fn is_public<'ir>(module: Module<'ir>, global: Global<'ir>) -> bool {
     {
         return true;
     }
-    let is_followed = |it: Value<'ir>| it.ty().is_pointer() && module.resolve(it).is_some();
+    let is_followed =
+        |value: Value<'ir>| value.ty().is_pointer() && module.resolve(value).is_some();
     let (mut pending, mut seen) = (vec![global.value()], FxHashSet::default());
     while let Some(holder) = pending.pop() {
-        for user in holder.users().filter(|&it| it.is_constant() && seen.insert(it)) {
+        for user in holder.users().filter(|&user| user.is_constant() && seen.insert(user)) {
             match user.constant_kind() {
                 Some(ConstantKind::Variable) => {}
                 Some(ConstantKind::Aggregate) => pending.push(user),

@@ -91,7 +91,8 @@ impl Extent {
     }
 
     pub(super) fn overlaps(self, other: Self) -> bool {
-        let reach = |it: Self| if it.size == u32::MAX { i64::MAX } else { it.size.into() };
+        let reach =
+            |extent: Self| if extent.size == u32::MAX { i64::MAX } else { extent.size.into() };
         let distance = i64::from(other.offset.base) - i64::from(self.offset.base);
         match self.offset.common_stride(other.offset) as i64 {
             0 => distance < reach(self) && -distance < reach(other),

@@ -51,7 +51,7 @@ impl<'ir> Program<'ir> {
         for piece in global
             .initializer()
             .into_iter()
-            .flat_map(|it| layout::pieces(self.module, it, false, limit))
+            .flat_map(|value| layout::pieces(self.module, value, false, limit))
         {
             let action = if piece.is_pointer {
                 Action::Store(target_of(piece, &mut body))
@@ -186,7 +186,7 @@ impl<'ir> Reader<'_, 'ir> {
             opcode => {
                 instruction.operands().for_each(|operand| self.escape(operand));
                 self.result_of(value)
-                    .inspect(|&it| self.say(Statement::Address(it, Source::Unknown)));
+                    .inspect(|&holder| self.say(Statement::Address(holder, Source::Unknown)));
                 if opcode == VaArg {
                     self.say(Statement::Yield);
                 }
@@ -195,8 +195,10 @@ impl<'ir> Reader<'_, 'ir> {
     }
 
     fn read_access(&mut self, access: Instruction<'ir>) {
-        let address =
-            access.address().and_then(|it| self.pointer(it)).expect("an address is a pointer");
+        let address = access
+            .address()
+            .and_then(|value| self.pointer(value))
+            .expect("an address is a pointer");
         let size = access.access_size();
         let (loads, stored) = match access.opcode() {
             Opcode::Load => (true, None),
@@ -207,10 +209,10 @@ impl<'ir> Reader<'_, 'ir> {
         let actions = [
             self.result_of(access.value()).map(Action::Load),
             (loads && has_data).then_some(Action::ReadData),
-            stored.and_then(|it| self.pointer(it)).map(Action::Store),
-            stored
-                .filter(|_| has_data)
-                .map(|it| if it.is_blank() && !loads { Action::Write } else { Action::WriteData }),
+            stored.and_then(|value| self.pointer(value)).map(Action::Store),
+            stored.filter(|_| has_data).map(|value| {
+                if value.is_blank() && !loads { Action::Write } else { Action::WriteData }
+            }),
         ];
         actions
             .into_iter()
@@ -258,11 +260,13 @@ impl<'ir> Reader<'_, 'ir> {
                     .operands()
                     .take(instruction.operand_count() - 1)
                     .skip(arguments.len())
-                    .for_each(|it| self.escape(it));
+                    .for_each(|value| self.escape(value));
                 for (_, argument) in
                     arguments.iter().enumerate().filter(|&(index, _)| call.passes_by_value(index))
                 {
-                    argument.inspect(|&it| self.say(Statement::Access(it, u64::MAX, Action::Read)));
+                    argument.inspect(|&pointer| {
+                        self.say(Statement::Access(pointer, u64::MAX, Action::Read))
+                    });
                 }
             }
         }

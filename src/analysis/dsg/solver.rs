@@ -156,7 +156,8 @@ impl<'ir> Solver<'ir> {
             self.rising.push((object, set.leak));
         }
         // Where the graph is not drawn, the unknown node may speak for all that has escaped.
-        let is_implied = |it: ObjectId| it != UNKNOWN && objects[it].reach == Reach::Escaped;
+        let is_implied =
+            |object: ObjectId| object != UNKNOWN && objects[object].reach == Reach::Escaped;
         let has_unknown = set.targets.first().is_some_and(|&(first, _)| first == UNKNOWN);
         if set.is_saturated || !self.has_shadows && has_unknown && is_implied(object) {
             return;

@@ -158,13 +158,16 @@ impl<'a, 'ir> Writer<'a, 'ir> {
     fn write_fields(&mut self, object: ObjectId) {
         let solver = &self.unit.solver;
         for field in solver.objects[object].fields.iter().map(|&id| &solver.fields[id]) {
-            let has_escaped = |it: ObjectId| solver.objects[it].reach == Reach::Escaped;
+            let has_escaped = |object: ObjectId| solver.objects[object].reach == Reach::Escaped;
             let mut actions = Vec::new();
             if field.is_read_as_data || field.shadow.is_some_and(has_escaped) {
                 actions.push(Action::ReadData);
             }
             actions.extend(
-                field.shadow.filter(|&it| !has_escaped(it)).map(|it| Action::Load(self.holder(it))),
+                field
+                    .shadow
+                    .filter(|&object| !has_escaped(object))
+                    .map(|object| Action::Load(self.holder(object))),
             );
             for &target in solver.targets(field.stored) {
                 let is_data = target == (UNKNOWN, Offset::OF_DATA);

@@ -18,7 +18,10 @@ pub struct TrackedAliases {
 
 impl TrackedAliases {
     pub(super) fn new(aliases: Aliases, facts: &[(Value<'_>, FactId)]) -> Self {
-        Self { aliases, tracker: Watched::new(Tracker::new(facts), facts.iter().map(|it| it.0)) }
+        Self {
+            aliases,
+            tracker: Watched::new(Tracker::new(facts), facts.iter().map(|&(value, _)| value)),
+        }
     }
 
     /// Whether no fact holds any more.
@@ -72,7 +75,7 @@ impl Tracker {
         let mut tracker = Self { entries: facts.iter().map(entry).collect(), ..Self::default() };
         for instruction in facts.iter().filter_map(|(value, _)| value.as_instruction()) {
             let operands = tracker.hash_operands(instruction);
-            tracker.entries.entry(instruction.id()).and_modify(|it| it.operands = operands);
+            tracker.entries.entry(instruction.id()).and_modify(|entry| entry.operands = operands);
         }
         tracker
     }
@@ -82,7 +85,7 @@ impl Tracker {
     }
 
     fn forget(&mut self, value: Value<'_>) {
-        self.entries.entry(value.id()).and_modify(|it| it.fact = None);
+        self.entries.entry(value.id()).and_modify(|entry| entry.fact = None);
     }
 
     /// Stays the same if an operand gives way to one with the same facts.
@@ -110,7 +113,7 @@ impl Tracker {
                 return false;
             }
             budget = left;
-            pending.extend(instruction.operands().filter(|&it| seen.insert(it)));
+            pending.extend(instruction.operands().filter(|&operand| seen.insert(operand)));
         }
         !self.is_void
     }
@@ -134,7 +137,7 @@ impl Observer for Tracker {
             // Likewise, as when memcpyopt merges stack slots.
             let Some(function) = old.holder() else { return self.is_void = true };
             if self.distrusted.insert(function.value().id()) {
-                function.instructions().for_each(|it| self.forget(it.value()));
+                function.instructions().for_each(|instruction| self.forget(instruction.value()));
             }
         } else if new.as_instruction().is_some_and(|it| it.opcode() == old.opcode())
             && self.fact(old.value()) != self.fact(new)

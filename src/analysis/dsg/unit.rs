@@ -151,7 +151,7 @@ impl<'a, 'ir> Unit<'a, 'ir> {
             match event {
                 Event::Escaped(_) => {
                     _ = global
-                        .and_then(|it| self.program.ids.get(&it))
+                        .and_then(|global| self.program.ids.get(&global))
                         .inspect(|&&id| self.open(id))
                 }
                 Event::Calls(deeds, _) => {
@@ -176,7 +176,7 @@ impl<'a, 'ir> Unit<'a, 'ir> {
         body.parameters
             .iter()
             .flatten()
-            .for_each(|&it| self.solver.point(base + it, UNKNOWN, Offset::ANY));
+            .for_each(|&holder| self.solver.point(base + holder, UNKNOWN, Offset::ANY));
         body.result.inspect(|&result| self.solver.leak(base + result, Reach::Escaped));
     }
 
@@ -204,9 +204,9 @@ impl<'a, 'ir> Unit<'a, 'ir> {
                     self.solver.watch_call(base + called.holder, deeds);
                 }
                 Target::Indirect(_) => match surroundings.callees.get(&site.call.instruction()) {
-                    Some(callees) => callees
-                        .iter()
-                        .for_each(|&it| self.call(site, base, deeds, Some(it), surroundings)),
+                    Some(callees) => callees.iter().for_each(|&callee| {
+                        self.call(site, base, deeds, Some(callee), surroundings)
+                    }),
                     None => self.call(site, base, deeds, None, surroundings),
                 },
             }
@@ -283,7 +283,7 @@ impl<'a, 'ir> Unit<'a, 'ir> {
         };
         for (index, argument) in site.arguments.iter().enumerate() {
             match (
-                argument.map(|it| rebased(it, base)),
+                argument.map(|pointer| rebased(pointer, base)),
                 body.parameters.get(index).copied().flatten(),
             ) {
                 (Some(argument), Some(parameter)) => self.solver.copy(inner + parameter, argument),

@@ -16,7 +16,7 @@ pub fn suits_scalar_evolution(dominance: &Dominance<'_>, loops: &Loops) -> bool 
     let mut loops_above = index_vec![0; blocks];
     blocks <= MAX_BLOCKS
         && tree.preorder().all(|(_, node)| {
-            let outer = tree.immediate_dominator(node).map_or(0, |it| loops_above[it]);
+            let outer = tree.immediate_dominator(node).map_or(0, |node| loops_above[node]);
             loops_above[node] = outer + u32::from(loops.headed_by(node).is_some());
             loops_above[node] <= MAX_LOOPS_ABOVE
         })

@@ -245,7 +245,7 @@ impl Search<'_, '_> {
     ) -> Option<[Option<i128>; 2]> {
         let is_plain =
             |term: Term| sign == Sign::Unsigned || self.prover.ranges[term].is_never_negative();
-        let are_natural = [a, b].iter().all(|&it| self.prover.ranges[it].is_never_negative());
+        let are_natural = [a, b].iter().all(|&node| self.prover.ranges[node].is_never_negative());
         let gap = |term, gap| is_plain(term).then_some(gap);
         match (operation, self.direction) {
             (Binary::Intrinsic(Intrinsic::Min(by)), 1)

@@ -52,7 +52,7 @@ impl<'ir> PlannedForm<'ir> {
         let mut uses = Vec::new();
         for name in names {
             if let Some(&variable) = variables.get(&copies.original(name)) {
-                uses.extend(name.uses().map(|it| (variable, Self::place(dominance, it))));
+                uses.extend(name.uses().map(|operand| (variable, Self::place(dominance, operand))));
             }
         }
         let definitions = values.iter().map(|&value| dominance.node_of_definition(value)).collect();

@@ -63,7 +63,7 @@ impl<'ir> Program<'ir> {
         if is_closed {
             let ends = function.blocks().map(|block| block.terminator());
             let returned =
-                ends.filter(|it| it.opcode() == Opcode::Ret).find_map(|it| it.operands().next());
+                ends.filter(|end| end.opcode() == Opcode::Ret).find_map(|it| it.operands().next());
             let result =
                 returned.and_then(width_of).map(|it| self.add(rule(), Range::full(it), None));
             self.results.insert(function, result);
@@ -175,7 +175,7 @@ impl<'ir> Reader<'_, 'ir> {
             return;
         }
         if let Some(callee) =
-            instruction.callee().filter(|it| self.program.results.contains_key(it))
+            instruction.callee().filter(|function| self.program.results.contains_key(function))
         {
             for (argument, value) in callee.arguments().zip(instruction.operands()) {
                 if let Some(&merge) = self.program.terms.get(&argument) {
@@ -288,7 +288,7 @@ impl<'ir> Reader<'_, 'ir> {
                 add(Rule::Unary(Unary::Resize(sign_of(cast), NoWrapFlags::default()), term), all);
         }
         let numbers = |cases: &[Value<'ir>]| {
-            Vec::from_iter(cases.iter().filter_map(|it| it.as_wide_integer()))
+            Vec::from_iter(cases.iter().filter_map(|case| case.as_wide_integer()))
         };
         match (&fact.test, bound) {
             (&Test::Compare(relation, _), Some(bound)) => {

@@ -38,7 +38,7 @@ impl Binary {
                 Self::Operator(opcode, no_wrap) => pair.operator(opcode, no_wrap),
                 Self::Intrinsic(intrinsic) => pair.intrinsic(intrinsic),
                 Self::Compare(relation) => {
-                    let can = |it| !pair.span(x).such_that(it, pair.span(y)).is_empty();
+                    let can = |relation| !pair.span(x).such_that(relation, pair.span(y)).is_empty();
                     truth(can(relation.negated()), can(relation))
                 }
             }

@@ -70,7 +70,7 @@ impl<'a> LiveJoins<'a> {
             let write = self.scopes.closest(point).point;
             let is_hidden = |join| write > Point::start_of(join);
             if let Some(join) =
-                self.join_above[point.block()].filter(|&it| !is_hidden(it) && seen.insert(it))
+                self.join_above[point.block()].filter(|&rank| !is_hidden(rank) && seen.insert(rank))
             {
                 *budget =
                     budget.checked_sub(self.graph.predecessors(self.tree.node(join)).len())?;

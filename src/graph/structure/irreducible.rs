@@ -46,7 +46,7 @@ pub fn single_headers(graph: &Digraph, tree: &DominatorTree) -> Option<Rerouting
     let (mut draft, mut headers) = (Draft::new(graph), FxHashMap::default());
     for (component, nodes) in components.iter().rev().filter(|(_, nodes)| nodes.len() > 1) {
         let cases: Vec<_> =
-            nodes.iter().copied().filter(|it| entries.contains(it.index())).collect();
+            nodes.iter().copied().filter(|node| entries.contains(node.index())).collect();
         headers.insert(component, draft.add(Role::Header, &cases, &cases, nodes[0] - 1));
     }
     for (port, (_, to)) in ports.into_iter().zip(lifted) {

@@ -115,9 +115,10 @@ impl Walk<'_> {
     fn follow(&mut self, leader: Leader, mark: usize) {
         let Some(mut followers) = self.ready.remove(&leader) else { return };
         followers.sort_unstable();
-        let arriving = followers.iter().map(|&it| Traffic::new(it, self.outline.entries[it])).sum();
+        let arriving =
+            followers.iter().map(|&node| Traffic::new(node, self.outline.entries[node])).sum();
         let passing = self.traffic(mark) - arriving;
-        let mut doors: Vec<_> = followers.iter().map(|&it| self.door(it)).collect();
+        let mut doors: Vec<_> = followers.iter().map(|&node| self.door(node)).collect();
         doors.extend((!passing.is_empty()).then_some(OPEN));
         if let [only] = doors[..] {
             self.gather(mark, only);

@@ -30,7 +30,7 @@ pub fn seal(
     let (mut exits, mut marks): (Vec<Port>, Vec<(usize, bool)>) = Default::default();
     let mut part_ends = FxHashMap::default();
     let mut entries: IndexVec<Node, _> =
-        graph.nodes().map(|it| graph.predecessors(it).len()).collect();
+        graph.nodes().map(|node| graph.predecessors(node).len()).collect();
     let ports_to = |from: Node, to: Node| {
         let indices = graph.successors(from).iter().enumerate().filter(move |(_, it)| **it == to);
         indices.map(move |(index, _)| (from, index))

@@ -59,7 +59,10 @@ pub fn add_option(name: &'static str, help: &'static str) {
 /// The value of an option that was added, if it was given.
 pub fn option_value(name: &str) -> Option<String> {
     let mut value = None;
-    SsaOptionValue(name.into(), Sink::new(&mut |it: Text<'_>| value = Some(it.to_lossy_string())));
+    SsaOptionValue(
+        name.into(),
+        Sink::new(&mut |text: Text<'_>| value = Some(text.to_lossy_string())),
+    );
     value
 }
 

@@ -32,8 +32,9 @@ impl Round {
             Unit::Function(function) => Some(function.value().id()),
             Unit::Module(_) => None,
         };
-        let is_next =
-            |it: &Watched<Unvisited>| current.is_some_and(|id| it.get().0.borrow_mut().remove(&id));
+        let is_next = |watched: &Watched<Unvisited>| {
+            current.is_some_and(|id| watched.get().0.borrow_mut().remove(&id))
+        };
         if !self.unvisited.borrow().as_ref().is_none_or(is_next) {
             self.unvisited.take();
             self.findings.take();
@@ -57,7 +58,7 @@ impl<'ir> Host<'ir> {
         unvisited.borrow_mut().get_or_insert_with(|| {
             let others = || {
                 let functions = module.functions().map(Function::value);
-                functions.filter(|it| Some(it.id()) != current.get())
+                functions.filter(|value| Some(value.id()) != current.get())
             };
             Watched::new(Unvisited(RefCell::new(others().map(|it| it.id()).collect())), others())
         });

@@ -164,7 +164,7 @@ impl<'ir> Module<'ir> {
         assert!(self.form(ty).class == Class::Aggregate);
         let mut leaves = SmallVec::new();
         // SAFETY: its size is fixed.
-        unsafe { SsaLeaves(self, ty, limit as u64, Sink::new(&mut |it| leaves.push(it))) }
+        unsafe { SsaLeaves(self, ty, limit as u64, Sink::new(&mut |leaf| leaves.push(leaf))) }
             .then_some(leaves)
     }
 

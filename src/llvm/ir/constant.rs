@@ -115,7 +115,7 @@ impl<'ir> Value<'ir> {
             if value.is_global() && module() != Some(function.module()) {
                 return false;
             }
-            pending.extend(value.constant_operands().filter(|&it| seen.insert(it)));
+            pending.extend(value.constant_operands().filter(|&operand| seen.insert(operand)));
         }
         true
     }

@@ -70,7 +70,7 @@ impl<'ir> Names<'ir> {
         let numbers = host.once_for_module(module, || GlobalNumbers(SsaNumberGlobals(module)));
         // A global that is newer than the numbers has none.
         Some(print(Some(numbers.0)))
-            .filter(|it| !it.contains("<badref>"))
+            .filter(|text| !text.contains("<badref>"))
             .unwrap_or_else(|| print(None))
     }
 
@@ -90,7 +90,7 @@ impl<'ir> Names<'ir> {
     /// The name of an alloca, and if debug info has them, its name and declaration in the source.
     pub(crate) fn of_variable(&self, alloca: Instruction<'ir>) -> (String, Option<Location<'ir>>) {
         let declaration =
-            alloca.debug_users().into_iter().find(|it| it.kind() != RecordKind::Value);
+            alloca.debug_users().into_iter().find(|user| user.kind() != RecordKind::Value);
         match declaration.map(|record| record.binding()) {
             Some(binding) => {
                 (format!("'{}'", binding.variable_name()), Some(binding.declaration()))

@@ -71,7 +71,7 @@ impl<'ir> Instruction<'ir> {
 
     /// Whether it is pure to LLVM, but becomes a call that sets `errno` for some operands.
     fn becomes_library_call(self) -> bool {
-        let is_listed = |name| LIBRARY_INTRINSICS.split(' ').any(|it| it.as_bytes() == name);
+        let is_listed = |name| LIBRARY_INTRINSICS.split(' ').any(|text| text.as_bytes() == name);
         self.opcode() == Opcode::FRem || semantics::intrinsic_name(self).is_some_and(is_listed)
     }
 
@@ -143,7 +143,7 @@ impl<'ir> Instruction<'ir> {
 
     /// Whether it is pure, and harmless whatever its operands that are not constants may be.
     pub(crate) fn is_speculatable(self) -> bool {
-        let constants = || self.operands().map(|it| Some(it).filter(|it| !it.is_local()));
+        let constants = || self.operands().map(|it| Some(it).filter(|value| !value.is_local()));
         self.is_pure() && self.is_speculatable_with(&Vec::from_iter(constants()))
     }
 

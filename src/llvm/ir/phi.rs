@@ -53,7 +53,7 @@ impl<'ir> Phi<'ir> {
     pub(crate) fn retain_incoming(self, keep: impl Fn(Block<'ir>) -> bool) {
         let indices = (0..self.incoming_count()).rev();
         indices
-            .filter(|&it| !keep(self.incoming_block(it)))
+            .filter(|&index| !keep(self.incoming_block(index)))
             .for_each(|it| self.remove_incoming(it));
     }
 

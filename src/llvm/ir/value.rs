@@ -148,7 +148,7 @@ impl<'ir> Value<'ir> {
     /// The user of each use. Those of a constant need not be instructions.
     pub(crate) fn users(self) -> impl Iterator<Item = Self> {
         // SAFETY: the use is live.
-        self.uses().map(|it| Self::from_raw(unsafe { LLVMGetUser(it.raw()) }))
+        self.uses().map(|operand| Self::from_raw(unsafe { LLVMGetUser(operand.raw()) }))
     }
 
     pub(crate) fn has_use_count(self, count: u32) -> bool {

@@ -28,7 +28,7 @@ impl<'ir> Snapshot<'ir> {
         let operands = instructions().flat_map(Instruction::operand_uses);
         Self {
             instructions: instructions().collect(),
-            operands: operands.map(|it| (it, it.value())).collect(),
+            operands: operands.map(|operand| (operand, operand.value())).collect(),
         }
     }
 
@@ -43,12 +43,12 @@ impl<'ir> Snapshot<'ir> {
         let survivors =
             dominance.preorder().flat_map(Block::instructions).filter(|it| !is_doomed(it.value()));
         let is_reached = |operand: &Use<'ir>| {
-            Edge::of_use(*operand).is_none_or(|it| dominance.is_reachable(it.from))
+            Edge::of_use(*operand).is_none_or(|edge| dominance.is_reachable(edge.from))
         };
         if let Some(operand) = survivors
             .flat_map(Instruction::operand_uses)
             .filter(is_reached)
-            .find(|it| is_doomed(it.value()))
+            .find(|operand| is_doomed(operand.value()))
         {
             return Err(format!("{} still reads a demoted phi", operand.user().spell()));
         }
@@ -99,8 +99,9 @@ impl<'ir> Checker<'_, 'ir> {
     }
 
     fn old_inputs(&self, phi: Phi<'ir>) -> impl Iterator<Item = (Value<'ir>, Block<'ir>)> {
-        phi.operand_uses()
-            .map(move |it| (self.original_operands[&it], phi.incoming_block(it.index())))
+        phi.operand_uses().map(move |operand| {
+            (self.original_operands[&operand], phi.incoming_block(operand.index()))
+        })
     }
 
     /// Looks through phis whose inputs all come from one block.
@@ -116,7 +117,7 @@ impl<'ir> Checker<'_, 'ir> {
 
     fn require_equal(&mut self, found: Value<'ir>, expected: Value<'ir>) -> bool {
         let value = self.source(expected);
-        match found.as_instruction().filter(|it| !self.old.contains(it)) {
+        match found.as_instruction().filter(|instruction| !self.old.contains(instruction)) {
             None => self.source(found) == value || value.is_undef_or_poison(),
             Some(load) => {
                 self.pending.push(Claim { slot: load.operand(0), value, place: load });

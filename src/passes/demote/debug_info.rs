@@ -30,7 +30,7 @@ pub fn update<'ir>(
     let blocks =
         dominance.tree().preorder().map(|(rank, node)| (rank, dominance.cfg().block(node)));
     let records: Vec<_> = blocks
-        .flat_map(|(rank, block)| block.records().into_iter().map(move |it| (rank, it)))
+        .flat_map(|(rank, block)| block.records().into_iter().map(move |record| (rank, record)))
         .collect();
     let mut describer = Describer {
         dominance,

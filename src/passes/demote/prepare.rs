@@ -67,7 +67,9 @@ pub fn run<'ir>(
     let mut edges = Vec::new();
     // One answer may take a look at all uses of the value.
     let mut answers = FxHashMap::default();
-    let mut is_reloaded = |it| *answers.entry(it).or_insert_with(|| selection.is_reloaded(it));
+    let mut is_reloaded = |instruction| {
+        *answers.entry(instruction).or_insert_with(|| selection.is_reloaded(instruction))
+    };
     for block in function.blocks() {
         if !dominance.is_reachable(block) {
             changed |= cut_off(block, selection, &mut is_reloaded);
@@ -115,8 +117,9 @@ fn land_result<'ir>(
 ) -> bool {
     let from = result.block();
     let is_on_own_edge =
-        |operand: &Use<'ir>| Edge::of_use(*operand).is_some_and(|it| it.from == from);
-    let readers = result.uses().filter(is_on_own_edge).filter_map(|it| it.user().as_phi());
+        |operand: &Use<'ir>| Edge::of_use(*operand).is_some_and(|edge| edge.from == from);
+    let readers =
+        result.uses().filter(is_on_own_edge).filter_map(|operand| operand.user().as_phi());
     let mut readers: Vec<_> = readers.filter(|&phi| selection.demotes(phi)).collect();
     let mut seen = FxHashSet::default();
     readers.retain(|&phi| seen.insert(phi));
@@ -127,7 +130,8 @@ fn land_result<'ir>(
         phi.replace_uses_with(result.value());
         phi.erase();
     }
-    let is_stored = selection.is_reloaded(result) && !result.uses().all(|it| is_on_own_edge(&it));
+    let is_stored =
+        selection.is_reloaded(result) && !result.uses().all(|operand| is_on_own_edge(&operand));
     edges.extend(dominance.edges_from(from).filter(|edge| {
         !dominance.has_one_source(edge.to)
             && (readers.iter().any(|phi| phi.block() == edge.to)

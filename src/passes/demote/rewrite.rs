@@ -136,7 +136,7 @@ fn needed_stores<'ir>(
     stores.dedup_by_key(|store| (store.block, store.slot));
 
     let defined: Vec<_> =
-        stores.iter().filter(|it| !it.source.is_undef_or_poison()).copied().collect();
+        stores.iter().filter(|store| !store.source.is_undef_or_poison()).copied().collect();
     stores.retain(|store| {
         !store.source.is_undef_or_poison() || may_hold_poison(dominance, &defined, store)
     });
@@ -151,7 +151,7 @@ fn may_hold_poison<'ir>(
 ) -> bool {
     let (graph, tree) = (dominance.graph(), dominance.tree());
     let predecessors =
-        |block| graph.predecessors(tree.node(block)).iter().filter_map(|&it| tree.rank(it));
+        |block| graph.predecessors(tree.node(block)).iter().filter_map(|&node| tree.rank(node));
     let mut pending = vec![at.block];
     let mut seen = FxHashSet::default();
     while let Some(block) = pending.pop() {
@@ -163,7 +163,7 @@ fn may_hold_poison<'ir>(
             }
             Ok(_) => {}
             Err(_) => pending.extend(
-                predecessors(block).take(MAX_SEARCHED_BLOCKS + 1).filter(|&it| seen.insert(it)),
+                predecessors(block).take(MAX_SEARCHED_BLOCKS + 1).filter(|&rank| seen.insert(rank)),
             ),
         }
         if seen.len() > MAX_SEARCHED_BLOCKS {

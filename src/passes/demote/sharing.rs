@@ -145,7 +145,8 @@ impl<'ir> Groups<'_, 'ir> {
         for (start, group) in order {
             let ty = self.plan.values[self.ranges.intervals[group].0].instruction.ty();
             let palette = palettes.entry(ty).or_default();
-            while let Some(&Reverse((_, colour))) = palette.busy.peek().filter(|it| it.0.0 <= start)
+            while let Some(&Reverse((_, colour))) =
+                palette.busy.peek().filter(|Reverse((end, _))| *end <= start)
             {
                 palette.busy.pop();
                 palette.idle.push(colour);

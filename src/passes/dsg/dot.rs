@@ -50,10 +50,9 @@ pub fn lines(report: &Report) -> Vec<String> {
     }
     for (index, call) in report.calls.iter().enumerate() {
         let mut cells = vec![escaped(&call.title())];
-        let arguments = call
-            .arguments
-            .iter()
-            .map(|it| (format!("a{}", it.index), format!("arg {}", it.index), &it.targets));
+        let arguments = call.arguments.iter().map(|argument| {
+            (format!("a{}", argument.index), format!("arg {}", argument.index), &argument.targets)
+        });
         let result = ("r".to_owned(), "result".to_owned(), &call.result);
         for (port, text, targets) in
             arguments.chain([result]).filter(|(.., targets)| !targets.is_empty())
@@ -73,7 +72,7 @@ fn title(node: &NodeReport) -> String {
     let names = if node.source_names.is_empty() { &node.origins } else { &node.source_names };
     let parts = [
         names.join(", "),
-        node.call_site.as_ref().map_or(String::new(), |it| format!("by {it}")),
+        node.call_site.as_ref().map_or(String::new(), |text| format!("by {text}")),
         node.flags.join(" "),
     ];
     Vec::from_iter(parts.iter().filter(|part| !part.is_empty()).map(|part| escaped(part)))

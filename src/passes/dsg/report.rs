@@ -92,7 +92,8 @@ fn source_name(value: Value<'_>) -> Option<String> {
     }
     // The first to be declared, since the order of the records is not fixed.
     let variables = value.debug_users().into_iter().map(|record| record.binding());
-    let (_, name) = variables.map(|it| (it.variable_line(), it.variable_name())).min()?;
+    let (_, name) =
+        variables.map(|binding| (binding.variable_line(), binding.variable_name())).min()?;
     Some(name).filter(|name| !name.is_empty())
 }
 
@@ -159,7 +160,7 @@ impl NodeReport {
                 .origins
                 .iter()
                 .filter(|_| is_variable)
-                .filter_map(|&it| source_name(it))
+                .filter_map(|&value| source_name(value))
                 .collect(),
             call_site: node.call_site.map(|call| match call.line() {
                 0 if !call.ty().is_void() => names.of(call.value()),

@@ -56,7 +56,8 @@ impl<'ir> Cost<'ir> {
             |block: Block<'ir>| f64::from(block.instructions().map(cost::size).sum::<u32>());
         let work_of =
             |id| nest.blocks_of(id).map(|block| runs[&block] * size_of(block)).sum::<f64>();
-        let mut saving: f64 = plan.dropped.iter().map(|it| CHECK * runs[&it.branch.block()]).sum();
+        let mut saving: f64 =
+            plan.dropped.iter().map(|check| CHECK * runs[&check.branch.block()]).sum();
         for location in plan.locations.iter() {
             let worth = |access: Instruction<'ir>| match access.opcode() {
                 Opcode::Store => STORE,
@@ -64,8 +65,10 @@ impl<'ir> Cost<'ir> {
                 _ if nest.forest.parent(nest.root).is_some() => CROWDED_LOAD,
                 _ => 1.0,
             };
-            let gone = location.accesses.iter().filter(|&&it| plan.removes(it));
-            saving += gone.map(|&it| runs[&it.block()] * worth(it)).sum::<f64>();
+            let gone = location.accesses.iter().filter(|&&access| plan.removes(access));
+            saving += gone
+                .map(|&instruction| runs[&instruction.block()] * worth(instruction))
+                .sum::<f64>();
             let entries = runs.get(&nest.entry(location.scope).from).unwrap_or(&1.0);
             saving -= entries
                 * (f64::from(location.needs_load()) + STORE * f64::from(location.is_written()));
@@ -101,10 +104,11 @@ impl<'ir> Cost<'ir> {
     pub fn enough_trips(&self, plan: &mut Plan<'_, 'ir>) -> Option<RuntimeCheck> {
         let (nest, mut sum) = (plan.algebra.nest, Polynomial::from(1));
         for id in nest.all_loops() {
-            let last = plan.algebra.counted_last_trip(id).filter(|it| plan.algebra.is_fixed(it))?;
+            let last =
+                plan.algebra.counted_last_trip(id).filter(|value| plan.algebra.is_fixed(value))?;
             sum = &sum + &last;
         }
-        let most_runs = nest.blocks.iter().map(|&it| self.runs(it)).fold(1.0, f64::max);
+        let most_runs = nest.blocks.iter().map(|&block| self.runs(block)).fold(1.0, f64::max);
         let trips =
             (self.guard * most_runs / self.saving).clamp(REQUIRED_TRIPS.0, REQUIRED_TRIPS.1);
         let margin = sum.plus(-trips as i128);
@@ -144,7 +148,7 @@ fn trips(plan: &mut Plan<'_, '_>, id: Loop) -> f64 {
     };
     let limits = [
         nest.max_trip_count(nest.host, id).map(f64::from),
-        last.map(|it| plan.algebra.interval(&it).high as f64 + 1.0),
+        last.map(|value| plan.algebra.interval(&value).high as f64 + 1.0),
     ];
     limits.into_iter().flatten().fold(guess, f64::min).max(1.0)
 }
@@ -152,11 +156,11 @@ fn trips(plan: &mut Plan<'_, '_>, id: Loop) -> f64 {
 /// Whether the counter takes large steps that no address follows, as one of bits does.
 fn drains_bits(plan: &mut Plan<'_, '_>, id: Loop, last: &Polynomial) -> bool {
     let divisor = |symbol| match plan.algebra.kind(symbol) {
-        SymbolKind::Quotient(_, divisor) => divisor.as_constant().filter(|&it| it >= 7),
+        SymbolKind::Quotient(_, divisor) => divisor.as_constant().filter(|&step| step >= 7),
         _ => None,
     };
     let Some(divisor) = last.symbols().find_map(divisor) else { return false };
-    strides(plan, id).into_iter().all(|(step, _)| step.is_some_and(|it| it.abs() < divisor))
+    strides(plan, id).into_iter().all(|(step, _)| step.is_some_and(|bytes| bytes.abs() < divisor))
 }
 
 /// For each access of a loop that is in no location, its constant step if it has one, and its size.
@@ -165,21 +169,21 @@ fn strides(plan: &mut Plan<'_, '_>, id: Loop) -> Vec<(Option<i128>, u32)> {
     let left =
         algebra.nest.accesses_of(id).filter(|it| locations.accessed_by(it.instruction).is_none());
     let mut step = |access| overlap::step(algebra, access, id)?.1.as_constant();
-    left.map(|it| (step(it.instruction), it.effects.plain_bytes)).collect()
+    left.map(|access| (step(access.instruction), access.effects.plain_bytes)).collect()
 }
 
 /// Whether the plan takes from a loop a check, or a load that steers it.
 fn is_freed(plan: &Plan<'_, '_>, id: Loop) -> bool {
     let nest = plan.algebra.nest;
     let steers = |access: Instruction<'_>| access.ty().is_pointer() || access.ty().is_integer();
-    plan.dropped.iter().any(|it| nest.contains(id, it.branch.block()))
+    plan.dropped.iter().any(|check| nest.contains(id, check.branch.block()))
         || nest.accesses_of(id).any(|it| plan.removes(it.instruction) && steers(it.instruction))
 }
 
 /// Whether a loop is simple, counted and dense, and has one exit once the plan has been applied.
 fn suits_vectoriser(plan: &mut Plan<'_, '_>, id: Loop) -> bool {
     let nest = plan.algebra.nest;
-    let is_dropped = |block| plan.dropped.iter().any(|it| it.branch.block() == block);
+    let is_dropped = |block| plan.dropped.iter().any(|check| check.branch.block() == block);
     let exits =
         nest.blocks_of(id).filter(|&block| block.successors().any(|to| !nest.contains(id, to)));
     let is_dense = |(step, bytes): (Option<i128>, u32)| {
@@ -198,6 +202,7 @@ fn guard_size(plan: &Plan<'_, '_>) -> f64 {
         RuntimeCheck::NotNegative(value) => vec![value],
         RuntimeCheck::Apart(low, high) => vec![low, high],
     });
-    let monomials = FxHashSet::from_iter(polynomials.flat_map(Polynomial::parts).map(|it| it.0));
+    let monomials =
+        FxHashSet::from_iter(polynomials.flat_map(Polynomial::parts).map(|(monomial, _)| monomial));
     (3 * plan.runtime_checks.len() + 2 * monomials.len()) as f64
 }

@@ -80,7 +80,7 @@ fn group<'ir>(
     let (mut locations, mut ids) =
         (IndexVec::<LocationId, Location<'ir>>::new(), FxHashMap::default());
     for access in &nest.accesses {
-        let Some(address) = access.plain_address().map(|it| terms.of(it)) else { continue };
+        let Some(address) = access.plain_address().map(|value| terms.of(value)) else { continue };
         let access = access.instruction;
         let fits = |&id: &Loop| {
             terms.defined_at(address) <= nest.start(id)
@@ -106,14 +106,14 @@ fn reject_if_hopeless<'ir>(
     location: &Location<'ir>,
     rejections: &mut Rejections<'ir>,
 ) {
-    let mut opaque = nest.accesses_of(location.scope).filter(|it| {
-        it.effects.may_write && it.plain_address().is_none() && !is_bulk(it.instruction)
+    let mut opaque = nest.accesses_of(location.scope).filter(|access| {
+        access.effects.may_write && access.plain_address().is_none() && !is_bulk(access.instruction)
     });
     let writer = opaque.find(|other| {
-        location.accesses.iter().any(|&it| nest.aliases.touch(other.instruction, it).writes)
+        location.accesses.iter().any(|&access| nest.aliases.touch(other.instruction, access).writes)
     });
     let address = terms.of(location.address());
-    let has_no_name = |&it: &TermId| matches!(terms[it], Term::Join(_, Carrier::Location(_)));
+    let has_no_name = |&term: &TermId| matches!(terms[term], Term::Join(_, Carrier::Location(_)));
     if let Some(writer) = writer {
         rejections.add(location, writer.instruction, "this may write anywhere");
     } else if terms.leaves(address).iter().any(has_no_name) {

@@ -76,12 +76,12 @@ impl<'p, 'a, 'ir> Expander<'p, 'a, 'ir> {
                     self.number(&rest);
                     return;
                 }
-                let above: Polynomial = rest.parts().filter(|it| it.1 > 0).collect();
+                let above: Polynomial = rest.parts().filter(|&(_, factor)| factor > 0).collect();
                 let sides = match &above - &rest {
                     below if above == 0.into() => [constant.into(), below],
                     below => [above, below.plus(-constant)],
                 };
-                let [above, below] = sides.map(|it| self.number(&it));
+                let [above, below] = sides.map(|value| self.number(&value));
                 self.guard.require_at_least(above, below);
             }
             &RuntimeCheck::OnePage(term, [first, last]) => {
@@ -104,9 +104,10 @@ impl<'p, 'a, 'ir> Expander<'p, 'a, 'ir> {
         let builder = self.guard.builder();
         let wide = builder.integer_type(64);
         let mut sum = wide.integer(0u8);
-        for (monomial, coefficient) in value.parts().filter(|it| !it.0.is_empty()) {
-            let factors =
-                Vec::from_iter(monomial.into_iter().map(|it| self.number(&it.into()).value));
+        for (monomial, coefficient) in value.parts().filter(|(monomial, _)| !monomial.is_empty()) {
+            let factors = Vec::from_iter(
+                monomial.into_iter().map(|symbol| self.number(&symbol.into()).value),
+            );
             let scale = wide.integer(coefficient.unsigned_abs());
             let product = factors
                 .into_iter()

@@ -16,30 +16,33 @@ pub fn find<'ir>(
     terms: &mut Terms<'ir>,
     location: &Location<'ir>,
 ) -> Option<Value<'ir>> {
-    let is_inside = |it: &Instruction<'ir>| nest.contains(location.scope, it.block());
+    let is_inside =
+        |instruction: &Instruction<'ir>| nest.contains(location.scope, instruction.block());
     let mut web = Vec::from_iter(location.loads().map(Instruction::value));
     let mut phis = FxHashSet::default();
     while let Some(value) = web.pop() {
-        let users = value.users().filter_map(Value::as_phi).filter(|it| is_inside(it));
+        let users = value.users().filter_map(Value::as_phi).filter(|phi| is_inside(phi));
         web.extend(users.filter(|&phi| phis.insert(phi)).map(|phi| phi.value()));
     }
     let joined =
-        nest.blocks_of(location.scope).flat_map(Block::phis).filter(|it| phis.contains(it));
+        nest.blocks_of(location.scope).flat_map(Block::phis).filter(|phi| phis.contains(phi));
     let joined = joined.flat_map(|phi| phi.operands());
-    let mut candidates =
-        Vec::from_iter(joined.filter(|it| !it.as_instruction().is_some_and(|it| is_inside(&it))));
+    let mut candidates = Vec::from_iter(
+        joined.filter(|input| !input.as_instruction().as_ref().is_some_and(is_inside)),
+    );
 
     let (address, entry) = (terms.of(location.address()), nest.entry(location.scope).from);
-    let above = std::iter::successors(Some(entry), |&it| nest.dominance.immediate_dominator(it));
-    let mut above = above.flat_map(|it| it.instructions_backwards()).take(MAX_SEARCHED / 4);
-    let is_same = |it: &Instruction<'ir>| {
-        it.opcode() == Opcode::Load
-            && it.ty() == location.ty()
-            && terms.of(it.operand(0)) == address
+    let above =
+        std::iter::successors(Some(entry), |&block| nest.dominance.immediate_dominator(block));
+    let mut above = above.flat_map(|block| block.instructions_backwards()).take(MAX_SEARCHED / 4);
+    let is_same = |instruction: &Instruction<'ir>| {
+        instruction.opcode() == Opcode::Load
+            && instruction.ty() == location.ty()
+            && terms.of(instruction.operand(0)) == address
     };
     candidates
         .extend(location.loads().next().and_then(|_| above.find(is_same)).map(Instruction::value));
-    candidates.into_iter().find(|&it| holds(nest, terms, location, it))
+    candidates.into_iter().find(|&value| holds(nest, terms, location, value))
 }
 
 /// Whether every way to the location's loop has loaded or stored `value` there, and not written since.
@@ -69,11 +72,14 @@ fn holds<'ir>(
                 let is_inside = |block| nest.contains(nest.root, block);
                 pointer
                     .as_instruction()
-                    .is_some_and(|it| is_inside(it.block()) && !is_inside(block))
+                    .is_some_and(|instruction| is_inside(instruction.block()) && !is_inside(block))
             };
             if effects.plain_bytes > 0
                 && moved == Some(value)
-                && instruction.address().filter(|it| !has_left(it)).map(|it| terms.of(it))
+                && instruction
+                    .address()
+                    .filter(|value| !has_left(value))
+                    .map(|value| terms.of(value))
                     == Some(address)
             {
                 sources.push(instruction);
@@ -104,7 +110,7 @@ fn holds<'ir>(
             return false;
         }
         for edge in
-            nest.dominance.edges_into(block).filter(|it| nest.dominance.is_reachable(it.from))
+            nest.dominance.edges_into(block).filter(|edge| nest.dominance.is_reachable(edge.from))
         {
             let phi = value.as_phi().filter(|phi| phi.block() == block);
             let input = phi.and_then(|phi| phi.incoming_from(edge.from)).unwrap_or(value);
@@ -117,7 +123,8 @@ fn holds<'ir>(
     }
     // A store between the two may change the type of the memory, so the tags of neither suffice.
     let readers = || sources.iter().copied().chain(location.loads());
-    let is_harmless = |writer| readers().all(|it| !nest.aliases.touch(writer, it).writes);
+    let is_harmless =
+        |writer| readers().all(|instruction| !nest.aliases.touch(writer, instruction).writes);
     // A load whose metadata do not hold is poison, where the loop's own may not be.
     let is_as_good = |source: &Instruction<'ir>| {
         source.opcode() == Opcode::Store

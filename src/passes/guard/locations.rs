@@ -33,11 +33,11 @@ impl<'ir> Location<'ir> {
     }
 
     pub fn loads(&self) -> impl Iterator<Item = Instruction<'ir>> {
-        self.accesses.iter().copied().filter(|it| it.opcode() == Opcode::Load)
+        self.accesses.iter().copied().filter(|access| access.opcode() == Opcode::Load)
     }
 
     pub fn stores(&self) -> impl Iterator<Item = Instruction<'ir>> {
-        self.accesses.iter().copied().filter(|it| it.opcode() == Opcode::Store)
+        self.accesses.iter().copied().filter(|access| access.opcode() == Opcode::Store)
     }
 
     pub fn is_written(&self) -> bool {
@@ -48,10 +48,12 @@ impl<'ir> Location<'ir> {
     pub fn is_compared_first(&self, nest: &Nest<'_, 'ir>) -> bool {
         let (first, header) = (self.accesses[0], nest.header(self.scope));
         let compare = header.terminator().condition().and_then(Value::as_instruction);
-        let compare = compare.filter(|it| it.relation().is_some());
+        let compare = compare.filter(|instruction| instruction.relation().is_some());
         first.block() == header
             && self.ty().is_integer()
-            && compare.is_some_and(|it| it.operands().any(|it| it == first.value()))
+            && compare.is_some_and(|instruction| {
+                instruction.operands().any(|operand| operand == first.value())
+            })
     }
 
     /// Whether its value has to be loaded before its loop.

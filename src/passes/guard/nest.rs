@@ -133,14 +133,14 @@ impl<'a, 'ir> Nest<'a, 'ir> {
         use Opcode::*;
         let (mut pending, mut found) = (vec![freeze.operand(0)], Vec::new());
         while let Some(value) = pending.pop() {
-            let is_total = |it: &Instruction<'ir>| match it.opcode() {
-                Shl | LShr | AShr => it
+            let is_total = |instruction: &Instruction<'ir>| match instruction.opcode() {
+                Shl | LShr | AShr => instruction
                     .operand(1)
                     .as_integer()
-                    .zip(it.ty().integer_width())
+                    .zip(instruction.ty().integer_width())
                     .is_some_and(|(a, b)| a < b.into()),
-                Or => !it.is_disjoint(),
-                Call => is_extreme(*it),
+                Or => !instruction.is_disjoint(),
+                Call => is_extreme(*instruction),
                 opcode => matches!(
                     opcode,
                     Phi | Add | Sub | Mul | And | Xor | ICmp | Select | ZExt | SExt | Trunc
@@ -148,7 +148,7 @@ impl<'a, 'ir> Nest<'a, 'ir> {
             };
             match value
                 .as_instruction()
-                .filter(|it| self.places.contains_key(&it.block()))
+                .filter(|instruction| self.places.contains_key(&instruction.block()))
                 .filter(is_total)
             {
                 Some(source) if found.contains(&source) => {}

@@ -69,11 +69,11 @@ impl<'ir> Overlaps<'ir> {
             let mut touches = location.accesses.iter().map(|&it| nest.aliases.touch(other, it));
             let matters = !location.accesses.contains(&other)
                 && match dependence {
-                    Dependence::Write => effects.may_write && touches.any(|it| it.writes),
-                    Dependence::Read => effects.may_read && touches.any(|it| it.reads),
+                    Dependence::Write => effects.may_write && touches.any(|touch| touch.writes),
+                    Dependence::Read => effects.may_read && touches.any(|touch| touch.reads),
                     Dependence::Reuse => {
                         effects.may_write
-                            && !touches.any(|it| it.writes)
+                            && !touches.any(|touch| touch.writes)
                             && location.stores().any(|it| nest.aliases.may_overwrite(other, it))
                     }
                 };
@@ -117,7 +117,7 @@ impl<'ir> Overlaps<'ir> {
                 .filter(|_| reads || writes);
             let (Some(range), Some(step)) = (range, step(algebra, other, id)) else { continue };
             let origins =
-                [own.pointer, range.pointer].map(|it| algebra.terms.origin(algebra.nest, it));
+                [own.pointer, range.pointer].map(|term| algebra.terms.origin(algebra.nest, term));
             if origins[0] != origins[1]
                 && (step.1 != own_step.1 || is_revisited(algebra, &step, others, id))
             {
@@ -188,10 +188,10 @@ fn is_revisited<'ir>(
     all: &[Access<'ir>],
     id: Loop,
 ) -> bool {
-    let Some(stride) = own.1.as_constant().filter(|&it| it != 0) else { return false };
-    let loads = all.iter().filter(|it| it.effects.is_plain_load());
+    let Some(stride) = own.1.as_constant().filter(|&step| step != 0) else { return false };
+    let loads = all.iter().filter(|access| access.effects.is_plain_load());
     let gaps =
-        loads.filter_map(|it| (&step(algebra, it.instruction, id)?.0 - &own.0).as_constant());
+        loads.filter_map(|load| (&step(algebra, load.instruction, id)?.0 - &own.0).as_constant());
     Vec::from_iter(gaps).iter().any(|&gap| gap != 0 && gap % stride == 0)
 }
 
@@ -213,7 +213,7 @@ fn keep_apart<'ir>(
         .bound(&(&other.last - &own.first), Side::Most, place, &mut assumed)
         .ok_or(UNKNOWN)?;
     let length = &high - &low;
-    if length.symbols().any(|it| algebra.is_address(it)) {
+    if length.symbols().any(|symbol| algebra.is_address(symbol)) {
         return Err(UNKNOWN);
     }
     let (tests, _) = algebra.settle(&assumed).ok_or(UNKNOWN)?;
@@ -231,8 +231,8 @@ fn keep_apart<'ir>(
     if assumed.is_loose && length.constant() > MAX_LOOSE_BYTES {
         return Err(UNKNOWN);
     }
-    let addresses = low.partition(|it| algebra.is_address(it)).0;
-    let origins = [own.pointer, other.pointer].map(|it| algebra.terms.origin(algebra.nest, it));
+    let addresses = low.partition(|symbol| algebra.is_address(symbol)).0;
+    let origins = [own.pointer, other.pointer].map(|term| algebra.terms.origin(algebra.nest, term));
     let is_field = algebra.terms.parts(own.pointer).0 == origins[0];
     let seems_apart = addresses == 0.into()
         && (algebra.guess(&low, TYPICAL_NUMBER) > 0 || algebra.guess(&high, TYPICAL_NUMBER) < 0);

@@ -149,7 +149,7 @@ impl<'a, 'ir> Plan<'a, 'ir> {
         let mut separations = separate(Dependence::Write)?;
         if location.is_written() {
             let deferral =
-                match nest.stops.iter().find(|it| nest.contains(location.scope, it.block())) {
+                match nest.stops.iter().find(|stop| nest.contains(location.scope, stop.block())) {
                     Some(&stop) => Err((stop, "this may leave the loop, which needs it in memory")),
                     None => separate(Dependence::Read).and_then(|readers| {
                         Ok(readers.into_iter().chain(separate(Dependence::Reuse)?))
@@ -192,16 +192,22 @@ impl<'a, 'ir> Plan<'a, 'ir> {
         for id in nest.all_loops().filter(|&id| nest.is_innermost(id)) {
             let left =
                 Vec::from_iter(nest.accesses_of(id).filter(|it| !self.removes(it.instruction)));
-            if left.iter().any(|it| it.plain_address().is_none() && it.effects.may_read) {
+            if left.iter().any(|access| access.plain_address().is_none() && access.effects.may_read)
+            {
                 continue;
             }
-            let left = Vec::from_iter(left.into_iter().filter(|it| it.plain_address().is_some()));
+            let left =
+                Vec::from_iter(left.into_iter().filter(|access| access.plain_address().is_some()));
             let (mut runtime_checks, mut scopes) = (self.runtime_checks.clone(), Vec::new());
-            for store in left.iter().filter(|it| it.effects.may_write).map(|it| it.instruction) {
+            for store in left
+                .iter()
+                .filter(|access| access.effects.may_write)
+                .map(|access| access.instruction)
+            {
                 let others = self.overlaps.separate_streams(&mut self.algebra, store, &left, id);
                 let others = others.unwrap_or_default();
-                others.iter().for_each(|it| {
-                    _ = runtime_checks.add(it.runtime_checks.clone(), &self.algebra)
+                others.iter().for_each(|other| {
+                    _ = runtime_checks.add(other.runtime_checks.clone(), &self.algebra)
                 });
                 scopes.push(AliasScope { scope: id, store, others });
             }
@@ -226,11 +232,11 @@ impl<'a, 'ir> Plan<'a, 'ir> {
     pub fn schedule(&mut self, first: Option<RuntimeCheck>) {
         let first = self.runtime_checks.add(Vec::from_iter(first), &self.algebra);
         let tests =
-            first.iter().map(|&it| Step::Test(it)).chain(first.first().map(|_| Step::Stage));
+            first.iter().map(|&test| Step::Test(test)).chain(first.first().map(|_| Step::Stage));
         let steps = tests.chain(self.loads()).collect();
         self.order(steps).expect("the loads have been ordered before");
         let rest =
-            self.runtime_checks.indices().map(Step::Test).filter(|it| !self.steps.contains(it));
+            self.runtime_checks.indices().map(Step::Test).filter(|step| !self.steps.contains(step));
         let rest = Vec::from_iter(rest);
         self.steps.extend(rest);
     }
@@ -241,8 +247,8 @@ impl<'a, 'ir> Plan<'a, 'ir> {
         };
         self.locations
             .iter_enumerated()
-            .filter(move |it| is_loaded(it.1))
-            .map(|it| Step::Load(it.0))
+            .filter(move |&(_, location)| is_loaded(location))
+            .map(|(id, _)| Step::Load(id))
     }
 
     fn schedule_loads(&mut self) -> Result<(), LocationId> {
@@ -253,7 +259,7 @@ impl<'a, 'ir> Plan<'a, 'ir> {
     fn order(&mut self, wanted: Vec<Step>) -> Result<(), LocationId> {
         self.steps.clear();
         let mut is_done = FxHashMap::default();
-        let mut pending = Vec::from_iter(wanted.into_iter().rev().map(|it| (it, false)));
+        let mut pending = Vec::from_iter(wanted.into_iter().rev().map(|step| (step, false)));
         while let Some((step, is_ready)) = pending.pop() {
             match (step, is_done.get(&step)) {
                 _ if is_ready || step == Step::Stage => {
@@ -262,15 +268,16 @@ impl<'a, 'ir> Plan<'a, 'ir> {
                 }
                 (_, Some(true)) => {}
                 (_, Some(false)) => {
-                    let mut open = pending.iter().rev().filter(|it| it.1).map(|it| it.0);
+                    let mut open =
+                        pending.iter().rev().filter_map(|&(step, is_open)| is_open.then_some(step));
                     return Err(open
-                        .find_map(|it| if let Step::Load(id) = it { Some(id) } else { None })
+                        .find_map(|step| if let Step::Load(id) = step { Some(id) } else { None })
                         .expect("a cycle has a load"));
                 }
                 (_, None) => {
                     is_done.insert(step, false);
                     pending.push((step, true));
-                    pending.extend(self.needs(step).into_iter().rev().map(|it| (it, false)));
+                    pending.extend(self.needs(step).into_iter().rev().map(|step| (step, false)));
                 }
             }
         }
@@ -288,20 +295,24 @@ impl<'a, 'ir> Plan<'a, 'ir> {
                     let separations = self.treatments[location].separations.iter();
                     tests.extend(
                         separations
-                            .filter(|it| it.0.other.instruction == writer)
-                            .flat_map(|it| &it.1),
+                            .filter(|(separation, _)| separation.other.instruction == writer)
+                            .flat_map(|(_, tests)| tests),
                     );
                 }
                 (vec![self.algebra.terms.of(self.locations[id].address())], tests)
             }
         };
-        let initial = |it: TermId| {
-            if let Term::Initial(id) = self.algebra.terms[it] { Some(Step::Load(id)) } else { None }
+        let initial = |term: TermId| {
+            if let Term::Initial(id) = self.algebra.terms[term] {
+                Some(Step::Load(id))
+            } else {
+                None
+            }
         };
         let loads =
-            terms.into_iter().flat_map(|it| self.algebra.terms.leaves(it)).filter_map(initial);
+            terms.into_iter().flat_map(|term| self.algebra.terms.leaves(term)).filter_map(initial);
         loads
-            .chain(tests.iter().map(|&it| Step::Test(it)))
+            .chain(tests.iter().map(|&test| Step::Test(test)))
             .chain(tests.first().map(|_| Step::Stage))
             .collect()
     }

@@ -134,8 +134,8 @@ impl<'ir> Borders<'ir> {
     fn new(plan: &Plan<'_, 'ir>, fast: Block<'ir>) -> Self {
         let (nest, dominance) = (plan.algebra.nest, Dominance::new(fast.function()));
         let is_used = |&id: &Loop| {
-            plan.locations.iter().any(|it| it.scope == id)
-                || plan.scopes.iter().any(|it| it.scope == id)
+            plan.locations.iter().any(|location| location.scope == id)
+                || plan.scopes.iter().any(|scope| scope.scope == id)
         };
         let inner = Vec::from_iter(nest.all_loops().skip(1).filter(is_used));
         let defers = |&id: &Loop| {
@@ -149,14 +149,15 @@ impl<'ir> Borders<'ir> {
             let blocks = Vec::from_iter(nest.blocks_of(id));
             let live = blocks
                 .iter()
-                .filter(|&&block| plan.dropped.iter().all(|it| it.branch.block() != block));
+                .filter(|&&block| plan.dropped.iter().all(|check| check.branch.block() != block));
             let edges = live.flat_map(|&block| dominance.edges_from(block));
             exits.extend(edges.filter(|edge| !blocks.contains(&edge.to)).map(|edge| (id, edge)));
         }
-        let edges = inner.iter().map(|&id| nest.entry(id)).chain(exits.iter().map(|it| it.1));
+        let edges =
+            inner.iter().map(|&id| nest.entry(id)).chain(exits.iter().map(|&(_, edge)| edge));
         let mut middles = split(&dominance, &Vec::from_iter(edges)).into_iter();
         let entries = inner.into_iter().zip(&mut middles).chain([(nest.root, fast)]).collect();
-        Self { entries, exits: exits.into_iter().map(|it| it.0).zip(middles).collect() }
+        Self { entries, exits: exits.into_iter().map(|(id, _)| id).zip(middles).collect() }
     }
 
     /// Loads a location of an inner loop, and adds the write-backs of any. Those still lack their values.
@@ -203,5 +204,5 @@ pub fn split<'ir>(dominance: &Dominance<'ir>, edges: &[Edge<'ir>]) -> Vec<Block<
 }
 
 fn least_alignment(accesses: &[Instruction<'_>]) -> u32 {
-    accesses.iter().map(|it| it.alignment()).min().unwrap_or(1)
+    accesses.iter().map(|access| access.alignment()).min().unwrap_or(1)
 }

@@ -67,7 +67,7 @@ pub fn promote<'ir>(
             );
         }
     }
-    let mut blocks = Vec::from_iter(at.keys().map(|it| it.block()));
+    let mut blocks = Vec::from_iter(at.keys().map(|instruction| instruction.block()));
     blocks.sort_by_key(|&block| dominance.rank(block));
     blocks.dedup();
     let (mut accesses, mut events) =

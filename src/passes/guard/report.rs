@@ -14,7 +14,7 @@ fn counted(count: usize, what: &str) -> String {
 }
 
 fn summary(plan: &Plan<'_, '_>) -> String {
-    let written = plan.locations.iter().filter(|it| it.is_written()).count();
+    let written = plan.locations.iter().filter(|location| location.is_written()).count();
     let kept = format!(
         "kept {} in registers ({written} written)",
         counted(plan.locations.len(), "location")
@@ -41,8 +41,13 @@ fn obstacles<'p, 'ir>(plan: &'p Plan<'_, 'ir>) -> impl Iterator<Item = &'p Obsta
     let is_last = |index: usize| {
         plan.obstacles[index + 1..].iter().all(|it| it.access != plan.obstacles[index].access)
     };
-    let last = plan.obstacles.iter().enumerate().filter(move |it| is_last(it.0)).map(|it| it.1);
-    last.filter(|it| plan.locations.accessed_by(it.access).is_none())
+    let last = plan
+        .obstacles
+        .iter()
+        .enumerate()
+        .filter(move |&(index, _)| is_last(index))
+        .map(|(_, obstacle)| obstacle);
+    last.filter(|obstacle| plan.locations.accessed_by(obstacle.access).is_none())
 }
 
 pub fn remark<'ir>(study: &Study<'_, 'ir>) {
@@ -64,20 +69,21 @@ pub fn remark<'ir>(study: &Study<'_, 'ir>) {
         Some(_) => {}
     }
     // An outer loop that is left alone says nothing about those inside, which speak for themselves.
-    let is_own =
-        |it: Instruction<'ir>| study.refusal.is_none() || nest.loop_of(it.block()) == nest.root;
-    let obstacles = Vec::from_iter(obstacles(plan).filter(|it| is_own(it.access)));
+    let is_own = |instruction: Instruction<'ir>| {
+        study.refusal.is_none() || nest.loop_of(instruction.block()) == nest.root
+    };
+    let obstacles = Vec::from_iter(obstacles(plan).filter(|obstacle| is_own(obstacle.access)));
     for (index, obstacle) in obstacles.iter().enumerate() {
         let is_alike =
             |it: &&&Obstacle<'ir>| (it.culprit, it.reason) == (obstacle.culprit, obstacle.reason);
-        if !obstacles[..index].iter().any(|it| is_alike(&it)) {
+        if !obstacles[..index].iter().any(|obstacle| is_alike(&obstacle)) {
             let count = counted(obstacles.iter().filter(is_alike).count(), "location");
             let message = format!("{count} left in memory: {}", obstacle.reason);
             nest.host
                 .remark(Remark::missed("InMemory", obstacle.culprit, message).or_at(at.location()));
         }
     }
-    for (check, why) in plan.kept.iter().filter(|it| is_own(it.0.branch)) {
+    for (check, why) in plan.kept.iter().filter(|(check, _)| is_own(check.branch)) {
         nest.host.remark(Remark::missed(
             "CheckStays",
             check.branch,
@@ -89,9 +95,9 @@ pub fn remark<'ir>(study: &Study<'_, 'ir>) {
 pub fn describe<'ir>(study: &Study<'_, 'ir>, names: &Names<'ir>) -> String {
     let (plan, nest) = (&study.plan, study.plan.algebra.nest);
     let speller = Speller { plan, names };
-    let place = |it: Instruction<'ir>| match it.address() {
-        Some(address) => format!("{} {}", it.mnemonic(), names.of(address)),
-        None => format!("{} in {}", it.mnemonic(), names.of(it.block().value())),
+    let place = |instruction: Instruction<'ir>| match instruction.address() {
+        Some(address) => format!("{} {}", instruction.mnemonic(), names.of(address)),
+        None => format!("{} in {}", instruction.mnemonic(), names.of(instruction.block().value())),
     };
     let mut lines = Vec::new();
     for (location, treatment) in plan.locations.iter().zip(&plan.treatments) {

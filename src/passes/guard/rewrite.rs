@@ -75,7 +75,7 @@ fn freeze_arguments<'ir>(plan: &Plan<'_, 'ir>, expander: &mut Expander<'_, '_, '
         .removable_freezes
         .iter()
         .flat_map(|RemovableFreeze { freeze, sources }| sources.iter().chain([freeze]));
-    for operand in users.flat_map(|it| it.operand_uses()) {
+    for operand in users.flat_map(|user| user.operand_uses()) {
         let value = operand.value();
         if value.is_argument() && !value.is_well_defined() {
             let fixed =
@@ -106,7 +106,7 @@ fn open_scopes<'ir>(plan: &Plan<'_, 'ir>, promotion: &Promotion<'ir>) {
         if entered.insert(scope.scope) {
             builder.free_fence();
         }
-        let others = Vec::from_iter(scope.others.iter().map(|it| it.other.instruction));
+        let others = Vec::from_iter(scope.others.iter().map(|other| other.other.instruction));
         builder.declare_apart(scope.store, &others);
     }
 }

@@ -112,7 +112,7 @@ fn by_neighbours<'ir>(
         (algebra.nest, Bytes::of(algebra, location.accesses[0])?);
     let mut neighbours = Vec::new();
     for (other, speculation) in
-        locations.iter().zip(speculations).filter(|it| it.0.scope == location.scope)
+        locations.iter().zip(speculations).filter(|(other, _)| other.scope == location.scope)
     {
         let speculation =
             speculation.clone().filter(|it| it.is_certain || other.known_value.is_some());
@@ -123,10 +123,14 @@ fn by_neighbours<'ir>(
     };
     let before = Some(nest.entry(nest.root).from).filter(|_| location.scope == nest.root);
     let above = std::iter::successors(before, only_source).flat_map(Block::instructions_backwards);
-    let frees_nothing =
-        |it: &Instruction<'ir>| it.effects().plain_bytes > 0 || !nest.host.effects(*it).may_write;
+    let frees_nothing = |instruction: &Instruction<'ir>| {
+        instruction.effects().plain_bytes > 0 || !nest.host.effects(*instruction).may_write
+    };
     neighbours.extend(
-        above.take(MAX_SEARCHED).take_while(frees_nothing).map(|it| (it, Speculation::default())),
+        above
+            .take(MAX_SEARCHED)
+            .take_while(frees_nothing)
+            .map(|instruction| (instruction, Speculation::default())),
     );
 
     let in_object = |(access, speculation)| {
@@ -177,7 +181,7 @@ fn by_first_trip<'ir>(
         }
         let count = passed.len();
         passed.extend(block.instructions().take_while(|it| !location.accesses.contains(it)));
-        passed[count..].iter().all(|it| !nest.stops.contains(it)).then_some(())?;
+        passed[count..].iter().all(|instruction| !nest.stops.contains(instruction)).then_some(())?;
         if passed.last() != Some(&block.terminator()) {
             continue;
         }
@@ -186,7 +190,7 @@ fn by_first_trip<'ir>(
             passed_loops.extend(nest.headed_by(to).filter(|&id| nest.latch(id) == block));
             reached.insert(to);
         }
-        if block.successors().all(|it| leads(&it)) {
+        if block.successors().all(|successor| leads(&successor)) {
             continue;
         }
         let (condition, [then, otherwise]) = two_ways(block)?;
@@ -218,14 +222,16 @@ fn by_first_trip<'ir>(
     });
     passed_loops.iter().all(|id| ends(id) && is_decided_once(*id) && !synchronizes).then_some(())?;
 
-    let addresses = location.accesses.iter().filter_map(|it| it.address());
-    if reads_memory(nest, addresses.chain(decided.iter().map(|it| it.1)).collect()) {
-        for (index, &writer) in passed.iter().enumerate().filter(|it| it.1.effects().may_write) {
+    let addresses = location.accesses.iter().filter_map(|access| access.address());
+    if reads_memory(nest, addresses.chain(decided.iter().map(|&(_, value)| value)).collect()) {
+        for (index, &writer) in
+            passed.iter().enumerate().filter(|&(_, instruction)| instruction.effects().may_write)
+        {
             let later = if passed_loops.is_empty() { &passed[index..] } else { &passed[..] };
-            let loads = later.iter().filter(|it| it.opcode() == Opcode::Load);
+            let loads = later.iter().filter(|instruction| instruction.opcode() == Opcode::Load);
             speculation
                 .clobbers
-                .extend(loads.filter_map(|&it| Some((writer, locations.accessed_by(it)?))));
+                .extend(loads.filter_map(|&load| Some((writer, locations.accessed_by(load)?))));
         }
     }
     Some(speculation)
@@ -236,7 +242,7 @@ fn blocks_that_lead_to<'ir>(
     nest: &Nest<'_, 'ir>,
     location: &Location<'ir>,
 ) -> FxHashSet<Block<'ir>> {
-    let mut pending = Vec::from_iter(location.accesses.iter().map(|it| it.block()));
+    let mut pending = Vec::from_iter(location.accesses.iter().map(|access| access.block()));
     let mut found = FxHashSet::default();
     while let Some(block) = pending.pop() {
         if nest.dominance.is_reachable(block)
@@ -253,9 +259,9 @@ fn blocks_that_lead_to<'ir>(
 fn reads_memory<'ir>(nest: &Nest<'_, 'ir>, mut pending: Vec<Value<'ir>>) -> bool {
     let mut seen = FxHashSet::default();
     while let Some(value) = pending.pop() {
-        let source = value
-            .as_instruction()
-            .filter(|&it| nest.contains(nest.root, it.block()) && seen.insert(it));
+        let source = value.as_instruction().filter(|&instruction| {
+            nest.contains(nest.root, instruction.block()) && seen.insert(instruction)
+        });
         match source {
             Some(load) if load.opcode() == Opcode::Load => return true,
             Some(other) => pending.extend(other.operands()),
@@ -288,14 +294,14 @@ fn on_first_trip<'ir>(
         Term::Operation(model, operands) => {
             let operands = operands.into_iter().map(|it| on_first_trip(algebra, it, at, budget));
             let operands = operands.collect::<Option<Operands>>()?;
-            let constant = |&it: &TermId| match algebra.terms[it] {
+            let constant = |&term: &TermId| match algebra.terms[term] {
                 Term::Outside(value) => value.as_integer().map(|_| value),
                 _ => None,
             };
             let constants = operands.iter().map(constant).collect::<Option<Vec<_>>>();
             match constants
                 .and_then(|it| model.simplify_with(&it, model))
-                .filter(|it| it.as_integer().is_some())
+                .filter(|value| value.as_integer().is_some())
             {
                 Some(folded) => Some(algebra.terms.of(folded)),
                 None => algebra.terms.operation(model, operands),

@@ -76,15 +76,15 @@ pub fn study_nests<'a, 'ir>(
     let mut studies = Vec::<Study<'a, 'ir>>::new();
     for nest in nests.iter().rev().flatten() {
         let Some(mut study) = study(nest, options) else { continue };
-        let root = |it: &Study<'_, 'ir>| it.plan.algebra.nest.root;
+        let root = |study: &Study<'_, 'ir>| study.plan.algebra.nest.root;
         let inside = studies.len()
             - studies
                 .iter()
                 .rev()
-                .take_while(|it| nest.forest.subtree(nest.root).contains(&root(it)))
+                .take_while(|study| nest.forest.subtree(nest.root).contains(&root(study)))
                 .count();
         if study.refusal.is_none() {
-            let inner = studies[inside..].iter().filter(|it| it.refusal.is_none());
+            let inner = studies[inside..].iter().filter(|study| study.refusal.is_none());
             let gain: f64 =
                 inner.map(|it| it.cost.gain() * study.cost.runs(nest.entry(root(it)).from)).sum();
             if gain > study.cost.gain() && gain > 0.0 {
@@ -96,8 +96,8 @@ pub fn study_nests<'a, 'ir>(
         studies.push(study);
     }
     studies.sort_by_key(|it| it.plan.algebra.nest.dominance.rank(it.plan.algebra.nest.blocks[0]));
-    let excess = studies.iter_mut().filter(|it| it.refusal.is_none()).skip(MAX_GUARDS);
-    excess.for_each(|it| it.refusal = Some("its function has too many guards"));
+    let excess = studies.iter_mut().filter(|study| study.refusal.is_none()).skip(MAX_GUARDS);
+    excess.for_each(|study| study.refusal = Some("its function has too many guards"));
     studies
 }
 

@@ -97,7 +97,7 @@ impl<'ir> Terms<'ir> {
         let phis = nest
             .blocks
             .iter()
-            .flat_map(|it| it.phis())
+            .flat_map(|block| block.phis())
             .filter(|_| nest.removable_freezes.is_empty());
         for (input, from) in phis.flat_map(Phi::incoming) {
             if nest.dominance.is_reachable(from) {
@@ -180,12 +180,13 @@ impl<'ir> Terms<'ir> {
 
     /// Lets operations in the nest turn out to repeat those that lead to a value from before it.
     fn learn_outside(&mut self, nest: &Nest<'_, 'ir>, value: Value<'ir>, depth: u32) {
-        let is_outside = |it: &Instruction<'ir>| !nest.contains(nest.root, it.block());
+        let is_outside =
+            |instruction: &Instruction<'ir>| !nest.contains(nest.root, instruction.block());
         let source = value.as_instruction().filter(|it| is_outside(it) && is_numbered(*it));
         if let Some(source) = source.filter(|_| depth > 0 && !self.values.contains_key(&value)) {
-            source.operands().for_each(|it| self.learn_outside(nest, it, depth - 1));
+            source.operands().for_each(|operand| self.learn_outside(nest, operand, depth - 1));
             let (operands, term) =
-                (source.operands().map(|it| self.of(it)).collect(), self.of(value));
+                (source.operands().map(|operand| self.of(operand)).collect(), self.of(value));
             self.operations.entry(operands).or_default().push((source, term));
         }
     }
@@ -240,7 +241,7 @@ impl<'ir> Terms<'ir> {
         {
             return Some(known);
         }
-        let depth = operands.iter().map(|&it| self.entries[it].depth + 1).max()?;
+        let depth = operands.iter().map(|&operand| self.entries[operand].depth + 1).max()?;
         let defined_at =
             operands.iter().map(|&it| self.defined_at(it)).max().filter(|_| depth <= MAX_DEPTH)?;
         let term = Term::Operation(model, operands.clone());
@@ -302,9 +303,9 @@ impl<'ir> Terms<'ir> {
             Term::Opaque(instruction) => Some(*instruction),
             _ => None,
         };
-        source
-            .filter(|it| it.is_pure())
-            .map(|it| (it, it.operands().map(|it| self.of(it)).collect()))
+        source.filter(|instruction| instruction.is_pure()).map(|instruction| {
+            (instruction, instruction.operands().map(|operand| self.of(operand)).collect())
+        })
     }
 
     /// The terms that one is computed from, itself included.
@@ -317,7 +318,7 @@ impl<'ir> Terms<'ir> {
                 Term::Operation(_, operands) => operands,
                 _ => &[],
             };
-            found.extend(operands.iter().filter(|&&it| seen.insert(it)));
+            found.extend(operands.iter().filter(|&&operand| seen.insert(operand)));
             next += 1;
         }
         found

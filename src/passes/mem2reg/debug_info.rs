@@ -95,7 +95,7 @@ impl<'ir> DebugInfo<'ir> {
         if !self.assignments.is_empty() {
             // One that had lost its address was not found through the slot.
             let has_no_address =
-                |it: &Record<'ir>| it.address().is_none_or(Value::is_undef_or_poison);
+                |record: &Record<'ir>| record.address().is_none_or(Value::is_undef_or_poison);
             store
                 .assignment_markers()
                 .into_iter()

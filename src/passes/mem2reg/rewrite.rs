@@ -107,7 +107,7 @@ fn erase_stray_users<'ir>(address: Instruction<'ir>, held: &mut Vec<Instruction<
         } else if !user.ty().is_void() {
             user.replace_uses_with(user.ty().poison());
         }
-        if user.as_stack_access().is_some_and(|it| it.stores_alloca) {
+        if user.as_stack_access().is_some_and(|access| access.stores_alloca) {
             held.extend(user.stored_alloca());
         }
         user.erase();

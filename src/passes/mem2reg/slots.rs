@@ -74,7 +74,9 @@ impl<'ir> Slots<'ir> {
                         by_alloca.extend(new.map(|(id, slot)| (slot.alloca, id)));
                     }
                     found.extend_next(
-                        by_alloca.get(&access.alloca).and_then(|&it| self.count(it, access)),
+                        by_alloca
+                            .get(&access.alloca)
+                            .and_then(|&variable| self.count(variable, access)),
                     );
                 }
             });
@@ -91,13 +93,14 @@ impl<'ir> Slots<'ir> {
 
         let (dominance, found) = (Dominance::new(function), take(&mut self.found));
         for (block, node) in dominance.tree().preorder() {
-            found[node].iter().for_each(|&it| self.add_access(block, it));
+            found[node].iter().for_each(|&found| self.add_access(block, found));
         }
         if dominance.tree().preorder().len() < found.len() {
-            let unreachable = found.iter().filter(|it| !dominance.tree().is_reachable(it.0));
+            let unreachable =
+                found.iter().filter(|&(node, _)| !dominance.tree().is_reachable(node));
             let strays = unreachable.flat_map(|it| it.1);
             self.with_stray_uses
-                .extend(strays.filter_map(|it| self.variables[it.variable].renumbered));
+                .extend(strays.filter_map(|found| self.variables[found.variable].renumbered));
         }
         self.found = found;
         self.variables.retain(|slot| slot.renumbered.is_some());
@@ -112,10 +115,10 @@ impl<'ir> Slots<'ir> {
     ) -> usize {
         self.clear();
         let entry = dominance.function().entry();
-        allocas.retain(|it| it.block() == entry);
+        allocas.retain(|alloca| alloca.block() == entry);
         let mut visited = dominance.sort(&mut allocas);
-        visited += allocas.iter().map(|it| it.uses().count()).sum::<usize>();
-        allocas.retain(|&it| find_obstacle(it).is_none());
+        visited += allocas.iter().map(|alloca| alloca.uses().count()).sum::<usize>();
+        allocas.retain(|&alloca| find_obstacle(alloca).is_none());
         let by_alloca = FxHashMap::from_iter(allocas.iter().map(|&it| (it, self.add_slot(it))));
         let mut users = Vec::from_iter(allocas.iter().flat_map(|it| it.uses().map(Use::user)));
         visited += dominance.sort(&mut users);

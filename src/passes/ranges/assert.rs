@@ -48,16 +48,17 @@ struct Check<'ir> {
 
 fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
     let ranges = &Ranges::of_unit(unit);
-    let is_spared =
-        |it: Function<'ir>| it.has_optnone() || it.is_naked() || spares_coroutine(host, it);
+    let is_spared = |function: Function<'ir>| {
+        function.has_optnone() || function.is_naked() || spares_coroutine(host, function)
+    };
     let functions = Vec::from_iter(ranges.functions().iter().copied().filter(|&it| !is_spared(it)));
-    let checks: Vec<_> = functions.iter().flat_map(|&it| checks(it, ranges)).collect();
-    if checks.iter().all(|it| it.range.is_full()) {
+    let checks: Vec<_> = functions.iter().flat_map(|&function| checks(function, ranges)).collect();
+    if checks.iter().all(|check| check.range.is_full()) {
         return Ok(Changed::Nothing);
     }
     let doubtful = doubtful_values(ranges, &checks);
 
-    functions.iter().flat_map(|it| it.instructions()).for_each(drop_poison_annotations);
+    functions.iter().flat_map(|function| function.instructions()).for_each(drop_poison_annotations);
     let insides: Vec<_> =
         checks.iter().map(|it| it.settle(doubtful.contains(&it.value), options.tighten)).collect();
     // Splitting a block moves what comes after the split, so the last goes first.
@@ -85,9 +86,9 @@ fn checks<'ir>(function: Function<'ir>, ranges: &Ranges<'ir>) -> Vec<Check<'ir>>
         for value in arguments.chain(block.phis().map(|phi| phi.value())) {
             add(value, first, first_free);
         }
-        let body = std::iter::successors(Some(first), |it| it.next());
+        let body = std::iter::successors(Some(first), |instruction| instruction.next());
         let mut is_free = false;
-        for instruction in body.take_while(|it| !it.is_must_tail_call()) {
+        for instruction in body.take_while(|instruction| !instruction.is_must_tail_call()) {
             is_free |= instruction == first_free;
             if let Some(next) = instruction.next() {
                 add(instruction.value(), next, if is_free { next } else { first_free });
@@ -108,11 +109,13 @@ fn checks<'ir>(function: Function<'ir>, ranges: &Ranges<'ir>) -> Vec<Check<'ir>>
 /// Where an instruction may first be added to a block, and where it may first be split. Static
 /// allocas and a few intrinsics have to stay in it.
 fn first_places(block: Block<'_>) -> Option<(Instruction<'_>, Instruction<'_>)> {
-    let is_bound = |it: &Instruction<'_>| it.intrinsic() == Some(Intrinsic::BoundToBlock);
+    let is_bound =
+        |instruction: &Instruction<'_>| instruction.intrinsic() == Some(Intrinsic::BoundToBlock);
     let is_entry = block == block.function().entry();
     let stays = |it: &Instruction<'_>| is_entry && it.opcode() == Opcode::Alloca || is_bound(it);
-    let mut body = std::iter::successors(block.first_insertion_point(), |it| it.next());
-    let first = body.find(|it| !is_bound(it))?;
+    let mut body =
+        std::iter::successors(block.first_insertion_point(), |instruction| instruction.next());
+    let first = body.find(|instruction| !is_bound(instruction))?;
     let last_fixed = block.instructions().filter(stays).last();
     Some((first, last_fixed.map_or(Some(first), Instruction::next)?))
 }
@@ -130,7 +133,7 @@ fn comes_late(operand: &Use<'_>) -> bool {
 /// declared range, or come from a value that is not settled.
 fn doubtful_values<'ir>(ranges: &Ranges<'ir>, checks: &[Check<'ir>]) -> FxHashSet<Value<'ir>> {
     let settled: FxHashSet<_> =
-        checks.iter().filter(|it| !it.range.is_empty()).map(|it| it.value).collect();
+        checks.iter().filter(|check| !check.range.is_empty()).map(|check| check.value).collect();
     let is_doubtful = |operand: Use<'ir>| {
         let value = operand.value();
         value.ty().is_integer()
@@ -152,12 +155,12 @@ fn doubtful_values<'ir>(ranges: &Ranges<'ir>, checks: &[Check<'ir>]) -> FxHashSe
         }
     }
     for &Check { value, .. } in checks {
-        let source = value.as_instruction().and_then(|it| match it.opcode() {
-            Opcode::ExtractValue => Some(it.operand(0)),
-            _ => it.callee().map(Function::value),
+        let source = value.as_instruction().and_then(|instruction| match instruction.opcode() {
+            Opcode::ExtractValue => Some(instruction.operand(0)),
+            _ => instruction.callee().map(Function::value),
         });
         if value.declared_ranges().next().is_some()
-            || source.is_some_and(|it| doubtful.contains(&it))
+            || source.is_some_and(|value| doubtful.contains(&value))
         {
             doubtful.insert(value);
         }

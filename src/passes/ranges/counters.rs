@@ -36,9 +36,9 @@ pub fn find<'ir>(dominance: &Dominance<'ir>, latch: Block<'ir>) -> Option<Counte
     let (condition, targets) = two_ways(latch)?;
     let stays_if = dominance.block_dominates(targets[0], latch);
     let header = targets[usize::from(!stays_if)];
-    let join = condition
-        .as_instruction()
-        .filter(|it| it.has_use_count(1) && dominance.block_dominates(header, latch))?;
+    let join = condition.as_instruction().filter(|instruction| {
+        instruction.has_use_count(1) && dominance.block_dominates(header, latch)
+    })?;
     let [(first, first_value), (second, second_value)] = implied_operands(join, stays_if)[..]
     else {
         return None;
@@ -46,15 +46,16 @@ pub fn find<'ir>(dominance: &Dominance<'ir>, latch: Block<'ir>) -> Option<Counte
     (first_value == stays_if && second_value == stays_if).then_some(())?;
     [[first, second], [second, first]].into_iter().find_map(|[own, other]| {
         let compare = join.operand(own).as_instruction().filter(|it| it.relation().is_some())?;
-        let phi = compare.operands().filter_map(Value::as_phi).find(|it| it.block() == header)?;
+        let phi = compare.operands().filter_map(Value::as_phi).find(|phi| phi.block() == header)?;
         let next = phi.incoming_from(latch)?.as_instruction()?;
         let step = step(phi, next, (compare, stays_if))?;
         let is_only_here = |it: &Use<'ir>| {
-            let compare = it
-                .value()
-                .as_instruction()
-                .filter(|it| it.relation().is_some() && it.has_use_count(1));
-            compare.is_some_and(|it| it.operands().any(|it| it == next.value()))
+            let compare = it.value().as_instruction().filter(|instruction| {
+                instruction.relation().is_some() && instruction.has_use_count(1)
+            });
+            compare.is_some_and(|instruction| {
+                instruction.operands().any(|operand| operand == next.value())
+            })
         };
         let other = join.operand_uses().nth(other).filter(is_only_here);
         Some(Counter { phi, latch, step, known: (compare, stays_if), other })
@@ -73,8 +74,8 @@ fn step<'ir>(
         _ if next.operands().all(Value::is_local) => next.value(),
         _ => return None,
     };
-    let sum = sum.as_instruction().filter(|it| it.opcode() == Opcode::Add)?;
-    let own = sum.operands().position(|it| it == phi.value())?;
+    let sum = sum.as_instruction().filter(|instruction| instruction.opcode() == Opcode::Add)?;
+    let own = sum.operands().position(|operand| operand == phi.value())?;
     evaluate(sum.operand(1 - own), known, 0)?.as_integer()
 }
 
@@ -90,9 +91,9 @@ fn evaluate<'ir>(
         {
             let operands = source
                 .operands()
-                .map(|it| evaluate(it, known, depth + 1))
+                .map(|operand| evaluate(operand, known, depth + 1))
                 .collect::<Option<Vec<_>>>()?;
-            source.simplify_with(&operands, source).filter(|it| it.as_integer().is_some())
+            source.simplify_with(&operands, source).filter(|value| value.as_integer().is_some())
         }
         Some(_) => None,
         None => value.as_integer().map(|_| value),
@@ -112,7 +113,7 @@ impl<'ir> Counter<'ir> {
         next.name_after(phi.value(), ".next");
         input.set(next);
 
-        let compare = other.and_then(|it| it.value().as_instruction());
+        let compare = other.and_then(|operand| operand.value().as_instruction());
         if let Some((other, compare)) = other.zip(compare) {
             compare.operand_uses().filter(|it| it.value() == old).for_each(|it| it.set(next));
             compare.drop_poison_annotations();
@@ -127,9 +128,13 @@ impl<'ir> Counter<'ir> {
 
     /// Whether `phi < bound` is known and `phi + 1 <= bound` is asked, or the same downwards.
     fn implies(&self, compare: Instruction<'ir>, next: Value<'ir>) -> bool {
-        let order = |it: Instruction<'ir>| {
-            let relation = if self.known.1 { it.relation()? } else { it.relation()?.negated() };
-            relation.as_order(it.operand(0), it.operand(1))
+        let order = |instruction: Instruction<'ir>| {
+            let relation = if self.known.1 {
+                instruction.relation()?
+            } else {
+                instruction.relation()?.negated()
+            };
+            relation.as_order(instruction.operand(0), instruction.operand(1))
         };
         let step = Sign::Signed.read(self.step, self.phi.ty().integer_width().unwrap_or(64));
         let Some(((lower, upper, sign, 1), asked)) = order(self.known.0).zip(order(compare)) else {

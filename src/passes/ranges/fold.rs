@@ -51,7 +51,7 @@ fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
         Unit::Module(module) => module.functions().collect(),
     };
     functions.retain(|function| !function.has_optnone());
-    let straightened = functions.iter().map(|&it| straighten_counters(host, it)).max();
+    let straightened = functions.iter().map(|&function| straighten_counters(host, function)).max();
 
     let ranges = (!options.checks).then(|| Ranges::of_unit(unit));
     for function in ranges.iter().flat_map(Ranges::over_budget) {
@@ -67,12 +67,12 @@ fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
 }
 
 fn straighten_counters<'ir>(host: Host<'ir>, function: Function<'ir>) -> Changed {
-    let latches = Vec::from_iter(function.blocks().filter(|&it| counters::may_be_latch(it)));
+    let latches = Vec::from_iter(function.blocks().filter(|&block| counters::may_be_latch(block)));
     let Some(dominance) = latches.first().map(|_| Dominance::new(function)) else {
         return Changed::Nothing;
     };
-    let reachable = latches.into_iter().filter(|&it| dominance.is_reachable(it));
-    let mut found = Vec::from_iter(reachable.filter_map(|it| counters::find(&dominance, it)));
+    let reachable = latches.into_iter().filter(|&latch| dominance.is_reachable(latch));
+    let mut found = Vec::from_iter(reachable.filter_map(|block| counters::find(&dominance, block)));
     spare_loops(host, &dominance, &mut found, |counter| counter.latch);
     for counter in found.iter().filter(|_| host.wants_remarks(function)) {
         let message = "the counter steps alike on every trip that goes on".to_owned();
@@ -92,7 +92,9 @@ fn plan<'ir>(
 ) -> Vec<Fold<'ir>> {
     let candidates =
         ranges.into_iter().flat_map(|_| function.instructions()).filter(|&it| is_candidate(it));
-    let mut folds = Vec::from_iter(candidates.filter_map(|it| Some((it, ranges?.decide(it)?))));
+    let mut folds = Vec::from_iter(
+        candidates.filter_map(|instruction| Some((instruction, ranges?.decide(instruction)?))),
+    );
 
     let mut seen = FxHashSet::from_iter(folds.iter().map(|fold| fold.0));
     let checks = function.blocks().filter_map(Check::of).flat_map(parts_of);
@@ -191,7 +193,7 @@ fn apply<'ir>(host: Host<'ir>, function: Function<'ir>, folds: &[Fold<'ir>]) -> 
     let (mut dead, mut decided) = (Vec::new(), Vec::new());
     for &(condition, truth) in folds {
         let users = condition.uses().map(Use::user);
-        decided.extend(users.filter(|it| it.opcode() == Opcode::Br).map(Instruction::block));
+        decided.extend(users.filter(|user| user.opcode() == Opcode::Br).map(Instruction::block));
         condition.replace_uses_with(condition.ty().integer(truth));
         dead.push(condition);
         if let Some((checked, ..)) = checked_operation(condition).filter(|_| !truth) {
@@ -212,7 +214,7 @@ fn apply<'ir>(host: Host<'ir>, function: Function<'ir>, folds: &[Fold<'ir>]) -> 
 fn drop_check(checked: Instruction<'_>) -> Vec<Instruction<'_>> {
     let users = checked.uses().map(|operand| operand.user());
     let results: Vec<_> =
-        users.filter(|it| it.extracted_field() == Some(0) && !it.has_use_count(0)).collect();
+        users.filter(|user| user.extracted_field() == Some(0) && !user.has_use_count(0)).collect();
     if let Some(first) = results.first() {
         let plain = checked.build_without_overflow();
         let name = first.name();

@@ -55,7 +55,7 @@ fn print<'ir>(host: Host<'ir>, unit: Unit<'ir>, format: &Format, out: &mut Print
     for &function in ranges.functions() {
         let names = host.names(function);
         let values = function.arguments().chain(function.instructions().map(Instruction::value));
-        let values: Vec<_> = values.filter_map(|it| Some((it, ranges.of(it)?))).collect();
+        let values: Vec<_> = values.filter_map(|value| Some((value, ranges.of(value)?))).collect();
         let total = |of: fn(Range) -> u32| values.iter().map(|&(_, it)| u64::from(of(it))).sum();
         let (function, bits, needed_bits) =
             (names.function(), total(Range::width), total(Range::needed_bits));

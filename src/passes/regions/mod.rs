@@ -157,7 +157,7 @@ fn print<'ir>(
     let obstacles = regions.obstacles().iter().map(|&node| names.of(structure.block(node).value()));
     let (function, unstructured) = (names.function(), Vec::from_iter(obstacles));
     if options.json {
-        let indices = |regions: &[RegionId]| regions.iter().map(|it| it.index()).collect();
+        let indices = |regions: &[RegionId]| regions.iter().map(|region| region.index()).collect();
         let entry =
             |region| Entry { description: describe(region), parts: indices(regions.parts(region)) };
         return out.json(&Report {

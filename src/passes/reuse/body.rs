@@ -83,14 +83,14 @@ impl<'ir> Body<'ir> {
                 let input = |from| phi?.incoming_from(from);
                 let (mut effects, maths) =
                     (host.effects(instruction), Maths::of(host, instruction));
-                let errors = maths.filter(|_| effects.may_write).map(|it| it.errors);
+                let errors = maths.filter(|_| effects.may_write).map(|maths| maths.errors);
                 effects.may_stop &= errors.is_none();
                 may_stop |= effects.may_stop
                     || matches!(instruction.opcode(), Opcode::Invoke | Opcode::CallBr);
                 nodes.push(Node {
                     instruction,
                     effects,
-                    maths: maths.map(|it| it.name),
+                    maths: maths.map(|maths| maths.name),
                     errors,
                     runs,
                     carried: input(entry.from).zip(input(latch)),
@@ -100,7 +100,7 @@ impl<'ir> Body<'ir> {
         }
         let ids =
             nodes.iter_enumerated().map(|(id, node)| (node.instruction.value(), id)).collect();
-        let can_copy = blocks.iter().all(|&it| has_plain_edges(it))
+        let can_copy = blocks.iter().all(|&block| has_plain_edges(block))
             && latch.loop_tag(guard::SLOW).is_none()
             && region_copy::check_copyable(&blocks).is_ok();
         let paths = Paths::new(dominance, &blocks);
@@ -133,7 +133,10 @@ impl<'ir> Body<'ir> {
         let shared = self.paths.of(phi.block()).conditions.len();
         let ways = self.paths.inputs(phi);
         let conditions = ways.iter().flat_map(|(_, path)| path.conditions.iter().skip(shared));
-        ways.iter().map(|it| it.0).chain(conditions.map(|condition| condition.value)).collect()
+        ways.iter()
+            .map(|&(value, _)| value)
+            .chain(conditions.map(|condition| condition.value))
+            .collect()
     }
 
     /// Whether a block ends in a plain branch to others of the loop.
@@ -161,7 +164,7 @@ impl<'ir> Body<'ir> {
         let (mut pending, mut found) = (Vec::from_iter(values), BTreeSet::new());
         while let Some(id) = pending.pop() {
             if self.nodes[id].carried.is_none() && !is_carried(id) && found.insert(id) {
-                pending.extend(self.inputs(id).into_iter().filter_map(|it| self.id(it)));
+                pending.extend(self.inputs(id).into_iter().filter_map(|input| self.id(input)));
             }
         }
         found
@@ -187,7 +190,7 @@ impl<'ir> Node<'ir> {
 
     /// Whether both are operations that give an equal result for equal arguments.
     pub fn computes_as(&self, other: &Self) -> bool {
-        let [ours, theirs] = [self, other].map(|it| it.instruction);
+        let [ours, theirs] = [self, other].map(|node| node.instruction);
         match (self.maths, other.maths) {
             (None, None) => {
                 self.is_operation() && other.is_operation() && ours.is_same_operation(theirs)

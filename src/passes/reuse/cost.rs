@@ -106,7 +106,8 @@ impl<'a, 'ir> Model<'a, 'ir> {
             let node = &body.nodes[id];
             let is_optional =
                 node.is_operation() || node.is_plain_load() || node.instruction.as_phi().is_some();
-            !is_optional || node.instruction.uses().any(|it| body.id(it.user().value()).is_none())
+            !is_optional
+                || node.instruction.uses().any(|operand| body.id(operand.user().value()).is_none())
         };
         Self {
             body,
@@ -204,8 +205,8 @@ impl<'a, 'ir> Model<'a, 'ir> {
             before,
             after: best.cost,
             lanes: self.prices.lanes,
-            check_count: BTreeSet::from_iter(proofs.iter().flat_map(|it| &it.checks)).len(),
-            warm_up: first_trip.filter(|_| proofs.iter().any(|it| it.needs_warm_up)),
+            check_count: BTreeSet::from_iter(proofs.iter().flat_map(|proof| &proof.checks)).len(),
+            warm_up: first_trip.filter(|_| proofs.iter().any(|proof| proof.needs_warm_up)),
             left: best.computed,
         }
     }

@@ -38,8 +38,8 @@ impl<'ir> Guards<'ir> {
         };
         let checks: BTreeSet<_> = study.chosen().flat_map(|link| &link.proof.checks).collect();
         let ahead = study.chosen().filter(|_| study.choice.warm_up.is_none());
-        let needs_count = checks.iter().any(|it| matches!(it, RuntimeCheck::Apart { .. }))
-            || ahead.clone().any(|it| it.distance > 1);
+        let needs_count = checks.iter().any(|check| matches!(check, RuntimeCheck::Apart { .. }))
+            || ahead.clone().any(|link| link.distance > 1);
         let back_edges = memory.max_back_edges.filter(|_| needs_count).map(expand);
         let mut guards = Self { addresses: FxHashMap::default(), back_edges, guard: None };
 
@@ -55,7 +55,7 @@ impl<'ir> Guards<'ir> {
         *self.addresses.entry(id).or_insert_with(|| {
             let address = study.memory.accesses[id].expect("the access has a fixed step").address;
             let parts = [address.start, address.step]
-                .map(|it| study.memory.evolution.expand(it, study.body.entry.from));
+                .map(|scev| study.memory.evolution.expand(scev, study.body.entry.from));
             parts.into()
         })
     }
@@ -79,7 +79,7 @@ impl<'ir> Guards<'ir> {
                     |id| is_in_step || study.chosen().any(|link| link.proof.involves(id));
                 let loads: Vec<_> = accesses
                     .filter(|&(id, it)| it.stream == stream && is_needed(id))
-                    .map(|it| it.0)
+                    .map(|(id, _)| id)
                     .collect();
                 let steps = match self.back_edges.filter(|_| !is_in_step) {
                     Some(count) => {
@@ -138,7 +138,7 @@ impl<'ir> Guards<'ir> {
         // The address of a store that never runs may be poison.
         let (builder, (start, step)) = (guard.builder(), self.address(study, oldest));
         let [start, below] =
-            [builder.freeze(start), below.value].map(|it| builder.resize(it, step.ty()));
+            [builder.freeze(start), below.value].map(|value| builder.resize(value, step.ty()));
         Span { low: builder.binary(Binary::Subtract, start, below), more: guard.add(travel, rest) }
     }
 }

@@ -15,10 +15,10 @@ pub fn prepare_for_vectors<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) 
         flatten(study, histories);
     }
     if study.may_be_vectorised {
-        histories.iter().for_each(|it| _ = hoist_source(study, &it.phis));
+        histories.iter().for_each(|history| _ = hoist_source(study, &history.phis));
     }
     if study.choice.lanes > 1 {
-        histories.iter().for_each(|it| _ = shield_root(&study.body, it.phis[0]));
+        histories.iter().for_each(|history| _ = shield_root(&study.body, history.phis[0]));
     }
 }
 
@@ -26,7 +26,7 @@ pub fn prepare_for_vectors<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) 
 /// join those again. That fails if the shuffle of a carried value picks some lanes out of the chain
 /// that packs them, which it cannot do through a `freeze`.
 fn shield_root<'ir>(body: &Body<'ir>, phi: Phi<'ir>) -> Option<()> {
-    let input = phi.operand_uses().find(|it| it.block() == body.latch)?;
+    let input = phi.operand_uses().find(|operand| operand.block() == body.latch)?;
     let root = input.value().as_instruction()?;
     (semantics::intrinsic_name(root)? == b"sqrt").then_some(())?;
     let frozen = Builder { before: root.next()? }.freeze(root.value());
@@ -37,9 +37,9 @@ fn shield_root<'ir>(body: &Body<'ir>, phi: Phi<'ir>) -> Option<()> {
 /// Makes every trip compute the sources, as the vectoriser would.
 fn flatten<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) {
     let body = &study.body;
-    let carried = histories.iter().map(|it| (body.value(it.consumer), it.oldest()));
+    let carried = histories.iter().map(|history| (body.value(history.consumer), history.oldest()));
     let mut replaced: FxHashMap<Value<'ir>, Value<'ir>> = carried.collect();
-    let sources = histories.iter().map(|it| it.source).filter(|&id| body.can_flatten(id));
+    let sources = histories.iter().map(|history| history.source).filter(|&id| body.can_flatten(id));
     for id in body.under(sources, |id| study.carries(id)) {
         let node = &body.nodes[id];
         let trunk = body.paths.trunk(node.instruction.block());
@@ -72,16 +72,16 @@ fn flatten<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) {
 fn hoist_source<'ir>(study: &Study<'ir>, phis: &[Phi<'ir>]) -> Option<()> {
     let body = &study.body;
     let source = phis[0].incoming_from(body.latch)?.as_instruction()?;
-    let is_user = |it: &Instruction<'ir>| {
-        it.operands().any(|operand| phis.iter().any(|phi| phi.value() == operand))
+    let is_user = |instruction: &Instruction<'ir>| {
+        instruction.operands().any(|operand| phis.iter().any(|phi| phi.value() == operand))
     };
     let above = body.blocks.iter().flat_map(|it| it.instructions()).take_while(|&it| it != source);
-    let above = above.skip_while(|it| it.as_phi().is_some());
+    let above = above.skip_while(|instruction| instruction.as_phi().is_some());
     let above = Vec::from_iter(above.filter(|_| source.as_phi().is_none()));
-    let is_place = |it: &Instruction<'ir>| {
-        it.as_phi().is_none()
-            && !it.is_exception_pad()
-            && body.paths.trunk(it.block()) == it.block()
+    let is_place = |instruction: &Instruction<'ir>| {
+        instruction.as_phi().is_none()
+            && !instruction.is_exception_pad()
+            && body.paths.trunk(instruction.block()) == instruction.block()
     };
     let passed = &above[above[..=above.iter().position(is_user)?].iter().rposition(is_place)?..];
 
@@ -110,5 +110,8 @@ fn hoist_source<'ir>(study: &Study<'ir>, phis: &[Phi<'ir>]) -> Option<()> {
             && !is_user(&instruction)
             && passed.iter().take_while(|&&it| it != instruction).all(is_harmless)
     };
-    moved.iter().all(may_move).then(|| moved.iter().rev().for_each(|it| it.move_before(passed[0])))
+    moved
+        .iter()
+        .all(may_move)
+        .then(|| moved.iter().rev().for_each(|instruction| instruction.move_before(passed[0])))
 }

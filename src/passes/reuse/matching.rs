@@ -111,8 +111,8 @@ fn carry_gates(body: &Body<'_>, links: &mut Vec<Link>, obstacles: &mut Vec<Obsta
     let mut settled = links.iter().all(|link| link.proof.gates.is_empty());
     while !settled {
         let mut steps = index_vec![None; body.nodes.len()];
-        links.iter().for_each(|it| {
-            steps[it.consumer] = Some((it.source, it.distance, it.proof.first_trip))
+        links.iter().for_each(|link| {
+            steps[link.consumer] = Some((link.source, link.distance, link.proof.first_trip))
         });
         let count = links.len();
         links.retain_mut(|link| {

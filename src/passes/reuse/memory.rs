@@ -115,7 +115,7 @@ impl<'ir> Memory<'ir> {
             .preconditions(body, earlier, load, distance)
             .ok_or("the memory may be written in between")?;
         let needs_count =
-            preconditions.checks.iter().any(|it| matches!(it, RuntimeCheck::Apart { .. }));
+            preconditions.checks.iter().any(|check| matches!(check, RuntimeCheck::Apart { .. }));
         if !self.may_copy && (preconditions.trips > 0 || !preconditions.checks.is_empty()) {
             Err("the memory may be written in between, and the loop may not be copied")
         } else if needs_count && self.max_back_edges.is_none() {
@@ -160,7 +160,7 @@ impl<'ir> Memory<'ir> {
                         .then_some(RuntimeCheck::WideStep { store: writer, bytes })?,
                 );
             } else {
-                let space = |id: Id| body.nodes[id].instruction.address().map(|it| it.ty());
+                let space = |id: Id| body.nodes[id].instruction.address().map(|value| value.ty());
                 let (stream, store) = (read.stream, writer);
                 let check = if same_step {
                     RuntimeCheck::Beside { stream, store }

@@ -115,7 +115,7 @@ fn print<'ir>(
     let (studies, _) = study_loops(host, &loops, options);
     let nests = nests.iter().map(|nest| nest.describe(&names));
     let reports: String =
-        nests.chain(studies.iter().map(|it| report::describe(it, &names))).collect();
+        nests.chain(studies.iter().map(|study| report::describe(study, &names))).collect();
     out.write(&format!("Reuse chains for {}:\n{reports}", names.function()));
     Ok(())
 }

@@ -102,7 +102,7 @@ pub fn depends_on(body: &Body<'_>, delays: &Delays, value: Id, on: Id) -> bool {
     let mut pending = vec![value];
     while let Some(id) = pending.pop() {
         if !seen.put(id.index()) {
-            let inputs = body.inputs(id).into_iter().filter_map(|it| body.id(it));
+            let inputs = body.inputs(id).into_iter().filter_map(|input| body.id(input));
             pending.extend(inputs.chain(delays[id].as_ref().map(|delay| delay.source)));
         }
     }
@@ -148,8 +148,12 @@ impl<'ir> Numbering<'_, 'ir> {
         (node.is_operation() || node.as_join().is_some() || is_call).then_some(())?;
         let inputs = body.inputs(id).into_iter().map(|it| (it, body.id(it).map(|id| self.of(id))));
         let inputs: SmallVec<[_; 4]> = inputs.collect();
-        let lead =
-            inputs.iter().filter_map(|it| it.1).filter(|it| !it.is_steady).map(|it| it.lead).max();
+        let lead = inputs
+            .iter()
+            .filter_map(|&(_, number)| number)
+            .filter(|number| !number.is_steady)
+            .map(|number| number.lead)
+            .max();
         (lead.is_some() || node.is_operation()).then_some(())?;
         let operands = inputs.into_iter().map(|(value, number)| match number {
             Some(number) => Operand::Varying(number.delayed(lead.unwrap_or(0))),

@@ -32,7 +32,7 @@ impl<'ir> Paths<'ir> {
             places.map(|(index, &it)| (it, Place { index, path: always.clone(), trunk: it }));
         let mut paths = Self(places.collect());
         let latch = blocks[blocks.len() - 1];
-        for &block in blocks.iter().filter(|&&it| !dominance.block_dominates(it, latch)) {
+        for &block in blocks.iter().filter(|&&block| !dominance.block_dominates(block, latch)) {
             let above = dominance.immediate_dominator(block).expect("the header dominates it");
             let path = if dominance.has_one_source(block) {
                 paths.of_edge(above, block)

@@ -39,12 +39,16 @@ impl Prices {
         let to_carry: IndexVec<Id, u32> = to_carry.collect();
         let phis = delays(body, memory, false);
         let to_compute = body.nodes.iter_enumerated().map(|(id, node)| {
-            let is_contiguous = |it: Access<'ir>| {
-                it.address.step.as_constant().is_some_and(|step| step.abs() <= it.bytes.into())
+            let is_contiguous = |access: Access<'ir>| {
+                access
+                    .address
+                    .step
+                    .as_constant()
+                    .is_some_and(|step| step.abs() <= access.bytes.into())
             };
             // A counter or a sum is widened without a shuffle.
             let shifts =
-                phis[id].as_ref().is_some_and(|it| !depends_on(body, &phis, it.source, id));
+                phis[id].as_ref().is_some_and(|delay| !depends_on(body, &phis, delay.source, id));
             let cost = match node.instruction.opcode() {
                 Opcode::Phi if shifts => to_carry[id],
                 Opcode::Load if lanes > 1 && memory.accesses[id].is_some_and(is_contiguous) => {
@@ -60,9 +64,9 @@ impl Prices {
         });
         let free_registers = match body.nodes.iter().any(|node| becomes_call(node.instruction)) {
             true => PRESERVED_REGISTERS,
-            false => {
-                [false, true].map(|it| target.register_count(it).saturating_sub(SCRATCH_REGISTERS))
-            }
+            false => [false, true].map(|is_vector| {
+                target.register_count(is_vector).saturating_sub(SCRATCH_REGISTERS)
+            }),
         };
         Self { lanes, to_compute: to_compute.collect(), to_carry, free_registers }
     }
@@ -70,7 +74,9 @@ impl Prices {
     /// So far each conditional block counts for half. A profile or a hint may know better.
     pub fn weigh<'ir>(&mut self, host: Host<'ir>, body: &Body<'ir>) -> &Self {
         let costs = self.to_compute.iter_mut().zip(&body.nodes);
-        for (cost, node) in costs.filter(|it| self.lanes == 1 && it.1.runs == Runs::Sometimes) {
+        for (cost, node) in
+            costs.filter(|(_, node)| self.lanes == 1 && node.runs == Runs::Sometimes)
+        {
             let share = host.frequency(node.instruction.block()) / host.frequency(body.entry.to);
             *cost = (f64::from(2 * *cost) * share.min(1.0)).round() as u32;
         }

@@ -42,12 +42,12 @@ pub struct Gate {
 impl Proof {
     /// Whether an instruction is under the source or the consumer.
     pub fn involves(&self, id: Id) -> bool {
-        self.copied().any(|it| it == id) || self.stand_ins.iter().any(|it| it.0 == id)
+        self.copied().any(|it| it == id) || self.stand_ins.iter().any(|&(source, _)| source == id)
     }
 
     /// The instructions under the consumer, of which first values are needed.
     pub fn copied(&self) -> impl Iterator<Item = Id> {
-        self.stand_ins.iter().map(|it| it.1).chain(self.forwarded.iter().map(|it| it.0))
+        self.stand_ins.iter().map(|&(_, id)| id).chain(self.forwarded.iter().map(|&(id, _, _)| id))
     }
 }
 
@@ -131,7 +131,7 @@ impl<'ir> Matcher<'_, 'ir> {
             && distance > 0
             && memory.distance(source, consumer).is_some_and(|trips| {
                 trips == i64::from(distance)
-                    || memory.accesses[source].is_some_and(|it| it.is_fixed())
+                    || memory.accesses[source].is_some_and(|access| access.is_fixed())
             });
         let delay = delays[consumer].as_ref().filter(|delay| delay.trips <= distance);
 
@@ -197,12 +197,12 @@ impl<'ir> Matcher<'_, 'ir> {
             let mut alike =
                 ours.conditions.iter().filter(|it| it.is_true == is_true).map(|own| own.value);
             let Some(source) = body.id(condition) else {
-                alike.find(|&it| it == condition).ok_or(SKIPPED)?;
+                alike.find(|&value| value == condition).ok_or(SKIPPED)?;
                 continue;
             };
             let consumer = alike
-                .filter_map(|it| body.id(it))
-                .find(|&it| self.seems_to_repeat(it, source, lag));
+                .filter_map(|value| body.id(value))
+                .find(|&id| self.seems_to_repeat(id, source, lag));
             self.proof.gates.push(Gate {
                 consumer: consumer.ok_or(SKIPPED)?,
                 source,
@@ -234,6 +234,6 @@ fn cannot_trap_first<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, id: Id) -> boo
         memory.distance(other, id) == Some(0)
             && body.nodes[other].instruction.is_same_operation(node.instruction)
     };
-    let mut always = body.nodes.indices().filter(|&it| body.nodes[it].runs == Runs::Always);
+    let mut always = body.nodes.indices().filter(|&index| body.nodes[index].runs == Runs::Always);
     node.runs == Runs::Always || node.is_plain_load() && always.any(is_twin)
 }

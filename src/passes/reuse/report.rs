@@ -40,7 +40,7 @@ pub fn missed(study: &Study<'_>) -> Option<(Id, String)> {
     let price = |id: Id| study.prices.to_compute[id];
     let is_address = |id: Id| study.body.nodes[id].instruction.opcode() == Opcode::GetElementPtr;
     let left =
-        Vec::from_iter(unchosen.chain(blocked).filter(|it| is_left(it.0) && !is_address(it.0)));
+        Vec::from_iter(unchosen.chain(blocked).filter(|&(id, _)| is_left(id) && !is_address(id)));
 
     let &(id, why) = left.iter().max_by_key(|&&(id, why)| (price(id), why.is_some(), id))?;
     let why = why.unwrap_or(&refusal);
@@ -57,8 +57,11 @@ fn what(study: &Study<'_>, id: Id) -> String {
     let callee = instruction
         .operands()
         .last()
-        .filter(|it| instruction.opcode() == Opcode::Call && !it.is_local());
-    callee.map_or_else(|| instruction.mnemonic(), |it| String::from_utf8_lossy(&it.name()).into())
+        .filter(|value| instruction.opcode() == Opcode::Call && !value.is_local());
+    callee.map_or_else(
+        || instruction.mnemonic(),
+        |value| String::from_utf8_lossy(&value.name()).into(),
+    )
 }
 
 fn costs(study: &Study<'_>) -> String {
@@ -82,7 +85,8 @@ pub fn describe<'ir>(study: &Study<'ir>, names: &Names<'ir>) -> String {
 
     let phis = delays(body, &study.memory, false);
     for start in phis.indices() {
-        let chain = std::iter::successors(Some(start), |&id| phis[id].as_ref().map(|it| it.source));
+        let chain =
+            std::iter::successors(Some(start), |&id| phis[id].as_ref().map(|delay| delay.source));
         let chain: Vec<_> = chain.take(phis.len() + 1).collect();
         if let [_, .., end] = chain[..]
             && body.nodes[end].carried.is_none()
@@ -92,7 +96,7 @@ pub fn describe<'ir>(study: &Study<'ir>, names: &Names<'ir>) -> String {
         }
     }
     for link in &study.links {
-        let is_stored = link.proof.forwarded.iter().any(|it| it.0 == link.consumer);
+        let is_stored = link.proof.forwarded.iter().any(|&(id, _, _)| id == link.consumer);
         let how = if is_stored { "reloads the stored" } else { "repeats" };
         let carried = if study.carries(link.consumer) { ": carried" } else { "" };
         lines.push(format!(

@@ -32,9 +32,9 @@ pub fn apply<'ir>(host: Host<'ir>, studies: &[Study<'ir>], is_checked: bool) -> 
             );
             continue;
         }
-        histories
-            .iter()
-            .for_each(|it| study.body.value(it.consumer).replace_uses_with(it.oldest()));
+        histories.iter().for_each(|history| {
+            study.body.value(history.consumer).replace_uses_with(history.oldest())
+        });
         hoisting::prepare_for_vectors(study, &histories);
         touched.extend(new_blocks);
         touched.push(study.body.entry.from);
@@ -99,14 +99,14 @@ fn carry_after_warm_up<'ir>(
     };
     let tests = Vec::from_iter(BTreeMap::from_iter(watched).into_iter().map(test));
     let all_pass = tests.iter().fold(yes, |all, it| builder.plain(Binary::And, all, it.1));
-    let sources = BTreeSet::from_iter(histories.iter().map(|it| it.source));
+    let sources = BTreeSet::from_iter(histories.iter().map(|history| history.source));
     let sources = sources.into_iter().map(|id| (id, body.value(id), body.value(id).ty().poison()));
     fill_gaps(body, sources.chain(tests.iter().map(|&(id, test)| (id, test, yes))));
 
     let copy = warm_up::insert(body, preheader, trips, all_pass.as_instruction());
     // A call that is carried itself was tested on an earlier trip.
     for (_, test) in
-        tests.iter().filter(|&&(id, _)| study.chosen_calls().any(|it| it.consumer == id))
+        tests.iter().filter(|&&(id, _)| study.chosen_calls().any(|call| call.consumer == id))
     {
         test.replace_uses_with(yes);
     }
@@ -116,12 +116,12 @@ fn carry_after_warm_up<'ir>(
 /// Lets values reach the latch from where a node stands, with a default for the trips that skip it.
 fn fill_gaps<'ir>(body: &Body<'ir>, values: impl Iterator<Item = (Id, Value<'ir>, Value<'ir>)>) {
     let mut repair = None;
-    for (_, value, default) in values.filter(|it| body.nodes[it.0].runs == Runs::Sometimes) {
+    for (_, value, default) in values.filter(|&(id, _, _)| body.nodes[id].runs == Runs::Sometimes) {
         let repair = repair.get_or_insert_with(Repair::of_copies);
         let variable = repair.add_variable(value);
         repair.define_at_end(variable, body.entry.to, default);
     }
-    repair.map(|it| it.apply(&Dominance::new(body.latch.function())));
+    repair.map(|repair| repair.apply(&Dominance::new(body.latch.function())));
 }
 
 /// A value may stand in for one that itself stands in for a third, so this runs until nothing is left.

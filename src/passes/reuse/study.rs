@@ -123,8 +123,9 @@ fn study_body<'ir>(host: Host<'ir>, body: Body<'ir>, options: Options) -> Study<
     let may_be_vectorised = lanes > 1 || options.force;
     let scalar = Prices::new(host, &body, &memory, 1);
     let vector = (lanes > 1).then(|| Prices::new(host, &body, &memory, lanes));
-    let mut prices =
-        vector.filter(|it| options.force || it.total() < lanes * scalar.total()).unwrap_or(scalar);
+    let mut prices = vector
+        .filter(|prices| options.force || prices.total() < lanes * scalar.total())
+        .unwrap_or(scalar);
 
     // Forwarding a store would put a recurrence in the way of the vectoriser.
     let delays = numbering::delays(&body, &memory, lanes == 1 || options.force);

@@ -27,7 +27,9 @@ pub fn insert<'ir>(
 ) -> Vec<Block<'ir>> {
     let connect = |copies: &BlockCopies<'ir>| {
         let mut twins = body.latch.instructions().zip(copies[&body.latch].instructions());
-        let is_copy_clean = twins.find(|it| Some(it.0) == is_clean).map(|it| it.1.value());
+        let is_copy_clean = twins
+            .find(|&(instruction, _)| Some(instruction) == is_clean)
+            .map(|(_, instruction)| instruction.value());
         let (header, copy) = (body.entry.to, copies[&body.entry.to]);
         let phis = Vec::from_iter(header.phis().zip(copy.phis()));
 
@@ -111,7 +113,7 @@ pub fn test_for_success<'ir>(
         Errors::UnderflowOffZero => {
             let is_ordinary = is(FloatTest::Ordinary, builder.magnitude(result));
             let [a, b] =
-                [builder.freeze(call.operand(0)), result].map(|it| is(FloatTest::Zero, it));
+                [builder.freeze(call.operand(0)), result].map(|value| is(FloatTest::Zero, value));
             builder.plain(Binary::Or, is_ordinary, builder.plain(Binary::And, a, b))
         }
     }

@@ -148,10 +148,12 @@ fn few_trips<'ir>(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, id: Loop) -> Optio
 fn work_on_loads<'ir>(host: Host<'ir>, blocks: &[Block<'ir>]) -> u32 {
     let (mut derived, mut work) = (FxHashSet::default(), 0);
     for instruction in blocks.iter().flat_map(|block| block.instructions()) {
-        let mut varying = instruction.operands().filter_map(|it| it.as_instruction());
+        let mut varying = instruction.operands().filter_map(|operand| operand.as_instruction());
         let is_derived = !instruction.ty().is_void()
-            && instruction.operands().any(|it| derived.contains(&it))
-            && varying.all(|it| derived.contains(&it.value()) || !blocks.contains(&it.block()));
+            && instruction.operands().any(|operand| derived.contains(&operand))
+            && varying.all(|instruction| {
+                derived.contains(&instruction.value()) || !blocks.contains(&instruction.block())
+            });
         if is_derived {
             work += cost::time(host, instruction, 1);
         }

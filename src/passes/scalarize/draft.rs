@@ -130,11 +130,11 @@ impl<'a, 'ir> Draft<'a, 'ir> {
                 self.assemble(ty, &sources, member)
             }
             _ => {
-                let operand = |it: Value<'ir>| {
-                    if it.ty().lanes() > 0 {
-                        self.piece(it, first, member)
+                let operand = |value: Value<'ir>| {
+                    if value.ty().lanes() > 0 {
+                        self.piece(value, first, member)
                     } else {
-                        self.resolve(it)
+                        self.resolve(value)
                     }
                 };
                 let operands: Vec<_> = member.operands().map(operand).collect();
@@ -208,9 +208,12 @@ impl<'a, 'ir> Draft<'a, 'ir> {
             return first;
         }
         let mut fragments =
-            lanes.iter().flatten().map(|&(fragment, _)| fragment).filter(|&it| it != first);
+            lanes.iter().flatten().map(|&(fragment, _)| fragment).filter(|&value| value != first);
         let second = fragments.next().unwrap_or(first.ty().poison());
-        if first.ty().lanes() > 0 && second.ty() == first.ty() && fragments.all(|it| it == second) {
+        if first.ty().lanes() > 0
+            && second.ty() == first.ty()
+            && fragments.all(|value| value == second)
+        {
             let index = |(fragment, lane): Lane<'ir>| {
                 lane + u32::from(fragment != first) * first.ty().lanes()
             };
@@ -236,7 +239,9 @@ impl<'a, 'ir> Draft<'a, 'ir> {
 
     /// Leaves the function as it was.
     pub fn discard(self) {
-        self.created.iter().for_each(|it| it.replace_uses_with(it.ty().poison()));
+        self.created
+            .iter()
+            .for_each(|instruction| instruction.replace_uses_with(instruction.ty().poison()));
         self.created.into_iter().rev().for_each(Instruction::erase);
     }
 
@@ -253,8 +258,8 @@ impl<'a, 'ir> Draft<'a, 'ir> {
         self.web
             .members
             .iter()
-            .filter(|it| it.ty().lanes() > 0)
-            .for_each(|it| self.split_records(function, it.value()));
+            .filter(|member| member.ty().lanes() > 0)
+            .for_each(|instruction| self.split_records(function, instruction.value()));
         for ((_, uses), &whole) in self.web.whole_uses.iter().zip(&self.wholes) {
             uses.iter().for_each(|operand| operand.set(whole));
         }
@@ -271,7 +276,7 @@ impl<'a, 'ir> Draft<'a, 'ir> {
         for record in vector
             .debug_users()
             .into_iter()
-            .filter(|it| it.plain_operand().is_some() && bits.is_multiple_of(8))
+            .filter(|user| user.plain_operand().is_some() && bits.is_multiple_of(8))
         {
             for first in (0..vector.ty().lanes()).step_by(self.width as usize).rev() {
                 if let Some(&fragment) = self.pieces.get(&(vector, first, self.width, None)) {

@@ -23,7 +23,8 @@ pub fn widen<'ir>(
         .iter()
         .filter(|phi| phi.ty() == phi.ty().with_lane_bits(1) && !target.is_legal(phi.ty()))
     {
-        let members = connected(dominance, phi, &mut seen, |it| combines(it, phi.ty()));
+        let members =
+            connected(dominance, phi, &mut seen, |instruction| combines(instruction, phi.ty()));
         let wide = partner_type(function, &members).filter(|&wide| target.is_legal(wide));
         groups.extend(wide.filter(|_| has_room(&members)).map(|wide| (members, wide)));
     }
@@ -58,9 +59,9 @@ fn partner_type<'ir>(function: Function<'ir>, members: &[Instruction<'ir>]) -> O
     let mask = members.first()?.ty();
     let operands = members.iter().flat_map(|it| it.operands()).filter_map(Value::as_instruction);
     let compared = operands
-        .filter(|it| matches!(it.opcode(), Opcode::ICmp | Opcode::FCmp))
-        .map(|it| it.operand(0).ty());
-    let users = members.iter().flat_map(|it| it.uses()).map(Use::user);
+        .filter(|operand| matches!(operand.opcode(), Opcode::ICmp | Opcode::FCmp))
+        .map(|instruction| instruction.operand(0).ty());
+    let users = members.iter().flat_map(|member| member.uses()).map(Use::user);
     let selected =
         users.filter(|it| matches!(it.opcode(), Opcode::Select | Opcode::SExt)).map(|it| it.ty());
     let mut widths =
@@ -73,11 +74,11 @@ fn partner_type<'ir>(function: Function<'ir>, members: &[Instruction<'ir>]) -> O
 
 fn has_room(members: &[Instruction<'_>]) -> bool {
     let operands = members.iter().flat_map(|it| it.operands()).filter_map(Value::as_instruction);
-    let mut users = members.iter().flat_map(|it| it.uses()).map(Use::user);
+    let mut users = members.iter().flat_map(|member| member.uses()).map(Use::user);
     operands
         .chain(members.iter().copied())
-        .all(|it| it.next().is_some() && !it.block().is_catchswitch())
-        && users.all(|it| it.block().exception_pad() != Some(it))
+        .all(|instruction| instruction.next().is_some() && !instruction.block().is_catchswitch())
+        && users.all(|user| user.block().exception_pad() != Some(user))
 }
 
 /// Returns the users that have been replaced too.
@@ -133,8 +134,8 @@ fn rewrite<'ir>(
     let mut replaced = Vec::new();
     for member in members {
         let mask = widened[&member.value()];
-        let is_outside = |it: &Use<'ir>| {
-            !is_member.contains(&it.user()) && dominance.is_reachable(it.user().block())
+        let is_outside = |operand: &Use<'ir>| {
+            !is_member.contains(&operand.user()) && dominance.is_reachable(operand.user().block())
         };
         for operand in Vec::from_iter(member.uses().filter(is_outside)) {
             let (user, builder) = (operand.user(), Builder { before: operand.user() });

@@ -109,9 +109,11 @@ fn clean_up<'ir>(
 ) {
     let phis: Vec<_> =
         created.extract_if(.., |it| it.as_phi().is_some()).filter_map(|it| it.as_phi()).collect();
-    for &new in created.iter().filter(|it| it.is_pure()) {
+    for &new in created.iter().filter(|instruction| instruction.is_pure()) {
         let simpler = new.simplify_with(&Vec::from_iter(new.operands()), new);
-        simpler.filter(|&it| it != new.value()).inspect(|&it| new.replace_uses_with(it));
+        simpler
+            .filter(|&value| value != new.value())
+            .inspect(|&value| new.replace_uses_with(value));
     }
     let mut seen = FxHashSet::default();
     let blocks: Vec<_> = phis.iter().map(|phi| phi.block()).filter(|&it| seen.insert(it)).collect();

@@ -68,11 +68,11 @@ pub fn connected<'ir>(
         next += 1;
         let neighbours =
             vector_operands(member).filter_map(Value::as_instruction).chain(users(member));
-        members.extend(
-            neighbours.filter(|&it| {
-                is_member(it) && dominance.is_reachable(it.block()) && seen.insert(it)
-            }),
-        );
+        members.extend(neighbours.filter(|&instruction| {
+            is_member(instruction)
+                && dominance.is_reachable(instruction.block())
+                && seen.insert(instruction)
+        }));
     }
     members.sort_by(|&a, &b| {
         let in_block = || b.comes_before(a).cmp(&a.comes_before(b));
@@ -84,7 +84,7 @@ pub fn connected<'ir>(
 impl<'a, 'ir> Web<'a, 'ir> {
     pub fn find_all(dominance: &'a Dominance<'ir>, loops: &Loops, phis: &[Phi<'ir>]) -> Vec<Self> {
         let mut seen = FxHashSet::default();
-        let is_member = |it| Kind::of(it).is_some();
+        let is_member = |instruction| Kind::of(instruction).is_some();
         let groups = phis.iter().map(|&phi| connected(dominance, phi, &mut seen, is_member));
         groups.filter(|it| !it.is_empty()).map(|it| Self::new(dominance, loops, it)).collect()
     }
@@ -146,9 +146,11 @@ impl<'a, 'ir> Web<'a, 'ir> {
         loops: &Loops,
     ) -> Vec<(Instruction<'ir>, Vec<Use<'ir>>)> {
         let depth = |block: Block<'ir>| {
-            loops.innermost(self.dominance.cfg().node(block)).map_or(0, |it| loops.depth(it))
+            loops.innermost(self.dominance.cfg().node(block)).map_or(0, |id| loops.depth(id))
         };
-        let uses = member.uses().filter(|it| member.ty().lanes() > 0 && self.is_outside(it.user()));
+        let uses = member
+            .uses()
+            .filter(|operand| member.ty().lanes() > 0 && self.is_outside(operand.user()));
         let place = |operand: Use<'ir>| {
             let user = operand.user();
             let is_deeper = depth(user.block()) > depth(member.block());
@@ -168,8 +170,8 @@ impl<'a, 'ir> Web<'a, 'ir> {
     }
 
     fn has_too_many_lanes(&self) -> bool {
-        let is_long = |it: Value<'ir>| it.ty().lanes() > MAX_LANES;
-        self.members.iter().any(|&it| is_long(it.value()) || it.operands().any(is_long))
+        let is_long = |value: Value<'ir>| value.ty().lanes() > MAX_LANES;
+        self.members.iter().any(|&member| is_long(member.value()) || member.operands().any(is_long))
     }
 
     pub fn obstacle(&self) -> Option<&'static str> {
@@ -177,7 +179,7 @@ impl<'a, 'ir> Web<'a, 'ir> {
             let result = operand.value().as_instruction().filter(|it| it.next().is_none());
             let from = Edge::of_use(operand)
                 .map(|edge| edge.from)
-                .filter(|&it| self.dominance.is_reachable(it));
+                .filter(|&block| self.dominance.is_reachable(block));
             result
                 .zip(from)
                 .is_some_and(|(result, from)| from == result.block() || from.is_catchswitch())

@@ -79,7 +79,7 @@ fn check<'ir>(
             is_taken && dominance.is_branch(edge.from) && has_room(dominance, edge)
         });
         if let Some(Edge { from, to }) = find_fault(value, &live) {
-            let [value, from, to] = [value, from.value(), to.value()].map(|it| names.of(it));
+            let [value, from, to] = [value, from.value(), to.value()].map(|value| names.of(value));
             return Err(format!("not in {form}: {value} has no sigma from {from} to {to}"));
         }
     }

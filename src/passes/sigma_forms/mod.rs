@@ -132,10 +132,12 @@ fn keep_above_uses<'ir>(
 ) {
     let (cfg, tree) = (dominance.cfg(), dominance.tree());
     let find_uses = |value: Value<'ir>| {
-        let uses =
-            value.uses().filter(|it| copies.original(it.user().value()) == it.user().value());
-        let uses = uses
-            .map(|it| (dominance.rank(it.block()), Edge::of_use(it).map(|edge| cfg.node(edge.to))));
+        let uses = value
+            .uses()
+            .filter(|operand| copies.original(operand.user().value()) == operand.user().value());
+        let uses = uses.map(|operand| {
+            (dominance.rank(operand.block()), Edge::of_use(operand).map(|edge| cfg.node(edge.to)))
+        });
         BTreeSet::from_iter(uses)
     };
     let mut all_uses = FxHashMap::default();
@@ -146,8 +148,8 @@ fn keep_above_uses<'ir>(
             dominance.has_one_source(edge.to) || dominance.edge_dominates(edge, edge.to);
         uses.contains(&(dominance.rank(edge.from), Some(cfg.node(edge.to))))
             || is_only_way_in
-                && below.is_some_and(|it| {
-                    uses.range((Some(it.start), None)..(Some(it.end), None)).next().is_some()
+                && below.is_some_and(|range| {
+                    uses.range((Some(range.start), None)..(Some(range.end), None)).next().is_some()
                 })
     });
 }
@@ -161,7 +163,8 @@ fn separated_values<'ir>(function: Function<'ir>, dominance: &Dominance<'ir>) ->
             Some(normal) => Place::On(cfg.node(normal.from), cfg.node(normal.to)),
             None => Place::In(dominance.node_of_definition(value)),
         };
-        let mut uses: Vec<_> = value.uses().map(|it| dominance.place_of_use(it)).collect();
+        let mut uses: Vec<_> =
+            value.uses().map(|operand| dominance.place_of_use(operand)).collect();
         // A sigma of an invoke's result would seem to read it before it exists.
         uses.retain(|&place| place != Place::In(dominance.node_of_definition(value)));
         let edge = |(from, to): (Node, Node)| Edge { from: cfg.block(from), to: cfg.block(to) };
@@ -180,7 +183,7 @@ fn keep_with_room<'ir>(
     let names = host.names(function);
     for (value, edge) in wanted.extract_if(.., |(_, edge)| !sigmas::has_room(dominance, *edge)) {
         if host.wants_remarks(function) {
-            let [value, to] = [value, edge.to.value()].map(|it| names.of(it));
+            let [value, to] = [value, edge.to.value()].map(|value| names.of(value));
             let message = format!("{value} gets no sigma: the edge to {to} cannot be split");
             host.remark(Remark::missed("NoSigma", edge.from.terminator(), message));
         }
@@ -197,7 +200,7 @@ fn keep_live<'ir>(dominance: &Dominance<'ir>, wanted: Wanted<'ir>) -> Wanted<'ir
     let split = |&(value, edge): &(Value<'ir>, Edge<'ir>)| {
         let variable = *variables.entry(value).or_insert_with(|| {
             let variable = definitions.push(dominance.node_of_definition(value));
-            uses.extend(value.uses().map(|it| (variable, dominance.place_of_use(it))));
+            uses.extend(value.uses().map(|operand| (variable, dominance.place_of_use(operand))));
             variable
         });
         Split { variable, from: dominance.cfg().node(edge.from), to: dominance.cfg().node(edge.to) }

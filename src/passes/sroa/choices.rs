@@ -95,13 +95,13 @@ pub fn unfold<'ir>(
             Changed::Instructions
         });
     }
-    allocas.retain(|it| planner.freed.contains(it));
+    allocas.retain(|alloca| planner.freed.contains(alloca));
     (allocas, changed)
 }
 
 impl<'ir> Planner<'_, 'ir> {
     fn local(&self, leaf: Value<'ir>) -> Option<Local<'ir>> {
-        self.locals.at(leaf).filter(|it| self.freed.contains(&it.alloca))
+        self.locals.at(leaf).filter(|local| self.freed.contains(&local.alloca))
     }
 
     /// If there is no way, its allocas are no longer freed.
@@ -112,11 +112,11 @@ impl<'ir> Planner<'_, 'ir> {
             web.leaves.iter().rev().filter_map(|&it| self.local(it)).filter(|&it| seen.insert(it)),
         );
         let has_other =
-            web.leaves.iter().any(|&it| self.local(it).is_none() && !it.is_undef_or_poison());
+            web.leaves.iter().any(|&leaf| self.local(leaf).is_none() && !leaf.is_undef_or_poison());
         let further = web.accesses.len() * targets.len().saturating_sub(2);
         let way = self.find_way(web, &targets, has_other);
         let Some(way) = way.filter(|&way| way == Way::Hoist || further <= self.budget) else {
-            targets.iter().for_each(|it| _ = self.freed.remove(&it.alloca));
+            targets.iter().for_each(|target| _ = self.freed.remove(&target.alloca));
             return None;
         };
         self.budget -= if way == Way::Hoist { 0 } else { further };
@@ -125,28 +125,28 @@ impl<'ir> Planner<'_, 'ir> {
 
     fn find_way(&self, web: &Web<'ir>, targets: &[Local<'ir>], has_other: bool) -> Option<Way> {
         let (first, last) = (
-            web.accesses.iter().min_by_key(|it| it.offset),
-            web.accesses.iter().max_by_key(|it| it.offset + i64::from(it.bytes)),
+            web.accesses.iter().min_by_key(|access| access.offset),
+            web.accesses.iter().max_by_key(|access| access.offset + i64::from(access.bytes)),
         );
-        let is_fit = |it: &Local<'ir>| {
-            first.into_iter().chain(last).all(|access| it.holds(access))
-                && (!self.is_watched || self.locals.is_regular(it.alloca))
+        let is_fit = |local: &Local<'ir>| {
+            first.into_iter().chain(last).all(|access| local.holds(access))
+                && (!self.is_watched || self.locals.is_regular(local.alloca))
         };
         (web.is_plain && !targets.is_empty() && targets.iter().all(is_fit)).then_some(())?;
         if self.can_hoist(web) {
             return Some(Way::Hoist);
         }
         (targets.len() <= MAX_TARGETS).then_some(())?;
-        let is_selected = |it: &Local<'ir>| web.only_loads() || self.locals.is_regular(it.alloca);
+        let is_selected =
+            |local: &Local<'ir>| web.only_loads() || self.locals.is_regular(local.alloca);
         if !has_other && targets.iter().all(is_selected) {
             return Some(Way::Select);
         }
         if let [select] = web.nodes[..]
             && select.opcode() == Opcode::Select
-            && web
-                .accesses
-                .iter()
-                .all(|it| web.leaves.iter().all(|&leaf| self.can_load(leaf, it, it.instruction)))
+            && web.accesses.iter().all(|access| {
+                web.leaves.iter().all(|&leaf| self.can_load(leaf, access, access.instruction))
+            })
         {
             return Some(Way::Select);
         }
@@ -173,18 +173,20 @@ impl<'ir> Planner<'_, 'ir> {
         let Some(phi) = web.nodes[0].as_phi().filter(|_| web.nodes.len() == 1) else {
             return false;
         };
-        let is_harmless = |it: &Instruction<'ir>| {
-            let effects = it.effects();
+        let is_harmless = |instruction: &Instruction<'ir>| {
+            let effects = instruction.effects();
             !effects.may_write && !effects.may_stop
         };
-        let body = std::iter::successors(phi.block().first_insertion_point(), |it| it.next());
+        let body = std::iter::successors(phi.block().first_insertion_point(), |instruction| {
+            instruction.next()
+        });
         let early = FxHashSet::from_iter(body.take(MAX_HOISTED_PAST).take_while(is_harmless));
         let has_room = |(leaf, from): (Value<'ir>, Block<'ir>)| {
             let end = from.terminator();
             leaf != phi.value()
                 && matches!(end.opcode(), Opcode::Br | Opcode::Switch)
                 && (from.successors().len() == 1
-                    || web.accesses.iter().all(|it| self.can_load(leaf, it, end)))
+                    || web.accesses.iter().all(|access| self.can_load(leaf, access, end)))
         };
         web.only_loads()
             && web.accesses.iter().all(|it| it.offset >= 0 && early.contains(&it.instruction))
@@ -242,7 +244,7 @@ impl<'ir> Planner<'_, 'ir> {
         let (tags, options) =
             (self.tag(web, targets, has_other), targets.len() + usize::from(has_other));
         let branches = way == Way::Branch;
-        let other = web.nodes[0].operands().skip(1).find(|&it| self.local(it).is_none());
+        let other = web.nodes[0].operands().skip(1).find(|&operand| self.local(operand).is_none());
         for access in web.accesses.iter().rev() {
             let (old, builder) = (access.instruction, Builder { before: access.instruction });
             let goes_to = |index: usize| match tags[&access.node.value()] {
@@ -275,7 +277,7 @@ impl<'ir> Planner<'_, 'ir> {
                 .map(|(address, alignment)| builder.load(old.ty(), address, alignment).value());
             let speculated = other
                 .filter(|_| has_other && !branches)
-                .map(|it| self.load(it, access, builder, false));
+                .map(|value| self.load(value, access, builder, false));
             let choices = loads.chain(speculated).enumerate();
             let (_, value) = choices
                 .reduce(|(_, rest), (index, own)| {
@@ -294,8 +296,8 @@ impl<'ir> Planner<'_, 'ir> {
         for operand in web
             .nodes
             .iter()
-            .flat_map(|it| it.operand_uses())
-            .filter(|it| self.local(it.value()).is_some())
+            .flat_map(|instruction| instruction.operand_uses())
+            .filter(|operand| self.local(operand.value()).is_some())
         {
             operand.set(operand.value().ty().poison());
         }
@@ -330,7 +332,7 @@ impl<'ir> Planner<'_, 'ir> {
             };
             tags.insert(node.value(), tag);
         }
-        for phi in web.nodes.iter().filter_map(|it| it.as_phi()) {
+        for phi in web.nodes.iter().filter_map(|instruction| instruction.as_phi()) {
             let tag = tags[&phi.value()].as_phi().expect("it was made above");
             phi.incoming().for_each(|(input, from)| tag.add_incoming(tag_of(&tags, input), from));
         }

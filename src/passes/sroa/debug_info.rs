@@ -31,7 +31,7 @@ pub fn describe<'ir>(rewrite: &Rewrite<'_, 'ir>, accesses: &Accesses) {
     describe_remainders(&debug_variables, stack, slices, memory);
     stale.into_iter().for_each(Record::erase);
 
-    for (id, access) in accesses.iter_enumerated().filter(|it| it.1.is_write) {
+    for (id, access) in accesses.iter_enumerated().filter(|&(_, access)| access.is_write) {
         let (slice, event) = (&slices[access.variable], event_of(id));
         for debug_variable in debug_variables[slice.slot].iter().filter(|_| !event.is_marker()) {
             show(values, debug_variable.placement, slice, rewrite.pieces(id), |binding, value| {
@@ -63,7 +63,7 @@ fn find_debug_variables<'ir>(
     stack: &Stack<'ir>,
 ) -> (Lists<SlotId, DebugVariable<'ir>>, Vec<Record<'ir>>) {
     let (mut debug_variables, mut stale, mut assignments) = (Vec::new(), Vec::new(), Vec::new());
-    for address in stack.addresses.iter().filter(|it| stack.slots[it.slot].is_active) {
+    for address in stack.addresses.iter().filter(|address| stack.slots[address.slot].is_active) {
         let (pointer, first) = (address.instruction, debug_variables.len());
         let mut linked = None;
         for record in pointer.debug_users() {
@@ -96,9 +96,9 @@ fn find_debug_variables<'ir>(
     let debug_variables = Lists::grouped(stack.slots.len(), debug_variables.iter().copied());
     if !assignments.is_empty() {
         // One whose store was deleted earlier is all that tells of that value.
-        let writes = stack.events.iter().filter(|it| it.to.is_some());
+        let writes = stack.events.iter().filter(|event| event.to.is_some());
         let linked =
-            FxHashSet::from_iter(writes.flat_map(|it| it.instruction.assignment_markers()));
+            FxHashSet::from_iter(writes.flat_map(|event| event.instruction.assignment_markers()));
         for (slot, record) in assignments {
             match linked.contains(&record) && !debug_variables[slot].is_empty() {
                 true => stale.push(record),
@@ -125,10 +125,10 @@ fn describe_remainders<'ir>(
     slices: &Slices<'ir>,
     memory: &Memory<'ir>,
 ) {
-    let stays = |it: &Slice<'ir>| matches!(it.home, Home::Memory(_));
+    let stays = |slice: &Slice<'ir>| matches!(slice.home, Home::Memory(_));
     let house = |own: &[Slice<'ir>], write: Option<(&Event<'ir>, Place)>| {
         let Some(Remainder { alloca, start }) =
-            own.first().and_then(|it| memory.remainder(it.slot))
+            own.first().and_then(|slice| memory.remainder(slice.slot))
         else {
             return;
         };
@@ -163,7 +163,7 @@ fn describe_remainders<'ir>(
     }
     slices.raw.chunk_by(|a, b| a.slot == b.slot).for_each(|own| house(own, None));
     for (event, to) in
-        stack.events.iter().filter(|it| !it.is_marker()).filter_map(|it| Some((it, it.to?)))
+        stack.events.iter().filter(|event| !event.is_marker()).filter_map(|it| Some((it, it.to?)))
     {
         house(&slices.raw[to.slices.0.index()..to.slices.1.index()], Some((event, to)));
     }
@@ -185,11 +185,14 @@ fn show<'ir>(
             || is_uniform && placement.bits <= values.function.allocation_bits(ty))
     {
         let only =
-            pieces.first().filter(|it| it.length == size).and_then(|&it| values.existing(it));
+            pieces.first().filter(|it| it.length == size).and_then(|&piece| values.existing(piece));
         let is_all = |&(value, _): &(Value<'ir>, u32)| {
             value.ty() == ty || module.form(value.ty()).bytes == size
         };
-        return insert(placement.binding, only.filter(is_all).map_or(ty.poison(), |it| it.0));
+        return insert(
+            placement.binding,
+            only.filter(is_all).map_or(ty.poison(), |(value, _)| value),
+        );
     }
     let Some((offset, bits)) = bits_in(placement, slice.start, slice.end) else { return };
     let start = (placement.offset + (offset / 8) as i64) as u32 - slice.start;
@@ -197,7 +200,8 @@ fn show<'ir>(
     for piece in window(pieces, (start, start + bits.div_ceil(8) as u32), 0) {
         let whole =
             pieces.iter().find(|it| it.at <= start + piece.at && start + piece.at < it.end());
-        let Some((whole, (value, from))) = whole.and_then(|&it| Some((it, values.existing(it)?)))
+        let Some((whole, (value, from))) =
+            whole.and_then(|&piece| Some((piece, values.existing(piece)?)))
         else {
             continue;
         };

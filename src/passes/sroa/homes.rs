@@ -14,7 +14,7 @@ pub fn settle<'ir>(function: Function<'ir>, stack: &mut Stack<'ir>, slices: &mut
     pin(stack, slices);
     let flow = Flow::new(stack, slices, |slice| slice.home == Home::Nowhere);
     let mut is_trimmed = index_vec![false; stack.slots.len()];
-    if slices.iter().any(|it| it.home == Home::Nowhere) {
+    if slices.iter().any(|slice| slice.home == Home::Nowhere) {
         let is_kept = |&id: &Variable| slices[id].home != Home::Nowhere;
         let kept = Vec::from_iter(flow.linked.iter().copied().filter(is_kept));
         let has_data = flood(&[&flow.forward], [&kept[..], &flow.sources].concat());
@@ -66,13 +66,13 @@ fn fray<'ir>(function: Function<'ir>, stack: &Stack<'ir>, slices: &mut Slices<'i
 fn pin(stack: &mut Stack<'_>, slices: &mut Slices<'_>) {
     for event in &mut stack.events {
         let reaches_memory = event.action == Action::Copy && event.places().count() == 1;
-        if reaches_memory && event.places().any(|it| it.slices().len() > MAX_PARTS) {
+        if reaches_memory && event.places().any(|place| place.slices().len() > MAX_PARTS) {
             event.pin = event.pin.or(Some(Pin::TooManyParts));
         }
         if let Some(pin) = event.pin {
             event
                 .places()
-                .flat_map(|it| it.slices())
+                .flat_map(|place| place.slices())
                 .for_each(|id| slices[id].home = Home::Memory(pin));
         }
     }
@@ -98,7 +98,7 @@ impl Flow {
         let (mut edges, mut sources, mut sinks) = (Vec::new(), Vec::new(), Vec::new());
         let is_open = |id: &Variable| is_wanted(&slices[*id]);
         for event in
-            stack.events.iter().filter(|it| matches!(it.action, Action::Copy | Action::Fill))
+            stack.events.iter().filter(|event| matches!(event.action, Action::Copy | Action::Fill))
         {
             match (event.from, event.to) {
                 (Some(from), Some(to)) => {
@@ -109,7 +109,7 @@ impl Flow {
                             edges.extend(
                                 (is_open(&source) || is_open(&target)).then_some((source, target)),
                             );
-                            targets.next_if(|&it| slices[it].end <= end);
+                            targets.next_if(|&variable| slices[variable].end <= end);
                             if slices[target].end >= end {
                                 break;
                             }
@@ -117,7 +117,9 @@ impl Flow {
                     }
                 }
                 (Some(from), None) => sinks.extend(from.slices().filter(is_open)),
-                (None, to) => sources.extend(to.iter().flat_map(|it| it.slices()).filter(is_open)),
+                (None, to) => {
+                    sources.extend(to.iter().flat_map(|place| place.slices()).filter(is_open))
+                }
             }
         }
         Self {
@@ -135,7 +137,7 @@ fn flood(edges: &[&Lists<Variable, Variable>], mut pending: Vec<Variable>) -> Fi
     let mut reached = FixedBitSet::with_capacity(edges[0].len());
     while let Some(id) = pending.pop() {
         if !reached.put(id.index()) {
-            pending.extend(edges.iter().flat_map(|it| &it[id]));
+            pending.extend(edges.iter().flat_map(|lists| &lists[id]));
         }
     }
     reached
@@ -158,11 +160,13 @@ fn place_copied<'ir>(
     };
     let mut types: IndexVec<Variable, Option<(Type<'ir>, Class)>> = index_vec![None; slices.len()];
     live.iter().for_each(|&id| types[id] = declared(&slices[id]));
-    let is_pointer = |it: Option<(Type<'ir>, Class)>| it.is_some_and(|it| it.1 >= Class::Pointer);
+    let is_pointer =
+        |it: Option<(Type<'ir>, Class)>| it.is_some_and(|(_, class)| class >= Class::Pointer);
     let mut pending = Vec::from_iter(live.iter().copied().filter(|&id| is_pointer(types[id])));
     while let Some(id) = pending.pop() {
         for &other in flow.forward[id].iter().chain(&flow.backward[id]) {
-            let [own, theirs] = [id, other].map(|it| slices[it].end - slices[it].start);
+            let [own, theirs] =
+                [id, other].map(|variable| slices[variable].end - slices[variable].start);
             if own == theirs && !is_pointer(types[other]) {
                 types[other] = types[id];
                 pending.push(other);
@@ -184,7 +188,7 @@ fn place_copied<'ir>(
 /// A copy that overlaps itself has to read all before it writes any, which is plain only if all of
 /// it is promoted or none.
 fn pin_overlaps(stack: &Stack<'_>, slices: &mut Slices<'_>) {
-    let mut overlaps = Vec::from_iter(stack.events.iter().filter_map(|it| it.overlap()));
+    let mut overlaps = Vec::from_iter(stack.events.iter().filter_map(|event| event.overlap()));
     overlaps.sort_unstable_by_key(|(slot, bytes)| (*slot, bytes.start));
     overlaps.dedup_by(|(slot, next), (kept_slot, kept)| {
         let joins = slot == kept_slot;
@@ -193,10 +197,10 @@ fn pin_overlaps(stack: &Stack<'_>, slices: &mut Slices<'_>) {
     });
     for (slot, bytes) in overlaps {
         let first = slices.raw.partition_point(|it| (it.slot, it.end) <= (slot, bytes.start));
-        let end = slices.raw.partition_point(|it| (it.slot, it.start) < (slot, bytes.end));
+        let end = slices.raw.partition_point(|slice| (slice.slot, slice.start) < (slot, bytes.end));
         let own = &mut slices.raw[first..end];
-        if own.iter().any(|it| matches!(it.home, Home::Memory(_))) {
-            own.iter_mut().for_each(|it| it.home = Home::Memory(Pin::Overlap));
+        if own.iter().any(|slice| matches!(slice.home, Home::Memory(_))) {
+            own.iter_mut().for_each(|slice| slice.home = Home::Memory(Pin::Overlap));
         }
     }
 }
@@ -204,8 +208,8 @@ fn pin_overlaps(stack: &Stack<'_>, slices: &mut Slices<'_>) {
 /// A slot is left alone if some of it stays in memory, and no access would get shorter.
 fn keep_whole(stack: &mut Stack<'_>, slices: &Slices<'_>, is_trimmed: &IndexVec<SlotId, bool>) {
     for own in slices.raw.chunk_by(|a, b| a.slot == b.slot) {
-        let stays = own.iter().any(|it| matches!(it.home, Home::Memory(_)));
-        let is_split = own.iter().any(|it| matches!(it.home, Home::Register(_)));
+        let stays = own.iter().any(|slice| matches!(slice.home, Home::Memory(_)));
+        let is_split = own.iter().any(|slice| matches!(slice.home, Home::Register(_)));
         stack.slots[own[0].slot].is_active &= !stays || is_split || is_trimmed[own[0].slot];
     }
 }

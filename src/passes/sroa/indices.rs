@@ -27,7 +27,7 @@ impl<'ir> Index<'ir> {
             }
             _ => return None,
         };
-        constants.sort_by_key(|it| it.as_integer());
+        constants.sort_by_key(|constant| constant.as_integer());
         constants.dedup();
         let case = |constant: Value<'ir>| {
             let number = Sign::Signed.read(constant.as_integer()?, ty.integer_width()?);

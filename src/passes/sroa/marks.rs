@@ -41,7 +41,7 @@ pub fn find<'ir>(
 ) -> Option<Vec<Mark<'ir>>> {
     let (mut marks, mut links) = (Vec::new(), Vec::new());
     for event in &mut stack.events {
-        let is_mixed = |it: &Place| stack.slots[it.slot].usage == Usage::Mixed;
+        let is_mixed = |place: &Place| stack.slots[place.slot].usage == Usage::Mixed;
         let Some(place) = event.places().next().filter(is_mixed) else { continue };
         if event.length == 0 || event.is_marker() {
             continue;
@@ -60,7 +60,7 @@ pub fn find<'ir>(
                 leaves.take_if(|it| it.iter().any(|it| module.form(it.ty).class == Class::Opaque));
                 event.pin = leaves.is_none().then_some(Pin::TooManyParts);
                 let leaves = leaves.into_iter().flatten();
-                marks.extend(leaves.map(|it| typed(it.ty, it.offset, module.form(it.ty))));
+                marks.extend(leaves.map(|leaf| typed(leaf.ty, leaf.offset, module.form(leaf.ty))));
             }
             None => {}
         }
@@ -71,7 +71,7 @@ pub fn find<'ir>(
             links.extend([Link::new(from, to, event.length), Link::new(to, from, event.length)]);
         }
     }
-    if marks.iter().any(|it| it.form.class == Class::Sealed) {
+    if marks.iter().any(|mark| mark.form.class == Class::Sealed) {
         // Zero is the only byte that makes such a pointer.
         for event in stack.events.iter_mut().filter(|it| it.action == Action::Fill && it.length > 0)
         {
@@ -82,7 +82,7 @@ pub fn find<'ir>(
     if !links.is_empty() {
         spread(&mut marks, links, budget)?;
     }
-    marks.sort_unstable_by_key(|it| (it.slot, it.start, Reverse(it.end)));
+    marks.sort_unstable_by_key(|mark| (mark.slot, mark.start, Reverse(mark.end)));
     Some(marks)
 }
 
@@ -95,13 +95,13 @@ fn spread(marks: &mut Vec<Mark<'_>>, mut links: Vec<Link>, budget: &mut usize) -
         }
     }
     let mut seen = FxHashSet::with_capacity_and_hasher(2 * marks.len(), Default::default());
-    marks.retain(|it| seen.insert((it.slot, it.start, it.end, it.ty)));
+    marks.retain(|mark| seen.insert((mark.slot, mark.start, mark.end, mark.ty)));
     let mut next = 0;
     while let Some(&mark) = marks.get(next) {
         next += 1;
-        let before = links.partition_point(|it| (it.slot, it.start) < (mark.slot, mark.end));
+        let before = links.partition_point(|link| (link.slot, link.start) < (mark.slot, mark.end));
         let near = links[..before].iter().rev();
-        for link in near.take_while(|it| it.slot == mark.slot && it.reach > mark.start) {
+        for link in near.take_while(|link| link.slot == mark.slot && link.reach > mark.start) {
             *budget = budget.checked_sub(1)?;
             let carried = (link.end > mark.start).then(|| link.carry(mark));
             marks.extend(carried.filter(|it| seen.insert((it.slot, it.start, it.end, it.ty))));

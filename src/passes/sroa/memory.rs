@@ -18,12 +18,12 @@ pub struct Memory<'ir>(FxHashMap<SlotId, Remainder<'ir>>);
 impl<'ir> Memory<'ir> {
     pub fn allocate(stack: &Stack<'ir>, slices: &Slices<'ir>) -> Self {
         let remainder = |own: &[Slice<'ir>]| {
-            let slot = Some(&stack.slots[own[0].slot]).filter(|it| it.is_active)?;
-            let mut kept = own.iter().filter(|it| matches!(it.home, Home::Memory(_)));
+            let slot = Some(&stack.slots[own[0].slot]).filter(|slot| slot.is_active)?;
+            let mut kept = own.iter().filter(|slice| matches!(slice.home, Home::Memory(_)));
             let first = kept.clone().next()?;
             let end = kept.clone().next_back()?.end;
             // An access that stays as it is keeps its alignment.
-            let is_free = kept.all(|it| it.home == Home::Memory(Pin::OnlyCopied));
+            let is_free = kept.all(|slice| slice.home == Home::Memory(Pin::OnlyCopied));
             let grain = if is_free { 1 } else { Site::of_alloca(slot.alloca).alignment() };
             let start = first.start - first.start % grain;
             Some((

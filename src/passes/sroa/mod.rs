@@ -142,7 +142,7 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
         if !allocas.is_empty() {
             promotion.run(&allocas, options.cfg == Branching::Allowed);
         }
-        promotion.remarks.into_iter().for_each(|it| it.finish(host, function));
+        promotion.remarks.into_iter().for_each(|remarks| remarks.finish(host, function));
         promotion.changed
     });
     witness.filter(|_| changed != Changed::Nothing).map_or(Ok(()), |it| it.verify(function))?;
@@ -173,7 +173,7 @@ impl<'ir> Promotion<'_, 'ir> {
                 return;
             }
             let mut seen = FxHashSet::default();
-            next.retain(|&it| seen.insert(it));
+            next.retain(|&instruction| seen.insert(instruction));
             let (stack, uses) = Stack::of_allocas(&dominance, &next, &mut self.spares.stack);
             next = self.round(&dominance, stack, may_wait);
             self.rounds.charge(uses, self.planner, &dominance);
@@ -200,7 +200,7 @@ impl<'ir> Promotion<'_, 'ir> {
         }
         let slices = plan(function, &mut stack, &mut self.spares.slices);
         self.remarks.iter_mut().for_each(|it| it.note_round(host, function, &stack, &slices));
-        let acts = stack.slots.iter().any(|it| it.is_active);
+        let acts = stack.slots.iter().any(|slot| slot.is_active);
         let released = if acts { self.apply(dominance, &stack, &slices) } else { Vec::new() };
         self.spares.slices.keep(slices.raw);
         stack.release(&mut self.spares.stack);
@@ -215,11 +215,11 @@ impl<'ir> Promotion<'_, 'ir> {
     ) -> Vec<Instruction<'ir>> {
         let Self { host, function, .. } = *self;
         self.changed = self.changed.max(Changed::Instructions);
-        for slot in stack.slots.iter().filter(|it| it.is_active && it.has_needless_uses) {
+        for slot in stack.slots.iter().filter(|slot| slot.is_active && slot.has_needless_uses) {
             uses::drop_needless(dominance, slot.alloca);
         }
         let memory = Memory::allocate(stack, slices);
-        self.remarks.iter_mut().for_each(|it| it.note_remainders(stack, &memory));
+        self.remarks.iter_mut().for_each(|remarks| remarks.note_remainders(stack, &memory));
 
         let accesses = rewrite::accesses(stack, slices, &mut self.spares.rewrite);
         let (graph, tree) = (dominance.graph(), dominance.tree());
@@ -238,22 +238,24 @@ impl<'ir> Promotion<'_, 'ir> {
     /// A copy to an alloca that a later round may free is best split when the uses of both are known.
     fn wait_for_neighbours(&mut self, stack: &mut Stack<'ir>) {
         let Stack { slots, events, .. } = stack;
-        let is_hopeful = |slot: &stack::Slot<'ir>| slot.obstacle.is_some_and(|it| it.0.may_pass());
-        let copies = events.iter().filter_map(|it| Some([it.from?.slot, it.to?.slot]));
+        let is_hopeful = |slot: &stack::Slot<'ir>| {
+            slot.obstacle.is_some_and(|(obstacle, _)| obstacle.may_pass())
+        };
+        let copies = events.iter().filter_map(|event| Some([event.from?.slot, event.to?.slot]));
         let copies = copies
-            .filter(|ends| ends.iter().all(|&it| slots[it].is_active || is_hopeful(&slots[it])));
-        if !copies.clone().flatten().any(|it| is_hopeful(&slots[it])) {
+            .filter(|ends| ends.iter().all(|&end| slots[end].is_active || is_hopeful(&slots[end])));
+        if !copies.clone().flatten().any(|slot| is_hopeful(&slots[slot])) {
             return;
         }
         let (mut groups, mut waits) = (UnionFind::new(slots.len()), index_vec![false; slots.len()]);
         for [from, to] in copies.clone() {
-            let [from, to] = [from, to].map(|it| groups.find(it));
+            let [from, to] = [from, to].map(|slot| groups.find(slot));
             groups.attach(from, to);
         }
         copies
             .flatten()
-            .filter(|&it| is_hopeful(&slots[it]))
-            .for_each(|it| waits[groups.find(it)] = true);
+            .filter(|&slot| is_hopeful(&slots[slot]))
+            .for_each(|slot| waits[groups.find(slot)] = true);
         for (_, slot) in slots.iter_mut_enumerated().filter(|it| waits[groups.find(it.0)]) {
             slot.is_active = false;
             self.waiting.push(slot.alloca);
@@ -268,14 +270,14 @@ fn plan<'ir>(
     spare: &mut Spare<Slice<'static>>,
 ) -> Slices<'ir> {
     stack.forget_inactive();
-    if !stack.slots.iter().any(|it| it.is_active && it.usage == Usage::Mixed) {
+    if !stack.slots.iter().any(|slot| slot.is_active && slot.usage == Usage::Mixed) {
         return slices::cut(function, stack, &[], spare);
     }
     let mut budget = BUDGET + BUDGET_PER_EVENT * stack.events.len();
     let slices = marks::find(function.module(), stack, &mut budget)
         .map(|marks| slices::cut(function, stack, &marks, spare));
     let touched: usize =
-        stack.events.iter().flat_map(|it| it.places()).map(|it| it.slices().len()).sum();
+        stack.events.iter().flat_map(|it| it.places()).map(|place| place.slices().len()).sum();
     let Some(mut slices) = slices.filter(|_| touched <= budget) else {
         for slot in stack.slots.iter_mut().filter(|it| it.is_active && it.usage == Usage::Mixed) {
             slot.block(Obstacle::Budget, slot.alloca);

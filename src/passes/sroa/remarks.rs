@@ -26,8 +26,8 @@ impl<'ir> Remarks<'ir> {
         for (id, slot) in stack.slots.iter_enumerated() {
             let own = slices.next_if(|it| it[0].slot == id).unwrap_or_default();
             let (name, location) = names.of_variable(slot.alloca);
-            let pinned = |it: &Slice<'ir>| match it.home {
-                Home::Memory(pin) => Some((it.end - it.start, pin)),
+            let pinned = |slice: &Slice<'ir>| match slice.home {
+                Home::Memory(pin) => Some((slice.end - slice.start, pin)),
                 _ => None,
             };
             let (bytes, pin) = (
@@ -51,7 +51,8 @@ impl<'ir> Remarks<'ir> {
             };
             self.0.extend(reason.map(|it| (slot.alloca, it)));
             if slot.is_active {
-                let count = own.iter().filter(|it| matches!(it.home, Home::Register(_))).count();
+                let count =
+                    own.iter().filter(|slice| matches!(slice.home, Home::Register(_))).count();
                 let plural = if count == 1 { "" } else { "s" };
                 let message = format!("promoted {name}, as {count} slice{plural}");
                 host.remark(Remark::passed("Promoted", slot.alloca, message).or_at(location));

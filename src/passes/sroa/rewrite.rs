@@ -113,7 +113,7 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
         Instruction::erase_backwards(&self.dead);
         let phis = self.values.name_phis();
         let addresses = stack.addresses.iter().filter(|it| stack.slots[it.slot].is_active);
-        addresses.rev().for_each(|it| it.instruction.erase());
+        addresses.rev().for_each(|address| address.instruction.erase());
         spares.contents.keep(self.contents.raw);
         spares.pieces.keep(self.pieces);
         spares.dead.keep(self.dead);
@@ -130,9 +130,11 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
     fn play(&mut self, id: EventId, event: &Event<'ir>, moved: &mut Vec<Piece<'ir>>) {
         let (instruction, memory) = (event.instruction, self.values.memory);
         let stored = (event.action == Action::Store).then(|| instruction.operand(0));
-        let passing = stored.and_then(|it| self.passing.get(&it));
+        let passing = stored.and_then(|value| self.passing.get(&value));
         let is_in_memory = |place: Place| {
-            place.slices().all(|it| matches!(self.values.slices[it].home, Home::Memory(_)))
+            place
+                .slices()
+                .all(|variable| matches!(self.values.slices[variable].home, Home::Memory(_)))
         };
         if event.places().all(is_in_memory)
             && event.length > 0
@@ -162,7 +164,7 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
         }
         self.released.extend(event.stored_base);
         let marked = event.to.filter(|_| event.is_marker() && event.length > 0);
-        match marked.and_then(|it| memory.remainder(it.slot)) {
+        match marked.and_then(|place| memory.remainder(place.slot)) {
             Some(remainder) => instruction.redirect(End::Target, Site::of_alloca(remainder.alloca)),
             None => self.dead.push(instruction),
         }
@@ -228,7 +230,7 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
         let Some(from) = event.from else {
             return moved.push(Piece::whole(Source::Event(id), event.length, None));
         };
-        for slice in from.slices().map(|it| &self.values.slices[it]) {
+        for slice in from.slices().map(|variable| &self.values.slices[variable]) {
             let part @ ((low, high), at) = shared(slice, from, event);
             match slice.home {
                 Home::Register(ty) => {
@@ -255,7 +257,7 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
     #[inline]
     fn write(&mut self, id: EventId, event: &Event<'ir>, to: Place, moved: &[Piece<'ir>]) {
         let mut runs = Vec::<(u32, u32)>::new();
-        for slice in to.slices().map(|it| &self.values.slices[it]) {
+        for slice in to.slices().map(|variable| &self.values.slices[variable]) {
             let ((low, high), at) = shared(slice, to, event);
             let own = |to| window(moved, (at, at + high - low), to);
             let ty = match slice.home {
@@ -355,10 +357,10 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
     /// If a load is only stored again, that is a copy, and its pieces go to the stores as they are.
     fn pass_on(&mut self, event: &Event<'ir>, pieces: &[Piece<'ir>]) -> bool {
         let (load, stack) = (event.instruction, self.values.stack);
-        let is_copy = |it: Use<'ir>| {
-            let store = it.user();
+        let is_copy = |operand: Use<'ir>| {
+            let store = operand.user();
             store.opcode() == Opcode::Store
-                && it.index() == 0
+                && operand.index() == 0
                 && !store.synchronizes()
                 && (event.form.lanes == 1 || stack.is_active(store.operand(1)))
         };
@@ -369,13 +371,17 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
         let module = self.values.module;
         let leaves =
             (event.form.class == Class::Aggregate).then(|| module.leaves(load.ty(), MAX_PARTS));
-        let of_leaf = |it: Leaf<'ir>| {
-            window(pieces, (it.offset, it.offset + module.form(it.ty).bytes), it.offset)
+        let of_leaf = |leaf: Leaf<'ir>| {
+            window(pieces, (leaf.offset, leaf.offset + module.form(leaf.ty).bytes), leaf.offset)
         };
         let pieces = leaves
             .flatten()
             .map_or_else(|| pieces.to_vec(), |it| it.into_iter().flat_map(of_leaf).collect());
-        for store in load.uses().map(Use::user).filter(|it| !stack.is_active(it.operand(1))) {
+        for store in load
+            .uses()
+            .map(Use::user)
+            .filter(|instruction| !stack.is_active(instruction.operand(1)))
+        {
             self.spill((store, None), None, &pieces, (0, event.length));
             self.passed_stores.push(store);
         }

@@ -88,10 +88,10 @@ pub fn cut<'ir>(
                 _ if is_marker => (first, end),
                 _ => {
                     let own = &slices.raw[first.index()..end.index()];
-                    let before = own.partition_point(|it| it.end <= place.offset);
+                    let before = own.partition_point(|slice| slice.end <= place.offset);
                     (
                         first + before,
-                        first + own.partition_point(|it| it.start < place.offset + length),
+                        first + own.partition_point(|slice| slice.start < place.offset + length),
                     )
                 }
             };
@@ -107,7 +107,7 @@ fn cut_slot<'ir>(
     slices: &mut Slices<'ir>,
 ) {
     let spans = rigid_spans(marks);
-    let ends = marks.iter().flat_map(|it| [it.start, it.end]).chain([0, size]);
+    let ends = marks.iter().flat_map(|mark| [mark.start, mark.end]).chain([0, size]);
     let mut cuts = SmallVec::<[u32; 32]>::from_iter(ends);
     cuts.sort_unstable();
     cuts.dedup();
@@ -116,29 +116,30 @@ fn cut_slot<'ir>(
     let (mut rest, mut reach, mut lanes_reach) = (marks, 0, 0);
     for pair in cuts.windows(2) {
         let (start, end) = (pair[0], pair[1]);
-        let (own, later) = rest.split_at(rest.iter().take_while(|it| it.start < end).count());
+        let (own, later) = rest.split_at(rest.iter().take_while(|mark| mark.start < end).count());
         let (is_entered, entered_to) = (reach > start, reach);
-        (rest, reach) = (later, own.iter().map(|it| it.end).fold(reach, u32::max));
+        (rest, reach) = (later, own.iter().map(|mark| mark.end).fold(reach, u32::max));
 
         // The finer the lanes, the less does poison spread.
-        let exact = own.iter().filter(|it| (it.start, it.end) == (start, end) && it.ty.is_some());
-        let best = exact.filter(|it| !it.form.is_lossy).max_by_key(|it| {
-            (it.form.class.max(Class::Float), it.form.lanes, it.form.class == Class::Integer)
+        let exact =
+            own.iter().filter(|mark| (mark.start, mark.end) == (start, end) && mark.ty.is_some());
+        let best = exact.filter(|mark| !mark.form.is_lossy).max_by_key(|mark| {
+            (mark.form.class.max(Class::Float), mark.form.lanes, mark.form.class == Class::Integer)
         });
         let is_shared = |best: &Mark<'ir>| {
-            let differs = |it: &Mark<'ir>| (it.ty, it.start) != (best.ty, start);
-            is_entered || own.iter().any(|it| it.end > start && differs(it))
+            let differs = |mark: &Mark<'ir>| (mark.ty, mark.start) != (best.ty, start);
+            is_entered || own.iter().any(|mark| mark.end > start && differs(mark))
         };
         let home = match best {
-            _ if overlapping(&spans, start, end).is_some_and(|it| !it.is_whole) => {
+            _ if overlapping(&spans, start, end).is_some_and(|span| !span.is_whole) => {
                 Home::Memory(Pin::TornPointer)
             }
             Some(best) if best.form.class == Class::Sealed && is_shared(best) => {
                 Home::Memory(Pin::TornPointer)
             }
-            _ if own
-                .iter()
-                .any(|it| it.form.class == Class::Sealed && it.end - it.start < end - start) =>
+            _ if own.iter().any(|mark| {
+                mark.form.class == Class::Sealed && mark.end - mark.start < end - start
+            }) =>
             {
                 Home::Memory(Pin::TornPointer)
             }
@@ -152,13 +153,13 @@ fn cut_slot<'ir>(
             _ if reach > start => Home::Register(function.integer_type(8 * (end - start))),
             _ => Home::Nowhere,
         };
-        let form = best.map_or(Form::default(), |it| it.form);
+        let form = best.map_or(Form::default(), |mark| mark.form);
         let frays =
             |at: u32| start < at && at < end && !(at - start).is_multiple_of(form.lane_bytes);
-        let mut bounds = own.iter().flat_map(|it| [it.start, it.end]).chain([entered_to]);
+        let mut bounds = own.iter().flat_map(|mark| [mark.start, mark.end]).chain([entered_to]);
         // A vector that is cut has its lanes anywhere in the slices.
-        let vectors = own.iter().filter(|it| it.form.lanes > 1);
-        lanes_reach = vectors.map(|it| it.end).fold(lanes_reach, u32::max);
+        let vectors = own.iter().filter(|mark| mark.form.lanes > 1);
+        lanes_reach = vectors.map(|mark| mark.end).fold(lanes_reach, u32::max);
         let hides_lanes = lanes_reach > start && form.lanes <= 1;
         let is_frayed = hides_lanes || bounds.any(frays);
         slices.push(Slice { slot: marks[0].slot, start, end, home, is_frayed });
@@ -167,14 +168,14 @@ fn cut_slot<'ir>(
 
 /// The ranges that no cut may enter. Pointers come first: a vector that holds one is cut round it.
 fn rigid_spans(marks: &[Mark<'_>]) -> Spans {
-    let pointers = merge(marks.iter().filter(|it| it.form.class >= Class::Pointer));
+    let pointers = merge(marks.iter().filter(|mark| mark.form.class >= Class::Pointer));
     let is_rigid = |mark: &&Mark<'_>| {
-        let holds = |it: &Span| it.start <= mark.start && mark.end <= it.end;
+        let holds = |span: &Span| span.start <= mark.start && mark.end <= span.end;
         (mark.form.class != Class::Integer || mark.form.lanes > 1)
             && overlapping(&pointers, mark.start, mark.end).is_none_or(holds)
     };
     let mut spans = merge(marks.iter().filter(is_rigid));
-    spans.retain(|it| it.is_whole || it.has_pointer);
+    spans.retain(|span| span.is_whole || span.has_pointer);
     spans
 }
 
@@ -182,7 +183,7 @@ fn merge<'a, 'ir: 'a>(marks: impl Iterator<Item = &'a Mark<'ir>>) -> Spans {
     let mut spans = Spans::new();
     for &Mark { start, end, form, .. } in marks {
         let has_pointer = form.class >= Class::Pointer;
-        match spans.last_mut().filter(|it| it.end > start) {
+        match spans.last_mut().filter(|span| span.end > start) {
             Some(span) => {
                 span.is_whole &= end <= span.end;
                 span.has_pointer |= has_pointer;
@@ -196,5 +197,5 @@ fn merge<'a, 'ir: 'a>(marks: impl Iterator<Item = &'a Mark<'ir>>) -> Spans {
 
 /// The first span that shares a byte with a range, or that has an empty one strictly inside.
 fn overlapping(spans: &[Span], start: u32, end: u32) -> Option<&Span> {
-    spans.get(spans.partition_point(|it| it.end <= start)).filter(|it| it.start < end)
+    spans.get(spans.partition_point(|span| span.end <= start)).filter(|span| span.start < end)
 }

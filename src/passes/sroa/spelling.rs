@@ -18,7 +18,7 @@ pub fn spell_out<'ir>(dominance: &Dominance<'ir>, allocas: &[Instruction<'ir>]) 
     let mut is_changed = false;
     for choice in choices {
         let plain = match choice.opcode() {
-            Opcode::GetElementPtr => Index::of(choice).map(|it| it.choose(choice)),
+            Opcode::GetElementPtr => Index::of(choice).map(|index| index.choose(choice)),
             _ => only_input(choice),
         };
         if let Some(plain) = plain {
@@ -35,5 +35,5 @@ fn only_input(choice: Instruction<'_>) -> Option<Value<'_>> {
         return Some(choice.operand(if test == 1 { 1 } else { 2 }));
     }
     let mut inputs = choice.operands().skip(usize::from(choice.opcode() == Opcode::Select));
-    inputs.next().filter(|&first| inputs.all(|it| it == first))
+    inputs.next().filter(|&first| inputs.all(|input| input == first))
 }

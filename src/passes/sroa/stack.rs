@@ -120,7 +120,7 @@ impl<'ir> Slot<'ir> {
     }
 
     fn is_hopeless(&self) -> bool {
-        self.obstacle.is_some_and(|it| !it.0.may_pass())
+        self.obstacle.is_some_and(|(obstacle, _)| !obstacle.may_pass())
     }
 }
 
@@ -212,9 +212,10 @@ impl<'ir> Stack<'ir> {
             return;
         }
         events.raw.retain_mut(|event| {
-            event.from = event.from.filter(|it| slots[it.slot].is_active);
-            event.to = event.to.filter(|it| slots[it.slot].is_active);
-            if event.is_marker() && event.to.is_some_and(|it| slots[it.slot].ignores_markers) {
+            event.from = event.from.filter(|place| slots[place.slot].is_active);
+            event.to = event.to.filter(|place| slots[place.slot].is_active);
+            if event.is_marker() && event.to.is_some_and(|place| slots[place.slot].ignores_markers)
+            {
                 event.length = 0;
             }
             event.from.is_some() || event.to.is_some()
@@ -293,7 +294,7 @@ impl<'ir> Stack<'ir> {
                 length = from
                     .into_iter()
                     .chain(to)
-                    .filter(|it| !self.slots[it.0].is_scalable)
+                    .filter(|&(slot, _)| !self.slots[slot].is_scalable)
                     .map(room)
                     .min()
                     .unwrap_or(0);

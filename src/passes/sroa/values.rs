@@ -92,7 +92,7 @@ impl<'a, 'ir> Values<'a, 'ir> {
             let (phi, variable) = (self.phis[id]?, self.ssa.joins[id].variable);
             let Slice { slot, start, .. } = self.slices[variable];
             let Slot { alloca, usage, .. } = self.stack.slots[slot];
-            let namesake = self.memory.remainder(slot).map_or(alloca, |it| it.alloca);
+            let namesake = self.memory.remainder(slot).map_or(alloca, |remainder| remainder.alloca);
             if namesake.has_name() {
                 let version = versions.entry(variable).and_modify(|it| *it += 1).or_insert(0);
                 let part =
@@ -147,10 +147,11 @@ impl<'a, 'ir> Values<'a, 'ir> {
         };
         let event = &self.stack.events[id];
         let builder = Builder { before: event.instruction };
-        let constant = |index| Some(event.instruction.operand(index)).filter(|it| it.is_constant());
+        let constant =
+            |index| Some(event.instruction.operand(index)).filter(|value| value.is_constant());
         match event.action {
             Action::Fill => {
-                let byte = constant(1).filter(|it| it.as_integer().is_some())?;
+                let byte = constant(1).filter(|value| value.as_integer().is_some())?;
                 Some((builder.splat(byte, piece.length), 0))
             }
             Action::Store => Some((*self.made.get(&key)?, piece.from)),
@@ -179,7 +180,7 @@ impl<'a, 'ir> Values<'a, 'ir> {
             });
         }
         let mut pieces =
-            Pieces::from_iter(given.iter().copied().filter(|it| it.source != Source::Poison));
+            Pieces::from_iter(given.iter().copied().filter(|piece| piece.source != Source::Poison));
         // Two loads from memory that are carried as one would share their poison.
         pieces.dedup_by(|next, kept| {
             (!order.is_carried || !matches!(kept.source, Source::Event(_))) && kept.absorb(next)
@@ -212,7 +213,7 @@ impl<'a, 'ir> Values<'a, 'ir> {
                 (piece.at, piece.length, form.bytes),
                 builder,
             );
-            merged = Some(merged.map_or(part, |it| builder.plain(Binary::Or, it, part)));
+            merged = Some(merged.map_or(part, |value| builder.plain(Binary::Or, value, part)));
         }
         builder.reinterpret(merged.expect("there are pieces"), ty)
     }
@@ -226,21 +227,22 @@ impl<'a, 'ir> Values<'a, 'ir> {
     ) -> Value<'ir> {
         let (builder, Form { lanes, lane_bytes, .. }) = (order.builder, form);
         // Most often a few lanes of an older vector have been written, and the rest are in place.
-        let is_full = pieces.iter().map(|it| it.length).sum::<u32>() == form.bytes;
-        let in_place = pieces.iter().filter(|it| is_full && it.from == it.at);
-        let base = in_place.max_by_key(|it| it.length).and_then(|&piece| {
+        let is_full = pieces.iter().map(|piece| piece.length).sum::<u32>() == form.bytes;
+        let in_place = pieces.iter().filter(|piece| is_full && piece.from == piece.at);
+        let base = in_place.max_by_key(|piece| piece.length).and_then(|&piece| {
             let (source, _) = self.source(piece)?;
             let whole = Piece::whole(piece.source, form.bytes, None);
             (self.module.form(source.ty()).bytes == form.bytes)
                 .then(|| (piece.source, self.convert(whole, ty, order)))
         });
-        let (mut vector, mut lane) = (base.map_or(ty.undef(), |it| it.1), 0);
+        let (mut vector, mut lane) = (base.map_or(ty.undef(), |(_, value)| value), 0);
         while lane < lanes {
             let start = lane * lane_bytes;
-            let first = window(pieces, (start, form.bytes), 0).next().filter(|it| it.at == 0);
-            let count = first.map_or(0, |it| it.length / lane_bytes);
-            let is_in_base =
-                |it: Piece<'ir>| Some(it.source) == base.map(|it| it.0) && it.from == start;
+            let first = window(pieces, (start, form.bytes), 0).next().filter(|piece| piece.at == 0);
+            let count = first.map_or(0, |piece| piece.length / lane_bytes);
+            let is_in_base = |piece: Piece<'ir>| {
+                Some(piece.source) == base.map(|(source, _)| source) && piece.from == start
+            };
             let run = lane..lane + count.max(1);
             let own = Pieces::from_iter(window(pieces, (start, run.end * lane_bytes), 0));
             if !(own.is_empty() || count > 0 && first.is_some_and(is_in_base)) {
@@ -352,7 +354,7 @@ impl<'a, 'ir> Values<'a, 'ir> {
         // Only a load of the whole pointer has its provenance. If no byte is poison, this adds zero.
         let pointer = builder.freeze(self.load(piece, ty));
         let [wanted, own] =
-            [bytes, pointer].map(|it| builder.reinterpret(it, self.integer(piece.length)));
+            [bytes, pointer].map(|value| builder.reinterpret(value, self.integer(piece.length)));
         builder.plain(Binary::Offset, pointer, builder.plain(Binary::Subtract, wanted, own))
     }
 

@@ -61,11 +61,11 @@ impl<'ir> Local<'ir> {
 
 impl<'ir> Web<'ir> {
     pub fn only_loads(&self) -> bool {
-        self.accesses.iter().all(|it| it.instruction.opcode() == Opcode::Load)
+        self.accesses.iter().all(|access| access.instruction.opcode() == Opcode::Load)
     }
 
     pub fn instructions(&self) -> Vec<Instruction<'ir>> {
-        let accesses = self.accesses.iter().map(|it| &it.instruction);
+        let accesses = self.accesses.iter().map(|access| &access.instruction);
         self.nodes.iter().chain(&self.offsets).chain(accesses).rev().copied().collect()
     }
 }
@@ -81,7 +81,7 @@ impl<'ir> Locals<'ir> {
     }
 
     pub fn can_split_before(&self, place: Instruction<'ir>) -> bool {
-        !self.anchor.is_some_and(|it| place.comes_before(it))
+        !self.anchor.is_some_and(|instruction| place.comes_before(instruction))
     }
 }
 
@@ -123,16 +123,16 @@ pub fn find<'ir>(
     }
     let webs = group(dominance, nodes);
     for web in &webs {
-        let targets = FxHashSet::from_iter(web.leaves.iter().filter_map(|&it| locals.at(it)));
+        let targets = FxHashSet::from_iter(web.leaves.iter().filter_map(|&leaf| locals.at(leaf)));
         let shapes = FxHashSet::from_iter(
             web.accesses.iter().map(|it| (it.offset, it.bytes, moved_type(it.instruction))),
         );
         if targets.len() > MAX_TARGETS {
-            locals.irregular.extend(targets.iter().map(|it| it.alloca));
+            locals.irregular.extend(targets.iter().map(|target| target.alloca));
             continue;
         }
         for (local, &(offset, bytes, ty)) in
-            targets.iter().flat_map(|it| shapes.iter().map(move |shape| (it, shape)))
+            targets.iter().flat_map(|target| shapes.iter().map(move |shape| (target, shape)))
         {
             footprints.entry(local.alloca).or_default().push((local.offset + offset, bytes, ty));
         }
@@ -144,7 +144,7 @@ pub fn find<'ir>(
             pair[0] != pair[1] && pair[0].0 + i64::from(pair[0].1) > pair[1].0
         };
         if own.windows(2).any(clashes)
-            || own.iter().any(|it| module.form(it.2).class >= Class::Aggregate)
+            || own.iter().any(|&(_, _, ty)| module.form(ty).class >= Class::Aggregate)
         {
             locals.irregular.insert(alloca);
         }
@@ -165,7 +165,7 @@ fn group<'ir>(dominance: &Dominance<'ir>, mut nodes: Vec<Instruction<'ir>>) -> V
     while let Some(node) = pending.pop() {
         if dominance.is_reachable(node.block()) && all.insert(node) {
             nodes.push(node);
-            pending.extend(node.uses().map(|it| it.user()).filter(is_choice));
+            pending.extend(node.uses().map(|operand| operand.user()).filter(is_choice));
         }
     }
     dominance.sort(&mut nodes);
@@ -178,15 +178,20 @@ fn group<'ir>(dominance: &Dominance<'ir>, mut nodes: Vec<Instruction<'ir>>) -> V
                 continue;
             }
             web.nodes.push(node);
-            let mut sources = node.as_phi().into_iter().flat_map(|it| it.incoming());
-            web.is_carried |= sources.any(|it| dominance.block_dominates(node.block(), it.1));
+            let mut sources = node.as_phi().into_iter().flat_map(|phi| phi.incoming());
+            web.is_carried |=
+                sources.any(|(_, block)| dominance.block_dominates(node.block(), block));
             for input in node.operands().skip(usize::from(node.opcode() == Opcode::Select)) {
-                match input.as_instruction().filter(|it| all.contains(it)) {
+                match input.as_instruction().filter(|instruction| all.contains(instruction)) {
                     Some(other) => pending.push(other),
                     None => web.leaves.push(input),
                 }
             }
-            pending.extend(node.uses().map(|it| it.user()).filter(|it| all.contains(it)));
+            pending.extend(
+                node.uses()
+                    .map(|operand| operand.user())
+                    .filter(|instruction| all.contains(instruction)),
+            );
             web.is_plain &= add_accesses(dominance, &mut web, node).is_some();
         }
         dominance.sort(&mut web.nodes);
@@ -205,11 +210,12 @@ fn add_accesses<'ir>(
     let mut pending = vec![(node, 0)];
     while let Some((address, offset)) = pending.pop() {
         for operand in address.uses() {
-            let user = Some(operand.user()).filter(|it| dominance.is_reachable(it.block()))?;
+            let user = Some(operand.user())
+                .filter(|instruction| dominance.is_reachable(instruction.block()))?;
             match (user.opcode(), operand.index()) {
                 (Opcode::Phi | Opcode::Select, _) if address == node => {}
                 (Opcode::GetElementPtr, 0) => {
-                    let sum = user.offset_sum().filter(|it| it.terms.is_empty())?;
+                    let sum = user.offset_sum().filter(|sum| sum.terms.is_empty())?;
                     web.offsets.push(user);
                     pending.push((user, offset + i64::from(i32::try_from(sum.constant).ok()?)));
                 }

@@ -21,10 +21,10 @@ pub fn is_dead_end(block: Block<'_>) -> bool {
 
 /// Takes apart the edges into each block that holds nothing else. Returns whether there were any.
 pub fn separate(dominance: &Dominance<'_>) -> bool {
-    let is_bare = |it: &Block<'_>| is_dead_end(*it) && it.instructions().count() == 1;
+    let is_bare = |block: &Block<'_>| is_dead_end(*block) && block.instructions().count() == 1;
     let ends = dominance.preorder().filter(is_bare);
     let edges = ends.flat_map(|end| dominance.edges_into(end).skip(1));
-    let edges = Vec::from_iter(edges.filter(|it| dominance.is_reachable(it.from)));
+    let edges = Vec::from_iter(edges.filter(|edge| dominance.is_reachable(edge.from)));
     edges.iter().for_each(|&edge| split_edge(edge, false).set_unreachable());
     !edges.is_empty()
 }
@@ -32,19 +32,19 @@ pub fn separate(dominance: &Dominance<'_>) -> bool {
 /// Moves a copy of each shared handler, such as a call of `std::terminate`, into the pads that jump
 /// to it. That takes fewer instructions than the tests on the way. Returns whether there were any.
 pub fn inline_handlers<'ir>(dominance: &Dominance<'ir>) -> bool {
-    let is_handler = |&it: &Block<'ir>| {
-        is_dead_end(it)
-            && !dominance.has_one_source(it)
-            && it.instructions().skip(it.phis().count()).nth(MAX_HANDLER_SIZE).is_none()
-            && check_copyable(&[it]).is_ok()
+    let is_handler = |&block: &Block<'ir>| {
+        is_dead_end(block)
+            && !dominance.has_one_source(block)
+            && block.instructions().skip(block.phis().count()).nth(MAX_HANDLER_SIZE).is_none()
+            && check_copyable(&[block]).is_ok()
     };
-    let only_jumps = |it: &Block<'ir>| {
-        it.is_exception_pad()
-            && it.terminator().opcode() == Opcode::Br
-            && it.successors().len() == 1
+    let only_jumps = |block: &Block<'ir>| {
+        block.is_exception_pad()
+            && block.terminator().opcode() == Opcode::Br
+            && block.successors().len() == 1
     };
     let pads_of =
-        |end| Vec::from_iter(dominance.edges_into(end).map(|it| it.from).filter(only_jumps));
+        |end| Vec::from_iter(dominance.edges_into(end).map(|edge| edge.from).filter(only_jumps));
     let handlers = dominance.preorder().filter(is_handler).map(|end| (end, pads_of(end)));
     let handlers = Vec::from_iter(handlers.filter(|(_, pads)| !pads.is_empty()));
     for (end, pads) in &handlers {
@@ -66,8 +66,8 @@ pub fn inline_handlers<'ir>(dominance: &Dominance<'ir>) -> bool {
         end.phis().for_each(|phi| phi.retain_incoming(|from| !served.contains(&from)));
         if end.value().has_use_count(0) {
             // Unreachable blocks may use them.
-            let used = end.instructions().filter(|it| !it.has_use_count(0));
-            used.for_each(|it| it.replace_uses_with(it.ty().poison()));
+            let used = end.instructions().filter(|instruction| !instruction.has_use_count(0));
+            used.for_each(|instruction| instruction.replace_uses_with(instruction.ty().poison()));
             end.erase();
         }
     }
@@ -77,14 +77,14 @@ pub fn inline_handlers<'ir>(dominance: &Dominance<'ir>) -> bool {
 /// Adds the phis that get an input. Returns whether anything has changed.
 pub fn lead_on<'ir>(dominance: &Dominance<'ir>, phis: &mut Vec<Phi<'ir>>) -> bool {
     let (cfg, tree) = (dominance.cfg(), dominance.tree());
-    let ends = dominance.preorder().filter(|&it| is_dead_end(it));
+    let ends = dominance.preorder().filter(|&block| is_dead_end(block));
     let ways_out = ways_out(dominance);
     // One of several sources may lie outside a loop into which the way out leads back.
     let loops_may_grow = !dominance.preorder().any(Block::has_convergent_call_or_token);
     let target = |end: Block<'ir>| {
         let head = tree.immediate_dominator(cfg.node(end));
         let head = head.filter(|_| loops_may_grow || dominance.has_one_source(end));
-        let way_out = || ways_out[head?].map(|it| cfg.block(it));
+        let way_out = || ways_out[head?].map(|node| cfg.block(node));
         other_arm(dominance, end).or_else(way_out).map(|to| Edge { from: end, to })
     };
     let edges = Vec::from_iter(ends.filter_map(target));
@@ -92,8 +92,8 @@ pub fn lead_on<'ir>(dominance: &Dominance<'ir>, phis: &mut Vec<Phi<'ir>>) -> boo
         from.set_jump(to);
         to.phis().for_each(|phi| phi.add_incoming(phi.ty().poison(), from));
     }
-    let targets = FxHashSet::from_iter(edges.iter().map(|it| it.to));
-    phis.extend(dominance.preorder().filter(|it| targets.contains(it)).flat_map(Block::phis));
+    let targets = FxHashSet::from_iter(edges.iter().map(|edge| edge.to));
+    phis.extend(dominance.preorder().filter(|block| targets.contains(block)).flat_map(Block::phis));
     !edges.is_empty()
 }
 
@@ -101,7 +101,7 @@ pub fn lead_on<'ir>(dominance: &Dominance<'ir>, phis: &mut Vec<Phi<'ir>>) -> boo
 fn other_arm<'ir>(dominance: &Dominance<'ir>, end: Block<'ir>) -> Option<Block<'ir>> {
     let head = dominance.immediate_dominator(end).filter(|_| dominance.has_one_source(end))?;
     let (branch, mut others) = (head.terminator(), head.successors().filter(|&it| it != end));
-    let other = others.next().filter(|&first| others.all(|it| it == first))?;
+    let other = others.next().filter(|&first| others.all(|other| other == first))?;
     // Of two arms that are both dead ends, only one may lead to the other.
     let closes_a_cycle = dominance.block_dominates(other, head)
         || is_dead_end(other) && dominance.rank(other) < dominance.rank(end);

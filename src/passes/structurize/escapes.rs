@@ -61,20 +61,21 @@ fn reach<'ir>(
     let is_reached = |block| {
         edge.map_or_else(
             || after.block_dominates(home, block),
-            |it| after.edge_dominates(it, block),
+            |edge| after.edge_dominates(edge, block),
         )
     };
-    let is_lost =
-        |&it: &Use<'ir>| !is_reached(it.block()) && !after.dominates_use(definition.value(), it);
+    let is_lost = |&operand: &Use<'ir>| {
+        !is_reached(operand.block()) && !after.dominates_use(definition.value(), operand)
+    };
     let mut lost = definition.uses().filter(is_lost).map(Use::block).peekable();
     if lost.peek().is_none() {
         let mut records = definition.debug_users().into_iter();
-        return records.any(|it| !is_reached(it.place().block())).then_some(own_loop);
+        return records.any(|record| !is_reached(record.place().block())).then_some(own_loop);
     }
     Some(lost.fold(own_loop, |mut id, block| {
         let node = before.cfg().find(block);
         while let Some(parent) =
-            loops.parent(id).filter(|_| !node.is_some_and(|it| loops.contains(id, it)))
+            loops.parent(id).filter(|_| !node.is_some_and(|node| loops.contains(id, node)))
         {
             id = parent;
         }

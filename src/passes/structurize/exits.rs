@@ -62,7 +62,8 @@ pub fn merge<'ir>(
     let operand_of =
         |opcode| move |end: Instruction<'ir>| (end.opcode() == opcode).then(|| end.operand(0));
     let exception = stops.iter().copied().find_map(operand_of(Opcode::Resume));
-    let exception = exception.map(|it| gather("exception", it.ty(), &operand_of(Opcode::Resume)));
+    let exception =
+        exception.map(|value| gather("exception", value.ty(), &operand_of(Opcode::Resume)));
     let returns = exception.is_none() || stops.iter().any(|end| end.opcode() == Opcode::Ret);
     let ty = Some(function.return_type()).filter(|ty| returns && !ty.is_void());
     let result = ty.map(|ty| gather("result", ty, &operand_of(Opcode::Ret)));
@@ -94,7 +95,7 @@ impl<'ir> Fork<'ir> {
     /// Returns whether the flag has gone, with the phis that carried it.
     pub fn undo(self, phis: &mut Vec<Phi<'ir>>) -> bool {
         let Self { exit, sources } = self;
-        if !sources.iter().all(|it| it.successors().eq([exit])) {
+        if !sources.iter().all(|source| source.successors().eq([exit])) {
             return false;
         }
         let [unwind, leave] = Vec::from_iter(exit.successors())[..] else {
@@ -102,7 +103,7 @@ impl<'ir> Fork<'ir> {
         };
         let exception = unwind.terminator().operand(0).as_phi().expect("it was made one");
         let sources = FxHashSet::from_iter(sources);
-        for (value, from) in exception.incoming().filter(|it| sources.contains(&it.1)) {
+        for (value, from) in exception.incoming().filter(|&(_, block)| sources.contains(&block)) {
             from.set_resume(value);
         }
         exit.phis().for_each(|phi| phi.retain_incoming(|from| !sources.contains(&from)));
@@ -130,7 +131,7 @@ fn back_edges<'ir>(dominance: &Dominance<'ir>, cycles: &[Node]) -> Vec<(Block<'i
     let members = Vec::from_iter(components.iter().map(|(_, nodes)| nodes));
     let back_edge = |&end: &Node| {
         let nodes = members[components.of(end).index()].iter().copied();
-        let to = nodes.min_by_key(|&it| dominance.tree().rank(it)).expect("it has the end");
+        let to = nodes.min_by_key(|&node| dominance.tree().rank(node)).expect("it has the end");
         let from =
             graph.predecessors(to).iter().rfind(|&&from| components.of(from) == components.of(to));
         Edge { from: cfg.block(*from.expect("it is on a cycle")), to: cfg.block(to) }

@@ -39,14 +39,14 @@ impl Forecast {
         outermost
             .flat_map(|id| self.loops.nodes(id))
             .copied()
-            .filter(|it| it.index() < self.old_count)
+            .filter(|node| node.index() < self.old_count)
     }
 
     /// About how many inputs the new phis would have.
     pub fn phi_inputs(&self, dominance: &Dominance<'_>, shape: Option<Shape>) -> u64 {
         let cfg = dominance.cfg();
         let mut phis = IndexVec::from_iter(
-            dominance.graph().nodes().map(|it| cfg.block(it).phis().count() as u64),
+            dominance.graph().nodes().map(|node| cfg.block(node).phis().count() as u64),
         );
         phis.push(1);
         let for_headers = self.headers.as_ref().map_or(0, |plan| carriers(plan, &mut phis));
@@ -78,7 +78,7 @@ pub fn rough_bound(dominance: &Dominance<'_>) -> Option<u64> {
         let is_outside = |it| it != block && !loops.contains(id, cfg.node(it));
         Some(block.instructions().filter(|it| it.uses().map(Use::block).any(is_outside)).count())
     });
-    let widest = dominance.preorder().map(|it| it.phis().count()).max()?;
+    let widest = dominance.preorder().map(|block| block.phis().count()).max()?;
     Some(((1 + widest + leaving.sum::<usize>()) * NEW_EDGES_PER_EDGE * graph.edge_count()) as u64)
 }
 
@@ -89,11 +89,11 @@ fn values_to_carry_out(
     loops: &Loops,
 ) -> IndexVec<Loop, u64> {
     let (cfg, mut leaving) = (dominance.cfg(), index_vec![0; loops.iter().count()]);
-    for node in dominance.graph().nodes().filter(|&it| loops.innermost(it).is_some()) {
+    for node in dominance.graph().nodes().filter(|&node| loops.innermost(node).is_some()) {
         for value in cfg.block(node).instructions() {
-            let users = value.uses().map(|it| cfg.node(it.block()));
-            let lost = Vec::from_iter(users.filter(|&it| !tree.dominates(node, it)));
-            let is_left = |&id: &Loop| lost.iter().any(|&it| !loops.contains(id, it));
+            let users = value.uses().map(|operand| cfg.node(operand.block()));
+            let lost = Vec::from_iter(users.filter(|&user| !tree.dominates(node, user)));
+            let is_left = |&id: &Loop| lost.iter().any(|&node| !loops.contains(id, node));
             let around = std::iter::successors(loops.innermost(node), |&id| loops.parent(id));
             around.take_while(is_left).for_each(|id| leaving[id] += 1);
         }

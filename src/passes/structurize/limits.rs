@@ -28,7 +28,9 @@ pub fn check<'ir>(
     let is_known = |end: &Instruction<'ir>| {
         matches!(end.opcode(), Br | CallBr | Invoke | Resume | Ret | Switch | Unreachable)
     };
-    if let Some(end) = dominance.preorder().map(Block::terminator).find(|it| !is_known(it)) {
+    if let Some(end) =
+        dominance.preorder().map(Block::terminator).find(|instruction| !is_known(instruction))
+    {
         return Err((end, format!("ends in {}", end.mnemonic())));
     }
     let returning = dominance.preorder().filter(|block| block.successors().len() == 0);
@@ -75,7 +77,10 @@ fn check_pads<'ir>(dominance: &Dominance<'ir>) -> Result<(), Obstacle<'ir>> {
 }
 
 fn is_lowered(block: Block<'_>) -> bool {
-    block.terminator().uses().any(|it| it.user().intrinsic() == Some(Intrinsic::BoundToBlock))
+    block
+        .terminator()
+        .uses()
+        .any(|operand| operand.user().intrinsic() == Some(Intrinsic::BoundToBlock))
 }
 
 /// Lanes meet in a cycle if they have passed its header equally often. Where it has several entries,
@@ -88,10 +93,10 @@ fn check_convergence<'ir>(dominance: &Dominance<'ir>) -> Result<(), Obstacle<'ir
     let blocks = forecast.in_irreducible_cycles().map(|node| dominance.cfg().block(node));
     // `ssa-annotate-cf` may have been through the callee already. The program asked for nothing there.
     let is_by_annotation = |call: Instruction<'ir>| {
-        call.callee().is_some_and(|it| it.has_string_attribute("ssa-made-convergent"))
+        call.callee().is_some_and(|function| function.has_string_attribute("ssa-made-convergent"))
     };
     let mut calls = blocks.flat_map(Block::instructions).filter(|it| it.is_convergent());
-    match calls.find(|&it| !is_by_annotation(it)) {
+    match calls.find(|&instruction| !is_by_annotation(instruction)) {
         Some(call) => Err((call, "has a convergent call in a cycle with several entries".into())),
         None => Ok(()),
     }
@@ -100,10 +105,15 @@ fn check_convergence<'ir>(dominance: &Dominance<'ir>) -> Result<(), Obstacle<'ir
 /// A use of an outer token ends the life of an inner one. Only a loop keeps its own users together
 /// when arms are put in turn.
 fn check_anchors<'ir>(bound: &[Instruction<'ir>]) -> Result<(), Obstacle<'ir>> {
-    let is_root = |&it: &Instruction<'ir>| is_convergence_token(it) && tokens::parent(it).is_none();
+    let is_root = |&instruction: &Instruction<'ir>| {
+        is_convergence_token(instruction) && tokens::parent(instruction).is_none()
+    };
     // A `loop` intrinsic passes it on.
-    let reaches_far = |it: &Instruction<'ir>| {
-        it.uses().map(Use::user).any(|user| user.block() != it.block() || user.ty().is_token())
+    let reaches_far = |instruction: &Instruction<'ir>| {
+        instruction
+            .uses()
+            .map(Use::user)
+            .any(|user| user.block() != instruction.block() || user.ty().is_token())
     };
     match bound.iter().copied().filter(is_root).filter(reaches_far).nth(1) {
         Some(anchor) => Err((
@@ -128,7 +138,9 @@ fn check_bound<'ir>(
         loops.innermost(node(definition)).is_some_and(|id| !loops.contains(id, node(user)))
     };
     // A loop that grows around the users of its token may take in any other definition.
-    let loops_grow = bound.iter().any(|&it| it.uses().any(|operand| leaves(it, operand.user())));
+    let loops_grow = bound
+        .iter()
+        .any(|&instruction| instruction.uses().any(|operand| leaves(instruction, operand.user())));
     for &definition in bound {
         let is_token = is_convergence_token(definition);
         let own_loop = loops.innermost(node(definition));

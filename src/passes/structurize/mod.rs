@@ -102,7 +102,8 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     }
 
     // A switch that becomes a jump needs no block to keep its edges together.
-    let mut changed = options.no_switch && switches::lower(function, |it| !dominance.is_branch(it));
+    let mut changed =
+        options.no_switch && switches::lower(function, |block| !dominance.is_branch(block));
     if changed {
         dominance = Dominance::new(function);
     }
@@ -121,8 +122,9 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
         changed |= flow::run(host, function, &screen, options.no_undef);
     } else if options.no_switch {
         let view = screen.is_up().then(|| screen.view(function));
-        changed |=
-            switches::lower(function, |it| view.as_ref().is_none_or(|view| view.is_reachable(it)));
+        changed |= switches::lower(function, |block| {
+            view.as_ref().is_none_or(|view| view.is_reachable(block))
+        });
     }
     screen.take_down();
 
@@ -192,12 +194,13 @@ fn prepare<'ir>(
     mut bound: Vec<Instruction<'ir>>,
     phis: &mut Vec<Phi<'ir>>,
 ) -> Preparation<'ir> {
-    let shared = Vec::from_iter(dominance.preorder().filter(|&it| pads::is_shared(dominance, it)));
+    let shared =
+        Vec::from_iter(dominance.preorder().filter(|&block| pads::is_shared(dominance, block)));
     // A dead end may become part of a loop, which must not change what a token or an alloca reaches.
     let has_dead_ends = bound.is_empty()
         && dominance.preorder().any(dead_ends::is_dead_end)
         && !exits::is_single(dominance);
-    bound.retain(|&it| tokens::is_convergence_token(it));
+    bound.retain(|&instruction| tokens::is_convergence_token(instruction));
 
     let Preparation { mut has_changed, mut tethers, mut fork } = Preparation::default();
     let mut step = |edit: &mut dyn FnMut(&Dominance<'ir>) -> bool| {
@@ -205,16 +208,18 @@ fn prepare<'ir>(
             (*dominance, has_changed) = (Dominance::new(dominance.function()), true);
         }
     };
-    step(&mut |it| pads::unshare(it, &shared));
-    step(&mut |it| {
-        has_dead_ends && it.function().has_personality() && dead_ends::inline_handlers(it)
+    step(&mut |dominance| pads::unshare(dominance, &shared));
+    step(&mut |dominance| {
+        has_dead_ends
+            && dominance.function().has_personality()
+            && dead_ends::inline_handlers(dominance)
     });
-    step(&mut |it| has_dead_ends && dead_ends::separate(it));
-    step(&mut |it| has_dead_ends && dead_ends::lead_on(it, phis));
+    step(&mut |dominance| has_dead_ends && dead_ends::separate(dominance));
+    step(&mut |dominance| has_dead_ends && dead_ends::lead_on(dominance, phis));
     // This comes first, or a tether would pass for the way out of an endless loop.
-    step(&mut |it| exits::merge(it, phis, &mut fork));
-    step(&mut |it| {
-        tethers = tokens::tether(it, &bound);
+    step(&mut |dominance| exits::merge(dominance, phis, &mut fork));
+    step(&mut |dominance| {
+        tethers = tokens::tether(dominance, &bound);
         !tethers.is_empty()
     });
     Preparation { has_changed, tethers, fork }
@@ -263,7 +268,8 @@ fn nest<'ir>(
         .collect();
 
     let pads = pads::follow_edges(&view);
-    let loops = whole.as_ref().map_or(loops, |it| Loops::new(it.graph(), it.tree()));
+    let loops =
+        whole.as_ref().map_or(loops, |dominance| Loops::new(dominance.graph(), dominance.tree()));
     let after = Dominance::new(function);
     phis.extend(escapes::carry_out(&whole.unwrap_or(view), &loops, &after, &pads));
     Nest { dominance: after, tests, dispatches, detours }

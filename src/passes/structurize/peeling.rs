@@ -61,7 +61,7 @@ fn starts_without_value<'ir>(dominance: &Dominance<'ir>, phi: Phi<'ir>) -> bool 
     // The phi of an outer loop is no real value while it lacks one itself.
     let mut relatives = placeholders::relatives(phi);
     relatives
-        .retain(|it| it.as_phi().is_none_or(|it| !it.operands().take(2).any(Value::is_poison)));
+        .retain(|it| it.as_phi().is_none_or(|phi| !phi.operands().take(2).any(Value::is_poison)));
     undefined.any(|(_, from)| {
         placeholders::real_value(dominance, &relatives, Edge { from, to: header }).is_none()
     })
@@ -83,7 +83,7 @@ fn take_innermost<'ir>(
     let mut ids: Vec<Loop> = headers.iter().map(|&header| id(header)).collect();
     ids.sort_unstable();
     let is_innermost = |own: Loop| {
-        ids.get(ids.partition_point(|&it| it <= own))
+        ids.get(ids.partition_point(|&id| id <= own))
             .is_none_or(|next| !loops.subtree(own).contains(next))
     };
 
@@ -121,7 +121,7 @@ fn connect<'ir>(
                 [edge.from]
                     .into_iter()
                     .chain(own_copy)
-                    .for_each(|it| it.set_successor(index, copies[&to]));
+                    .for_each(|block| block.set_successor(index, copies[&to]));
             } else if let Some(latch) = own_copy.filter(|_| dominance.is_reachable(edge.from)) {
                 latch.set_successor(index, to);
                 latch.terminator().take_metadata("llvm.loop");

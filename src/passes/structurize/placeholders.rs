@@ -41,8 +41,11 @@ pub fn relatives(phi: Phi<'_>) -> Vec<Value<'_>> {
         next += 1;
         let Some(phi) = value.as_phi() else { continue };
         let inputs = phi.operands().filter(|input| input.is_local());
-        let users =
-            phi.uses().take(MAX_RELATIVES).filter_map(|it| it.user().as_phi()).map(|it| it.value());
+        let users = phi
+            .uses()
+            .take(MAX_RELATIVES)
+            .filter_map(|operand| operand.user().as_phi())
+            .map(|it| it.value());
         for relative in inputs.take(MAX_RELATIVES).chain(users) {
             if found.len() < MAX_RELATIVES && !found.contains(&relative) {
                 found.push(relative);

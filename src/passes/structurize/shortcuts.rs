@@ -30,14 +30,14 @@ enum Input<'ir> {
 
 pub fn run<'ir>(mut detours: Vec<Detour<'ir>>) {
     // Branch weights would have no place to go.
-    detours.retain(|it| {
-        it.head.terminator().is_conditional_branch() && it.head.branch_weights().is_empty()
+    detours.retain(|detour| {
+        detour.head.terminator().is_conditional_branch() && detour.head.branch_weights().is_empty()
     });
-    let join = |it: &Detour<'ir>| it.via.successors().next().expect("it jumps");
+    let join = |detour: &Detour<'ir>| detour.via.successors().next().expect("it jumps");
     let mut ranks = FxHashMap::default();
-    detours.sort_by_cached_key(|it| {
+    detours.sort_by_cached_key(|detour| {
         let next = ranks.len();
-        *ranks.entry(join(it)).or_insert(next)
+        *ranks.entry(join(detour)).or_insert(next)
     });
     let groups = Vec::from_iter(detours.chunk_by(|a, b| join(a) == join(b)));
     groups.into_iter().for_each(|group| shorten(join(&group[0]), group));
@@ -52,7 +52,7 @@ fn shorten<'ir>(join: Block<'ir>, detours: &[Detour<'ir>]) {
         let Some(inputs) = phis.iter().map(input).collect::<Option<Vec<_>>>() else { continue };
         let test = head.terminator().operand(0);
         if inputs.contains(&Input::Flag(false)) {
-            match test.as_instruction().filter(|&it| is_own_compare(it)) {
+            match test.as_instruction().filter(|&instruction| is_own_compare(instruction)) {
                 Some(compare) if !inputs.contains(&Input::Flag(true)) => compare.invert_compare(),
                 _ => continue,
             }

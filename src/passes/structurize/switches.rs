@@ -18,7 +18,7 @@ pub struct Arm<'ir> {
 pub fn lower<'ir>(function: Function<'ir>, is_chosen: impl Fn(Block<'ir>) -> bool) -> bool {
     let is_switch = |block: &Block<'ir>| block.terminator().opcode() == Opcode::Switch;
     let switches: Vec<_> =
-        function.blocks().filter(is_switch).filter(|&it| is_chosen(it)).collect();
+        function.blocks().filter(is_switch).filter(|&block| is_chosen(block)).collect();
     let (mut sources, mut targets) = (FxHashMap::default(), Vec::new());
     for &from in &switches {
         for edge in lower_one(from) {

@@ -16,13 +16,13 @@ pub fn is_convergence_token(instruction: Instruction<'_>) -> bool {
 
 /// The token within whose lanes a `loop` intrinsic counts trips.
 pub fn parent(token: Instruction<'_>) -> Option<Instruction<'_>> {
-    token.operands().find(|it| it.ty().is_token())?.as_instruction()
+    token.operands().find(|operand| operand.ty().is_token())?.as_instruction()
 }
 
 /// Replaces by its parent each token whose loop is gone. As long as its users must come before
 /// the parent's, no two arms that have both could run in turn. Returns whether there were any.
 pub fn remove_idle<'ir>(dominance: &Dominance<'ir>, bound: &mut Vec<Instruction<'ir>>) -> bool {
-    if !bound.iter().any(|&it| is_convergence_token(it)) {
+    if !bound.iter().any(|&instruction| is_convergence_token(instruction)) {
         return false;
     }
     let (cfg, loops) = (dominance.cfg(), Loops::new(dominance.graph(), dominance.tree()));
@@ -56,10 +56,12 @@ pub fn tether<'ir>(dominance: &Dominance<'ir>, tokens: &[Instruction<'ir>]) -> V
     let mut strays = Vec::new();
     for token in tokens {
         let Some(id) = loops.innermost(cfg.node(token.block())) else { continue };
-        let is_outside =
-            |it: Block<'ir>| dominance.is_reachable(it) && !loops.contains(id, cfg.node(it));
-        let users = token.uses().map(Use::user).filter(|it| is_outside(it.block()));
-        strays.extend(users.map(|it| (it, loops.header(id))));
+        let is_outside = |block: Block<'ir>| {
+            dominance.is_reachable(block) && !loops.contains(id, cfg.node(block))
+        };
+        let users =
+            token.uses().map(Use::user).filter(|instruction| is_outside(instruction.block()));
+        strays.extend(users.map(|user| (user, loops.header(id))));
     }
     // What follows the last user in a block may use an outer token, and must stay outside.
     strays.sort_by(|a, b| dominance.order(b.0, a.0));

@@ -72,10 +72,11 @@ fn find_kept<'ir>(
     // differently. Such an enclosure shares the fate of its parent.
     let cuts_a_loop = |&index: &usize| {
         let entry = enclosures[index].entry;
-        let sources = dominance.edges_into(entry).map(|it| it.from);
-        let latches = sources
-            .filter(|&it| dominance.is_reachable(it) && dominance.block_dominates(entry, it));
-        let mut sides = latches.map(|it| extents[index].homes.contains(&home(it)));
+        let sources = dominance.edges_into(entry).map(|edge| edge.from);
+        let latches = sources.filter(|&source| {
+            dominance.is_reachable(source) && dominance.block_dominates(entry, source)
+        });
+        let mut sides = latches.map(|latch| extents[index].homes.contains(&home(latch)));
         sides.next().is_some_and(|first| sides.any(|it| it != first))
     };
     let cutting = Vec::from_iter((1..enclosures.len()).filter(cuts_a_loop));
@@ -116,7 +117,8 @@ impl<'ir> Screen<'ir> {
         });
         let gates = Vec::from_iter(gates.into_iter().map(|it| it.map(|node| blocks[node.index()])));
 
-        let exit = dominance.preorder().rfind(|it| it.successors().len() == 0).expect("it has one");
+        let exit =
+            dominance.preorder().rfind(|block| block.successors().len() == 0).expect("it has one");
         let kept = (0..fences.len()).filter(|&it| is_kept[fences[it].homes.start as usize]);
         let whole = is_kept[0].then_some((None, [function.entry(), exit]));
         let mut jumps = FxHashMap::default();
@@ -157,7 +159,7 @@ impl<'ir> Screen<'ir> {
         let dominance = Dominance::new(start.function());
         let is_needed = |last: Block<'ir>| {
             !dominance.has_one_source(last)
-                && last.successors().any(|it| !dominance.has_one_source(it))
+                && last.successors().any(|successor| !dominance.has_one_source(successor))
         };
         let idle = self
             .gates

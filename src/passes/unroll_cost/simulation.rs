@@ -49,7 +49,7 @@ impl<'a, 'ir> Simulation<'a, 'ir> {
         }
         spend(budget, loops.nodes(id).len())?;
         let mut blocks: Vec<_> =
-            loops.nodes(id).iter().map(|&it| dominance.cfg().block(it)).collect();
+            loops.nodes(id).iter().map(|&node| dominance.cfg().block(node)).collect();
         blocks.sort_by_key(|&block| dominance.rank(block));
         let header = blocks[0];
         let mut this = Self {
@@ -176,7 +176,7 @@ impl<'a, 'ir> Simulation<'a, 'ir> {
     /// Notes the edges that may be taken, and returns whether the terminator folds away.
     fn branch(&mut self, from: Block<'ir>, is_counted: bool) -> bool {
         let condition = from.terminator().condition();
-        if let Some(to) = condition.and_then(|it| from.successor_for(self.lookup(it)?)) {
+        if let Some(to) = condition.and_then(|value| from.successor_for(self.lookup(value)?)) {
             self.taken.insert(Edge { from, to });
             return true;
         }

@@ -101,7 +101,7 @@ impl GuardCallees {
         let (mut reached, mut pending) = (FxHashSet::from_iter([guard.value().id()]), vec![guard]);
         while let Some(next) = pending.pop() {
             let callees = next.instructions().filter_map(Instruction::callee);
-            pending.extend(callees.filter(|it| reached.insert(it.value().id())));
+            pending.extend(callees.filter(|callee| reached.insert(callee.value().id())));
         }
         Self(reached)
     }
@@ -120,7 +120,7 @@ fn choose_loops<'ir>(
     for (_, node) in tree.preorder() {
         let opens_one = cfg.block(node).exception_pad().is_some_and(|pad| pad.ty().is_token());
         may_be_in_funclet[node] =
-            opens_one || tree.immediate_dominator(node).is_some_and(|it| may_be_in_funclet[it]);
+            opens_one || tree.immediate_dominator(node).is_some_and(|node| may_be_in_funclet[node]);
     }
 
     let (mut chosen, names) = (Vec::new(), host.names(function));

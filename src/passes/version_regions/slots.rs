@@ -19,8 +19,10 @@ pub fn demote_boundaries<'ir>(function: Function<'ir>, regions: &[Vec<Block<'ir>
     for blocks in regions {
         let inside: FxHashSet<_> = blocks.iter().copied().collect();
         for definition in Vec::from_iter(blocks.iter().flat_map(|block| block.instructions())) {
-            let outside: Vec<_> =
-                definition.uses().filter(|it| !inside.contains(&it.user().block())).collect();
+            let outside: Vec<_> = definition
+                .uses()
+                .filter(|operand| !inside.contains(&operand.user().block()))
+                .collect();
             if !outside.is_empty() {
                 demote_uses(function, definition, &outside);
             }

@@ -51,7 +51,7 @@ pub fn refusals(arguments: &Arguments) -> Vec<Refusal> {
         if !lineage::is_under_installed_lld() {
             // Full LTO is not cached. But a pipeline that is spelled out does not show which kind it is for.
             let is_spelled_out =
-                ["lto-newpm-passes", "opt-pipeline"].iter().any(|it| arguments.has(it));
+                ["lto-newpm-passes", "opt-pipeline"].iter().any(|text| arguments.has(text));
             let occasion =
                 if is_spelled_out { Occasion::Registering } else { Occasion::PerModulePipeline };
             let remedy = format!("link with ssa-clang, or without its option {option}");
@@ -80,7 +80,9 @@ fn in_rustc(arguments: &Arguments) -> Option<Refusal> {
 
 /// The option that turns it on, as lld for ELF, lld for Mach-O and llvm-lto2 spell it.
 fn thinlto_cache(arguments: &Arguments) -> Option<&'static str> {
-    ["thinlto-cache-dir", "cache_path_lto", "cache-dir"].into_iter().find(|it| arguments.has(it))
+    ["thinlto-cache-dir", "cache_path_lto", "cache-dir"]
+        .into_iter()
+        .find(|text| arguments.has(text))
 }
 
 fn compiler_cache() -> Option<&'static str> {

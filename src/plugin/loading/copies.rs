@@ -29,7 +29,7 @@ pub fn first(hook: &Hook, arguments: &Arguments) -> Result<Option<EntryPoint>, S
 
 /// Whether two files have the same bytes.
 fn are_alike(a: &Path, b: &Path) -> bool {
-    let size = |file| fs::metadata(file).map(|it| it.len()).ok();
+    let size = |file| fs::metadata(file).map(|metadata| metadata.len()).ok();
     a == b || size(a) == size(b) && fs::read(a).is_ok_and(|a| fs::read(b).is_ok_and(|b| a == b))
 }
 

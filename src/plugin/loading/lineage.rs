@@ -47,7 +47,7 @@ impl Arguments {
 
     /// Whether an option is given, and not taken back by an empty value.
     pub fn has(&self, name: &str) -> bool {
-        self.values(name).last().is_some_and(|it| !it.is_empty())
+        self.values(name).last().is_some_and(|text| !text.is_empty())
     }
 
     /// The values that rustc is given for a setting, as in `-Cname=`, `-Z name=` or `--codegen=name=`.

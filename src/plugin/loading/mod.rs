@@ -28,7 +28,7 @@ pub fn enter(hooks: &[Hook]) -> Option<EntryPoint> {
     let findings = FINDINGS.get_or_init(|| {
         let arguments = Arguments::of_host();
         let first_copy =
-            copies::first(&hooks[0], &arguments).unwrap_or_else(|it| process::fail(&it));
+            copies::first(&hooks[0], &arguments).unwrap_or_else(|text| process::fail(&text));
         if first_copy.is_some() {
             return Findings { first_copy, refusals: Vec::new() };
         }

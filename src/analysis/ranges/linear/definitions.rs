@@ -15,9 +15,9 @@ pub fn mark_defined<'ir>(value: Value<'ir>, defined: &mut FxHashSet<Value<'ir>>)
     let mut pending = vec![value];
     for _ in 0..MAX_DEFINED {
         let Some(value) = pending.pop() else { return };
-        let spreads = |it: &Instruction<'ir>| {
+        let spreads = |instruction: &Instruction<'ir>| {
             matches!(
-                it.opcode(),
+                instruction.opcode(),
                 Add | Sub
                     | Mul
                     | Shl
@@ -46,7 +46,7 @@ fn plain_interval(value: Value<'_>, bits: u32, sign: Sign) -> Interval {
     let number = || source?.operands().nth(1)?.as_integer();
     let most = match source.map(Instruction::opcode) {
         Some(Opcode::LShr) => {
-            number().filter(|&it| it < bits.into()).map(|it| ((1 << bits) - 1) >> it)
+            number().filter(|&by| by < bits.into()).map(|by| ((1 << bits) - 1) >> by)
         }
         Some(Opcode::And) => number().map(i128::from),
         _ => None,
@@ -56,7 +56,7 @@ fn plain_interval(value: Value<'_>, bits: u32, sign: Sign) -> Interval {
     let declared =
         declared.into_iter().map(|(low, high)| Interval { low: low as i128, high: high as i128 });
     let mut known = most.map(|high| Interval { low: 0, high }).into_iter().chain(declared);
-    known.find(|it| it.low <= it.high && all.contains(*it)).unwrap_or(all)
+    known.find(|interval| interval.low <= interval.high && all.contains(*interval)).unwrap_or(all)
 }
 
 impl<'ir> LinearProver<'_, 'ir> {
@@ -105,7 +105,7 @@ impl<'ir> LinearProver<'_, 'ir> {
         let exact =
             ideal.filter(|(ideal, is_promised)| *is_promised || self.fits(ideal, range, context));
         self.depth -= 1;
-        Some(exact.map_or(own, |it| it.0))
+        Some(exact.map_or(own, |(value, _)| value))
     }
 
     /// What an instruction gives modulo its width, and whether that is known to be what it gives.
@@ -184,8 +184,9 @@ impl<'ir> LinearProver<'_, 'ir> {
         }
         // The reading without sign is never the less, and the two agree on small numbers.
         let other = if sign == Sign::Signed { Sign::Unsigned } else { Sign::Signed };
-        let names =
-            |it: &&Symbol| context.not_negative.iter().any(|fact| fact.coefficient(**it) != 0);
+        let names = |symbol: &&Symbol| {
+            context.not_negative.iter().any(|fact| fact.coefficient(**symbol) != 0)
+        };
         if let Some(&twin) =
             self.symbols.get(&(value, other)).filter(names).filter(|&&it| it != symbol)
         {
@@ -194,8 +195,8 @@ impl<'ir> LinearProver<'_, 'ir> {
                 Interval::of_type(value.ty().integer_width().unwrap_or(1), Sign::Signed).high;
             let [signed, unsigned] =
                 if sign == Sign::Signed { [&own, &twin] } else { [&twin, &own] };
-            let is_small = |it: &mut Self| {
-                it.prove(signed, context) || it.prove(&(-unsigned).plus(most), context)
+            let is_small = |prover: &mut Self| {
+                prover.prove(signed, context) || prover.prove(&(-unsigned).plus(most), context)
             };
             if from_below == (sign == Sign::Unsigned) || self.without(fact(&twin), is_small) {
                 facts.push(fact(&twin));

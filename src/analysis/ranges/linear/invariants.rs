@@ -38,7 +38,7 @@ impl<'ir> LinearProver<'_, 'ir> {
     pub(super) fn find_invariants(&mut self, phi: Phi<'ir>, sign: Sign, from_below: bool) {
         let (header, edges) = (phi.block(), self.edges_into(phi.block()));
         let (back, entries): (Vec<_>, Vec<_>) =
-            edges.iter().partition(|it| self.dominance.block_dominates(header, it.from));
+            edges.iter().partition(|edge| self.dominance.block_dominates(header, edge.from));
         if let ([entry], true) =
             (&entries[..], edges.len() <= MAX_INPUTS && self.known.hypotheses < MAX_HYPOTHESES)
         {
@@ -56,8 +56,9 @@ impl<'ir> LinearProver<'_, 'ir> {
 
     fn guess_from_exits(&mut self, entry: Edge<'ir>, back: &[Edge<'ir>]) {
         let (header, latch) = (entry.to, back[0].from);
-        let dominator =
-            |&it: &Block<'ir>| self.dominance.immediate_dominator(it).filter(|_| it != header);
+        let dominator = |&block: &Block<'ir>| {
+            self.dominance.immediate_dominator(block).filter(|_| block != header)
+        };
         let way = Vec::from_iter(
             [header]
                 .into_iter()
@@ -65,15 +66,15 @@ impl<'ir> LinearProver<'_, 'ir> {
         );
         let compares = way
             .windows(2)
-            .filter(|it| Check::of(it[1]).is_none())
-            .flat_map(|it| self.compares_on(Edge { from: it[1], to: it[0] }));
+            .filter(|pair| Check::of(pair[1]).is_none())
+            .flat_map(|pair| self.compares_on(Edge { from: pair[1], to: pair[0] }));
         for (a, relation, b) in Vec::from_iter(compares.take(MAX_INPUTS)) {
             let at_header = |value: Value<'ir>| {
                 let stands_for = |phi: &Phi<'ir>| {
                     phi.value() == value || phi.incoming().any(|it| it == (value, latch))
                 };
-                let phi = header.phis().take(MAX_PHIS).find(stands_for).map(|it| it.value());
-                phi.or(Some(value).filter(|&it| self.dominance.is_available_in(it, header)))
+                let phi = header.phis().take(MAX_PHIS).find(stands_for).map(|phi| phi.value());
+                phi.or(Some(value).filter(|&value| self.dominance.is_available_in(value, header)))
             };
             let Some((a, b)) = at_header(a).zip(at_header(b)) else { continue };
             let orders = match relation.as_order(a, b) {
@@ -114,10 +115,10 @@ impl<'ir> LinearProver<'_, 'ir> {
         };
         let Some(own) = moved(phi) else { return };
         let counts = |other: Phi<'ir>| {
-            let is_step = |it: Instruction<'ir>| {
-                it.opcode() == Opcode::Add
-                    && it.operand(0) == other.value()
-                    && !it.operand(1).is_local()
+            let is_step = |instruction: Instruction<'ir>| {
+                instruction.opcode() == Opcode::Add
+                    && instruction.operand(0) == other.value()
+                    && !instruction.operand(1).is_local()
             };
             other.operands().filter_map(Value::as_instruction).any(is_step)
         };

@@ -82,7 +82,7 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
             Some(Relation::NotEqual) => {
                 let (a, b) = (condition.operand(0), condition.operand(1));
                 let orders = [Sign::Unsigned, Sign::Signed]
-                    .map(|it| [(a, Relation::Less(it), b), (b, Relation::Less(it), a)]);
+                    .map(|sign| [(a, Relation::Less(sign), b), (b, Relation::Less(sign), a)]);
                 return orders.iter().any(|both| {
                     let context = self.start(condition, both[0].1.sign());
                     both.iter().any(|&order| self.holds(order, &context))
@@ -107,7 +107,7 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
     }
 
     fn holds(&mut self, order: Compare<'ir>, context: &Context<'ir>) -> bool {
-        self.margin(order, context).is_some_and(|it| self.prove(&it, context))
+        self.margin(order, context).is_some_and(|value| self.prove(&value, context))
     }
 
     fn cannot_overflow(&mut self, flag: Instruction<'ir>) -> Option<bool> {
@@ -146,7 +146,7 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
         let mut compares = Compares::new();
         let edge_facts =
             two_ways(edge.from).map(|_| edge_facts(edge.from, &self.copies)).into_iter().flatten();
-        for fact in edge_facts.filter(|it| it.0 == edge.to).flat_map(|it| it.1) {
+        for fact in edge_facts.filter(|&(block, _)| block == edge.to).flat_map(|(_, facts)| facts) {
             if let Test::Compare(relation, other) = fact.test
                 && fact.casts.is_empty()
                 && other.ty().integer_width() > Some(1)
@@ -161,10 +161,10 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
     /// Adds to a context what the branches above a block show.
     fn context_in(&mut self, block: Block<'ir>, mut context: Context<'ir>) -> Context<'ir> {
         let dominators =
-            std::iter::successors(Some(block), |&it| self.dominance.immediate_dominator(it));
+            std::iter::successors(Some(block), |&block| self.dominance.immediate_dominator(block));
         let dominators = Vec::from_iter(dominators.take(MAX_DOMINATORS));
-        let edges = dominators.windows(2).map(|it| Edge { from: it[1], to: it[0] });
-        let edges = edges.filter(|&it| self.dominance.edge_dominates(it, it.to));
+        let edges = dominators.windows(2).map(|pair| Edge { from: pair[1], to: pair[0] });
+        let edges = edges.filter(|&edge| self.dominance.edge_dominates(edge, edge.to));
         let compares = Vec::from_iter(edges.flat_map(|it| self.compares_on(it)).take(MAX_COMPARES));
         compares.into_iter().rev().for_each(|compare| self.learn(compare, &mut context));
         context
@@ -183,7 +183,7 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
 
     /// Neither operand may be poison.
     fn learn(&mut self, (a, relation, b): Compare<'ir>, context: &mut Context<'ir>) {
-        [a, b].into_iter().for_each(|it| definitions::mark_defined(it, &mut context.defined));
+        [a, b].into_iter().for_each(|value| definitions::mark_defined(value, &mut context.defined));
         self.assume((a, relation, b), context);
     }
 
@@ -215,16 +215,17 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
         }
         self.depth += 1;
         // Arguments tie, and so do the two readings of one value.
-        let is_latest = |&it: &Symbol| goal.symbols().all(|other| !self.is_later(other, it));
+        let is_latest =
+            |&symbol: &Symbol| goal.symbols().all(|other| !self.is_later(other, symbol));
         let latest = Vec::from_iter(goal.symbols().filter(is_latest));
-        let is_proven = latest.into_iter().any(|it| self.eliminate(goal, it, context));
+        let is_proven = latest.into_iter().any(|symbol| self.eliminate(goal, symbol, context));
         self.depth -= 1;
         is_proven
     }
 
     /// Both dominate one place, and so one of them the other.
     fn is_later(&self, a: Symbol, b: Symbol) -> bool {
-        match [a, b].map(|it| self.variables[it].0.as_instruction()) {
+        match [a, b].map(|symbol| self.variables[symbol].0.as_instruction()) {
             [Some(a), Some(b)] if a.block() == b.block() => b.comes_before(a),
             [Some(a), Some(b)] => self.dominance.rank(b.block()) < self.dominance.rank(a.block()),
             [a, _] => a.is_some(),
@@ -239,33 +240,39 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
         let own = Polynomial::from(symbol);
         let of_type = if wants_least { own.plus(-range.low) } else { (-&own).plus(range.high) };
 
-        let header = value.as_phi().map(|it| it.block()).filter(|&it| self.is_header(it));
-        let invariants = header.map_or(Vec::new(), |it| self.known_invariants(it));
+        let header = value.as_phi().map(|phi| phi.block()).filter(|&block| self.is_header(block));
+        let invariants = header.map_or(Vec::new(), |block| self.known_invariants(block));
         // What is not zero is at least one, once it is shown not to be negative.
-        let gaps = Vec::from_iter(context.not_zero.iter().map(|it| it.plus(-1)));
-        let facts = context.not_negative.iter().rev().chain(&invariants).map(|it| (it, false));
+        let gaps = Vec::from_iter(context.not_zero.iter().map(|value| value.plus(-1)));
+        let facts =
+            context.not_negative.iter().rev().chain(&invariants).map(|value| (value, false));
         let mut facts = Vec::from_iter(
-            facts.chain(gaps.iter().rev().map(|it| (it, true))).filter(|it| helps(&it.0)),
+            facts.chain(gaps.iter().rev().map(|it| (it, true))).filter(|&(value, _)| helps(&value)),
         );
 
         // A fact that brings in a later variable may lead anywhere, and so may only be the first step.
-        let is_sibling = |it: Symbol| {
-            header.is_some() && self.variables[it].0.as_phi().map(|it| it.block()) == header
+        let is_sibling = |symbol: Symbol| {
+            header.is_some() && self.variables[symbol].0.as_phi().map(|phi| phi.block()) == header
         };
         let leads_back = |fact: &Polynomial| {
             fact.symbols().all(|it| is_sibling(it) || !self.is_later(it, symbol))
         };
-        facts.retain(|it| self.used.is_empty() || leads_back(it.0));
-        facts.sort_by_key(|it| (goal.excess_over(it.0) < Some(0), !leads_back(it.0)));
+        facts.retain(|&(value, _)| self.used.is_empty() || leads_back(value));
+        facts.sort_by_key(|&(value, _)| (goal.excess_over(value) < Some(0), !leads_back(value)));
         for (fact, is_gap) in facts {
             if (goal.excess_over(fact) >= Some(0) || self.prove_by(goal, symbol, fact, context))
-                && (!is_gap || self.without(fact.clone(), |it| it.prove(&fact.plus(1), context)))
+                && (!is_gap
+                    || self.without(fact.clone(), |prover| prover.prove(&fact.plus(1), context)))
             {
                 return true;
             }
         }
         let defining = self.bounds_by_definition(symbol, wants_least, context);
-        if defining.iter().chain([&of_type]).any(|it| self.prove_by(goal, symbol, it, context)) {
+        if defining
+            .iter()
+            .chain([&of_type])
+            .any(|value| self.prove_by(goal, symbol, value, context))
+        {
             return true;
         }
         let Some(source) = value.as_instruction() else { return false };
@@ -273,7 +280,7 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
             Some(phi) if header.is_some() => {
                 self.find_invariants(phi, sign, wants_least);
                 let new = self.known_invariants(phi.block()).split_off(invariants.len());
-                new.iter().filter(helps).any(|it| self.prove_by(goal, symbol, it, context))
+                new.iter().filter(helps).any(|value| self.prove_by(goal, symbol, value, context))
             }
             Some(phi) if phi.incoming_count() <= MAX_INPUTS => {
                 self.edges_into(phi.block()).into_iter().all(|edge| self.prove_on(goal, edge))
@@ -283,7 +290,7 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
                     let mut context = context.clone();
                     let compare = source.operand(0).as_instruction();
                     if let Some((compare, relation)) =
-                        compare.and_then(|it| Some((it, it.relation()?)))
+                        compare.and_then(|instruction| Some((instruction, instruction.relation()?)))
                     {
                         let relation = if is_taken { relation } else { relation.negated() };
                         self.assume(
@@ -293,8 +300,8 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
                     }
                     let arm =
                         self.exact(source.operand(if is_taken { 1 } else { 2 }), sign, &context);
-                    arm.and_then(|it| goal.substitute(symbol, &it))
-                        .is_some_and(|it| self.prove(&it, &context))
+                    arm.and_then(|value| goal.substitute(symbol, &value))
+                        .is_some_and(|value| self.prove(&value, &context))
                 })
             }
             _ => false,
@@ -316,7 +323,7 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
                 goal.scaled(scale).zip(fact.scaled(factor)).map(|(a, b)| (&a - &b).plus(scale - 1))
             }
         };
-        rest.is_some_and(|rest| self.without(fact.clone(), |it| it.prove(&rest, context)))
+        rest.is_some_and(|rest| self.without(fact.clone(), |prover| prover.prove(&rest, context)))
     }
 
     fn without(&mut self, fact: Polynomial, prove: impl FnOnce(&mut Self) -> bool) -> bool {
@@ -335,12 +342,12 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
         let mut translated = Polynomial::from(goal.constant());
         for symbol in goal.symbols() {
             let (value, sign, _) = self.variables[symbol];
-            let phi = value.as_phi().filter(|it| it.block() == edge.to);
+            let phi = value.as_phi().filter(|phi| phi.block() == edge.to);
             let input = match phi.and_then(|phi| phi.incoming_from(edge.from)) {
                 Some(input) => self.exact(input, sign, &context),
                 None => Some(symbol.into()),
             };
-            let Some(part) = input.and_then(|it| it.scaled(goal.coefficient(symbol))) else {
+            let Some(part) = input.and_then(|value| value.scaled(goal.coefficient(symbol))) else {
                 return false;
             };
             translated = &translated + &part;
@@ -354,12 +361,12 @@ impl<'a, 'ir> LinearProver<'a, 'ir> {
     fn edges_into(&self, block: Block<'ir>) -> Vec<Edge<'ir>> {
         self.dominance
             .edges_into(block)
-            .filter(|it| self.dominance.is_reachable(it.from))
+            .filter(|edge| self.dominance.is_reachable(edge.from))
             .take(MAX_INPUTS + 1)
             .collect()
     }
 
     fn is_header(&self, block: Block<'ir>) -> bool {
-        self.edges_into(block).iter().any(|it| self.dominance.block_dominates(block, it.from))
+        self.edges_into(block).iter().any(|edge| self.dominance.block_dominates(block, edge.from))
     }
 }

@@ -54,9 +54,11 @@ impl<'ir> Algebra<'_, 'ir> {
     }
 
     fn open_symbols(&self, value: &Polynomial, goal: Goal<'_, 'ir>) -> Vec<Symbol> {
-        let is_open = |it: &Symbol| self.defined_at(*it) > goal.known_by && !goal.kept.contains(it);
+        let is_open = |symbol: &Symbol| {
+            self.defined_at(*symbol) > goal.known_by && !goal.kept.contains(symbol)
+        };
         let mut open = Vec::from_iter(value.symbols().filter(is_open));
-        open.sort_by_key(|&it| std::cmp::Reverse((self.entries[it].order, it)));
+        open.sort_by_key(|&symbol| std::cmp::Reverse((self.entries[symbol].order, symbol)));
         open.dedup();
         open
     }
@@ -73,7 +75,7 @@ impl<'ir> Algebra<'_, 'ir> {
                 let extent = self.extent(symbol);
                 let (least, most) = extent.exact()?;
                 let expanded = value.substitute(symbol, &least.value)?;
-                [least, most].iter().for_each(|it| assumed.include(&it.assumed, goal.at));
+                [least, most].iter().for_each(|limit| assumed.include(&limit.assumed, goal.at));
                 Some(expanded)
             };
             match open.into_iter().find_map(replace) {
@@ -157,7 +159,7 @@ impl<'ir> Algebra<'_, 'ir> {
                 continue;
             }
             let varying = |this: &Self, limit: &Polynomial| {
-                let all = factor.times(limit).map(|it| &it + rest);
+                let all = factor.times(limit).map(|value| &value + rest);
                 all.map_or(usize::MAX, |all| this.open_symbols(&all, goal).len())
             };
             let Some(mut tighter) = self.limit_by(&fact.statement, symbol, side, limit.as_ref())

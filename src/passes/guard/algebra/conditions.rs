@@ -140,14 +140,17 @@ impl<'ir> Algebra<'_, 'ir> {
         let difference = self.expand(difference, at, assumed);
         let trips = self.nest.loops_around(at).into_iter().rev();
         let trips = Vec::from_iter(trips.map(|id| self.symbol(SymbolKind::Trip(id))));
-        let mut factors = trips.into_iter().filter_map(|it| Some(difference.split(it)?.0));
-        let factor = factors.find(|it| *it != 0.into())?;
+        let mut factors = trips.into_iter().filter_map(|symbol| Some(difference.split(symbol)?.0));
+        let factor = factors.find(|factor| *factor != 0.into())?;
         let rises = factor.parts().all(|(_, coefficient)| coefficient > 0);
         Some(if rises { Side::Most } else { Side::Least }.signed(&difference))
     }
 
     fn assume_no_overflow(&mut self, flag: TermId, assumed: &mut Assumptions<'ir>) -> Option<()> {
-        let (_, pair) = self.terms.operands(flag).filter(|it| it.0.extracted_field() == Some(1))?;
+        let (_, pair) = self
+            .terms
+            .operands(flag)
+            .filter(|&(instruction, _)| instruction.extracted_field() == Some(1))?;
         let (call, operands) = self.terms.operands(pair[0])?;
         let Intrinsic::WithOverflow(opcode, sign) = call.intrinsic()? else { return None };
         let (a, b) =

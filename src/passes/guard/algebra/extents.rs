@@ -123,8 +123,8 @@ impl<'ir> Algebra<'_, 'ir> {
 
     fn of_quotient(&mut self, dividend: &Polynomial, divisor: &Polynomial) -> Option<Extent<'ir>> {
         let Span { least, most, assumed } = self.fixed_span(dividend)?;
-        let [least, most] = [least, most].map(|it| {
-            let dividend = self.positive(it);
+        let [least, most] = [least, most].map(|value| {
+            let dividend = self.positive(value);
             self.quotient(dividend, divisor.clone())
         });
         Some(Extent::between(least, most, assumed))
@@ -135,12 +135,12 @@ impl<'ir> Algebra<'_, 'ir> {
         let (a, b) = (operands[0], *operands.get(1)?);
         let number = self.terms.number(b);
         let is_fixed = |this: &Self, term| this.terms.defined_at(term) == ProgramPoint::OUTSIDE;
-        let power = number.filter(|&it| it < u64::from(bits - 1)).map(|it| 1 << it);
+        let power = number.filter(|&places| places < u64::from(bits - 1)).map(|places| 1 << places);
         let mut assumed = Assumptions::default();
         let (least, most) = match (model.opcode(), model.intrinsic()) {
             (Opcode::Select, _) => {
                 let alternatives =
-                    [self.form(b)?, self.form(operands[2])?].map(|it| [it.clone(), it]);
+                    [self.form(b)?, self.form(operands[2])?].map(|value| [value.clone(), value]);
                 assumed.is_loose = self.depends_on_data(a);
                 return self.hull(alternatives.into(), None, assumed);
             }
@@ -157,7 +157,7 @@ impl<'ir> Algebra<'_, 'ir> {
             (Opcode::SDiv, _) => {
                 return self.of_division(a, Sign::Signed.read(number?, bits), Sign::Signed);
             }
-            (Opcode::And, _) if number.is_some_and(|it| Sign::Signed.read(it, bits) < 0) => {
+            (Opcode::And, _) if number.is_some_and(|mask| Sign::Signed.read(mask, bits) < 0) => {
                 let value = self.form(a)?;
                 assumed.is_loose = true;
                 (value.plus(Sign::Signed.read(number?, bits) + 1), value)
@@ -175,7 +175,7 @@ impl<'ir> Algebra<'_, 'ir> {
             (Opcode::SRem, _) => {
                 let most = self
                     .exactly(b, Sign::Signed, &mut assumed)
-                    .filter(|it| self.is_fixed(it))?
+                    .filter(|value| self.is_fixed(value))?
                     .plus(-1);
                 assumed.assume(most.clone(), None);
                 assumed.is_loose = true;
@@ -183,9 +183,9 @@ impl<'ir> Algebra<'_, 'ir> {
             }
             (Opcode::Or | Opcode::Xor, _) => {
                 let (a, b) = (self.span(a, Sign::Unsigned)?, self.span(b, Sign::Unsigned)?);
-                [&a, &b].iter().for_each(|it| assumed.include(&it.assumed, None));
+                [&a, &b].iter().for_each(|span| assumed.include(&span.assumed, None));
                 assumed.is_loose = true;
-                let cover = |it: i128| (it as u128 + 1).next_power_of_two() as i128 - 1;
+                let cover = |most: i128| (most as u128 + 1).next_power_of_two() as i128 - 1;
                 let highest = self.interval(&a.most).high.max(self.interval(&b.most).high);
                 (0.into(), cover(highest.clamp(0, (1 << bits) - 1)).into())
             }
@@ -195,8 +195,10 @@ impl<'ir> Algebra<'_, 'ir> {
                 let mut readings = Assumptions::default();
                 let a = self.exactly(a, Sign::Unsigned, &mut readings)?;
                 let difference = &a - &self.exactly(b, Sign::Unsigned, &mut readings)?;
-                let span = self.fixed_span(&difference).filter(|it| !it.assumed.is_loose)?;
-                [&readings, &span.assumed].iter().for_each(|it| assumed.include(it, None));
+                let span = self.fixed_span(&difference).filter(|span| !span.assumed.is_loose)?;
+                [&readings, &span.assumed]
+                    .iter()
+                    .for_each(|assumptions| assumed.include(assumptions, None));
                 (self.positive(span.least), self.positive(span.most))
             }
             (_, Some(Intrinsic::CountBits)) => {
@@ -228,7 +230,7 @@ impl<'ir> Algebra<'_, 'ir> {
         let (least, most) =
             (self.extreme(side, &a.least, &b.least), self.extreme(side, &a.most, &b.most));
         let mut assumed = Assumptions::default();
-        [&a, &b].iter().for_each(|it| assumed.include(&it.assumed, None));
+        [&a, &b].iter().for_each(|span| assumed.include(&span.assumed, None));
         let mut extent = Extent::between(least, most, assumed);
         // A clamp is there because the value does get that far.
         let clamped = extent.0[side.opposite() as usize].as_mut()?;
@@ -240,8 +242,8 @@ impl<'ir> Algebra<'_, 'ir> {
         let (nest, mut assumed) = (self.nest, Assumptions::default());
         let known_by = nest.point(nest.dominance.immediate_dominator(block)?, Phase::Body);
         let sources = nest.dominance.edges_into(block).map(|edge| edge.from);
-        let sources = Vec::from_iter(sources.filter(|&it| nest.dominance.is_reachable(it)));
-        let count = Some(sources.len()).filter(|&it| it <= MAX_ALTERNATIVES)?;
+        let sources = Vec::from_iter(sources.filter(|&source| nest.dominance.is_reachable(source)));
+        let count = Some(sources.len()).filter(|&count| count <= MAX_ALTERNATIVES)?;
         let alternative = |from| {
             let input = self.terms.input(nest, carrier, from);
             let form = self.form(input)?;
@@ -249,13 +251,13 @@ impl<'ir> Algebra<'_, 'ir> {
         };
         let alternatives = sources.into_iter().map(alternative).collect::<Option<_>>()?;
         let decider = nest.dominance.immediate_dominator(block)?.terminator().condition();
-        let decider = decider.map(|it| self.terms.of(it));
-        assumed.is_loose |= count > 2 || decider.is_none_or(|it| self.depends_on_data(it));
+        let decider = decider.map(|value| self.terms.of(value));
+        assumed.is_loose |= count > 2 || decider.is_none_or(|term| self.depends_on_data(term));
         self.hull(alternatives, Some(block), assumed)
     }
 
     fn depends_on_data(&self, term: TermId) -> bool {
-        self.terms.leaves(term).into_iter().any(|it| matches!(self.terms[it], Term::Opaque(_)))
+        self.terms.leaves(term).into_iter().any(|leaf| matches!(self.terms[leaf], Term::Opaque(_)))
     }
 
     /// An extent that holds each of some others.
@@ -273,7 +275,7 @@ impl<'ir> Algebra<'_, 'ir> {
                     Goal { known_by: ProgramPoint::OUTSIDE, kept: &[], at, uses_facts: false };
                 let gap =
                     self.eliminate(&(&other[side as usize] - own), side, goal, &mut assumed)?;
-                gap.symbols().all(|it| !self.is_address(it)).then_some(())?;
+                gap.symbols().all(|symbol| !self.is_address(symbol)).then_some(())?;
                 all[side as usize] = own + &self.extreme(side, &0.into(), &gap);
             }
         }

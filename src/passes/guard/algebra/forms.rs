@@ -64,7 +64,7 @@ impl<'ir> Algebra<'_, 'ir> {
 
     fn varying_form(&mut self, term: TermId, bits: u32) -> Option<Polynomial> {
         let (model, operands) = self.terms.operands(term)?;
-        let number = operands.get(1).and_then(|&it| self.terms.number(it));
+        let number = operands.get(1).and_then(|&term| self.terms.number(term));
         let extended = |this: &mut Self, term, bits, sign| {
             Some(this.symbol(SymbolKind::Extended(term, bits, sign)).into())
         };
@@ -80,7 +80,7 @@ impl<'ir> Algebra<'_, 'ir> {
                 self.form(operands[0])?.times(&self.symbol(SymbolKind::Power(operands[1])).into())
             }
             Opcode::Shl => {
-                let places = number.filter(|&it| it <= MAX_FACTOR_BITS.into())?;
+                let places = number.filter(|&places| places <= MAX_FACTOR_BITS.into())?;
                 self.form(operands[0])?.times(&(1 << places).into())
             }
             Opcode::Xor if Sign::Signed.read(number?, bits) == -1 => {
@@ -105,10 +105,10 @@ impl<'ir> Algebra<'_, 'ir> {
                 self.arithmetic(opcode, operands[0], operands[1])
             }
             Opcode::GetElementPtr => {
-                let sum = model.offset_sum().filter(|it| it.bits == bits)?;
+                let sum = model.offset_sum().filter(|sum| sum.bits == bits)?;
                 let mut address = self.form(operands[0])?.plus(sum.constant.into());
                 for (index, scale) in sum.terms {
-                    let index = operands[model.operands().position(|it| it == index)?];
+                    let index = operands[model.operands().position(|operand| operand == index)?];
                     let index = match self.width(index)? {
                         narrow if narrow >= bits => self.form(index)?,
                         _ if self.terms.defined_at(index) == ProgramPoint::OUTSIDE => {

@@ -86,7 +86,7 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
                 ((point, 0), Interval { low: 0, ..Interval::ALL })
             }
             SymbolKind::Positive(value) | SymbolKind::Quotient(value, _) => {
-                let last = self.last_symbol(value).map(|it| self.entries[it].order);
+                let last = self.last_symbol(value).map(|symbol| self.entries[symbol].order);
                 let (point, rank) = last.unwrap_or((ProgramPoint::OUTSIDE, 0));
                 ((point, rank + 1), not_negative(value))
             }
@@ -110,7 +110,9 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
         let ranges = value.ty().is_integer().then(|| value.declared_ranges()).into_iter().flatten();
         let mut ranges =
             ranges.map(|(low, high)| Interval { low: low as i128, high: high as i128 });
-        ranges.find(|it| it.low <= it.high && all.contains(*it)).unwrap_or(all)
+        ranges
+            .find(|interval| interval.low <= interval.high && all.contains(*interval))
+            .unwrap_or(all)
     }
 
     /// The bits of an integer or an address, if polynomials can stand for it.
@@ -134,11 +136,11 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
     }
 
     pub(super) fn last_symbol(&self, value: &Polynomial) -> Option<Symbol> {
-        value.symbols().max_by_key(|&it| self.entries[it].order)
+        value.symbols().max_by_key(|&symbol| self.entries[symbol].order)
     }
 
     pub fn is_known_by(&self, value: &Polynomial, point: ProgramPoint) -> bool {
-        value.symbols().all(|it| self.defined_at(it) <= point)
+        value.symbols().all(|symbol| self.defined_at(symbol) <= point)
     }
 
     pub fn is_fixed(&self, value: &Polynomial) -> bool {

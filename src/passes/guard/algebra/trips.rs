@@ -25,12 +25,12 @@ impl<'ir> Algebra<'_, 'ir> {
         let (first, next) = (self.form(first)?, self.form(next)?);
         let next = self.both(&next, (start, &[own, trip]), Some(latch), &mut assumed)?;
 
-        if next.iter().all(|it| it.symbols().all(|it| it != own)) {
+        if next.iter().all(|value| value.symbols().all(|symbol| symbol != own)) {
             // It lags a trip behind something else, which must fit its first value.
             let (step, rest) = next[0].split(trip).filter(|_| next[0] == next[1])?;
             let gap = &(&rest - &step) - &first;
-            gap.as_constant().is_none_or(|it| it == 0).then_some(())?;
-            [-&gap, gap].into_iter().for_each(|it| assumed.assume(it, Some(nest.header(id))));
+            gap.as_constant().is_none_or(|gap| gap == 0).then_some(())?;
+            [-&gap, gap].into_iter().for_each(|value| assumed.assume(value, Some(nest.header(id))));
             let value = &first + &step.times(&trip.into())?;
             return Some(Extent::between(value.clone(), value, assumed));
         }
@@ -52,7 +52,7 @@ impl<'ir> Algebra<'_, 'ir> {
         for block in nest
             .blocks_of(id)
             .rev()
-            .filter(|&it| nest.dominance.block_dominates(it, nest.latch(id)))
+            .filter(|&block| nest.dominance.block_dominates(block, nest.latch(id)))
         {
             let Some((_, targets)) = two_ways(block) else { continue };
             let inside = Vec::from_iter(targets.into_iter().filter(|&it| nest.contains(id, it)));
@@ -71,7 +71,7 @@ impl<'ir> Algebra<'_, 'ir> {
         found.sort_by_key(|limit| limit.assumed.is_loose);
         let mut found = found.into_iter();
         let mut best = found.next()?;
-        for other in found.filter(|it| !it.assumed.is_loose) {
+        for other in found.filter(|limit| !limit.assumed.is_loose) {
             if self.is_fixed(&(&best.value - &other.value)) {
                 best.value = self.extreme(Side::Least, &best.value, &other.value);
                 best.assumed.include(&other.assumed, None);
@@ -89,8 +89,8 @@ impl<'ir> Algebra<'_, 'ir> {
                 let goal = Goal { known_by: start, kept: &[trip], at: Some(at), uses_facts: false };
                 let (factor, rest) =
                     self.eliminate(&margin, Side::Most, goal, &mut assumed)?.split(trip)?;
-                let step =
-                    Some(-&factor).filter(|it| self.is_fixed(it) && self.interval(it).high > 0)?;
+                let step = Some(-&factor)
+                    .filter(|value| self.is_fixed(value) && self.interval(value).high > 0)?;
                 // A step that is mostly subtracted is not likely to be positive.
                 step.parts().any(|(_, coefficient)| coefficient > 0).then_some(())?;
                 assumed.assume(step.plus(-1), header);
@@ -100,12 +100,12 @@ impl<'ir> Algebra<'_, 'ir> {
                 let [least, most] =
                     self.both(&difference, (start, &[trip]), Some(at), &mut assumed)?;
                 let (factor, rest) = least.split(trip).filter(|_| least == most)?;
-                let step = factor.as_constant().filter(|&it| it != 0)?;
+                let step = factor.as_constant().filter(|&step| step != 0)?;
                 let mut distance = if step > 0 { -&rest } else { rest };
                 if let Some(number) = distance.as_constant() {
                     distance = number.rem_euclid(1 << bits).into();
                 } else if self.is_fixed(&distance)
-                    && distance.symbols().any(|it| self.is_address(it))
+                    && distance.symbols().any(|symbol| self.is_address(symbol))
                 {
                     distance = self.symbol(SymbolKind::Wrapped(distance, bits)).into();
                 }
@@ -123,6 +123,12 @@ impl<'ir> Algebra<'_, 'ir> {
     /// How often a loop takes its back edge, if no data decide that.
     pub fn counted_last_trip(&mut self, id: Loop) -> Option<Polynomial> {
         let trip = self.symbol(SymbolKind::Trip(id));
-        Some(self.extent(trip).side(Side::Most).filter(|it| !it.assumed.is_loose)?.value.clone())
+        Some(
+            self.extent(trip)
+                .side(Side::Most)
+                .filter(|limit| !limit.assumed.is_loose)?
+                .value
+                .clone(),
+        )
     }
 }

@@ -55,7 +55,7 @@ pub fn compare(before: &Program, after: &Program, facts: &Facts) -> Result<(), F
     let mut pair = Pair { old, new, exposed: BTreeSet::new(), bare_accesses: BTreeSet::new() };
     let opaque = before.steps().filter(|step| matches!(step.action, Action::Opaque(_)));
     let mut sources =
-        Vec::from_iter(opaque.map(|it| it.id).chain(before.arguments.iter().copied()));
+        Vec::from_iter(opaque.map(|step| step.id).chain(before.arguments.iter().copied()));
     sources.retain(|&id| !facts.never_poison.contains(id as usize));
 
     let budget = FREE_WORK + WORK_PER_STEP * before.steps().count() as u64;
@@ -213,5 +213,9 @@ fn allows(old: &[Bit], new: &[Bit]) -> bool {
 
 /// The allocas of whose addresses it holds a part.
 fn allocas_in(value: &[Bit]) -> impl Iterator<Item = Id> {
-    value.iter().step_by(8).filter(|it| it.is_known() && it.source != NO_ID).map(|it| it.source)
+    value
+        .iter()
+        .step_by(8)
+        .filter(|bit| bit.is_known() && bit.source != NO_ID)
+        .map(|bit| bit.source)
 }

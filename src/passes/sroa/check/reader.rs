@@ -20,13 +20,13 @@ pub fn read<'ir>(
     original: Option<&Program>,
     ids: &mut Ids<'ir>,
 ) -> Program {
-    let layouts = original.map_or_else(|| vec![Rc::default()], |it| it.layouts.clone());
+    let layouts = original.map_or_else(|| vec![Rc::default()], |program| program.layouts.clone());
     let steps = original.into_iter().flat_map(Program::steps);
     let reader = Reader {
         module: function.module(),
         ids,
-        first_new: original.map_or(Id::MAX, |it| it.layouts.len() as Id),
-        was_opaque: steps.map(|it| (it.id, matches!(it.action, Action::Opaque(_)))).collect(),
+        first_new: original.map_or(Id::MAX, |program| program.layouts.len() as Id),
+        was_opaque: steps.map(|step| (step.id, matches!(step.action, Action::Opaque(_)))).collect(),
         layouts: FxHashMap::default(),
         constants: FxHashSet::default(),
         program: Program { layouts, ..Program::default() },
@@ -47,9 +47,9 @@ struct Reader<'a, 'ir> {
 impl<'ir> Reader<'_, 'ir> {
     fn read(mut self, function: Function<'ir>) -> Program {
         let numbers = FxHashMap::from_iter(function.blocks().zip(0..));
-        self.program.arguments = function.arguments().map(|it| self.id(it)).collect();
+        self.program.arguments = function.arguments().map(|argument| self.id(argument)).collect();
         for source in function.blocks() {
-            let successors = source.successors().map(|it| numbers[&it]).collect();
+            let successors = source.successors().map(|successor| numbers[&successor]).collect();
             let mut block = Block { successors, ..Block::default() };
             for instruction in source.instructions() {
                 if let Some(phi) = instruction.as_phi() {
@@ -68,7 +68,7 @@ impl<'ir> Reader<'_, 'ir> {
             self.program.blocks.push(block);
         }
         let values = function.arguments().chain(function.instructions().map(Instruction::value));
-        let is_proven = |it: &Value<'_>| !it.ty().is_void() && it.is_never_poison();
+        let is_proven = |value: &Value<'_>| !value.ty().is_void() && value.is_never_poison();
         self.program.never_poison = values.filter(is_proven).map(|it| self.ids[&it]).collect();
         self.program
     }
@@ -145,7 +145,7 @@ impl<'ir> Reader<'_, 'ir> {
         let id = self.id(instruction.value());
         let mut operands = Vec::from_iter(instruction.operands());
         let mut values = operands.iter().copied().chain([instruction.value()]);
-        let action = if values.any(|it| self.layout(it.ty()).is_none()) {
+        let action = if values.any(|value| self.layout(value.ty()).is_none()) {
             Some(Action::GiveUp)
         } else if self.was_opaque.get(&id) == Some(&true) {
             // An operand that has become a constant must not change how it is treated.
@@ -153,7 +153,7 @@ impl<'ir> Reader<'_, 'ir> {
         } else {
             self.action(instruction, id, &mut operands)
         };
-        let operands = Vec::from_iter(operands.into_iter().map(|it| self.operand(it)));
+        let operands = Vec::from_iter(operands.into_iter().map(|operand| self.operand(operand)));
         let action = action.unwrap_or_else(|| {
             let written =
                 (0..operands.len()).filter(|&it| semantics::may_write_through(instruction, it));

@@ -15,7 +15,7 @@ const MAX_INPUTS: usize = 256;
 /// Returns whether there were any.
 pub fn run<'ir>(view: &Dominance<'ir>, screen: &Screen<'ir>) -> bool {
     let (mut changed, mut large_joins) = (false, Vec::new());
-    for head in view.preorder().rev().filter(|it| it.terminator().is_conditional_branch()) {
+    for head in view.preorder().rev().filter(|block| block.terminator().is_conditional_branch()) {
         let is_slight = |arm: Block<'ir>| {
             let mut body = arm.instructions().take_while(|it| it.next().is_some());
             arm.value().has_use_count(1)
@@ -30,13 +30,14 @@ pub fn run<'ir>(view: &Dominance<'ir>, screen: &Screen<'ir>) -> bool {
             false => (head, to),
         });
         let [(then, join), (otherwise, other_join)] = Vec::from_iter(ways)[..] else { continue };
-        let is_crowded = join.phis().next().is_some_and(|it| it.incoming_count() > MAX_INPUTS);
+        let is_crowded = join.phis().next().is_some_and(|phi| phi.incoming_count() > MAX_INPUTS);
         if join != other_join || is_crowded || view.block_dominates(join, head) {
             continue;
         }
         let differs = |phi: &Phi<'ir>| {
-            let mut inputs =
-                phi.incoming().filter(|it| [then, otherwise].contains(&it.1) && !it.0.is_poison());
+            let mut inputs = phi
+                .incoming()
+                .filter(|&(value, block)| [then, otherwise].contains(&block) && !value.is_poison());
             inputs.next().zip(inputs.next()).is_some_and(|(a, b)| a.0 != b.0)
         };
         let sizes = join.phis().filter(differs).map(super::bits);
@@ -44,7 +45,7 @@ pub fn run<'ir>(view: &Dominance<'ir>, screen: &Screen<'ir>) -> bool {
             continue;
         }
         let (end, arms) =
-            (head.terminator(), [then, otherwise].into_iter().filter(|&it| it != head));
+            (head.terminator(), [then, otherwise].into_iter().filter(|&block| block != head));
         let body =
             arms.clone().flat_map(|arm| arm.instructions().take_while(|it| it.next().is_some()));
         // What an arm assigns is not known to hold on both ways.
@@ -85,7 +86,7 @@ fn is_simple(instruction: Instruction<'_>) -> bool {
 }
 
 fn take_input<'ir>(phi: Phi<'ir>, from: Block<'ir>) -> Value<'ir> {
-    let index = phi.incoming().position(|it| it.1 == from).expect("the edge exists");
+    let index = phi.incoming().position(|(_, block)| block == from).expect("the edge exists");
     let value = phi.operand(index);
     phi.remove_incoming(index);
     value

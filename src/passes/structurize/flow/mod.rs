@@ -48,7 +48,7 @@ pub fn run<'ir>(
         changed = true;
     }
     let view = screen.view(function);
-    changed |= switches::lower(function, |it| view.is_reachable(it));
+    changed |= switches::lower(function, |block| view.is_reachable(block));
     changed |= folding::run(&screen.view(function), screen);
     polarity::run(&screen.view(function)) || changed
 }

@@ -7,7 +7,7 @@ use crate::llvm::{Binary, Block, Builder, Instruction, Opcode};
 /// Returns whether any was on a false one.
 pub fn run(view: &Dominance<'_>) -> bool {
     let regions = RegionTree::new(view.graph(), view.tree());
-    let forks = regions.constructs().iter().filter_map(|it| fork_of(view, it));
+    let forks = regions.constructs().iter().filter_map(|construct| fork_of(view, construct));
     let turned = forks.filter(|&(node, on_false)| view.graph().successors(node)[1] != on_false);
     turned.map(|(node, _)| invert(view.cfg().block(node))).count() > 0
 }
@@ -29,10 +29,10 @@ fn invert(block: Block<'_>) {
     let mut pending = Vec::from_iter(block.terminator().operand_uses().take(1));
     while let Some(operand) = pending.pop() {
         let (value, yes) = (operand.value(), operand.value().ty().integer(true));
-        let own = value
-            .as_instruction()
-            .filter(|it| it.has_use_count(1) && it.debug_users().into_iter().next().is_none());
-        match own.map(|it| (it, it.opcode())) {
+        let own = value.as_instruction().filter(|instruction| {
+            instruction.has_use_count(1) && instruction.debug_users().into_iter().next().is_none()
+        });
+        match own.map(|instruction| (instruction, instruction.opcode())) {
             Some((compare, Opcode::ICmp | Opcode::FCmp)) => compare.invert_compare(),
             Some((phi, Opcode::Phi)) if has_plain_inputs(phi) => pending.extend(phi.operand_uses()),
             Some((not, Opcode::Xor)) if not.operand(1) == yes => {
@@ -49,9 +49,9 @@ fn invert(block: Block<'_>) {
 
 /// Whether each input of a phi can be changed alone, at the end of its block.
 fn has_plain_inputs(phi: Instruction<'_>) -> bool {
-    phi.operand_uses().all(|it| {
-        it.block().terminator().opcode() == Opcode::Br && {
-            let mut targets = it.block().successors();
+    phi.operand_uses().all(|operand| {
+        operand.block().terminator().opcode() == Opcode::Br && {
+            let mut targets = operand.block().successors();
             targets.next() != targets.next()
         }
     })

@@ -13,13 +13,13 @@ const MAX_STEPS: usize = 64;
 
 /// The phis of `dispatches` are new, and so have no fast-math flags. Adds the phis that it changes.
 pub fn share<'ir>(view: &Dominance<'ir>, dispatches: &[Block<'ir>], changed: &mut Vec<Phi<'ir>>) {
-    for gate in dispatches.iter().filter_map(|&it| Gate::of(view, it)) {
+    for gate in dispatches.iter().filter_map(|&block| Gate::of(view, block)) {
         gate.edge.from.phis().for_each(|phi| gate.pass_through(phi, changed));
     }
 }
 
 fn inputs<'ir>(phi: Phi<'ir>) -> FxHashMap<Block<'ir>, Use<'ir>> {
-    phi.operand_uses().map(|it| (it.block(), it)).collect()
+    phi.operand_uses().map(|operand| (operand.block(), operand)).collect()
 }
 
 /// An edge that is taken if a phi of its block is a number.
@@ -32,13 +32,14 @@ struct Gate<'a, 'ir> {
 
 impl<'a, 'ir> Gate<'a, 'ir> {
     fn of(view: &'a Dominance<'ir>, from: Block<'ir>) -> Option<Self> {
-        let branch = Some(from.terminator()).filter(|it| it.is_conditional_branch())?;
+        let branch =
+            Some(from.terminator()).filter(|instruction| instruction.is_conditional_branch())?;
         let (label, number) = match branch.operand(0).as_instruction()? {
             test if test.relation() == Some(Relation::Equal) => (test.operand(0), test.operand(1)),
             flag => (flag.value(), flag.ty().integer(true)),
         };
         let label =
-            label.as_phi().filter(|it| it.block() == from && number.as_integer().is_some())?;
+            label.as_phi().filter(|phi| phi.block() == from && number.as_integer().is_some())?;
         let to = from.successors().next().filter(|_| view.is_branch(from))?;
         Some(Self { view, edge: Edge { from, to }, label, number })
     }
@@ -46,18 +47,20 @@ impl<'a, 'ir> Gate<'a, 'ir> {
     /// Behind the edge, lets `phi` stand for an older value of its variable.
     fn pass_through(&self, phi: Phi<'ir>, changed: &mut Vec<Phi<'ir>>) {
         for old in Vec::from_iter(self.candidates(phi)) {
-            let is_behind = |it: &Use<'ir>| {
-                self.view.is_reachable(it.block())
-                    && self.view.edge_dominates_use(self.edge, *it)
-                    && it.user().opcode() == Opcode::Phi
+            let is_behind = |operand: &Use<'ir>| {
+                self.view.is_reachable(operand.block())
+                    && self.view.edge_dominates_use(self.edge, *operand)
+                    && operand.user().opcode() == Opcode::Phi
             };
             let uses = Vec::from_iter(old.uses().filter(is_behind));
             let Some(gaps) = (!uses.is_empty()).then(|| self.gaps(phi, old)).flatten() else {
                 continue;
             };
-            gaps.iter().for_each(|it| it.set(old));
-            uses.iter().for_each(|it| it.set(phi.value()));
-            changed.extend(uses.iter().chain(&gaps).filter_map(|it| it.user().value().as_phi()));
+            gaps.iter().for_each(|gap| gap.set(old));
+            uses.iter().for_each(|operand| operand.set(phi.value()));
+            changed.extend(
+                uses.iter().chain(&gaps).filter_map(|operand| operand.user().value().as_phi()),
+            );
             changed.push(phi);
             return;
         }
@@ -65,13 +68,13 @@ impl<'a, 'ir> Gate<'a, 'ir> {
 
     /// Its own inputs: to keep any other value in it may take a copy.
     fn candidates(&self, phi: Phi<'ir>) -> impl Iterator<Item = Value<'ir>> {
-        let inputs = phi.operands().take(MAX_STEPS).filter(|it| it.is_local());
+        let inputs = phi.operands().take(MAX_STEPS).filter(|operand| operand.is_local());
         inputs.filter(move |&it| it.uses().nth(MAX_STEPS).is_none() && self.is_older(it, phi))
     }
 
     fn is_older(&self, value: Value<'ir>, phi: Phi<'ir>) -> bool {
         let above = self.view.immediate_dominator(phi.block());
-        above.is_some_and(|it| self.view.is_available_before(value, it.terminator()))
+        above.is_some_and(|block| self.view.is_available_before(value, block.terminator()))
     }
 
     /// Whether `phi` is `old` or poison wherever the edge is taken, and if so the poison inputs.
@@ -80,7 +83,7 @@ impl<'a, 'ir> Gate<'a, 'ir> {
         for _ in 0..MAX_STEPS {
             let Some((phi, label)) = pending.pop() else { return Some(gaps) };
             let labels = inputs(label);
-            for input in phi.operand_uses().filter(|it| it.value() != old) {
+            for input in phi.operand_uses().filter(|operand| operand.value() != old) {
                 let label = labels[&input.block()].value();
                 if label.as_integer().is_some() && label != self.number {
                     continue;

@@ -34,7 +34,8 @@ pub fn run<'ir>(view: &Dominance<'ir>, phis: &mut Vec<Phi<'ir>>) -> bool {
             let arm = |&region| Arm { entry: cfg.block(regions.entry(region)), exits: Vec::new() };
             let mut arms = Vec::from_iter(arms.iter().map(arm));
             arms.sort_by_key(|arm| view.rank(arm.entry));
-            for from in view.edges_into(join).map(|it| it.from).filter(|&it| view.is_reachable(it))
+            for from in
+                view.edges_into(join).map(|it| it.from).filter(|&block| view.is_reachable(block))
             {
                 let after = arms.partition_point(|arm| view.rank(arm.entry) <= view.rank(from));
                 after.checked_sub(1).inspect(|&index| arms[index].exits.push(from));
@@ -54,8 +55,10 @@ fn serialize<'ir>(
     phis: &mut Vec<Phi<'ir>>,
 ) {
     let is_old = |value: Value<'ir>| {
-        let home = value.as_instruction().map(|it| it.block());
-        home.is_none_or(|it| view.cfg().find(it).is_none() || view.block_dominates(it, head))
+        let home = value.as_instruction().map(|instruction| instruction.block());
+        home.is_none_or(|block| {
+            view.cfg().find(block).is_none() || view.block_dominates(block, head)
+        })
     };
     let variables =
         Vec::from_iter(join.phis().map(|phi| {
@@ -74,7 +77,7 @@ fn serialize<'ir>(
     let stops = Vec::from_iter([head].into_iter().chain(tests).chain([join]));
     for (phi, inputs) in &variables {
         phi.retain_incoming(|from| !view.is_reachable(from));
-        let ends = arms.iter().flat_map(|arm| &arm.exits).map(|it| inputs[it]);
+        let ends = arms.iter().flat_map(|arm| &arm.exits).map(|block| inputs[block]);
         let first = inputs.get(&head).copied().or_else(|| commonest(ends.filter(|&it| is_old(it))));
         let first = first.unwrap_or(phi.ty().poison());
         let mut current = first;
@@ -84,7 +87,7 @@ fn serialize<'ir>(
             for &exit in &arm.exits {
                 let input = if inputs[&exit] == first { current } else { inputs[&exit] };
                 exit.successors()
-                    .filter(|&it| it == join)
+                    .filter(|&successor| successor == join)
                     .for_each(|_| next.add_incoming(input, exit));
             }
             if next != *phi {
@@ -101,7 +104,7 @@ fn serialize<'ir>(
     let conditions = conditions(&arms, &stops);
     for ((arm, stop), condition) in arms.iter().zip(stops.windows(2)).zip(conditions) {
         for &exit in &arm.exits {
-            let indices = exit.successors().enumerate().filter(|it| it.1 == join);
+            let indices = exit.successors().enumerate().filter(|&(_, block)| block == join);
             indices.for_each(|(index, _)| exit.set_successor(index, stop[1]));
         }
         move_phi_inputs(
@@ -119,9 +122,9 @@ fn serialize<'ir>(
 fn commonest<'ir>(values: impl Iterator<Item = Value<'ir>>) -> Option<Value<'ir>> {
     let mut counts = FxHashMap::default();
     let counted = values
-        .filter(|it| it.is_local())
+        .filter(|value| value.is_local())
         .map(|it| (*counts.entry(it).and_modify(|it| *it += 1).or_insert(1), it));
-    counted.max_by_key(|it| it.0).map(|it| it.1)
+    counted.max_by_key(|it| it.0).map(|(_, value)| value)
 }
 
 /// When each arm is to run. The stops are the head, the new blocks before the other arms, and the join.
@@ -135,15 +138,15 @@ fn conditions<'ir>(arms: &[Arm<'ir>], stops: &[Block<'ir>]) -> Vec<Value<'ir>> {
         is_skipped.set_name(b"else");
         is_skipped.add_incoming(yes, head);
         for &exit in &arms[0].exits {
-            let edges = exit.successors().filter(|&it| it == stops[2]);
+            let edges = exit.successors().filter(|&successor| successor == stops[2]);
             edges.for_each(|_| is_skipped.add_incoming(yes.ty().integer(false), exit));
         }
         let is_then = head.successors().next() == Some(arms[0].entry);
         return vec![if is_then { selector } else { not(builder, selector) }, is_skipped.value()];
     }
     let (_, others) = switches::arms(head, &[]);
-    let cases = FxHashMap::from_iter(others.iter().map(|it| (it.to, &it.cases[..])));
-    let all = Vec::from_iter(others.iter().flat_map(|it| it.cases.iter().copied()));
+    let cases = FxHashMap::from_iter(others.iter().map(|other| (other.to, &other.cases[..])));
+    let all = Vec::from_iter(others.iter().flat_map(|other| other.cases.iter().copied()));
     let test = |(arm, stop): (&Arm<'ir>, &Block<'ir>)| {
         let builder = Builder { before: stop.terminator() };
         match cases.get(&arm.entry) {
