@@ -202,8 +202,15 @@ impl<'ir> Function<'ir> {
 
     /// Whether a sanitizer checks its every access, or tags the address.
     pub(crate) fn checks_accesses(self) -> bool {
-        let kinds = ["address", "hwaddress", "memory", "memtag", "thread", "type"];
-        kinds.iter().any(|kind| self.has_attribute(&format!("sanitize_{kind}")))
+        const SANITIZERS: [&str; 6] = [
+            "sanitize_address",
+            "sanitize_hwaddress",
+            "sanitize_memory",
+            "sanitize_memtag",
+            "sanitize_thread",
+            "sanitize_type",
+        ];
+        SANITIZERS.iter().any(|name| self.has_attribute(name))
     }
 
     pub(crate) fn has_profile(self) -> bool {

@@ -97,11 +97,11 @@ bool SsaMaySynchronize(FunctionAnalysisManager *FAM, Instruction *I) {
 bool SsaHidesSynchronization(FunctionAnalysisManager *FAM, Instruction *I) {
   auto *Exchange = dyn_cast<AtomicCmpXchgInst>(I);
   auto *Call = dyn_cast<CallBase>(I);
-  // Any callee may come to seem harmless, by GlobalsAA or once it is linked.
+  // Any function may come to seem harmless, by GlobalsAA or once it is linked.
   bool MaySeemHarmless =
       Exchange ? !isStrongerThanMonotonic(Exchange->getSuccessOrdering())
-               : Call && !Call->isInlineAsm() && !Call->onlyReadsMemory() &&
-                     !Call->doesNotReturn();
+               : Call && !Call->isInlineAsm() && !isa<IntrinsicInst>(Call) &&
+                     !Call->onlyReadsMemory() && !Call->doesNotReturn();
   return MaySeemHarmless && SsaMaySynchronize(FAM, I);
 }
 
