@@ -56,6 +56,13 @@ fn all_passes_in_a_row_keep_each_language_and_target() {
 }
 
 #[test]
+fn annotation_gets_only_the_functions_that_it_can_take() {
+    let mut hunt = hunt("native");
+    hunt.args(["--only", "c++-raw ssa-structurize<no-switch>,ssa-annotate-cf<mask-bits=32>"]);
+    hunt.assert().success().stdout(all_passed("native", 1));
+}
+
+#[test]
 fn a_wrong_result_is_traced_to_one_pass() {
     let directory = tempdir().unwrap();
     let run = hunt_with_fault(directory.path(), "vectors --count=1").assert().code(1);

@@ -50,8 +50,8 @@ def printers() -> list[Pass]:
 
 
 def is_refusal(message: str) -> bool:
-    """Whether a pass has turned down a function for want of another pass."""
-    return bool(re.search(r"; run \S+ first", message))
+    """Whether a pass has turned down a function for want of another pass, or for its exceptions."""
+    return bool(re.search(r"; run \S+ first|no mask of lanes can stand for", message))
 
 
 def pipeline_of(steps: Iterable[str]) -> str:

@@ -116,14 +116,16 @@ class Sample:
 
 
 def accepted_part(module: str, steps: Steps) -> str:
-    """The module without the bodies that the last of the steps refuses."""
+    """The module without the bodies that the last of the steps refuses, or that unwind."""
     name = steps[-1].partition("<")[0]
     flags = f"-pass-remarks-filter={name}", "-pass-remarks-output=-", "-disable-output"
     remarks = run(*opt(pipeline_of(steps), Path("-")), *flags, stdin=module)
     refused = re.findall(r"^--- !Missed\n(?:.*\n)*?Function: +'?([^'\n]+)", remarks, re.M)
+    bodies = re.findall(r'^define [^@]*@"?([^"(]*)(.*?)^}', module, re.M | re.S)
+    refused += [name for name, body in bodies if re.search(r" (invoke|callbr|resume) ", body)]
     # The outlined parts of a `__try` need the body of their parent.
     outlined = re.findall(r'^define .*@"(\?(?:fin|filt)\$[^"]*)"', module, re.M)
-    deletions = [f"--func={name}" for name in refused + outlined]
+    deletions = [f"--func={name}" for name in sorted({*refused, *outlined})]
     # So does the alias that wasm gives to `main`.
     deletions += ["--alias=__main_void"] * ("@__main_void = " in module)
     return run(llvm_tool("llvm-extract"), "--delete", *deletions, "-S", stdin=module)
