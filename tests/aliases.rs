@@ -19,6 +19,7 @@ fn assert_sound(run: Assert) {
 }
 
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn lua_contradicts_no_answer() {
     let script = project_path("scripts/harness/aliases/short.lua");
     assert_sound(checker(&["program", "lua", "--script", script.to_str().unwrap()]));

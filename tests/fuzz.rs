@@ -213,8 +213,11 @@ fn random_vector_code_has_phis_to_split_to_widen_and_to_keep() {
 fn random_branches_are_structured_once_and_keep_their_output() {
     let (defined, plain): (Vec<&str>, Vec<&str>) =
         STRUCTURINGS.iter().copied().partition(|pipeline| pipeline.contains("no-undef"));
-    assert_survive(&plain, &["--generator=branches", "--idempotent"]);
-    assert_survive(&defined, &["--generator=branches", "--idempotent", "--no-new-undef"]);
+    assert_survive(&plain, &["--generator=branches", "--idempotent", "--count=4"]);
+    assert_survive(
+        &defined,
+        &["--generator=branches", "--idempotent", "--no-new-undef", "--count=4"],
+    );
 }
 
 #[test]

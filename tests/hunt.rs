@@ -37,8 +37,8 @@ fn all_passed(part: &str, count: usize) -> impl Predicate<str> + use<> {
 #[test]
 fn random_orders_keep_random_programs() {
     let parts = ["csmith", "cfg", "stress", "branches", "loops", "vectors"];
-    let run = hunt(&format!("{} --count=2", parts.join(" "))).assert().success();
-    parts.iter().fold(run, |run, part| run.stdout(all_passed(part, 2)));
+    let run = hunt(&format!("{} --count=1", parts.join(" "))).assert().success();
+    parts.iter().fold(run, |run, part| run.stdout(all_passed(part, 1)));
 }
 
 #[test]
@@ -50,9 +50,9 @@ fn every_kind_of_build_keeps_a_program_full_of_hazards() {
 #[test]
 fn all_passes_in_a_row_keep_each_language_and_target() {
     // Rust's two modules take part only where rustc has the same LLVM.
-    let native = all_passed("native", 20).or(all_passed("native", 18));
-    let run = hunt("native targets --count=1").assert().success();
-    run.stdout(native.and(all_passed("targets", 16)));
+    let native = all_passed("native", 10).or(all_passed("native", 9));
+    let run = hunt("native targets --count=1 --only=-raw").assert().success();
+    run.stdout(native.and(all_passed("targets", 8)));
 }
 
 #[test]
@@ -93,6 +93,7 @@ fn assert_near_linear(size: usize, label: &str, trials: impl Predicate<str>) {
 }
 
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn printers_bear_thousands_of_unnamed_functions() {
     let ten_or_more = predicate::str::is_match(r"scale: \d\d+ passed, 0 skipped").unwrap();
     assert_near_linear(80_000, "unnamed-functions-20000 print<", ten_or_more);

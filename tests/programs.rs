@@ -147,8 +147,9 @@ macro_rules! through_opt {
 }
 
 through_opt!(
-    lua,
     calculator,
+    #[ignore = "scripts/hunt runs it"]
+    lua,
     #[ignore = "scripts/hunt runs it"]
     sqlite,
     #[ignore = "scripts/hunt runs it"]
@@ -239,6 +240,7 @@ fn clang_builds_lua() {
 
 /// The plugin guards their hot loops.
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn clang_builds_the_libraries_that_gain() {
     for program in ["apriltag", "libaec"] {
         let remarks = stderr(harness(&["clang", program, "-Rpass=ssa-guard"]).success());

@@ -96,6 +96,7 @@ fn a_loop_that_forgets_its_finished_lanes_is_caught() {
 }
 
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn annotated_sqlite_nests_properly_and_keeps_its_output() {
     let directory = tempdir().unwrap();
     let (executable, script) = (directory.path().join("a"), directory.path().join("small.sql"));

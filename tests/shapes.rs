@@ -196,6 +196,7 @@ fn deep_chain() {
 }
 
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn deep_if_nest() {
     passes_run_on_a_small_stack("if-nest", 2);
 }
@@ -206,11 +207,13 @@ fn deep_loop_nest() {
 }
 
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn deep_irreducible_cycles() {
     passes_run_on_a_small_stack("lexer", 2);
 }
 
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn deep_quadratic_frontiers() {
     passes_run_on_a_small_stack("repeat-until", 3);
 }

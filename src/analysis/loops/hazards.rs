@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::info::LoopInfo;
 use crate::analysis::Dominance;
+use crate::analysis::maths::Maths;
 use crate::analysis::speculation::may_be_freed;
 use crate::graph::Loop;
 use crate::llvm::{Block, Host, Instruction, Opcode, Value, semantics};
@@ -68,7 +69,7 @@ impl Hazard {
         let outermost = loops.forest.outermost_within(None, id);
         let is_in_nest = |block: &Block<'ir>| loops.contains(outermost, *block);
         let of_call = |call: Instruction<'ir>| {
-            if tests_argument(call, Vec::from_iter(select_over(call))) {
+            if call.is_pure() && tests_argument(call, Vec::from_iter(select_over(call))) {
                 return Some(Self::MathsUnderSelect);
             }
             let parent = |&block: &Block<'ir>| dominance.immediate_dominator(block);
@@ -111,9 +112,13 @@ fn may_dangle<'ir>(
 }
 
 fn may_hide_errno<'ir>(host: Host<'ir>, call: Instruction<'ir>) -> bool {
-    let is_logarithm = matches!(semantics::intrinsic_name(call), Some(b"log" | b"log2" | b"log10"));
+    let is_pure = call.opcode() == Opcode::FRem
+        || matches!(semantics::intrinsic_name(call), Some(b"log" | b"log2" | b"log10"));
+    // A call of the library becomes pure once the test and the call are seen to read one value.
+    let may_become_pure = |maths: Maths| matches!(maths.name, "log" | "log2" | "log10" | "fmod");
     // A vector library is used only under `-fno-math-errno`.
-    (is_logarithm || call.opcode() == Opcode::FRem) && !host.has_vector_variant(call)
+    (is_pure || Maths::of(host, call).is_some_and(may_become_pure))
+        && !host.has_vector_variant(call)
 }
 
 /// Whether one of some conditions may be about what a call's arguments are computed from.
