@@ -42,7 +42,7 @@ def try_test(test: str) -> Result:
         reports = [ElementTree.parse(path) for path in Path(directory).glob("*.xml")]
     errors = [describe(error) for report in reports for error in report.iter("error")]
     # Even one without a frame of ours: LLVM may be reading what the plugin left unset.
-    if ours := [error for error in errors if not is_in_parser(error)]:
+    if ours := [error for error in errors if not is_in_front_end(error)]:
         return Result(Verdict.FAILED, ours[0])
     if not outcome.succeeded:
         return Result(Verdict.FAILED, outcome.text)
@@ -51,9 +51,9 @@ def try_test(test: str) -> Result:
     return Result(Verdict.NOT_OURS, errors[0]) if errors else PASSED
 
 
-def is_in_parser(error: str) -> bool:
-    """Whether it arose while clang read the source, before any pass."""
-    return "\n  clang::Parser::" in error
+def is_in_front_end(error: str) -> bool:
+    """Whether it arose while clang read the source or made IR of it, before any pass."""
+    return any(f"\n  clang::{it}::" in error for it in ("Parser", "CodeGen::CodeGenFunction"))
 
 
 def describe(error: ElementTree.Element) -> str:
