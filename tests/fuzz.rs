@@ -209,15 +209,23 @@ fn random_vector_code_has_phis_to_split_to_widen_and_to_keep() {
     }
 }
 
-#[test]
-fn random_branches_are_structured_once_and_keep_their_output() {
+fn assert_branches_are_structured_once(seeds: [&str; 2]) {
     let (defined, plain): (Vec<&str>, Vec<&str>) =
         STRUCTURINGS.iter().copied().partition(|pipeline| pipeline.contains("no-undef"));
-    assert_survive(&plain, &["--generator=branches", "--idempotent", "--count=4"]);
-    assert_survive(
-        &defined,
-        &["--generator=branches", "--idempotent", "--no-new-undef", "--count=4"],
-    );
+    let options = [&["--generator=branches", "--idempotent"], &seeds[..]].concat();
+    assert_survive(&plain, &options);
+    assert_survive(&defined, &[&options[..], &["--no-new-undef"]].concat());
+}
+
+#[test]
+fn random_branches_are_structured_once_and_keep_their_output() {
+    assert_branches_are_structured_once(["--seed=0", "--count=4"]);
+}
+
+#[test]
+#[ignore = "scripts/hunt runs it"]
+fn more_random_branches_are_structured_once_and_keep_their_output() {
+    assert_branches_are_structured_once(["--seed=4", "--count=8"]);
 }
 
 #[test]

@@ -51,7 +51,7 @@ void unbounded(double *out, const double *a, const int *n) {
 // Here the store has another step, so only the whole ranges could be compared.
 void unbounded_stride(double *out, const double *a, const int *n) {
   for (long i = 0; i < *n; i++)
-    // CHECK: [[@LINE+1]]:{{.*}} exp repeats, {{.*}} no bound on the trips is known
+    // CHECK: [[@LINE+1]]:{{.*}} exp repeats, {{.*}} may be written in between
     out[2 * i] = exp(a[i + 1]) - exp(a[i]);
 }
 

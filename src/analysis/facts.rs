@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::{Copies, implied_operands};
-use crate::llvm::{Block, Instruction, Intrinsic, Opcode, Relation, Value};
+use super::conditions::Condition;
+use super::copies::Copies;
+use super::symbolic::{Expressions, Operands};
+use crate::llvm::{Block, Instruction, Opcode, Relation, Value};
 
-/// How many terms of one condition are looked at, and how many casts behind each.
-const MAX_TERMS: usize = 64;
+/// How many casts behind a tested value are looked at.
 const MAX_CASTS: usize = 4;
 
 /// Something that holds for an integer or a pointer.
@@ -46,7 +47,9 @@ pub fn edge_facts<'ir>(block: Block<'ir>, copies: &Copies<'ir>) -> Vec<EdgeFacts
         return Vec::new();
     }
     if terminator.opcode() != Opcode::Switch {
-        let on_edge = |(to, holds)| (to, facts_of_condition(condition, holds, copies));
+        let on_edge = |(to, is_true)| {
+            (to, facts_of_condition(Condition { value: condition, is_true }, copies))
+        };
         return targets.into_iter().zip([true, false]).map(on_edge).collect();
     }
 
@@ -64,63 +67,34 @@ pub fn edge_facts<'ir>(block: Block<'ir>, copies: &Copies<'ir>) -> Vec<EdgeFacts
     [(targets[0], elsewhere)].into_iter().chain(tests).map(on_edge).collect()
 }
 
-fn facts_of_condition<'ir>(root: Value<'ir>, holds: bool, copies: &Copies<'ir>) -> Vec<Fact<'ir>> {
+/// The IR, with each copy standing for its original.
+impl<'ir> Expressions<'ir> for &Copies<'ir> {
+    type Node = Value<'ir>;
+
+    fn operands(&mut self, value: Value<'ir>) -> Option<(Instruction<'ir>, Operands<Value<'ir>>)> {
+        let source = self.original(value).as_instruction().filter(|it| it.as_phi().is_none())?;
+        Some((source, source.operands().collect()))
+    }
+
+    fn number(&self, value: Value<'ir>) -> Option<u64> {
+        value.as_integer()
+    }
+}
+
+fn facts_of_condition<'ir>(
+    whole: Condition<Value<'ir>>,
+    mut copies: &Copies<'ir>,
+) -> Vec<Fact<'ir>> {
     let mut facts = Vec::new();
-    let mut terms: SmallVec<[_; 4]> = smallvec![(root, holds)];
-    let mut next = 0;
-    while let Some(&(term, holds)) = terms.get(next) {
-        next += 1;
-        let truth = Test::Compare(Relation::Equal, term.ty().integer(holds));
-        facts.extend(facts_of_test(term, truth, copies));
-        let Some(source) = copies.original(term).as_instruction() else { continue };
-        if let Some(relation) = source.relation() {
-            let relation = if holds { relation } else { relation.negated() };
-            let (a, b) = (source.operand(0), source.operand(1));
+    for (part, _) in whole.and_parts(&mut copies) {
+        let truth = Test::Compare(Relation::Equal, part.value.ty().integer(part.is_true));
+        facts.extend(facts_of_test(part.value, truth, copies));
+        if let Some((a, relation, b)) = part.as_compare(&mut copies) {
             facts.extend(facts_of_test(a, Test::Compare(relation, b), copies));
             facts.extend(facts_of_test(b, Test::Compare(relation.swapped(), a), copies));
         }
-        for (part, holds) in parts(source, holds, copies) {
-            let is_known =
-                |&(it, _): &(Value<'ir>, _)| copies.original(it) == copies.original(part);
-            if terms.len() < MAX_TERMS && !terms.iter().any(is_known) {
-                terms.push((part, holds));
-            }
-        }
     }
     facts
-}
-
-/// The conditions whose truth follows from that of `whole`.
-fn parts<'ir>(
-    whole: Instruction<'ir>,
-    holds: bool,
-    copies: &Copies<'ir>,
-) -> SmallVec<[(Value<'ir>, bool); 2]> {
-    let is_set = match whole.relation() {
-        Some(Relation::NotEqual) => holds,
-        Some(Relation::Equal) => !holds,
-        _ => {
-            let implied = implied_operands(whole, holds).into_iter();
-            return implied.map(|(index, holds)| (whole.operand(index), holds)).collect();
-        }
-    };
-    let widened = (whole.operand(1).as_wide_integer() == Some(0)).then(|| whole.operand(0));
-    let condition = widened.and_then(|widened| widened_condition(widened, copies));
-    condition.map(|condition| (condition, is_set)).into_iter().collect()
-}
-
-/// C holds a condition in an `int`, and may pass that through `__builtin_expect`.
-fn widened_condition<'ir>(mut value: Value<'ir>, copies: &Copies<'ir>) -> Option<Value<'ir>> {
-    for _ in 0..=MAX_CASTS {
-        if value.ty().integer_width() == Some(1) {
-            return Some(value);
-        }
-        let source = copies.original(value).as_instruction()?;
-        let keeps_value = matches!(source.opcode(), Opcode::ZExt | Opcode::SExt)
-            || source.intrinsic() == Some(Intrinsic::Expect);
-        value = keeps_value.then(|| source.operand(0))?;
-    }
-    None
 }
 
 /// The fact about `tested`, and those about the values that it is cast from.

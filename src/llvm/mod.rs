@@ -42,7 +42,6 @@ pub(crate) use ir::types::Shape;
 pub use ir::types::Type;
 pub use ir::value::{Use, Value};
 pub(crate) use services::aliases::{Effects, Touch, Trust};
-pub(crate) use services::evolution::{AddRec, Evolution, Scev};
 pub(crate) use services::library::{ArgumentFacts, Library, Memory};
 pub(crate) use services::regions::Enclosure;
 pub(crate) use services::target::Target;

@@ -8,6 +8,7 @@ mod edge_splitting;
 pub(crate) mod guard;
 mod materialize;
 pub(crate) mod planned_phis;
+pub(crate) mod promotion;
 pub(crate) mod redundant_phis;
 pub(crate) mod region_copy;
 mod repair;

@@ -6,7 +6,7 @@ use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
 use crate::graph::ssa::{AccessId, Definition, Join, JoinId, Ssa, Variable};
-use crate::llvm::{Cfg, Location, Phi, Type, Value};
+use crate::llvm::{Cfg, Instruction, Location, Phi, Type, Value};
 
 /// The instructions for the joins of an [`Ssa`].
 pub struct PlannedPhis<'ir> {
@@ -92,5 +92,20 @@ pub fn locate_phis<'ir>(
             phi.set_location(merged);
         }
         locations[id] = merged;
+    }
+}
+
+/// Calls `describe` for each join with the place after its block's phis, where its debug records go.
+/// Joins of one block must follow each other, since finding that place takes a walk over the phis.
+pub fn describe_joins<'ir>(
+    cfg: &Cfg<'ir>,
+    ssa: &Ssa,
+    joins: &[JoinId],
+    mut describe: impl FnMut(JoinId, Instruction<'ir>),
+) {
+    for together in joins.chunk_by(|&a, &b| ssa.joins[a].block == ssa.joins[b].block) {
+        if let Some(place) = cfg.block(ssa.joins[together[0]].block).first_insertion_point() {
+            together.iter().for_each(|&id| describe(id, place));
+        }
     }
 }

@@ -81,8 +81,12 @@ def back_end_errs(module: str, expected: Outcome) -> bool:
     if MARK in module and interpret(module) != expected:
         return False
     defined = without_undefined(without_promises(expose(module)))
-    plain = execute(defined, RESULT_SECONDS, "-opt-bisect-limit=0")
-    return plain == expected != execute(defined, RESULT_SECONDS)
+    return with_plainest_code(defined) == expected != execute(defined, RESULT_SECONDS)
+
+
+def with_plainest_code(module: str) -> Outcome:
+    """What a program does when the code generator has no debug record, and optimises nothing."""
+    return execute(without_records(module), RESULT_SECONDS, "-opt-bisect-limit=0")
 
 
 def without_comments(module: str) -> str:

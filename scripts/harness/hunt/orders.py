@@ -9,7 +9,7 @@ from random import Random
 from ..catalog import pipeline_of, transforms
 from ..fuzz import report
 from ..fuzz.generators import GENERATORS, InC
-from ..fuzz.oracle import Failure, Fault, Subject, back_end_errs, baseline
+from ..fuzz.oracle import Failure, Fault, Subject, back_end_errs, baseline, with_plainest_code
 from ..outcome import Outcome, apart_from
 from .builds import BUILDS, try_build
 from .passes import is_ours, llvms_share, random_order
@@ -85,6 +85,10 @@ class Case:
                 return Result(Verdict.NOT_OURS, f"{subject.pipeline}: {crashed[-1]} crashes")
             if back_end_errs(subject.transform(self.module).text, self.before):
                 return Result(Verdict.NOT_OURS, f"{detail}\nthe back end miscompiles the result")
+            if with_plainest_code(self.module) == Outcome(True, failure.actual):
+                return Result(Verdict.NOT_OURS, f"{detail}\nthe back end miscompiles the input")
+        if self.only_llvm_is_slow(steps, failure):
+            return Result(Verdict.NOT_OURS, f"{detail}\nour passes end, and LLVM's then do not")
         stem, seconds = self.settings.out / self.name, self.settings.reduce_seconds
         folder = report.save(subject, failure.fault, self.module, stem, seconds)
         return Result(Verdict.FAILED, f"{detail}\nthe reproducer is in {folder}")
@@ -98,6 +102,15 @@ class Case:
             return False
         rest = apart_from(failure.expected, failure.actual, llvms.actual)
         return failure.fault is Fault.PIPELINE or rest == failure.expected
+
+    def only_llvm_is_slow(self, steps: list[str], failure: Failure) -> bool:
+        """Whether the time runs out after our last pass, on IR that is valid and right."""
+        last = max(index for index, step in enumerate(steps) if is_ours(step))
+        is_late = failure.fault is Fault.PIPELINE and failure.actual.startswith("no end after")
+        # The default pipelines run our passes too.
+        is_llvms = not any("default<" in step or "lto" in step for step in steps[last + 1 :])
+        ours = self.subject(steps[: last + 1])
+        return is_late and is_llvms and not ours.check(self.module, self.before)
 
     def shorten(self, steps: list[str], failure: Failure) -> tuple[list[str], Failure]:
         """Drop each step that the failure can do without, ours first."""

@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::info::LoopInfo;
 use crate::analysis::Dominance;
+use crate::analysis::lifetimes::may_be_freed;
 use crate::analysis::maths::Maths;
-use crate::analysis::speculation::may_be_freed;
 use crate::graph::Loop;
 use crate::llvm::{Block, Host, Instruction, Opcode, Value, semantics};
 

@@ -125,6 +125,6 @@ impl<'a, 'ir> LoopInfo<'a, 'ir> {
 
     /// How often the header runs at most, each time that the loop is entered.
     pub fn max_trip_count(&self, host: Host<'ir>, id: Loop) -> Option<u32> {
-        self.suits_scalar_evolution().then(|| host.evolution(self.header(id)).max_trip_count())?
+        self.suits_scalar_evolution().then(|| host.max_trip_count(self.header(id)))?
     }
 }

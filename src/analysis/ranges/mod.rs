@@ -6,7 +6,6 @@
 
 mod constraints;
 mod inequalities;
-pub(crate) mod linear;
 mod planned;
 mod range;
 mod reader;

@@ -59,6 +59,16 @@ unsigned SsaPointerSize(Module *M) {
   return M->getDataLayout().getPointerSize();
 }
 
+unsigned SsaIndexBits(Module *M, PointerType *Ty) {
+  return M->getDataLayout().getIndexTypeSizeInBits(Ty);
+}
+
+bool SsaIsPlainAddress(Module *M, PointerType *Ty) {
+  const DataLayout &DL = M->getDataLayout();
+  return !DL.isNonIntegralPointerType(Ty) &&
+         DL.getPointerTypeSizeInBits(Ty) == DL.getIndexTypeSizeInBits(Ty);
+}
+
 uint64_t SsaStoreSize(Module *M, Type *Ty) {
   return Ty->isSized() ? fixedOrOnes(M->getDataLayout().getTypeStoreSize(Ty))
                        : ~0ull;

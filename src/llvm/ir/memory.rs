@@ -9,6 +9,8 @@ unsafe extern "C" {
     safe fn SsaStoreSize(module: Module<'_>, ty: Type<'_>) -> u64;
     safe fn SsaAllocationSize(module: Module<'_>, ty: Type<'_>) -> u64;
     safe fn SsaNullIsValid(function: Function<'_>) -> bool;
+    fn SsaIndexBits(module: Module<'_>, ty: Type<'_>) -> u32;
+    fn SsaIsPlainAddress(module: Module<'_>, ty: Type<'_>) -> bool;
     fn SsaFieldOffset(module: Module<'_>, ty: Type<'_>, index: u32) -> u64;
     fn SsaAccessSize(access: Instruction<'_>) -> u64;
     fn SsaCollectOffset<'ir>(
@@ -62,6 +64,18 @@ impl<'ir> Instruction<'ir> {
 impl<'ir> Module<'ir> {
     pub(crate) fn pointer_size(self) -> u32 {
         SsaPointerSize(self)
+    }
+
+    /// The width in which offsets are added to a pointer of this type.
+    pub(crate) fn index_bits(self, ty: Type<'ir>) -> Option<u32> {
+        // SAFETY: it is a pointer type.
+        ty.is_pointer().then(|| unsafe { SsaIndexBits(self, ty) })
+    }
+
+    /// Whether it is the type of a pointer that is only a number, which no collector changes.
+    pub(crate) fn is_plain_address(self, ty: Type<'ir>) -> bool {
+        // SAFETY: it is a pointer type.
+        ty.is_pointer() && unsafe { SsaIsPlainAddress(self, ty) }
     }
 
     /// The bytes that a store of this type writes, if their number is fixed.

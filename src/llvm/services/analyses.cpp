@@ -53,6 +53,18 @@ unsigned SsaConstantTripCount(FunctionAnalysisManager *FAM,
   return L ? Evolution.getSmallConstantTripCount(L) : 0;
 }
 
+/// Zero if unknown.
+unsigned SsaMaxTripCount(FunctionAnalysisManager *FAM, BasicBlock *Header) {
+  Function &F = *Header->getParent();
+  Loop *L = FAM->getResult<LoopAnalysis>(F).getLoopFor(Header);
+  auto &Evolution = FAM->getResult<ScalarEvolutionAnalysis>(F);
+  return L ? Evolution.getSmallConstantMaxTripCount(L) : 0;
+}
+
+void SsaForgetAnalyses(FunctionAnalysisManager *FAM, Function *F) {
+  FAM->invalidate(*F, PreservedAnalyses::none());
+}
+
 bool SsaHasEvolution(FunctionAnalysisManager *FAM, PHINode *Phi) {
   auto &Evolution =
       FAM->getResult<ScalarEvolutionAnalysis>(*Phi->getFunction());

@@ -7,6 +7,8 @@ use crate::llvm::{Block, Function, Host, Instruction, Phi, Value};
 unsafe extern "C" {
     safe fn SsaIsNeverPoisonAt(fam: Analyses<'_>, value: Value<'_>, at: Instruction<'_>) -> bool;
     safe fn SsaConstantTripCount(analyses: Analyses<'_>, header: Block<'_>) -> u32;
+    safe fn SsaMaxTripCount(analyses: Analyses<'_>, header: Block<'_>) -> u32;
+    safe fn SsaForgetAnalyses(analyses: Analyses<'_>, function: Function<'_>);
     safe fn SsaHasEvolution(analyses: Analyses<'_>, phi: Phi<'_>) -> bool;
     safe fn SsaCost(analyses: Analyses<'_>, instruction: Instruction<'_>) -> u32;
     safe fn SsaIsPlainLibraryCall(analyses: Analyses<'_>, instruction: Instruction<'_>) -> bool;
@@ -29,6 +31,16 @@ impl<'ir> Host<'ir> {
     /// How often a loop's header runs, if ScalarEvolution finds that to be constant.
     pub(crate) fn constant_trip_count(self, header: Block<'ir>) -> Option<u32> {
         Some(SsaConstantTripCount(self.analyses, header)).filter(|&trips| trips > 0)
+    }
+
+    /// How often it runs at most, if ScalarEvolution finds a constant for that.
+    pub(crate) fn max_trip_count(self, header: Block<'ir>) -> Option<u32> {
+        Some(SsaMaxTripCount(self.analyses, header)).filter(|&trips| trips > 0)
+    }
+
+    /// Drops the host's analyses of a function whose control flow has changed.
+    pub(crate) fn forget_analyses(self, function: Function<'ir>) {
+        SsaForgetAnalyses(self.analyses, function);
     }
 
     /// Whether ScalarEvolution can describe a phi.

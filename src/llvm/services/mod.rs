@@ -2,7 +2,6 @@
 
 pub mod aliases;
 mod analyses;
-pub mod evolution;
 pub mod library;
 pub mod regions;
 pub mod target;

@@ -38,6 +38,8 @@ void SsaUnrollInnerLoops(FunctionAnalysisManager *FAM, BasicBlock *Header) {
   auto &DT = FAM->getResult<DominatorTreeAnalysis>(F);
   auto &AC = FAM->getResult<AssumptionAnalysis>(F);
   Loop *Outer = LI.getLoopFor(Header);
+  if (!Outer)
+    return;
   simplifyLoop(Outer, &DT, &LI, &SE, &AC, nullptr, /*PreserveLCSSA=*/false);
   formLCSSARecursively(*Outer->getOutermostLoop(), DT, &LI, &SE);
 

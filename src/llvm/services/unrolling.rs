@@ -6,7 +6,7 @@ use crate::llvm::{Block, Function, Host};
 unsafe extern "C" {
     safe fn SsaCreateDraft<'ir>(function: Function<'ir>) -> Function<'ir>;
     fn SsaEraseDraft(analyses: Analyses<'_>, draft: Function<'_>);
-    fn SsaUnrollInnerLoops(analyses: Analyses<'_>, header: Block<'_>);
+    safe fn SsaUnrollInnerLoops(analyses: Analyses<'_>, header: Block<'_>);
 }
 
 impl<'ir> Host<'ir> {
@@ -27,12 +27,10 @@ impl<'ir> Host<'ir> {
     }
 
     /// Writes out every trip of the loops inside a loop that has one back edge. Each must have a
-    /// small [`max_trip_count`](super::evolution::Evolution::max_trip_count). Of the handles to
+    /// small [`max_trip_count`](Self::max_trip_count). Of the handles to
     /// blocks, only those of the other loops' headers still hold.
     pub(crate) fn unroll_inner_loops(self, header: Block<'ir>) {
-        _ = self.evolution(header);
-        // SAFETY: `evolution` has made sure that the block is in a loop.
-        unsafe { SsaUnrollInnerLoops(self.analyses, header) }
+        SsaUnrollInnerLoops(self.analyses, header);
         self.forget_analyses(header.function());
     }
 }

@@ -2,12 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::algebra::SymbolKind;
-use super::overlap;
 use super::plan::Plan;
-use super::runtime_checks::RuntimeCheck;
-use crate::analysis::Polynomial;
 use crate::analysis::loops::cost::{self, COUNTED_TRIPS, DRAINING_TRIPS, UNCOUNTED_TRIPS};
+use crate::analysis::loops::memory::AddRec;
+use crate::analysis::loops::runtime_checks::RuntimeCheck;
+use crate::analysis::loops::values::SymbolKind;
+use crate::analysis::symbolic::Polynomial;
 use crate::graph::Loop;
 use crate::llvm::{Block, Instruction, Opcode};
 
@@ -168,7 +168,7 @@ fn strides(plan: &mut Plan<'_, '_>, id: Loop) -> Vec<(Option<i128>, u32)> {
     let Plan { algebra, locations, .. } = plan;
     let left =
         algebra.nest.accesses_of(id).filter(|it| locations.accessed_by(it.instruction).is_none());
-    let mut step = |access| overlap::step(algebra, access, id)?.1.as_constant();
+    let mut step = |access| AddRec::of(algebra, access, id)?.step.as_constant();
     left.map(|access| (step(access.instruction), access.effects.plain_bytes)).collect()
 }
 
@@ -200,7 +200,7 @@ fn guard_size(plan: &Plan<'_, '_>) -> f64 {
     let polynomials = plan.runtime_checks.iter().flat_map(|runtime_check| match runtime_check {
         RuntimeCheck::Holds(..) | RuntimeCheck::OnePage(..) => Vec::new(),
         RuntimeCheck::NotNegative(value) => vec![value],
-        RuntimeCheck::Apart(low, high) => vec![low, high],
+        RuntimeCheck::Apart { low, high, .. } => vec![low, high],
     });
     let monomials =
         FxHashSet::from_iter(polynomials.flat_map(Polynomial::parts).map(|(monomial, _)| monomial));

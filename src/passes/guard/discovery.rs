@@ -3,10 +3,12 @@
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::known_values;
-use super::locations::{Location, LocationId, Locations, accessed_type};
-use super::nest::{Nest, is_bulk};
-use super::terms::{Carrier, Term, TermId, Terms};
+use crate::analysis::loops::memory::known_values;
+use crate::analysis::loops::memory::speculation::Danger;
+use crate::analysis::loops::values::{
+    Carrier, Location, LocationId, Locations, RemovableFreeze, Term, TermId, Terms, accessed_type,
+};
+use crate::analysis::loops::{Nest, is_bulk};
 use crate::graph::Loop;
 use crate::llvm::Instruction;
 
@@ -15,12 +17,27 @@ const MAX_ROUNDS: usize = 8;
 /// Further ones stay in memory. No target has registers for them.
 const MAX_LOCATIONS: usize = 48;
 
-/// Why an access stays in a loop.
+/// Why a location stays in memory.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reason {
+    MayWriteAnywhere,
+    MayRead,
+    MayLeave,
+    AddressIsWritten,
+    AddressNeedsValue,
+    OtherAddressSpace,
+    UnknownRange,
+    LikelyToTouch,
+    OverlapIsOff,
+    Unsafe(Danger),
+}
+
+/// An access that stays in a loop, and the instruction that keeps it there.
 #[derive(Clone, Copy)]
 pub struct Obstacle<'ir> {
     pub access: Instruction<'ir>,
     pub culprit: Instruction<'ir>,
-    pub reason: &'static str,
+    pub reason: Reason,
 }
 
 /// The accesses that are not to be part of a location of some loop.
@@ -32,12 +49,7 @@ pub struct Rejections<'ir> {
 }
 
 impl<'ir> Rejections<'ir> {
-    pub fn add(
-        &mut self,
-        location: &Location<'ir>,
-        culprit: Instruction<'ir>,
-        reason: &'static str,
-    ) {
+    pub fn add(&mut self, location: &Location<'ir>, culprit: Instruction<'ir>, reason: Reason) {
         self.rejected.extend(location.accesses.iter().map(|&access| (access, location.scope)));
         self.obstacles.push(Obstacle { access: location.accesses[0], culprit, reason });
     }
@@ -46,11 +58,12 @@ impl<'ir> Rejections<'ir> {
 /// Assumes more until the locations are just those that their own terms show.
 pub fn find<'ir>(
     nest: &Nest<'_, 'ir>,
+    freezes: &[RemovableFreeze<'ir>],
     rejections: &mut Rejections<'ir>,
 ) -> Option<(Locations<'ir>, Terms<'ir>)> {
     let mut locations = Locations::default();
     for _ in 0..MAX_ROUNDS {
-        let mut terms = Terms::new(nest, &locations);
+        let mut terms = Terms::new(nest, &locations, freezes);
         let mut all = loop {
             let (found, count) = (group(nest, &mut terms, rejections), rejections.obstacles.len());
             found
@@ -115,12 +128,8 @@ fn reject_if_hopeless<'ir>(
     let address = terms.of(location.address());
     let has_no_name = |&term: &TermId| matches!(terms[term], Term::Join(_, Carrier::Location(_)));
     if let Some(writer) = writer {
-        rejections.add(location, writer.instruction, "this may write anywhere");
+        rejections.add(location, writer.instruction, Reason::MayWriteAnywhere);
     } else if terms.leaves(address).iter().any(has_no_name) {
-        rejections.add(
-            location,
-            location.accesses[0],
-            "its address comes from memory that the nest writes",
-        );
+        rejections.add(location, location.accesses[0], Reason::AddressIsWritten);
     }
 }

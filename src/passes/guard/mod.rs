@@ -11,39 +11,32 @@
 //!
 //! In the order in which a nest passes through the files:
 //!
-//! 1. [`study`] picks the loops, and [`nest`] lists the accesses and checks of each.
-//! 2. [`discovery`] assumes that nothing else writes the [`locations`] with a fixed address, and
-//!    numbers the nest's values as [`terms`] on that footing. [`known_values`] saves some loads.
-//! 3. [`algebra`] bounds the terms. With that, [`overlap`], [`checks`] and [`speculation`] derive
-//!    the [`runtime_checks`] under which accesses are apart, checks pass and early loads are safe.
-//! 4. [`plan`] gives up what cannot be tested. A hazard or its [`cost`] may refuse the rest, and
-//!    [`report`] says why.
-//! 5. [`rewrite`] has the [`expander`] build the guard, and copies the nest. [`promotion`] and
-//!    [`registers`] put the locations in SSA form. Under `check`, [`claims`] are tested instead.
+//! 1. [`study`] picks the loops, and reads each with the [shared analyses](crate::analysis::loops).
+//! 2. [`discovery`] finds the locations with a fixed address, and [`dependences`] the tests that keep
+//!    other accesses from them. Each other kind of [`assumption`] brings its own tests: [`checks`]
+//!    and [`scopes`].
+//! 3. [`plan`] gives up what cannot be tested, and has the rest put in a [`schedule`]. A hazard or its
+//!    [`cost`] may refuse it, and [`report`] says why.
+//! 4. [`rewrite`] builds the guard and copies the nest. [`promotion`] then moves the locations' accesses
+//!    to the [`borders`] of their loops. Under `check`, the plan's claims are asserted instead.
 //!
 //! After Alves et al., "Runtime Pointer Disambiguation" (2015), and Doerfert, Grosser and Hack,
 //! "Optimistic Loop Optimization" (2017).
 
-mod algebra;
+mod assumption;
+mod borders;
 mod checks;
-mod claims;
 mod cost;
+mod dependences;
 mod discovery;
-mod expander;
-mod known_values;
-mod locations;
-mod nest;
 mod options;
-mod overlap;
 mod plan;
 mod promotion;
-mod registers;
 mod report;
 mod rewrite;
-mod runtime_checks;
-mod speculation;
+mod schedule;
+mod scopes;
 mod study;
-mod terms;
 
 use options::Options;
 use study::{find_nests, study_nests};

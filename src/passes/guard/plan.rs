@@ -1,33 +1,24 @@
 //! Assumes the best of a nest, and gives up what cannot be tested until the rest can.
 
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::FxHashMap;
 
-use super::algebra::Algebra;
+use super::assumption::Assumption;
 use super::checks;
-use super::discovery::{self, Obstacle, Rejections};
-use super::locations::{Location, LocationId, Locations};
-use super::nest::{Nest, is_bulk};
+use super::dependences::{Conflict, Dependence, Ranges};
+use super::discovery::{self, Obstacle, Reason, Rejections};
 use super::options::Options;
-use super::overlap::{Conflict, Dependence, Overlaps, Separation};
-use super::runtime_checks::{RuntimeCheck, RuntimeCheckId, RuntimeChecks};
-use super::speculation::{self, Speculation};
-use super::terms::{Term, TermId};
+use super::schedule::{self, Step};
+use super::scopes::{self, AliasScope};
 use crate::analysis::Check;
-use crate::graph::Loop;
+use crate::analysis::loops::memory::Separation;
+use crate::analysis::loops::memory::speculation::{self, Speculation};
+use crate::analysis::loops::runtime_checks::{RuntimeCheck, RuntimeCheckId, RuntimeChecks};
+use crate::analysis::loops::values::{Algebra, LocationId, Locations, RemovableFreeze, Term};
+use crate::analysis::loops::{Nest, is_bulk};
 use crate::llvm::{Instruction, Opcode};
 
 /// A nest in which each round gives up a few more locations is left alone after so many.
 const MAX_ROUNDS: usize = 12;
-
-/// What a guard does next.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Step {
-    Test(RuntimeCheckId),
-    /// Leaves unless all tests so far have passed.
-    Stage,
-    Load(LocationId),
-}
 
 #[derive(Clone, Default)]
 pub struct Treatment<'ir> {
@@ -38,122 +29,94 @@ pub struct Treatment<'ir> {
     pub separations: Vec<(Separation<'ir>, Vec<RuntimeCheckId>)>,
 }
 
-/// A store that stays in a loop, and the accesses that are tested to be apart from it there.
-pub struct AliasScope<'ir> {
-    pub scope: Loop,
-    pub store: Instruction<'ir>,
-    pub others: Vec<Separation<'ir>>,
-}
-
 pub struct Plan<'a, 'ir> {
     pub algebra: Algebra<'a, 'ir>,
     pub locations: Locations<'ir>,
     pub treatments: IndexVec<LocationId, Treatment<'ir>>,
+    pub freezes: Vec<RemovableFreeze<'ir>>,
     pub dropped: Vec<Check<'ir>>,
+    pub scopes: Vec<AliasScope<'ir>>,
     pub runtime_checks: RuntimeChecks,
     pub steps: Vec<Step>,
-    pub scopes: Vec<AliasScope<'ir>>,
     pub obstacles: Vec<Obstacle<'ir>>,
     /// The checks that stay, and why.
     pub kept: Vec<(Check<'ir>, &'static str)>,
-    overlaps: Overlaps<'ir>,
+    ranges: Ranges<'ir>,
 }
+
+/// The locations that have to be given up.
+type Failures<'ir> = Vec<(LocationId, Conflict<'ir>)>;
 
 impl<'a, 'ir> Plan<'a, 'ir> {
     pub fn derive(nest: &'a Nest<'a, 'ir>, options: &Options) -> Option<Self> {
-        let mut rejections = Rejections::default();
+        let (freezes, mut rejections) = (RemovableFreeze::find_all(nest), Rejections::default());
         for _ in 0..MAX_ROUNDS {
-            let (locations, terms) = discovery::find(nest, &mut rejections)?;
-            let (dropped, runtime_checks, steps, scopes, obstacles, kept, overlaps) =
-                Default::default();
-            let (algebra, treatments) =
-                (Algebra::new(nest, terms), index_vec![Treatment::default(); locations.len()]);
-            let mut plan = Self {
-                algebra,
-                locations,
-                treatments,
-                dropped,
-                runtime_checks,
-                steps,
-                scopes,
-                obstacles,
-                kept,
-                overlaps,
+            let (locations, terms) = discovery::find(nest, &freezes, &mut rejections)?;
+            let mut plan = Self::new(Algebra::new(nest, terms), locations);
+            let Err(failures) = plan.attempt(options) else {
+                return Some(Self { freezes, obstacles: rejections.obstacles, ..plan });
             };
-            let failures = plan.attempt(options);
-            if failures.is_empty() {
-                plan.obstacles = rejections.obstacles;
-                return Some(plan);
+            for (id, (culprit, reason)) in failures {
+                rejections.add(&plan.locations[id], culprit, reason);
             }
-            failures.into_iter().for_each(|(id, (culprit, reason))| {
-                rejections.add(&plan.locations[id], culprit, reason)
-            });
         }
         None
     }
 
-    /// Returns the locations that have to be given up.
-    fn attempt(&mut self, options: &Options) -> Vec<(LocationId, Conflict<'ir>)> {
-        let ids = Vec::from_iter(self.locations.indices());
-        let treat = |id| Some((id, self.treat(id, options).err()?));
-        let mut failures = Vec::from_iter(ids.iter().copied().filter_map(treat));
-        if !failures.is_empty() {
-            return failures;
+    fn new(algebra: Algebra<'a, 'ir>, locations: Locations<'ir>) -> Self {
+        let treatments = index_vec![Treatment::default(); locations.len()];
+        let (freezes, dropped, scopes, runtime_checks, steps, obstacles, kept, ranges) =
+            Default::default();
+        Self {
+            algebra,
+            locations,
+            treatments,
+            freezes,
+            dropped,
+            scopes,
+            runtime_checks,
+            steps,
+            obstacles,
+            kept,
+            ranges,
         }
-        for &check in self.algebra.nest.checks.iter().filter(|_| !options.no_bounds) {
-            match checks::runtime_checks(&mut self.algebra, check) {
-                Ok(runtime_checks) => {
-                    self.runtime_checks.add(runtime_checks, &self.algebra);
-                    self.dropped.push(check);
-                }
-                Err(reason) => self.kept.push((check, reason)),
-            }
+    }
+
+    pub fn assumptions(&self) -> impl Iterator<Item = &dyn Assumption<'ir>> {
+        let dropped = self.dropped.iter().map(|check| check as &dyn Assumption<'ir>);
+        dropped.chain(self.scopes.iter().map(|scope| scope as _))
+    }
+
+    fn attempt(&mut self, options: &Options) -> Result<(), Failures<'ir>> {
+        let all_pass = |failures: Failures<'ir>| failures.is_empty().then_some(()).ok_or(failures);
+        let ids = self.locations.indices();
+        all_pass(ids.filter_map(|id| Some((id, self.treat(id, options).err()?))).collect())?;
+        if !options.no_bounds {
+            self.drop_checks();
         }
-        for (id, speculation) in ids.into_iter().zip(speculation::find(
-            &mut self.algebra,
-            &self.locations,
-            &self.dropped,
-        )) {
-            match speculation {
-                Ok(speculation) => self.treatments[id].speculation = speculation,
-                Err(reason) => failures.push((id, (self.locations[id].accesses[0], reason))),
-            }
-        }
-        if failures.is_empty() {
-            let stuck = self.schedule_loads().err();
-            failures.extend(stuck.map(|id| {
-                (
-                    id,
-                    (
-                        self.locations[id].accesses[0],
-                        "its address cannot be tested without its value",
-                    ),
-                )
-            }));
-        }
-        failures
+        all_pass(self.speculate())?;
+        let stuck = self.order(&[]).err();
+        all_pass(Vec::from_iter(
+            stuck.map(|id| (id, (self.locations[id].accesses[0], Reason::AddressNeedsValue))),
+        ))
     }
 
     fn treat(&mut self, id: LocationId, options: &Options) -> Result<(), Conflict<'ir>> {
         let (nest, location) = (self.algebra.nest, &self.locations[id]);
-        let mut separate = |dependence| {
-            let separations = self.overlaps.separate(&mut self.algebra, location, dependence)?;
+        let mut protect = |dependence| {
+            let separations = self.ranges.protect(&mut self.algebra, location, dependence)?;
             match separations.first().filter(|_| options.no_overlap) {
-                Some(it) => Err((
-                    it.other.instruction,
-                    "this may touch it, and overlap is not to be tested",
-                )),
+                Some(separation) => Err((separation.other.instruction, Reason::OverlapIsOff)),
                 None => Ok(separations),
             }
         };
-        let mut separations = separate(Dependence::Write)?;
+        let mut separations = protect(Dependence::Write)?;
         if location.is_written() {
             let deferral =
                 match nest.stops.iter().find(|stop| nest.contains(location.scope, stop.block())) {
-                    Some(&stop) => Err((stop, "this may leave the loop, which needs it in memory")),
-                    None => separate(Dependence::Read).and_then(|readers| {
-                        Ok(readers.into_iter().chain(separate(Dependence::Reuse)?))
-                    }),
+                    Some(&stop) => Err((stop, Reason::MayLeave)),
+                    None => protect(Dependence::Read)
+                        .and_then(|readers| Ok([readers, protect(Dependence::Reuse)?].concat())),
                 };
             self.treatments[id].is_deferred = deferral.is_ok();
             match deferral {
@@ -162,13 +125,35 @@ impl<'a, 'ir> Plan<'a, 'ir> {
                 Err(_) => {}
             }
         }
-        let add = |separation: Separation<'ir>| {
-            let runtime_checks =
-                self.runtime_checks.add(separation.runtime_checks.clone(), &self.algebra);
-            (separation, runtime_checks)
-        };
-        self.treatments[id].separations = separations.into_iter().map(add).collect();
+        for separation in separations {
+            let tests = self.runtime_checks.add(separation.runtime_checks.clone(), &self.algebra);
+            self.treatments[id].separations.push((separation, tests));
+        }
         Ok(())
+    }
+
+    fn drop_checks(&mut self) {
+        for &check in &self.algebra.nest.checks {
+            match checks::runtime_checks(&mut self.algebra, check) {
+                Ok(runtime_checks) => {
+                    self.runtime_checks.add(runtime_checks, &self.algebra);
+                    self.dropped.push(check);
+                }
+                Err(reason) => self.kept.push((check, reason)),
+            }
+        }
+    }
+
+    fn speculate(&mut self) -> Failures<'ir> {
+        let (found, mut failures) =
+            (speculation::find(&mut self.algebra, &self.locations, &self.dropped), Vec::new());
+        for ((id, location), speculation) in self.locations.iter_enumerated().zip(found) {
+            match speculation {
+                Ok(speculation) => self.treatments[id].speculation = speculation,
+                Err(danger) => failures.push((id, (location.accesses[0], Reason::Unsafe(danger)))),
+            }
+        }
+        failures
     }
 
     /// Whether an access is gone from the fast copy.
@@ -179,38 +164,27 @@ impl<'a, 'ir> Plan<'a, 'ir> {
 
     /// Whether it does anything that LLVM could not have known to be right.
     pub fn acts(&self) -> bool {
-        !self.dropped.is_empty() || self.treatments.iter().any(|it| !it.separations.is_empty())
+        let is_tested = |treatment: &Treatment<'ir>| !treatment.separations.is_empty();
+        self.assumptions().next().is_some() || self.treatments.iter().any(is_tested)
     }
 
-    /// Spends the tests that are left on what later passes would test behind a copy of their own.
-    pub fn separate_streams(&mut self, max_tests: usize) {
+    /// Spends the tests that are left on alias scopes, and adds those that are tested already.
+    pub fn open_scopes(&mut self, max_tests: usize) {
         let nest = self.algebra.nest;
-        // No scope is opened without one.
-        if !nest.dominance.function().module().has_free_fence() {
+        if !self.algebra.module().has_free_fence() {
             return;
         }
         for id in nest.all_loops().filter(|&id| nest.is_innermost(id)) {
-            let left =
-                Vec::from_iter(nest.accesses_of(id).filter(|it| !self.removes(it.instruction)));
-            if left.iter().any(|access| access.plain_address().is_none() && access.effects.may_read)
-            {
-                continue;
-            }
-            let left =
-                Vec::from_iter(left.into_iter().filter(|access| access.plain_address().is_some()));
-            let (mut runtime_checks, mut scopes) = (self.runtime_checks.clone(), Vec::new());
-            for store in left
+            let left = Vec::from_iter(
+                nest.accesses_of(id).filter(|access| !self.removes(access.instruction)),
+            );
+            let scopes = scopes::separate_streams(&mut self.algebra, &mut self.ranges, &left, id);
+            let needed = scopes
                 .iter()
-                .filter(|access| access.effects.may_write)
-                .map(|access| access.instruction)
-            {
-                let others = self.overlaps.separate_streams(&mut self.algebra, store, &left, id);
-                let others = others.unwrap_or_default();
-                others.iter().for_each(|other| {
-                    _ = runtime_checks.add(other.runtime_checks.clone(), &self.algebra)
-                });
-                scopes.push(AliasScope { scope: id, store, others });
-            }
+                .flat_map(|scope| &scope.others)
+                .flat_map(|other| other.runtime_checks.clone());
+            let mut runtime_checks = self.runtime_checks.clone();
+            runtime_checks.add(needed.collect(), &self.algebra);
             if runtime_checks.len() <= max_tests {
                 self.runtime_checks = runtime_checks;
                 self.scopes.extend(scopes);
@@ -220,7 +194,8 @@ impl<'a, 'ir> Plan<'a, 'ir> {
             // A tag on a copy would speak of its source too, which has not been tested.
             let stays = |other| !self.removes(other) && !is_bulk(other);
             let others = treatment.separations.iter().map(|(separation, _)| separation);
-            let others = Vec::from_iter(others.filter(|it| stays(it.other.instruction)).cloned());
+            let others =
+                Vec::from_iter(others.filter(|other| stays(other.other.instruction)).cloned());
             let stores = location.stores().filter(|_| !treatment.is_deferred);
             let scope = |store| AliasScope { scope: location.scope, store, others: others.clone() };
             self.scopes.extend(stores.map(scope));
@@ -231,57 +206,19 @@ impl<'a, 'ir> Plan<'a, 'ir> {
     /// Orders the whole guard. If `first` fails, nothing else is computed.
     pub fn schedule(&mut self, first: Option<RuntimeCheck>) {
         let first = self.runtime_checks.add(Vec::from_iter(first), &self.algebra);
-        let tests =
-            first.iter().map(|&test| Step::Test(test)).chain(first.first().map(|_| Step::Stage));
-        let steps = tests.chain(self.loads()).collect();
-        self.order(steps).expect("the loads have been ordered before");
+        let steps = self.order(&first).expect("the loads have been ordered before");
         let rest =
-            self.runtime_checks.indices().map(Step::Test).filter(|step| !self.steps.contains(step));
-        let rest = Vec::from_iter(rest);
-        self.steps.extend(rest);
+            self.runtime_checks.indices().map(Step::Test).filter(|step| !steps.contains(step));
+        self.steps = steps.iter().copied().chain(rest).collect();
     }
 
-    fn loads(&self) -> impl Iterator<Item = Step> {
-        let is_loaded = |location: &Location<'ir>| {
-            location.scope == self.algebra.nest.root && location.needs_load()
-        };
-        self.locations
-            .iter_enumerated()
-            .filter(move |&(_, location)| is_loaded(location))
-            .map(|(id, _)| Step::Load(id))
-    }
-
-    fn schedule_loads(&mut self) -> Result<(), LocationId> {
-        self.order(self.loads().collect())
-    }
-
-    /// Puts before each step those that it needs. Fails with a location that needs itself.
-    fn order(&mut self, wanted: Vec<Step>) -> Result<(), LocationId> {
-        self.steps.clear();
-        let mut is_done = FxHashMap::default();
-        let mut pending = Vec::from_iter(wanted.into_iter().rev().map(|step| (step, false)));
-        while let Some((step, is_ready)) = pending.pop() {
-            match (step, is_done.get(&step)) {
-                _ if is_ready || step == Step::Stage => {
-                    is_done.insert(step, true);
-                    self.steps.push(step);
-                }
-                (_, Some(true)) => {}
-                (_, Some(false)) => {
-                    let mut open =
-                        pending.iter().rev().filter_map(|&(step, is_open)| is_open.then_some(step));
-                    return Err(open
-                        .find_map(|step| if let Step::Load(id) = step { Some(id) } else { None })
-                        .expect("a cycle has a load"));
-                }
-                (_, None) => {
-                    is_done.insert(step, false);
-                    pending.push((step, true));
-                    pending.extend(self.needs(step).into_iter().rev().map(|step| (step, false)));
-                }
-            }
-        }
-        Ok(())
+    /// Some tests, and then the loads before the nest, each after what it needs.
+    fn order(&mut self, first: &[RuntimeCheckId]) -> Result<Vec<Step>, LocationId> {
+        let (root, locations) = (self.algebra.nest.root, self.locations.iter_enumerated());
+        let loaded =
+            locations.filter(|(_, location)| location.scope == root && location.needs_load());
+        let wanted = schedule::stage(first).chain(loaded.map(|(id, _)| Step::Load(id))).collect();
+        schedule::order(wanted, |step| self.needs(step))
     }
 
     fn needs(&mut self, step: Step) -> Vec<Step> {
@@ -293,27 +230,18 @@ impl<'a, 'ir> Plan<'a, 'ir> {
                 let mut tests = self.runtime_checks.add(conditions.clone(), &self.algebra);
                 for &(writer, location) in clobbers {
                     let separations = self.treatments[location].separations.iter();
-                    tests.extend(
-                        separations
-                            .filter(|(separation, _)| separation.other.instruction == writer)
-                            .flat_map(|(_, tests)| tests),
-                    );
+                    let own = separations
+                        .filter(|(separation, _)| separation.other.instruction == writer);
+                    tests.extend(own.flat_map(|(_, tests)| tests));
                 }
                 (vec![self.algebra.terms.of(self.locations[id].address())], tests)
             }
         };
-        let initial = |term: TermId| {
-            if let Term::Initial(id) = self.algebra.terms[term] {
-                Some(Step::Load(id))
-            } else {
-                None
-            }
-        };
-        let loads =
-            terms.into_iter().flat_map(|term| self.algebra.terms.leaves(term)).filter_map(initial);
-        loads
-            .chain(tests.iter().map(|&test| Step::Test(test)))
-            .chain(tests.first().map(|_| Step::Stage))
-            .collect()
+        let leaves = terms.into_iter().flat_map(|term| self.algebra.terms.leaves(term));
+        let loads = leaves.filter_map(|term| match self.algebra.terms[term] {
+            Term::Initial(id) => Some(Step::Load(id)),
+            _ => None,
+        });
+        loads.chain(schedule::stage(&tests)).collect()
     }
 }

@@ -1,208 +1,249 @@
-//! Loads the locations of a fast copy before their loops, and stores them on the ways out.
+//! Keeps the locations of a fast copy in SSA values: loads them before their loops, and stores them
+//! on the ways out.
+//!
+//! Each gets a stack slot, which is promoted at once. A second slot says whether it has been written,
+//! since memory that the original leaves alone may be read-only, or another thread's.
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
 
-use super::expander::Values;
-use super::locations::LocationId;
+use super::assumption::FastCopy;
+use super::borders::Borders;
 use super::plan::Plan;
-use super::registers::{self, Register};
-use super::terms::{Term, TermId};
-use crate::analysis::{Dominance, Edge};
-use crate::graph::Loop;
-use crate::llvm::{Block, Builder, Instruction, Value};
-use crate::transform::split_edges;
+use crate::analysis::Dominance;
+use crate::analysis::loops::claims::{Claim, Deferral, MemoryOperand};
+use crate::analysis::loops::values::{Location, LocationId, Term, TermId};
+use crate::analysis::loops::{Access, Nest, is_bulk};
+use crate::llvm::{Binary, Block, Builder, Instruction, Intrinsic, StackSlot, Value};
+use crate::transform::guard::Values;
+use crate::transform::{dead_code, promotion};
 
-/// Makes the loads of locations that come before their loops.
-pub struct Loader<'ir> {
+pub struct Promotion<'p, 'a, 'ir> {
+    plan: &'p Plan<'a, 'ir>,
     addresses: IndexVec<LocationId, TermId>,
-    initials: IndexVec<LocationId, Option<TermId>>,
-    made: Vec<Instruction<'ir>>,
+    early_loads: Vec<Instruction<'ir>>,
+    slots: Vec<StackSlot<'ir>>,
+    write_backs: Vec<WriteBack<'ir>>,
+    /// Under `check`, the accesses stay, and these are asserted of them.
+    claims: Option<Vec<Claim<'ir>>>,
 }
 
-/// What stands for a location in the fast copy.
-pub struct Promoted<'ir> {
-    /// As its loop is entered, if something needs it there.
-    pub address: Option<Value<'ir>>,
-    pub first: Value<'ir>,
-    is_comparable: bool,
-    /// The store on each way out, and the jump that follows it.
-    pub write_backs: Vec<(Instruction<'ir>, Instruction<'ir>)>,
+/// A store on a way out, which so far runs always.
+struct WriteBack<'ir> {
+    store: Instruction<'ir>,
+    /// A `freeze` of the flag, which shows the flag's value once that is promoted.
+    is_written: Instruction<'ir>,
+    /// What may be tested in its place. A running maximum vectorises, but not with a flag beside it.
+    has_changed: Option<Value<'ir>>,
 }
 
-/// The locations in SSA form, beside the accesses that they are to replace.
-pub struct Promotion<'ir> {
-    /// The block through which each loop with a location or an alias scope is entered.
-    pub entries: FxHashMap<Loop, Block<'ir>>,
-    pub early_loads: Vec<Instruction<'ir>>,
-    pub all: IndexVec<LocationId, Promoted<'ir>>,
-    /// Each load of a location with the value that it gives, which may be one that follows in the list.
-    pub loaded: Vec<(Instruction<'ir>, Value<'ir>)>,
-}
-
-/// The blocks on the edges into and out of each loop of the fast copy that needs them.
-struct Borders<'ir> {
-    entries: FxHashMap<Loop, Block<'ir>>,
-    exits: Vec<(Loop, Block<'ir>)>,
-}
-
-impl<'ir> Loader<'ir> {
-    pub fn new(plan: &mut Plan<'_, 'ir>) -> Self {
+impl<'p, 'a, 'ir> Promotion<'p, 'a, 'ir> {
+    pub fn new(plan: &'p mut Plan<'a, 'ir>, is_checked: bool) -> (Self, &'p Plan<'a, 'ir>) {
         let Plan { algebra, locations, .. } = plan;
-        Self {
-            addresses: locations
-                .iter()
-                .map(|location| algebra.terms.of(location.address()))
-                .collect(),
-            initials: locations
-                .indices()
-                .map(|id| algebra.terms.find(&Term::Initial(id)))
-                .collect(),
-            made: Vec::new(),
-        }
+        let addresses =
+            locations.iter().map(|location| algebra.terms.of(location.address())).collect();
+        let (early_loads, slots, write_backs) = Default::default();
+        (
+            Self {
+                plan,
+                addresses,
+                early_loads,
+                slots,
+                write_backs,
+                claims: is_checked.then(Vec::new),
+            },
+            plan,
+        )
     }
 
+    /// Loads a location ahead of its loop.
     pub fn load(
         &mut self,
-        plan: &Plan<'_, 'ir>,
         id: LocationId,
         values: &mut Values<'ir>,
         builder: Builder<'ir>,
-    ) {
-        let (location, address) =
-            (&plan.locations[id], values.get(&plan.algebra.terms, self.addresses[id], builder));
-        let alignment = if plan.treatments[id].speculation.is_certain {
-            least_alignment(&location.accesses)
-        } else {
-            1
-        };
-        let load = builder.load(location.ty(), address, alignment);
+    ) -> Value<'ir> {
+        let (terms, location) = (&self.plan.algebra.terms, &self.plan.locations[id]);
+        let is_certain = self.plan.treatments[id].speculation.is_certain;
+        let alignment =
+            if is_certain { least_alignment(location.accesses.iter().copied()) } else { 1 };
+        let load =
+            builder.load(location.ty(), values.get(terms, self.addresses[id], builder), alignment);
         location.loads().take(1).for_each(|model| load.name_after(model.value(), ".first"));
-        values.0.extend(self.initials[id].map(|term| (term, load.value())));
-        self.made.push(load);
+        values.0.extend(terms.find(&Term::Initial(id)).map(|term| (term, load.value())));
+        self.early_loads.push(load);
+        load.value()
     }
-}
 
-impl<'ir> Promotion<'ir> {
-    /// `values` are those of the guard, and `fast` is the block that it leads to.
-    pub fn new(
-        plan: &Plan<'_, 'ir>,
-        mut loader: Loader<'ir>,
+    /// `values` are those of the guard. Returns the claims under `check`, and else removes the accesses.
+    pub fn finish(mut self, borders: &Borders<'ir>, values: &mut Values<'ir>) -> Vec<Claim<'ir>> {
+        let (plan, nest) = (self.plan, self.plan.algebra.nest);
+        let mut order = Vec::from_iter(plan.locations.indices());
+        order.sort_by_key(|&id| nest.start(plan.locations[id].scope));
+        let reloads =
+            Vec::from_iter(order.into_iter().flat_map(|id| self.add_slots(id, borders, values)));
+        for (load, reload) in reloads {
+            match &mut self.claims {
+                Some(claims) => claims
+                    .push(Claim::Holds { load, value: Builder { before: load }.freeze(reload) }),
+                None => load.replace_uses_with(reload),
+            }
+        }
+        promotion::promote(nest.host, &Dominance::new(nest.dominance.function()), &self.slots);
+        self.write_backs.into_iter().for_each(WriteBack::put_under_condition);
+        let Some(claims) = self.claims else {
+            let accesses =
+                plan.locations.iter().flat_map(|location| location.accesses.iter().copied());
+            accesses.filter(|&access| plan.removes(access)).for_each(Instruction::erase);
+            return Vec::new();
+        };
+        self.early_loads.into_iter().map(Claim::SafeToLoad).chain(claims).collect()
+    }
+
+    /// Makes each access of a location go to a slot too. Returns each load with that of the slot.
+    fn add_slots(
+        &mut self,
+        id: LocationId,
+        borders: &Borders<'ir>,
         values: &mut Values<'ir>,
-        fast: Block<'ir>,
-        is_checked: bool,
-    ) -> Self {
-        let (nest, borders) = (plan.algebra.nest, Borders::new(plan, fast));
-        if is_checked {
+    ) -> Vec<(Instruction<'ir>, Value<'ir>)> {
+        let (plan, nest, location) = (self.plan, self.plan.algebra.nest, &self.plan.locations[id]);
+        let (terms, is_deferred) = (&plan.algebra.terms, plan.treatments[id].is_deferred);
+        // What is computed before one inner loop is not at hand before the next.
+        let (builder, mut own) =
+            (Builder { before: borders.entries[&location.scope].terminator() }, values.clone());
+        let initial = terms.find(&Term::Initial(id));
+        if location.needs_load() && location.scope != nest.root {
+            let loaded = self.load(id, &mut own, builder);
+            values.0.extend(initial.map(|term| (term, loaded)));
+        }
+        let loaded = initial.and_then(|term| values.0.get(&term)).copied();
+        let first = location.known_value.or(loaded).unwrap_or(location.ty().poison());
+        let is_comparable = is_deferred && is_compared_first(nest, location);
+        let first = if is_comparable { builder.freeze(first) } else { first };
+
+        let value = self.add_slot(first, builder);
+        location.loads().take(1).for_each(|model| value.name_after(model.value(), ".kept"));
+        for store in location.stores() {
             // An undefined value would differ between the register and memory.
-            for store in plan.locations.iter().flat_map(|location| location.stores()) {
+            if self.claims.is_some() {
                 let frozen = Builder { before: store }.freeze(store.operand(0));
                 store.operand_uses().take(1).for_each(|stored| stored.set(frozen));
             }
+            value.store_before(store.operand(0), store);
         }
-        let mut order = Vec::from_iter(plan.locations.indices());
-        order.sort_by_key(|&id| nest.start(plan.locations[id].scope));
-        let mut locate = |id| (id, borders.locate(plan, id, &mut loader, values, is_checked));
-        let mut all = Vec::from_iter(order.into_iter().map(&mut locate));
-
-        let register = |(id, promoted): &(LocationId, Promoted<'ir>)| Register {
-            accesses: &plan.locations[*id].accesses,
-            entry: borders.entries[&plan.locations[*id].scope],
-            first: promoted.first,
-            write_backs: promoted.write_backs.iter().map(|&(store, _)| store).collect(),
-            is_comparable: promoted.is_comparable,
-        };
-        let registers = Vec::from_iter(all.iter().map(register));
-        let loaded = registers::promote(&Dominance::new(fast.function()), &registers);
-        all.sort_by_key(|&(id, _)| id);
-        Self {
-            entries: borders.entries,
-            early_loads: loader.made,
-            all: all.into_iter().map(|(_, promoted)| promoted).collect(),
-            loaded,
+        if is_deferred || self.claims.is_some() {
+            let address = own.get(terms, self.addresses[id], builder);
+            let write_backs = is_deferred.then(|| {
+                self.write_back(location, borders, (value, address), is_comparable.then_some(first))
+            });
+            if let Some(claims) = &mut self.claims {
+                claims.extend(
+                    location.accesses.iter().map(|&access| Claim::Address { access, address }),
+                );
+                claims.extend(write_backs.map(|write_backs| {
+                    let (stores, readers) =
+                        (location.stores().collect(), other_readers(nest, location));
+                    Claim::Deferred(Deferral {
+                        entry: builder.before,
+                        first,
+                        address,
+                        stores,
+                        readers,
+                        write_backs,
+                    })
+                }));
+            }
         }
+        location.loads().map(|load| (load, value.load_before(load).value())).collect()
     }
 
-    pub fn remove_accesses(self, plan: &Plan<'_, 'ir>) {
-        self.loaded.iter().for_each(|&(load, value)| load.replace_uses_with(value));
-        let accesses = plan.locations.iter().flat_map(|location| location.accesses.iter().copied());
-        accesses.filter(|&access| plan.removes(access)).for_each(Instruction::erase);
-    }
-}
-
-impl<'ir> Borders<'ir> {
-    fn new(plan: &Plan<'_, 'ir>, fast: Block<'ir>) -> Self {
-        let (nest, dominance) = (plan.algebra.nest, Dominance::new(fast.function()));
-        let is_used = |&id: &Loop| {
-            plan.locations.iter().any(|location| location.scope == id)
-                || plan.scopes.iter().any(|scope| scope.scope == id)
-        };
-        let inner = Vec::from_iter(nest.all_loops().skip(1).filter(is_used));
-        let defers = |&id: &Loop| {
-            plan.locations
-                .iter()
-                .zip(&plan.treatments)
-                .any(|(location, it)| location.scope == id && it.is_deferred)
-        };
-        let mut exits = Vec::new();
-        for id in nest.all_loops().filter(defers) {
-            let blocks = Vec::from_iter(nest.blocks_of(id));
-            let live = blocks
-                .iter()
-                .filter(|&&block| plan.dropped.iter().all(|check| check.branch.block() != block));
-            let edges = live.flat_map(|&block| dominance.edges_from(block));
-            exits.extend(edges.filter(|edge| !blocks.contains(&edge.to)).map(|edge| (id, edge)));
-        }
-        let edges =
-            inner.iter().map(|&id| nest.entry(id)).chain(exits.iter().map(|&(_, edge)| edge));
-        let mut middles = split(&dominance, &Vec::from_iter(edges)).into_iter();
-        let entries = inner.into_iter().zip(&mut middles).chain([(nest.root, fast)]).collect();
-        Self { entries, exits: exits.into_iter().map(|(id, _)| id).zip(middles).collect() }
+    fn add_slot(&mut self, first: Value<'ir>, builder: Builder<'ir>) -> StackSlot<'ir> {
+        let slot = StackSlot::prepend(builder.before.block().function(), first.ty());
+        slot.store_before(first, builder.before);
+        self.slots.push(slot);
+        slot
     }
 
-    /// Loads a location of an inner loop, and adds the write-backs of any. Those still lack their values.
-    fn locate(
-        &self,
-        plan: &Plan<'_, 'ir>,
-        id: LocationId,
-        loader: &mut Loader<'ir>,
-        values: &mut Values<'ir>,
-        needs_address: bool,
-    ) -> Promoted<'ir> {
-        let (nest, location, is_deferred) =
-            (plan.algebra.nest, &plan.locations[id], plan.treatments[id].is_deferred);
-        let (builder, mut own) =
-            (Builder { before: self.entries[&location.scope].terminator() }, values.clone());
-        let initial = loader.initials[id];
-        if location.needs_load() && location.scope != nest.root {
-            loader.load(plan, id, &mut own, builder);
-            values.0.extend(initial.map(|term| (term, own.0[&term])));
-        }
-        let address = (is_deferred || needs_address)
-            .then(|| own.get(&plan.algebra.terms, loader.addresses[id], builder));
-        let alignment = least_alignment(&Vec::from_iter(location.stores()));
-        let write_back = |&(_, exit): &(Loop, Block<'ir>)| {
-            let before = exit.first_insertion_point().expect("the block is new");
-            Some((
-                Builder { before }.store(location.ty().poison(), address?, alignment),
-                exit.terminator(),
-            ))
+    /// Returns the store on each way out, and the jump that follows it. `first` is the location's first
+    /// value, if that has no undefined bit, so that a change of it shows a write.
+    fn write_back(
+        &mut self,
+        location: &Location<'ir>,
+        borders: &Borders<'ir>,
+        (value, address): (StackSlot<'ir>, Value<'ir>),
+        first: Option<Value<'ir>>,
+    ) -> Vec<(Instruction<'ir>, Instruction<'ir>)> {
+        let entry = Builder { before: borders.entries[&location.scope].terminator() };
+        let flag = self.add_slot(entry.integer_type(1).integer(false), entry);
+        location
+            .stores()
+            .for_each(|store| flag.store_before(entry.integer_type(1).integer(true), store));
+        let write_back = |exit: Block<'ir>| {
+            let builder =
+                Builder { before: exit.first_insertion_point().expect("the block is new") };
+            let [last, flag] = [value, flag].map(|slot| slot.load_before(builder.before).value());
+            let is_written = builder.freeze(flag).as_instruction().expect("a load may be poison");
+            let has_changed =
+                first.map(|first| builder.freeze(builder.plain(Binary::NotEqual, last, first)));
+            let store = builder.store(last, address, least_alignment(location.stores()));
+            self.write_backs.push(WriteBack { store, is_written, has_changed });
+            (store, exit.terminator())
         };
-        let exits = self.exits.iter().filter(|(scope, _)| is_deferred && *scope == location.scope);
-        let write_backs = exits.filter_map(write_back).collect();
-
-        let loaded = initial.and_then(|term| values.0.get(&term)).copied();
-        let first = location.known_value.or(loaded).unwrap_or(location.ty().poison());
-        let is_comparable = is_deferred && location.is_compared_first(nest);
-        let first = if is_comparable { builder.freeze(first) } else { first };
-        Promoted { address, first, is_comparable, write_backs }
+        borders.exits_of(location.scope).map(write_back).collect()
     }
 }
 
-pub fn split<'ir>(dominance: &Dominance<'ir>, edges: &[Edge<'ir>]) -> Vec<Block<'ir>> {
-    split_edges(dominance, edges).expect("the plan has only edges that can be split")
+impl WriteBack<'_> {
+    fn put_under_condition(self) {
+        let flag = self.is_written.operand(0);
+        let has_changed = self.has_changed.and_then(Value::as_instruction);
+        if flag.as_integer() == Some(1) {
+            dead_code::erase(&Vec::from_iter(has_changed));
+        } else {
+            self.store.run_only_if(self.has_changed.unwrap_or(flag));
+        }
+        self.is_written.erase();
+    }
 }
 
-fn least_alignment(accesses: &[Instruction<'_>]) -> u32 {
-    accesses.iter().map(|access| access.alignment()).min().unwrap_or(1)
+/// That nothing else touches the locations.
+pub fn separations<'ir>(plan: &Plan<'_, 'ir>, copy: &mut FastCopy<'_, '_, 'ir>) -> Vec<Claim<'ir>> {
+    let all = plan.locations.iter().zip(&plan.treatments);
+    let pairs = all.flat_map(|(location, treatment)| {
+        treatment.separations.iter().map(move |(other, _)| (location, other))
+    });
+    pairs
+        .map(|(location, other)| copy.claim_apart(location.scope, &location.accesses, other))
+        .collect()
+}
+
+/// What the plain loads and the copies of a location's loop read, but for its own.
+fn other_readers<'ir>(nest: &Nest<'_, 'ir>, location: &Location<'ir>) -> Vec<MemoryOperand<'ir>> {
+    let others = nest
+        .accesses_of(location.scope)
+        .filter(|other| !location.accesses.contains(&other.instruction));
+    let source = |Access { instruction, effects }| {
+        let is_copy =
+            is_bulk(instruction) && instruction.intrinsic() == Some(Intrinsic::CopyMemory);
+        (is_copy || effects.is_plain_load())
+            .then_some(MemoryOperand { instruction, index: is_copy.into() })
+    };
+    others.filter_map(source).collect()
+}
+
+/// Whether it is an integer on whose first value the loop is sure to branch. That is not poison.
+fn is_compared_first<'ir>(nest: &Nest<'_, 'ir>, location: &Location<'ir>) -> bool {
+    let (first, header) = (location.accesses[0], nest.header(location.scope));
+    let compare = header.terminator().condition().and_then(Value::as_instruction);
+    let mut compared = compare
+        .filter(|test| test.relation().is_some())
+        .into_iter()
+        .flat_map(Instruction::operands);
+    first.block() == header
+        && location.ty().is_integer()
+        && compared.any(|operand| operand == first.value())
+}
+
+fn least_alignment<'ir>(accesses: impl Iterator<Item = Instruction<'ir>>) -> u32 {
+    accesses.map(Instruction::alignment).min().unwrap_or(1)
 }

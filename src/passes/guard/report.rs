@@ -1,16 +1,37 @@
 //! Tells what was found in a nest, as remarks and for `print<ssa-guards>`.
 
-use super::algebra::SymbolKind;
-use super::discovery::Obstacle;
-use super::plan::{Plan, Step};
-use super::runtime_checks::RuntimeCheck;
+use super::discovery::{Obstacle, Reason};
+use super::plan::Plan;
+use super::schedule::Step;
 use super::study::Study;
-use super::terms::{Carrier, Term, TermId};
-use crate::analysis::Polynomial;
+use crate::analysis::loops::memory::speculation::Danger;
+use crate::analysis::loops::runtime_checks::RuntimeCheck;
+use crate::analysis::loops::values::{Carrier, SymbolKind, Term, TermId};
+use crate::analysis::symbolic::Polynomial;
 use crate::llvm::{Instruction, Names, Remark, Sign};
 
 fn counted(count: usize, what: &str) -> String {
     format!("{count} {what}{}", if count == 1 { "" } else { "s" })
+}
+
+fn explain(reason: Reason) -> &'static str {
+    match reason {
+        Reason::MayWriteAnywhere => "this may write anywhere",
+        Reason::MayRead => "this may read it",
+        Reason::MayLeave => "this may leave the loop, which needs it in memory",
+        Reason::AddressIsWritten => "its address comes from memory that the nest writes",
+        Reason::AddressNeedsValue => "its address cannot be tested without its value",
+        Reason::OtherAddressSpace => "its address cannot be compared",
+        Reason::UnknownRange => "the range of this access is not known before the loop",
+        Reason::LikelyToTouch => "this access is likely to touch it",
+        Reason::OverlapIsOff => "this may touch it, and overlap is not to be tested",
+        Reason::Unsafe(Danger::MayFault) => {
+            "the loop may not get to it, and a load ahead may fault"
+        }
+        Reason::Unsafe(Danger::MayBeFreed) => {
+            "the loop may not get to it, and its object may have been freed"
+        }
+    }
 }
 
 fn summary(plan: &Plan<'_, '_>) -> String {
@@ -78,7 +99,7 @@ pub fn remark<'ir>(study: &Study<'_, 'ir>) {
             |it: &&&Obstacle<'ir>| (it.culprit, it.reason) == (obstacle.culprit, obstacle.reason);
         if !obstacles[..index].iter().any(|obstacle| is_alike(&obstacle)) {
             let count = counted(obstacles.iter().filter(is_alike).count(), "location");
-            let message = format!("{count} left in memory: {}", obstacle.reason);
+            let message = format!("{count} left in memory: {}", explain(obstacle.reason));
             nest.host
                 .remark(Remark::missed("InMemory", obstacle.culprit, message).or_at(at.location()));
         }
@@ -113,15 +134,13 @@ pub fn describe<'ir>(study: &Study<'_, 'ir>, names: &Names<'ir>) -> String {
         ));
     }
     lines.extend(
-        plan.dropped.iter().map(|it| {
-            format!("assume: the check in {} passes", names.of(it.branch.block().value()))
-        }),
+        plan.assumptions().map(|assumption| format!("assume: {}", assumption.describe(names))),
     );
-    lines.extend(obstacles(plan).map(|it| {
-        format!("stays: {}, for {}: {}", place(it.access), place(it.culprit), it.reason)
+    lines.extend(obstacles(plan).map(|&Obstacle { access, culprit, reason }| {
+        format!("stays: {}, for {}: {}", place(access), place(culprit), explain(reason))
     }));
-    lines.extend(plan.kept.iter().map(|(it, why)| {
-        format!("stays: the check in {}: {why}", names.of(it.branch.block().value()))
+    lines.extend(plan.kept.iter().map(|(check, why)| {
+        format!("stays: the check in {}: {why}", names.of(check.branch.block().value()))
     }));
     lines.extend(plan.steps.iter().map(|&step| match step {
         Step::Stage => "then".to_owned(),
@@ -145,12 +164,14 @@ struct Speller<'p, 'a, 'ir> {
 impl Speller<'_, '_, '_> {
     fn runtime_check(&self, runtime_check: &RuntimeCheck) -> String {
         match runtime_check {
-            &RuntimeCheck::Holds(term, value) => format!("{} is {value}", self.term(term, 2)),
+            RuntimeCheck::Holds(condition) => {
+                format!("{} is {}", self.term(condition.value, 2), condition.is_true)
+            }
             &RuntimeCheck::OnePage(term, [first, last]) => {
                 format!("bytes {first} to {last} of {} lie in one page", self.term(term, 2))
             }
             RuntimeCheck::NotNegative(value) => format!("{} >= 0", self.polynomial(value)),
-            RuntimeCheck::Apart(low, high) => {
+            RuntimeCheck::Apart { low, high, .. } => {
                 format!("0 is not in [{}, {}]", self.polynomial(low), self.polynomial(high))
             }
         }

@@ -1,18 +1,18 @@
 //! Builds the guard, copies the nest for the case that it fails, and makes the nest itself fast.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::claims;
-use super::expander::{Expander, Values};
-use super::nest::RemovableFreeze;
+use super::assumption::FastCopy;
+use super::borders::{Borders, split};
 use super::options::Options;
-use super::plan::{Plan, Step};
-use super::promotion::{Loader, Promotion, split};
-use super::terms::Term;
+use super::plan::Plan;
+use super::promotion::{self, Promotion};
+use super::schedule::Step;
 use crate::analysis::Dominance;
+use crate::analysis::loops::values::{RemovableFreeze, Term};
 use crate::llvm::{Block, Builder, Callee};
 use crate::transform::checker;
-use crate::transform::guard::Guard;
+use crate::transform::guard::{Expander, Guard, Values};
 
 /// What `trace` calls, with the function, the number of the guard in it, and whether that passed.
 const TRACER: &str = "ssa_guard_trace";
@@ -23,37 +23,42 @@ pub fn apply<'ir>(
     number: usize,
     options: &Options,
 ) -> Result<(), String> {
-    let mut loader = Loader::new(plan);
-    let (plan, nest) = (&*plan, plan.algebra.nest);
-    let (guard, mut values) = build_guard(plan, &mut loader, options);
+    let (mut promotion, plan) = Promotion::new(plan, options.check);
+    let nest = plan.algebra.nest;
+    let (guard, mut values) = build_guard(plan, &mut promotion, options);
     let latches = Vec::from_iter(nest.all_loops().map(|id| nest.latch(id)));
     let [fast, slow] = guard.version(&nest.blocks, &latches);
     if options.trace {
         trace([slow, fast], number)?;
     }
-    let promotion = Promotion::new(plan, loader, &mut values, fast, options.check);
+    let borders = Borders::new(plan, fast);
+    let mut copy = FastCopy {
+        entries: borders.entries.clone(),
+        expander: Expander::new(&plan.algebra, Guard::new(fast)),
+    };
+    if !options.check {
+        plan.assumptions().for_each(|assumption| assumption.exploit(&copy));
+    }
     remove_freezes(plan);
+    let mut claims = promotion.finish(&borders, &mut values);
     if options.check {
-        let claims = claims::of(plan, &promotion, values);
+        copy.expander.values = values;
+        claims.extend(promotion::separations(plan, &mut copy));
+        claims.extend(plan.assumptions().flat_map(|assumption| assumption.claims(&mut copy)));
         checker::assert_all(nest.host, latches[0].terminator(), &claims);
-    } else {
-        open_scopes(plan, &promotion);
-        for check in &plan.dropped {
-            check.branch.set_condition(check.condition().ty().integer(check.passes_if));
-        }
-        promotion.remove_accesses(plan);
     }
     Ok(())
 }
 
 fn build_guard<'ir>(
     plan: &Plan<'_, 'ir>,
-    loader: &mut Loader<'ir>,
+    promotion: &mut Promotion<'_, '_, 'ir>,
     options: &Options,
 ) -> (Guard<'ir>, Values<'ir>) {
     let (header, function) = (plan.algebra.nest.blocks[0], plan.algebra.nest.dominance.function());
     let dominance = Dominance::new(function);
-    let entry = dominance.edges_into(header).find(|it| !dominance.block_dominates(it.to, it.from));
+    let entry =
+        dominance.edges_into(header).find(|edge| !dominance.block_dominates(header, edge.from));
     let mut expander =
         Expander::new(&plan.algebra, Guard::new(split(&dominance, &Vec::from_iter(entry))[0]));
     freeze_arguments(plan, &mut expander);
@@ -61,7 +66,9 @@ fn build_guard<'ir>(
         match step {
             Step::Test(id) => expander.require(&plan.runtime_checks[id]),
             Step::Stage => expander.guard.next_stage(),
-            Step::Load(id) => loader.load(plan, id, &mut expander.values, expander.guard.builder()),
+            Step::Load(id) => {
+                _ = promotion.load(id, &mut expander.values, expander.guard.builder())
+            }
         }
     }
     expander.guard.require(function.integer_type(1).integer(!options.fail));
@@ -70,9 +77,9 @@ fn build_guard<'ir>(
 
 /// What goes into a removed `freeze` must not be poison, and must be the same for the guard as for the nest.
 fn freeze_arguments<'ir>(plan: &Plan<'_, 'ir>, expander: &mut Expander<'_, '_, 'ir>) {
-    let (nest, mut frozen) = (plan.algebra.nest, FxHashMap::default());
-    let users = nest
-        .removable_freezes
+    let mut frozen = FxHashMap::default();
+    let users = plan
+        .freezes
         .iter()
         .flat_map(|RemovableFreeze { freeze, sources }| sources.iter().chain([freeze]));
     for operand in users.flat_map(|user| user.operand_uses()) {
@@ -90,24 +97,9 @@ fn freeze_arguments<'ir>(plan: &Plan<'_, 'ir>, expander: &mut Expander<'_, '_, '
 }
 
 fn remove_freezes(plan: &Plan<'_, '_>) {
-    for RemovableFreeze { freeze, sources } in &plan.algebra.nest.removable_freezes {
+    for RemovableFreeze { freeze, sources } in &plan.freezes {
         sources.iter().for_each(|source| source.drop_poison_annotations());
         freeze.replace_uses_with(freeze.operand(0));
-    }
-}
-
-/// A scope holds for one entry of its loop. GVN does not heed that, and would use the tags of one
-/// entry on the accesses of the next, also in a loop of a caller that inlines the nest. So a fence
-/// stands between any two entries.
-fn open_scopes<'ir>(plan: &Plan<'_, 'ir>, promotion: &Promotion<'ir>) {
-    let mut entered = FxHashSet::default();
-    for scope in &plan.scopes {
-        let builder = Builder { before: promotion.entries[&scope.scope].terminator() };
-        if entered.insert(scope.scope) {
-            builder.free_fence();
-        }
-        let others = Vec::from_iter(scope.others.iter().map(|other| other.other.instruction));
-        builder.declare_apart(scope.store, &others);
     }
 }
 

@@ -3,13 +3,14 @@
 use index_vec::IndexVec;
 
 use super::cost::Cost;
-use super::nest::Nest;
+use super::discovery::Reason;
 use super::options::Options;
 use super::plan::Plan;
-use super::speculation::MAY_BE_FREED;
-use crate::analysis::loops::{Hazard, LoopInfo};
+use crate::analysis::loops::memory::speculation::Danger;
+use crate::analysis::loops::{Hazard, LoopInfo, Nest};
 use crate::graph::Loop;
-use crate::llvm::{Function, Host, Remark};
+use crate::llvm::{Block, Function, Host, Opcode, Remark};
+use crate::transform::{check_splittable, guard, region_copy};
 
 /// Guarding a nest takes time linear in its function, so only this many are guarded in each.
 const MAX_GUARDS: usize = 32;
@@ -42,6 +43,7 @@ pub fn find_nests<'a, 'ir>(
     let nest = |id| {
         (levels[id] <= MAX_LEVELS).then_some(())?;
         let nest = fitness.and(loops.check_pragmas(id)).and_then(|()| Nest::new(host, loops, id));
+        let nest = nest.and_then(|nest| check_nest(&nest).map(|()| nest));
         if let Some(reason) = nest.as_ref().err().filter(|_| host.wants_remarks(function)) {
             let at = loops.header(id).terminator();
             host.remark(Remark::missed("NotStudied", at, format!("loop not studied: {reason}")));
@@ -67,6 +69,24 @@ fn check_function(function: Function<'_>, options: &Options) -> Result<(), &'sta
     }
 }
 
+/// Fails unless a guard can be put before each loop, and none has one yet.
+fn check_nest(nest: &Nest<'_, '_>) -> Result<(), &'static str> {
+    for id in nest.all_loops() {
+        check_splittable(nest.dominance, nest.entry(id)).map_err(|_| "no block fits before it")?;
+        if nest.latch(id).loop_tag(guard::COPIED).is_some() {
+            return Err("it is behind a guard already");
+        }
+    }
+    let is_copied = |block: &Block<'_>| {
+        matches!(block.terminator().opcode(), Opcode::Br | Opcode::Switch | Opcode::Invoke)
+    };
+    nest.blocks
+        .iter()
+        .all(is_copied)
+        .then_some(())
+        .ok_or("it has a kind of jump that is not copied")
+}
+
 /// Studies the nests from the inside out, and keeps for each loop the level at which it gains most.
 /// Returns them each after those that dominate it.
 pub fn study_nests<'a, 'ir>(
@@ -85,8 +105,9 @@ pub fn study_nests<'a, 'ir>(
                 .count();
         if study.refusal.is_none() {
             let inner = studies[inside..].iter().filter(|study| study.refusal.is_none());
-            let gain: f64 =
-                inner.map(|it| it.cost.gain() * study.cost.runs(nest.entry(root(it)).from)).sum();
+            let gain: f64 = inner
+                .map(|inner| inner.cost.gain() * study.cost.runs(nest.entry(root(inner)).from))
+                .sum();
             if gain > study.cost.gain() && gain > 0.0 {
                 study.refusal = Some("the loops inside gain more by themselves");
             } else {
@@ -95,7 +116,8 @@ pub fn study_nests<'a, 'ir>(
         }
         studies.push(study);
     }
-    studies.sort_by_key(|it| it.plan.algebra.nest.dominance.rank(it.plan.algebra.nest.blocks[0]));
+    let rank = |nest: &Nest<'_, 'ir>| nest.dominance.rank(nest.blocks[0]);
+    studies.sort_by_key(|study| rank(study.plan.algebra.nest));
     let excess = studies.iter_mut().filter(|study| study.refusal.is_none()).skip(MAX_GUARDS);
     excess.for_each(|study| study.refusal = Some("its function has too many guards"));
     studies
@@ -112,11 +134,11 @@ fn study<'a, 'ir>(nest: &'a Nest<'a, 'ir>, options: &Options) -> Option<Study<'a
         });
     }
     let max_tests = options.max_tests as usize;
-    plan.separate_streams(if options.no_overlap { 0 } else { max_tests });
+    plan.open_scopes(if options.no_overlap { 0 } else { max_tests });
     let cost = Cost::new(&mut plan);
     let is_cold = host.is_cold_by_profile(header)
         || host.frequency(header) < MIN_FREQUENCY * host.frequency(header.function().entry());
-    let refusal = if nest.can_be_copied().is_err() {
+    let refusal = if region_copy::check_copyable(&nest.blocks).is_err() {
         Some("it cannot be copied")
     } else if let Some(hazard) = hazard(&plan) {
         Some(hazard.reason())
@@ -139,7 +161,8 @@ fn study<'a, 'ir>(nest: &'a Nest<'a, 'ir>, options: &Options) -> Option<Study<'a
 /// lost that store, or says that it does not overlap.
 fn hazard(plan: &Plan<'_, '_>) -> Option<Hazard> {
     let nest = plan.algebra.nest;
-    let has_freed_location = plan.obstacles.iter().any(|obstacle| obstacle.reason == MAY_BE_FREED);
+    let has_freed_location =
+        plan.obstacles.iter().any(|obstacle| obstacle.reason == Reason::Unsafe(Danger::MayBeFreed));
     let hazards = nest.all_loops().map(|id| Hazard::of(nest.host, nest, id));
     hazards.chain([has_freed_location.then_some(Hazard::FreedObject)]).max().flatten()
 }

@@ -1,10 +1,10 @@
 //! The `check` parameter.
 
-use super::slots::Slots;
 use crate::analysis::Dominance;
 use crate::graph::ssa::{Form, Ssa, textbook};
 use crate::graph::{Lists, Node};
 use crate::llvm::{Function, Names};
+use crate::transform::promotion::Slots;
 
 /// Fails unless each variable's phis are where the textbook algorithm puts them.
 pub fn placement<'ir>(

@@ -6,19 +6,16 @@
 //! join:  %v = load i32, ptr %x        join:  %x.0 = phi i32 [ 1, %then ], [ 2, %else ]
 //! ```
 //!
-//! One walk over the function lists the accesses, [`crate::graph::ssa`] plans the phis without
-//! touching the IR, and one pass over the list rewrites it.
+//! Each round is one [`promotion`], in a [`workspace`] that is kept between functions. [`check`] compares
+//! its plan with the textbook's, and [`remarks`] and [`print_idf`] report on it.
 //!
 //! Cytron et al., "Efficiently Computing Static Single Assignment Form and the Control Dependence
 //! Graph" (1991). The semi-pruned form is from Briggs et al., "Practical Improvements to the
 //! Construction and Destruction of Static Single Assignment Form" (1998).
 
 mod check;
-mod debug_info;
 mod print_idf;
 mod remarks;
-mod rewrite;
-mod slots;
 mod workspace;
 
 use std::mem::take;
@@ -28,8 +25,8 @@ use workspace::Workspace;
 use super::declare::{Outcome, Pass, Passes, modes, options};
 use crate::graph::ssa::Form;
 use crate::llvm::{Changed, Function, Host, Remark};
-use crate::transform::redundant_phis;
 use crate::transform::rounds::Rounds;
+use crate::transform::{promotion, redundant_phis};
 
 pub const PASSES: Passes = &[
     &Pass::transform(c"ssa-mem2reg", "Promotes allocas to SSA values. Replaces mem2reg.", run)
@@ -96,7 +93,7 @@ fn promote<'ir>(
         }
         let mut held = take(&mut slots.held);
         let phis =
-            rewrite::apply(host, function, dominance.cfg(), &slots, ssa, &mut values, &mut held);
+            promotion::apply(host, function, dominance.cfg(), &slots, ssa, &mut values, &mut held);
         if !options.no_simplify {
             redundant_phis::remove(host, &dominance, phis);
         }

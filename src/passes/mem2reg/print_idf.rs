@@ -10,12 +10,12 @@
 
 use std::collections::BTreeSet;
 
-use super::slots::Slots;
 use crate::analysis::Dominance;
 use crate::graph::Node;
 use crate::graph::ssa::{Form, Planner, textbook};
 use crate::llvm::{Function, Host};
 use crate::passes::declare::{Pass, Printout, Verdict};
+use crate::transform::promotion::Slots;
 
 pub const PASS: Pass<Form> = Pass::printer(
     c"print<ssa-idf>",

@@ -2,9 +2,9 @@
 
 use index_vec::index_vec;
 
-use super::slots::{Obstacle, Slots, find_obstacle};
 use crate::graph::ssa::Ssa;
 use crate::llvm::{Function, Host, Opcode, Remark};
+use crate::transform::promotion::{Obstacle, Slots, find_obstacle};
 
 pub fn promoted<'ir>(host: Host<'ir>, function: Function<'ir>, slots: &Slots<'ir>, ssa: &Ssa) {
     let names = host.names(function);

@@ -3,10 +3,10 @@
 //! Most functions are small, and the host's heap is full of the holes that erased instructions
 //! leave. Allocating a list there costs more than filling it.
 
-use super::slots::Slots;
 use crate::graph::recycle;
 use crate::graph::ssa::Planner;
 use crate::llvm::Value;
+use crate::transform::promotion::Slots;
 
 /// The memory for a function with more accesses than this is released with it.
 const MAX_KEPT_ACCESSES: usize = 1 << 14;

@@ -9,7 +9,8 @@
 //! The back edge is taken only where the compare is known, and so is the step. As it stood, nothing
 //! could count the loop's trips.
 
-use crate::analysis::{Dominance, implied_operands, two_ways};
+use crate::analysis::symbolic::Instructions;
+use crate::analysis::{Condition, Dominance, implied_operands, two_ways};
 use crate::llvm::{Binary, Block, Builder, Instruction, Opcode, Phi, Sign, Use, Value};
 use crate::transform::dead_code;
 
@@ -128,13 +129,10 @@ impl<'ir> Counter<'ir> {
 
     /// Whether `phi < bound` is known and `phi + 1 <= bound` is asked, or the same downwards.
     fn implies(&self, compare: Instruction<'ir>, next: Value<'ir>) -> bool {
-        let order = |instruction: Instruction<'ir>| {
-            let relation = if self.known.1 {
-                instruction.relation()?
-            } else {
-                instruction.relation()?.negated()
-            };
-            relation.as_order(instruction.operand(0), instruction.operand(1))
+        let order = |compare: Instruction<'ir>| {
+            let condition = Condition { value: compare.value(), is_true: self.known.1 };
+            let (a, relation, b) = condition.as_compare(&mut Instructions)?;
+            relation.as_order(a, b)
         };
         let step = Sign::Signed.read(self.step, self.phi.ty().integer_width().unwrap_or(64));
         let Some(((lower, upper, sign, 1), asked)) = order(self.known.0).zip(order(compare)) else {

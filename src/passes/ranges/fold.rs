@@ -13,14 +13,17 @@
 //! Only conditions become constants. No value is replaced by an equal one, which for a pointer would
 //! change what it may access.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use super::counters;
 use crate::analysis::loops::claims::Claim;
 use crate::analysis::loops::{Hazard, LoopInfo};
+use crate::analysis::prover::LinearProver;
 use crate::analysis::ranges::Ranges;
-use crate::analysis::ranges::linear::LinearProver;
 use crate::analysis::{Check, Dominance, checked_operation, implied_operands};
+use crate::graph::Loop;
 use crate::llvm::{Block, Changed, Function, Host, Instruction, Opcode, Remark, Unit, Use};
 use crate::passes::declare::{Outcome, Pass, options};
 use crate::transform::{barriers, checker, dead_code};
@@ -51,19 +54,26 @@ fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
         Unit::Module(module) => module.functions().collect(),
     };
     functions.retain(|function| !function.has_optnone());
-    let straightened = functions.iter().map(|&function| straighten_counters(host, function)).max();
+    let straightened =
+        Vec::from_iter(functions.iter().map(|&function| straighten_counters(host, function)));
 
     let ranges = (!options.checks).then(|| Ranges::of_unit(unit));
     for function in ranges.iter().flat_map(Ranges::over_budget) {
         let message = "some facts are lost where paths meet: the budget is spent".to_owned();
         host.remark(Remark::missed("Budget", function.entry().terminator(), message));
     }
-    let plans = Vec::from_iter(functions.iter().map(|&it| (it, plan(host, ranges.as_ref(), it))));
-    let changes = plans.iter().map(|(function, folds)| match options.check {
-        true => assert_folds(host, folds),
-        false => apply(host, *function, folds),
-    });
-    Ok(changes.chain(straightened).max().unwrap_or(Changed::Nothing))
+    let plans =
+        Vec::from_iter(functions.iter().map(|&function| plan(host, ranges.as_ref(), function)));
+    let mut most = Changed::Nothing;
+    for ((&function, folds), straightened) in functions.iter().zip(plans).zip(straightened) {
+        let folded =
+            if options.check { assert_folds(host, &folds) } else { apply(function, &folds) };
+        if straightened != Changed::Nothing || folded == Changed::ControlFlow && !options.check {
+            barriers::insert(host, function);
+        }
+        most = most.max(folded).max(straightened);
+    }
+    Ok(most)
 }
 
 fn straighten_counters<'ir>(host: Host<'ir>, function: Function<'ir>) -> Changed {
@@ -79,9 +89,6 @@ fn straighten_counters<'ir>(host: Host<'ir>, function: Function<'ir>) -> Changed
         host.remark(Remark::passed("Counter", counter.latch.terminator(), message));
     }
     counters::straighten_all(&found);
-    if !found.is_empty() {
-        barriers::insert(host, function);
-    }
     Changed::instructions_if(!found.is_empty())
 }
 
@@ -132,10 +139,15 @@ fn spare_loops<'ir, T>(
     if !edits.is_empty() {
         let loops = LoopInfo::new(dominance);
         let around = |edit: &T| loops.innermost(place(edit));
-        let mut spared = FxHashSet::from_iter(edits.iter().filter_map(around));
-        spared.retain(|&id| {
-            loops.check_pragmas(id).is_err() || Hazard::of(host, &loops, id).is_some()
-        });
+        let edited = BTreeSet::from_iter(edits.iter().filter_map(around));
+        let is_spared = |&id: &Loop| {
+            let hazard = || Hazard::of(host, &loops, id).map(Hazard::reason);
+            let Some(why) = loops.check_pragmas(id).err().or_else(hazard) else { return false };
+            let message = format!("nothing is folded in this loop: {why}");
+            host.remark(Remark::missed("Spared", loops.header(id).terminator(), message));
+            true
+        };
+        let spared = BTreeSet::from_iter(edited.into_iter().filter(is_spared));
         edits.retain(|edit| !around(edit).is_some_and(|id| spared.contains(&id)));
     }
 }
@@ -189,7 +201,7 @@ fn claims_of<'ir>((folded, value): Fold<'ir>) -> Vec<Claim<'ir>> {
     claims
 }
 
-fn apply<'ir>(host: Host<'ir>, function: Function<'ir>, folds: &[Fold<'ir>]) -> Changed {
+fn apply<'ir>(function: Function<'ir>, folds: &[Fold<'ir>]) -> Changed {
     let (mut dead, mut decided) = (Vec::new(), Vec::new());
     for &(condition, truth) in folds {
         let users = condition.uses().map(Use::user);
@@ -206,7 +218,6 @@ fn apply<'ir>(host: Host<'ir>, function: Function<'ir>, folds: &[Fold<'ir>]) -> 
     }
     decided.into_iter().for_each(Block::fold_branch);
     function.erase_unreachable_blocks();
-    barriers::insert(host, function);
     Changed::ControlFlow
 }
 

@@ -2,19 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::paths::Paths;
-use crate::analysis::Edge;
-use crate::analysis::loops::{Hazard, LoopInfo, Shape};
+use crate::analysis::loops::{Hazard, Nest};
 use crate::analysis::maths::{Errors, Maths};
-use crate::graph::{Loop, index_type};
-use crate::llvm::{Block, Effects, Host, Instruction, Opcode, Phi, Value};
+use crate::analysis::{Condition, Edge};
+use crate::graph::index_type;
+use crate::llvm::{Block, Effects, Instruction, Opcode, Phi, Value};
 use crate::transform::{guard, region_copy};
-
-/// The analysis is quadratic in the size of a loop, and recurses on its expressions.
-pub const MAX_INSTRUCTIONS: usize = 768;
 
 index_type! {
     /// An instruction's place in the body.
@@ -43,35 +41,33 @@ pub struct Node<'ir> {
     pub carried: Option<(Value<'ir>, Value<'ir>)>,
 }
 
-pub struct Body<'ir> {
+pub struct Body<'a, 'ir> {
+    pub nest: &'a Nest<'a, 'ir>,
     pub entry: Edge<'ir>,
     pub latch: Block<'ir>,
-    pub blocks: Vec<Block<'ir>>,
     pub paths: Paths<'ir>,
     pub nodes: IndexVec<Id, Node<'ir>>,
     ids: FxHashMap<Value<'ir>, Id>,
-    /// Whether a trip can end other than by a branch.
-    pub may_stop: bool,
+    /// The values that can be computed before the loop for any trip, as counters and addresses can.
+    foreseeable: FixedBitSet,
+    /// What a trip has to meet to take the back edge, in order, if all of that is foreseeable.
+    pub goes_on_if: Option<Vec<Condition<Value<'ir>>>>,
     pub can_copy: bool,
     /// Whether the vectoriser will be kept from it, lest it make a maths call set `errno`.
     pub stays_scalar: bool,
 }
 
-pub fn is_preheader(block: Block<'_>) -> bool {
-    block.successors().len() == 1 && block.terminator().operand_count() == 1
-}
-
-impl<'ir> Body<'ir> {
-    pub fn new(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, id: Loop) -> Result<Self, &'static str> {
-        let (dominance, Shape { entry, latch }) = (loops.dominance, loops.shape(id)?);
-        let blocks = loops.blocks_in_order(id, MAX_INSTRUCTIONS)?;
+impl<'a, 'ir> Body<'a, 'ir> {
+    pub fn new(nest: &'a Nest<'a, 'ir>) -> Result<Self, &'static str> {
+        let (host, dominance, id, blocks) = (nest.host, nest.dominance, nest.root, &nest.blocks);
+        let (entry, latch) = (nest.entry(id), nest.latch(id));
         if latch.terminator().opcode() == Opcode::Invoke {
             return Err("it ends in an invoke");
         }
 
         let mut nodes = IndexVec::new();
         let (mut may_have_left, mut may_stop) = (false, false);
-        for &block in &blocks {
+        for &block in blocks {
             let dominates_latch = dominance.block_dominates(block, latch);
             for instruction in block.instructions() {
                 let runs = match (dominates_latch, may_have_left || may_stop) {
@@ -96,19 +92,70 @@ impl<'ir> Body<'ir> {
                     carried: input(entry.from).zip(input(latch)),
                 });
             }
-            may_have_left |= !block.successors().all(|to| loops.contains(id, to));
+            may_have_left |= !block.successors().all(|to| nest.contains(id, to));
         }
         let ids =
             nodes.iter_enumerated().map(|(id, node)| (node.instruction.value(), id)).collect();
         let can_copy = blocks.iter().all(|&block| has_plain_edges(block))
             && latch.loop_tag(guard::SLOW).is_none()
-            && region_copy::check_copyable(&blocks).is_ok();
-        let paths = Paths::new(dominance, &blocks);
-        let stays_scalar = match Hazard::of(host, loops, id) {
+            && region_copy::check_copyable(blocks).is_ok();
+        let paths = Paths::new(dominance, blocks);
+        let stays_scalar = match Hazard::of(host, nest, id) {
             Some(hazard) if hazard > Hazard::MathsUnderBranch => return Err(hazard.reason()),
             hazard => hazard.is_some(),
         };
-        Ok(Self { entry, latch, blocks, paths, nodes, ids, may_stop, can_copy, stays_scalar })
+        let (foreseeable, goes_on_if) = Default::default();
+        let mut body = Self {
+            nest,
+            entry,
+            latch,
+            paths,
+            nodes,
+            ids,
+            foreseeable,
+            goes_on_if,
+            can_copy,
+            stays_scalar,
+        };
+        body.find_foreseeable();
+        body.goes_on_if = body.exit_conditions().filter(|_| !may_stop);
+        Ok(body)
+    }
+
+    fn find_foreseeable(&mut self) {
+        self.foreseeable.grow(self.nodes.len());
+        self.foreseeable.insert_range(..);
+        let is_unknown =
+            |node: &Node<'ir>| node.carried.is_none() && !node.instruction.is_speculatable();
+        let mut pending =
+            Vec::from_iter(self.nodes.indices().filter(|&id| is_unknown(&self.nodes[id])));
+        while let Some(id) = pending.pop() {
+            if self.foreseeable[id.index()] {
+                self.foreseeable.remove(id.index());
+                pending.extend(self.value(id).users().filter_map(|user| self.id(user)));
+            }
+        }
+    }
+
+    pub fn is_foreseeable(&self, value: Value<'ir>) -> bool {
+        self.id(value).is_none_or(|id| self.foreseeable[id.index()])
+    }
+
+    fn exit_conditions(&self) -> Option<Vec<Condition<Value<'ir>>>> {
+        let exiting = self.nest.blocks.iter().copied().filter(|&block| !self.stays_after(block));
+        let condition = |block: Block<'ir>| {
+            let stay = block.successors().find(|&to| self.paths.contains(to))?;
+            let condition = Condition::on_edge(block, stay)?;
+            (self.paths.trunk(block) == block && self.is_foreseeable(condition.value))
+                .then_some(condition)
+        };
+        exiting.map(condition).collect()
+    }
+
+    /// Whether `writer` may change anything in the object that a load reads. A load's value is carried
+    /// to no trip on which it would not run, so its alias tags hold.
+    pub fn may_clobber(&self, writer: Id, load: Id) -> bool {
+        self.nest.aliases.may_clobber(self.nodes[writer].instruction, self.nodes[load].instruction)
     }
 
     /// Nothing for a value from outside the loop.

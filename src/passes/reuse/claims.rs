@@ -7,7 +7,7 @@ use super::study::Study;
 use crate::analysis::loops::claims::Claim;
 
 /// There is a history for each chosen link.
-pub fn of<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) -> Vec<Claim<'ir>> {
+pub fn of<'ir>(study: &Study<'_, 'ir>, histories: &[History<'ir>]) -> Vec<Claim<'ir>> {
     let instruction = |id: Id| study.body.nodes[id].instruction;
     // Under fast-math flags, two results of one expression may differ and both be right.
     let is_exact = |link: &Link| !link.proof.copied().any(|id| instruction(id).may_round_freely());
@@ -22,7 +22,7 @@ pub fn of<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) -> Vec<Claim<'ir>
 }
 
 /// Takes `undef` and poison out of the values that are compared, since two of those may differ.
-pub fn make_comparable(study: &Study<'_>) {
+pub fn make_comparable(study: &Study<'_, '_>) {
     let pairs = study.chosen().flat_map(|link| &link.proof.stand_ins);
     for id in pairs.flat_map(|&(source, consumer)| [source, consumer]) {
         let instruction = study.body.nodes[id].instruction;

@@ -58,7 +58,7 @@ impl Choice {
     }
 }
 
-pub fn choose(body: &Body<'_>, prices: &Prices, links: &[Link], force: bool) -> Choice {
+pub fn choose(body: &Body<'_, '_>, prices: &Prices, links: &[Link], force: bool) -> Choice {
     let mut model = Model::new(body, prices, links);
     let before = model.evaluate().map_or(0, |trip| trip.cost);
     let in_place = model.search(|link| !link.needs_copy(), force, before);
@@ -73,16 +73,17 @@ pub fn choose(body: &Body<'_>, prices: &Prices, links: &[Link], force: bool) -> 
 
 /// Whether a trip would wait for its memory as long as it does now. Arithmetic overlaps with that
 /// wait, so to save some gains nothing, and the other order of the loads may well lose.
-pub fn is_bound_by_memory(memory: &Memory<'_>, choice: &Choice) -> bool {
-    let moving = memory.accesses.iter_enumerated().filter_map(|(id, it)| Some((id, (*it)?)));
-    let moving = Vec::from_iter(moving.filter(|(_, it)| !it.is_fixed()));
-    let bytes = choice.lanes * moving.iter().map(|(_, it)| it.bytes).sum::<u32>();
+pub fn is_bound_by_memory(memory: &Memory<'_, '_>, choice: &Choice) -> bool {
+    let accesses =
+        memory.accesses.indices().filter_map(|id| Some((id, &memory.access(id)?.address)));
+    let moving = Vec::from_iter(accesses.filter(|(_, address)| !address.is_fixed()));
+    let bytes = choice.lanes * moving.iter().map(|(_, address)| address.bytes).sum::<u32>();
     moving.iter().all(|(id, _)| choice.left[id.index()])
         && bytes * UNIT >= choice.before * BYTES_PER_UNIT
 }
 
 struct Model<'a, 'ir> {
-    body: &'a Body<'ir>,
+    body: &'a Body<'a, 'ir>,
     prices: &'a Prices,
     links: &'a [Link],
     operands: IndexVec<Id, Vec<Id>>,
@@ -101,7 +102,7 @@ struct Trip {
 }
 
 impl<'a, 'ir> Model<'a, 'ir> {
-    fn new(body: &'a Body<'ir>, prices: &'a Prices, links: &'a [Link]) -> Self {
+    fn new(body: &'a Body<'a, 'ir>, prices: &'a Prices, links: &'a [Link]) -> Self {
         let is_root = |&id: &Id| {
             let node = &body.nodes[id];
             let is_optional =

@@ -23,7 +23,7 @@ impl<'ir> History<'ir> {
 
 /// Adds the phis. `first` gives the value of a link's consumer on one of the first trips.
 pub fn record<'ir>(
-    study: &Study<'ir>,
+    study: &Study<'_, 'ir>,
     preheader: Block<'ir>,
     mut first: impl FnMut(&Link, u32) -> Value<'ir>,
 ) -> Vec<History<'ir>> {

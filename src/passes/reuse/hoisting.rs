@@ -10,7 +10,7 @@ use super::study::Study;
 use crate::llvm::{Builder, Instruction, Phi, Value, semantics};
 
 /// The consumers have been replaced by the phis in `histories`.
-pub fn prepare_for_vectors<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) {
+pub fn prepare_for_vectors<'ir>(study: &Study<'_, 'ir>, histories: &[History<'ir>]) {
     if study.choice.lanes > 1 {
         flatten(study, histories);
     }
@@ -25,7 +25,7 @@ pub fn prepare_for_vectors<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) 
 /// For SSE2 the vectoriser takes a square root lane by lane, and leaves it to the SLP vectoriser to
 /// join those again. That fails if the shuffle of a carried value picks some lanes out of the chain
 /// that packs them, which it cannot do through a `freeze`.
-fn shield_root<'ir>(body: &Body<'ir>, phi: Phi<'ir>) -> Option<()> {
+fn shield_root<'ir>(body: &Body<'_, 'ir>, phi: Phi<'ir>) -> Option<()> {
     let input = phi.operand_uses().find(|operand| operand.block() == body.latch)?;
     let root = input.value().as_instruction()?;
     (semantics::intrinsic_name(root)? == b"sqrt").then_some(())?;
@@ -35,7 +35,7 @@ fn shield_root<'ir>(body: &Body<'ir>, phi: Phi<'ir>) -> Option<()> {
 }
 
 /// Makes every trip compute the sources, as the vectoriser would.
-fn flatten<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) {
+fn flatten<'ir>(study: &Study<'_, 'ir>, histories: &[History<'ir>]) {
     let body = &study.body;
     let carried = histories.iter().map(|history| (body.value(history.consumer), history.oldest()));
     let mut replaced: FxHashMap<Value<'ir>, Value<'ir>> = carried.collect();
@@ -69,13 +69,14 @@ fn flatten<'ir>(study: &Study<'ir>, histories: &[History<'ir>]) {
 
 /// Moves a source, with what it is computed from, above the first user of its past values. A loop
 /// that tests for errors has a new latch, and is left alone: it cannot be vectorised.
-fn hoist_source<'ir>(study: &Study<'ir>, phis: &[Phi<'ir>]) -> Option<()> {
+fn hoist_source<'ir>(study: &Study<'_, 'ir>, phis: &[Phi<'ir>]) -> Option<()> {
     let body = &study.body;
     let source = phis[0].incoming_from(body.latch)?.as_instruction()?;
     let is_user = |instruction: &Instruction<'ir>| {
         instruction.operands().any(|operand| phis.iter().any(|phi| phi.value() == operand))
     };
-    let above = body.blocks.iter().flat_map(|it| it.instructions()).take_while(|&it| it != source);
+    let above =
+        body.nest.blocks.iter().flat_map(|it| it.instructions()).take_while(|&it| it != source);
     let above = above.skip_while(|instruction| instruction.as_phi().is_some());
     let above = Vec::from_iter(above.filter(|_| source.as_phi().is_none()));
     let is_place = |instruction: &Instruction<'ir>| {

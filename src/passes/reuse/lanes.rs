@@ -9,14 +9,14 @@ use crate::llvm::{Function, Opcode, Target};
 pub fn expected_lanes<'ir>(
     function: Function<'ir>,
     target: Target<'ir>,
-    body: &Body<'ir>,
-    memory: &Memory<'ir>,
+    body: &Body<'_, 'ir>,
+    memory: &Memory<'_, 'ir>,
 ) -> u32 {
     let tag = |name| body.latch.loop_tag(name);
     let is_forbidden = tag("llvm.loop.vectorize.enable") == Some(0)
         || tag("llvm.loop.vectorize.width") == Some(1)
         || tag("llvm.loop.isvectorized") == Some(1);
-    if is_forbidden || body.stays_scalar || !memory.is_counted {
+    if is_forbidden || body.stays_scalar || body.goes_on_if.is_none() {
         return 1;
     }
     let phis = delays(body, memory, false);

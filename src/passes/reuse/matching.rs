@@ -35,8 +35,8 @@ pub type Obstacle = (Id, &'static str);
 
 /// The links, with operands before their users, and what stopped the other values that repeat.
 pub fn find_links<'ir>(
-    body: &Body<'ir>,
-    memory: &Memory<'ir>,
+    body: &Body<'_, 'ir>,
+    memory: &Memory<'_, 'ir>,
     delays: &Delays,
     lanes: u32,
     options: Options,
@@ -78,8 +78,10 @@ fn best_link(
 ) -> Option<Result<Link, &'static str>> {
     let Facts { body, numbers, .. } = facts;
     // Only a call itself can be asked whether it has failed.
-    let is_fit = |&id: &Id| body.nodes[consumer].errors.is_none() || body.nodes[id].maths.is_some();
-    let is_fit = |id: &Id| is_fit(id) && !is_computed_address(body.nodes[*id].instruction);
+    let is_fit = |&id: &Id| {
+        (body.nodes[consumer].errors.is_none() || body.nodes[id].maths.is_some())
+            && !is_computed_address(body.nodes[id].instruction)
+    };
     let attempt = |source: Id| {
         let distance = u32::try_from(numbers[source].lead - numbers[consumer].lead).ok();
         let distance = distance.filter(|&it| it <= options.max_distance);
@@ -107,7 +109,7 @@ fn is_computed_address(source: Instruction<'_>) -> bool {
 }
 
 /// Ties each link to those of the conditions on which it rests, and drops it if there are none.
-fn carry_gates(body: &Body<'_>, links: &mut Vec<Link>, obstacles: &mut Vec<Obstacle>) {
+fn carry_gates(body: &Body<'_, '_>, links: &mut Vec<Link>, obstacles: &mut Vec<Obstacle>) {
     let mut settled = links.iter().all(|link| link.proof.gates.is_empty());
     while !settled {
         let mut steps = index_vec![None; body.nodes.len()];
@@ -130,7 +132,7 @@ fn carry_gates(body: &Body<'_>, links: &mut Vec<Link>, obstacles: &mut Vec<Obsta
 /// Follows phis and links from the consumer's condition to the source's. A step has the source, the
 /// distance and the first trip of a link.
 fn tie(
-    body: &Body<'_>,
+    body: &Body<'_, '_>,
     steps: &IndexVec<Id, Option<(Id, u32, u32)>>,
     link: &mut Link,
     gate: Gate,

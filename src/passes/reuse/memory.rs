@@ -1,214 +1,236 @@
 //! Which addresses a loop visits again, and whether they are written in between.
 
+use std::cell::RefCell;
+
 use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
 
 use super::body::{Body, Id, Runs};
-use super::options::Options;
-use crate::analysis::loops::Aliases;
-use crate::llvm::{AddRec, Evolution, Host, Scev};
-
-/// With a stride that is known only at run time, each distance has to be tried.
-const MAX_TRIED_DISTANCE: u32 = 32;
+use crate::analysis::loops::claims::MemoryOperand;
+use crate::analysis::loops::memory::{AccessRange, AddRec, odds, separate};
+use crate::analysis::loops::runtime_checks::{RuntimeCheck, RuntimeCheckId, RuntimeChecks};
+use crate::analysis::loops::values::{Algebra, Terms};
 
 /// No object that is larger can be `errno`.
 const ERRNO_BYTES: u32 = 4;
 
 /// A plain load or store whose address moves by a fixed step.
-#[derive(Clone, Copy)]
 pub struct Access<'ir> {
     pub address: AddRec<'ir>,
-    pub bytes: u32,
     /// The first access that goes over the same addresses, and by how many trips this one leads it.
     pub stream: Id,
     pub lead: i64,
-}
-
-impl Access<'_> {
-    pub fn is_fixed(&self) -> bool {
-        self.address.step.as_constant() == Some(0)
-    }
-}
-
-/// Something to test before the loop.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum RuntimeCheck {
-    /// The store writes nothing of a stream.
-    Apart { stream: Id, store: Id },
-    /// The store moves in step with a stream, and writes nothing between its oldest and newest access.
-    Beside { stream: Id, store: Id },
-    /// The store's step is at least this many bytes, either way.
-    WideStep { store: Id, bytes: u32 },
+    /// Those under which its index does not wrap.
+    checks: Vec<RuntimeCheckId>,
 }
 
 /// What it takes for an address to stay unwritten.
 #[derive(Clone, Default)]
 pub struct Preconditions {
-    pub checks: Vec<RuntimeCheck>,
+    pub checks: Vec<RuntimeCheckId>,
+    /// The writers that these keep from a stream, also within one trip.
+    pub apart: Vec<(Id, Id)>,
     /// After so many trips a stream has covered more than `errno` could hold.
     pub trips: u32,
 }
 
-pub struct Memory<'ir> {
-    /// A load's value is carried to no trip on which it would not run, so its alias tags hold.
-    pub aliases: Aliases<'ir>,
-    pub evolution: Evolution<'ir>,
+/// The tests that some link would need. They are derived on demand.
+pub struct Tests<'a, 'ir> {
+    pub algebra: Algebra<'a, 'ir>,
+    pub runtime_checks: RuntimeChecks,
+    /// By the writer and the stream.
+    separations: FxHashMap<(Id, Id), Option<Vec<RuntimeCheckId>>>,
+}
+
+pub struct Memory<'a, 'ir> {
     pub accesses: IndexVec<Id, Option<Access<'ir>>>,
-    /// How often the back edge is taken at most. Without that, no range of addresses can be tested.
-    pub max_back_edges: Option<Scev<'ir>>,
-    /// Whether it is taken just that often, and nothing else ends the loop.
-    pub is_counted: bool,
+    pub tests: RefCell<Tests<'a, 'ir>>,
     pub may_copy: bool,
     writers: Vec<Id>,
 }
 
-impl<'ir> Memory<'ir> {
-    pub fn new(host: Host<'ir>, body: &Body<'ir>, options: Options) -> Self {
-        let evolution = host.evolution(body.entry.to);
-        let limit = options.max_distance.min(MAX_TRIED_DISTANCE).into();
-        let mut streams: Vec<(Id, AddRec<'ir>)> = Vec::new();
-        let accesses = body.nodes.iter_enumerated().map(|(id, node)| {
-            let bytes = Some(node.effects.plain_bytes).filter(|&bytes| bytes > 0)?;
-            let address = evolution.add_rec(node.instruction.address()?)?;
-            let mut known = streams.iter().filter_map(|&(first, other)| {
-                Some((first, lead(evolution, address, other, limit)?))
+impl<'a, 'ir> Memory<'a, 'ir> {
+    pub fn new(body: &Body<'a, 'ir>, may_copy: bool) -> Self {
+        let mut algebra = Algebra::new(body.nest, Terms::plain(body.nest));
+        let (mut runtime_checks, mut accesses) = (RuntimeChecks::default(), IndexVec::new());
+        for (id, node) in body.nodes.iter_enumerated() {
+            let address = (node.effects.plain_bytes > 0)
+                .then(|| AddRec::of(&mut algebra, node.instruction, body.nest.root));
+            let access = address.flatten().and_then(|address| {
+                let checks = runtime_checks
+                    .add(RuntimeCheck::for_all(&mut algebra, &address.assumed)?, &algebra);
+                let mut known = accesses.iter_enumerated().filter_map(
+                    |(first, other): (Id, &Option<Access<'ir>>)| {
+                        Some((
+                            first,
+                            address.lead_over(
+                                &other.as_ref().filter(|other| other.stream == first)?.address,
+                            )?,
+                        ))
+                    },
+                );
+                let (stream, lead) = known.next().unwrap_or((id, 0));
+                Some(Access { address, stream, lead, checks })
             });
-            let (stream, lead) = known.next().unwrap_or((id, 0));
-            streams.extend((stream == id).then_some((id, address)));
-            Some(Access { address, bytes, stream, lead })
-        });
-        let accesses = accesses.collect();
-        let back_edges = (!body.may_stop).then(|| evolution.back_edge_count()).flatten();
-        Self {
-            aliases: Aliases::new(host, &body.blocks),
-            evolution,
-            accesses,
-            is_counted: back_edges.is_some(),
-            max_back_edges: back_edges.or_else(|| evolution.max_back_edge_count()),
-            may_copy: !options.no_versioning && body.can_copy,
-            writers: body.nodes.indices().filter(|&id| body.nodes[id].effects.may_write).collect(),
+            accesses.push(access);
         }
+        let tests = Tests { algebra, runtime_checks, separations: FxHashMap::default() }.into();
+        let writers = body.nodes.indices().filter(|&id| body.nodes[id].effects.may_write).collect();
+        Self { accesses, tests, may_copy: may_copy && body.can_copy, writers }
+    }
+
+    pub fn access(&self, id: Id) -> Option<&Access<'ir>> {
+        self.accesses[id].as_ref()
+    }
+
+    fn stream(&self, stream: Id) -> impl Iterator<Item = (Id, &Access<'ir>)> + Clone {
+        let accesses = self.accesses.indices().filter_map(|id| Some((id, self.access(id)?)));
+        accesses.filter(move |(_, access)| access.stream == stream)
     }
 
     /// How many trips after `earlier` visits an address, `later` does.
     pub fn distance(&self, earlier: Id, later: Id) -> Option<i64> {
-        let (earlier, later) = (self.accesses[earlier]?, self.accesses[later]?);
+        let (earlier, later) = (self.access(earlier)?, self.access(later)?);
         (earlier.stream == later.stream).then_some(earlier.lead - later.lead)
     }
 
     /// The plain stores whose addresses a load reads on later trips, with the distances.
     pub fn stores_read_by(&self, load: Id) -> impl Iterator<Item = (Id, i64)> {
-        let distances =
-            self.writers.iter().filter_map(move |&it| Some((it, self.distance(it, load)?)));
+        let distances = self
+            .writers
+            .iter()
+            .filter_map(move |&store| Some((store, self.distance(store, load)?)));
         distances.filter(|&(_, distance)| distance > 0)
+    }
+
+    /// The load itself, or else another of its address, if every trip that starts runs that.
+    pub fn sure_load(&self, body: &Body<'_, 'ir>, load: Id) -> Option<Id> {
+        let is_twin = |&other: &Id| {
+            self.distance(other, load) == Some(0)
+                && body.nodes[other].instruction.is_same_operation(body.nodes[load].instruction)
+        };
+        [load]
+            .into_iter()
+            .chain(body.nodes.indices().filter(is_twin))
+            .find(|&id| body.nodes[id].runs == Runs::Always)
     }
 
     /// What must be checked for the address of `load` to stay unwritten since `earlier` visited it,
     /// `distance` trips ago, or why no check can show that.
     pub fn checks_between(
         &self,
-        body: &Body<'ir>,
+        body: &Body<'_, 'ir>,
         earlier: Id,
         load: Id,
         distance: i64,
     ) -> Result<Preconditions, &'static str> {
-        let preconditions = self
-            .preconditions(body, earlier, load, distance)
-            .ok_or("the memory may be written in between")?;
-        let needs_count =
-            preconditions.checks.iter().any(|check| matches!(check, RuntimeCheck::Apart { .. }));
-        if !self.may_copy && (preconditions.trips > 0 || !preconditions.checks.is_empty()) {
-            Err("the memory may be written in between, and the loop may not be copied")
-        } else if needs_count && self.max_back_edges.is_none() {
-            Err("the memory may be written in between, and no bound on the trips is known")
-        } else {
-            Ok(preconditions)
-        }
+        let needed = self.preconditions(body, earlier, load, distance);
+        let needed = needed.ok_or("the memory may be written in between")?;
+        let is_possible = self.may_copy || needed.trips == 0 && needed.checks.is_empty();
+        is_possible
+            .then_some(needed)
+            .ok_or("the memory may be written in between, and the loop may not be copied")
     }
 
     fn preconditions(
         &self,
-        body: &Body<'ir>,
+        body: &Body<'_, 'ir>,
         earlier: Id,
         load: Id,
         distance: i64,
     ) -> Option<Preconditions> {
-        let Preconditions { mut checks, mut trips } = Preconditions::default();
-        let read = self.accesses[load]?;
-        for &writer in self.writers.iter().filter(|&&writer| self.may_clobber(body, writer, load)) {
+        let (read, mut needed) = (self.access(load)?, Preconditions::default());
+        needed.checks.extend(self.stream(read.stream).flat_map(|(_, access)| &access.checks));
+        for &writer in self.writers.iter().filter(|&&writer| body.may_clobber(writer, load)) {
             if body.nodes[writer].errors.is_some() {
-                if read.bytes <= ERRNO_BYTES {
-                    trips = self.trips_to_outgrow_errno(body, read)?;
+                if read.address.bytes <= ERRNO_BYTES {
+                    needed.trips = self.trips_to_outgrow_errno(body, read)?;
                 }
                 continue;
             }
-            let write = self.accesses[writer]?;
+            let write = self.access(writer);
+            needed.checks.extend(write.iter().flat_map(|write| &write.checks));
             // How many trips before the load the writer runs, if it runs between the two.
-            let mut ages = i64::from(writer > load)..=distance - i64::from(writer <= earlier);
-            let same_step = write.address.step == read.address.step;
-            let gap = same_step.then(|| self.evolution.gap(write.address, read.address)).flatten();
-            if let (Some(gap), Some(step)) =
-                (gap.and_then(Scev::as_constant), read.address.step.as_constant())
-            {
-                let overlap = 1 - i64::from(write.bytes)..i64::from(read.bytes);
-                if ages.any(|age| overlap.contains(&(gap - age * step))) {
-                    return None;
+            let ages = i64::from(writer > load)..=distance - i64::from(writer <= earlier);
+            match (
+                write.and_then(|write| write.address.meets(&read.address, ages.clone())),
+                self.distance(writer, load),
+            ) {
+                (Some(true), _) => return None,
+                (Some(false), _) => {}
+                (None, Some(age)) if ages.contains(&age) => return None,
+                (None, Some(_)) => {
+                    needed.checks.extend(self.test_step(&write?.address, &read.address)?)
                 }
-            } else if let Some(age) = self.distance(writer, load) {
-                let bytes = write.bytes.max(read.bytes);
-                checks.push(
-                    (!ages.contains(&age))
-                        .then_some(RuntimeCheck::WideStep { store: writer, bytes })?,
-                );
-            } else {
-                let space = |id: Id| body.nodes[id].instruction.address().map(|value| value.ty());
-                let (stream, store) = (read.stream, writer);
-                let check = if same_step {
-                    RuntimeCheck::Beside { stream, store }
-                } else {
-                    RuntimeCheck::Apart { stream, store }
-                };
-                checks.push((space(writer) == space(load)).then_some(check)?);
+                (None, None) => {
+                    needed.checks.extend(self.test_apart(body, writer, read.stream)?);
+                    needed.apart.push((writer, read.stream));
+                }
             }
         }
-        Some(Preconditions { checks, trips })
+        Some(needed)
+    }
+
+    /// That no multiple of the step, but for zero, brings two accesses of one stream together.
+    fn test_step(&self, write: &AddRec<'ir>, read: &AddRec<'ir>) -> Option<Vec<RuntimeCheckId>> {
+        let Tests { algebra, runtime_checks, .. } = &mut *self.tests.borrow_mut();
+        let (step, rest) = (&write.step, i128::from(write.bytes.max(read.bytes)) - 1);
+        let check =
+            RuntimeCheck::Apart { low: step.plus(-rest), high: step.plus(rest), bits: write.bits };
+        algebra.is_computable(step).then(|| runtime_checks.add(vec![check], algebra))
+    }
+
+    /// That a store writes nothing of a stream. If it moves in step with that, it only has to miss what
+    /// lies between the oldest access and the newest.
+    fn test_apart(
+        &self,
+        body: &Body<'_, 'ir>,
+        writer: Id,
+        stream: Id,
+    ) -> Option<Vec<RuntimeCheckId>> {
+        let Tests { algebra, runtime_checks, separations } = &mut *self.tests.borrow_mut();
+        let derive = || {
+            let (store, root) = (&body.nodes[writer], body.nest.root);
+            (store.effects.plain_bytes > 0).then_some(())?;
+            let members = self.stream(stream).map(|(_, access)| access);
+            let oldest = members.clone().min_by_key(|access| access.lead)?;
+            let spread = members.clone().map(|access| access.lead - oldest.lead).max()?;
+            let bytes = members.map(|access| access.address.bytes).max()?;
+            let in_step =
+                self.access(writer).filter(|write| write.address.step == oldest.address.step);
+            let read = AccessRange::of_stream(
+                algebra,
+                &oldest.address,
+                (spread, bytes),
+                in_step.is_none(),
+            )?;
+            let written = match in_step {
+                Some(write) => {
+                    AccessRange::of_stream(algebra, &write.address, (0, write.address.bytes), false)
+                }
+                None => AccessRange::of(algebra, MemoryOperand::of(store.instruction), root),
+            }?;
+            let separation = separate(algebra, &read, &written, root)?;
+            let is_hopeless = odds::is_sure_to_fail(algebra, &separation)
+                || odds::is_too_wide(algebra, [&read, &written], &separation);
+            (!is_hopeless).then(|| runtime_checks.add(separation.runtime_checks, algebra))
+        };
+        separations.entry((writer, stream)).or_insert_with(derive).clone()
     }
 
     /// Small elements, such as bytes, may be parts of `errno` for all that alias analysis knows.
-    fn trips_to_outgrow_errno(&self, body: &Body<'ir>, read: Access<'ir>) -> Option<u32> {
+    fn trips_to_outgrow_errno(&self, body: &Body<'_, 'ir>, read: &Access<'ir>) -> Option<u32> {
         let step = read.address.step.as_constant()?.unsigned_abs();
-        let mut accesses = self.accesses.iter().zip(&body.nodes);
-        let moves_on = accesses.any(|(access, node)| {
-            access.is_some_and(|it| it.stream == read.stream) && node.runs != Runs::Sometimes
-        });
-        let trips = u64::from(ERRNO_BYTES - 1).checked_div(step)? as u32 + 2;
+        let moves_on =
+            self.stream(read.stream).any(|(id, _)| body.nodes[id].runs != Runs::Sometimes);
+        let trips = u128::from(ERRNO_BYTES - 1).checked_div(step)? as u32 + 2;
         moves_on.then_some(trips)
     }
 
-    /// Asks alias analysis now about every pair that [`Aliases::is_known_apart`] may be asked about.
-    pub fn learn_aliases(&self, body: &Body<'ir>) {
+    /// Asks alias analysis now about every pair that may be asked about once the loop has changed.
+    pub fn learn_aliases(&self, body: &Body<'_, 'ir>) {
         for load in body.nodes.indices().filter(|&id| body.nodes[id].is_plain_load()) {
-            self.writers.iter().for_each(|&writer| _ = self.may_clobber(body, writer, load));
+            self.writers.iter().for_each(|&writer| _ = body.may_clobber(writer, load));
         }
-    }
-
-    fn may_clobber(&self, body: &Body<'ir>, writer: Id, load: Id) -> bool {
-        self.aliases.may_clobber(body.nodes[writer].instruction, body.nodes[load].instruction)
-    }
-}
-
-/// By how many trips `address` leads `other`, if by a whole number.
-fn lead<'ir>(
-    evolution: Evolution<'ir>,
-    address: AddRec<'ir>,
-    other: AddRec<'ir>,
-    limit: i64,
-) -> Option<i64> {
-    let gap = (address.step == other.step).then(|| evolution.gap(address, other))??;
-    match address.step.as_constant() {
-        Some(0) => gap.as_constant().filter(|&gap| gap == 0),
-        Some(step) => {
-            gap.as_constant().filter(|gap| gap.checked_rem(step) == Some(0)).map(|gap| gap / step)
-        }
-        None => (-limit..=limit).find(|&trips| evolution.advance(address, trips) == gap),
     }
 }

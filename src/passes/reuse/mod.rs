@@ -15,7 +15,7 @@
 //! 3. [`numbering`] guesses which values repeat, [`matching`] pairs them, and [`proof`] makes sure.
 //! 4. [`cost`] chooses what to carry, by the [`lanes`] and [`prices`] that it expects. [`report`]
 //!    says why.
-//! 5. [`rewrite`] adds [`guards`] and the phis of a [`history`]. Their first values come from a
+//! 5. [`rewrite`] adds a guard and the phis of a [`history`]. Their first values come from a
 //!    [`prologue`] or a [`warm_up`]. [`hoisting`] then suits the loop to the vectoriser. Under
 //!    `check`, [`claims`] are tested instead.
 //!
@@ -25,7 +25,6 @@
 mod body;
 mod claims;
 mod cost;
-mod guards;
 mod history;
 mod hoisting;
 mod lanes;
@@ -44,13 +43,13 @@ mod warm_up;
 mod windows;
 
 use options::Options;
-use study::study_loops;
+use study::{find_loops, study_loops};
 
 use super::declare::{Outcome, Pass, Passes, Printout, Verdict};
 use crate::analysis::Dominance;
 use crate::analysis::loops::LoopInfo;
 use crate::llvm::{Changed, Function, Host};
-use crate::transform::{barriers, split_edges};
+use crate::transform::barriers;
 
 pub const PASSES: Passes = &[
     &Pass::transform(
@@ -79,28 +78,21 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, &options: &Options) -> Out
         dominance = Dominance::new(function);
         loops = LoopInfo::new(&dominance);
     }
-    let (mut studies, mut skipped) = study_loops(host, &loops, options);
-
-    // First values need a block that runs only if the loop does.
-    let entries = studies.iter().filter(|study| study.acts()).map(|study| study.body.entry);
-    let shared = Vec::from_iter(entries.filter(|edge| !body::is_preheader(edge.from)));
-    if !shared.is_empty() {
-        split_edges(&dominance, &shared).map_err(|(_, reason)| reason.to_string())?;
-        host.forget_analyses(function);
-        (studies, skipped) = study_loops(host, &LoopInfo::new(&Dominance::new(function)), options);
-    }
+    let candidates = find_loops(host, &loops);
+    let (mut studies, skipped) = study_loops(&candidates, options);
     if host.wants_remarks(function) {
         skipped.into_iter().for_each(|(header, why)| report::remark_on_skipped(host, header, why));
         studies.iter().for_each(|study| report::remark(host, study));
     }
-
-    studies.retain(|study| study.acts() && body::is_preheader(study.body.entry.from));
+    studies.retain(|study| study.acts());
     studies.iter().for_each(|study| study.memory.learn_aliases(&study.body));
+
+    let has_split = rewrite::add_preheaders(&dominance, &mut studies);
     let changed = rewrite::apply(host, &studies, options.check);
     if !studies.is_empty() {
         barriers::insert(host, function);
     }
-    Ok(if shared.is_empty() && !has_unrolled { changed } else { Changed::ControlFlow })
+    Ok(if has_split || has_unrolled { Changed::ControlFlow } else { changed })
 }
 
 fn print<'ir>(
@@ -112,7 +104,8 @@ fn print<'ir>(
     let (names, dominance) = (host.names(function), Dominance::new(function));
     let loops = LoopInfo::new(&dominance);
     let nests = windows::find(host, &loops, options);
-    let (studies, _) = study_loops(host, &loops, options);
+    let candidates = find_loops(host, &loops);
+    let (studies, _) = study_loops(&candidates, options);
     let nests = nests.iter().map(|nest| nest.describe(&names));
     let reports: String =
         nests.chain(studies.iter().map(|study| report::describe(study, &names))).collect();

@@ -21,7 +21,11 @@ pub struct Delay {
 
 pub type Delays = IndexVec<Id, Option<Delay>>;
 
-pub fn delays<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, forwards_stores: bool) -> Delays {
+pub fn delays<'ir>(
+    body: &Body<'_, 'ir>,
+    memory: &Memory<'_, 'ir>,
+    forwards_stores: bool,
+) -> Delays {
     let delay = |id: Id| {
         let node = &body.nodes[id];
         if let Some((_, next)) = node.carried {
@@ -77,7 +81,7 @@ enum Operand<'ir> {
 #[derive(PartialEq, Eq, Hash)]
 struct Key<'ir>(Opcode, Type<'ir>, SmallVec<[Operand<'ir>; 4]>);
 
-pub fn number<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, delays: &Delays) -> Numbers {
+pub fn number<'ir>(body: &Body<'_, 'ir>, memory: &Memory<'_, 'ir>, delays: &Delays) -> Numbers {
     let mut numbering = Numbering {
         body,
         memory,
@@ -97,7 +101,7 @@ pub fn number<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, delays: &Delays) -> N
 }
 
 /// Whether `value` is computed from `on`, on this trip or an earlier one.
-pub fn depends_on(body: &Body<'_>, delays: &Delays, value: Id, on: Id) -> bool {
+pub fn depends_on(body: &Body<'_, '_>, delays: &Delays, value: Id, on: Id) -> bool {
     let mut seen = FixedBitSet::with_capacity(body.nodes.len());
     let mut pending = vec![value];
     while let Some(id) = pending.pop() {
@@ -109,15 +113,15 @@ pub fn depends_on(body: &Body<'_>, delays: &Delays, value: Id, on: Id) -> bool {
     seen.contains(on.index())
 }
 
-struct Numbering<'a, 'ir> {
-    body: &'a Body<'ir>,
-    memory: &'a Memory<'ir>,
+struct Numbering<'a, 'n, 'ir> {
+    body: &'a Body<'a, 'ir>,
+    memory: &'a Memory<'n, 'ir>,
     delays: &'a Delays,
     numbers: IndexVec<Id, Option<Number>>,
     sequences: FxHashMap<Key<'ir>, Id>,
 }
 
-impl<'ir> Numbering<'_, 'ir> {
+impl<'ir> Numbering<'_, '_, 'ir> {
     fn of(&mut self, id: Id) -> Number {
         if let Some(number) = self.numbers[id] {
             return number;
@@ -138,9 +142,9 @@ impl<'ir> Numbering<'_, 'ir> {
         let (body, node) = (self.body, &self.body.nodes[id]);
         let instruction = node.instruction;
         if node.is_plain_load() {
-            let access = self.memory.accesses[id]?;
+            let access = self.memory.access(id)?;
             let stream = Operand::Varying(Number::first_of(access.stream));
-            let lead = (!access.is_fixed()).then_some(access.lead);
+            let lead = (!access.address.is_fixed()).then_some(access.lead);
             return Some((Key(Opcode::Load, instruction.ty(), smallvec![stream]), lead));
         }
         // A call of which nothing is known gets a number only so that a remark can name it.

@@ -9,7 +9,7 @@ use crate::llvm::{Block, Phi, Value};
 #[derive(Clone)]
 pub struct Path<'ir> {
     /// Every trip that gets there has met these, in this order.
-    pub conditions: Vec<Condition<'ir>>,
+    pub conditions: Vec<Condition<Value<'ir>>>,
     /// Whether every trip that meets them, and takes the back edge, gets there.
     pub is_exact: bool,
 }

@@ -30,7 +30,12 @@ pub struct Prices {
 }
 
 impl Prices {
-    pub fn new<'ir>(host: Host<'ir>, body: &Body<'ir>, memory: &Memory<'ir>, lanes: u32) -> Self {
+    pub fn new<'ir>(
+        host: Host<'ir>,
+        body: &Body<'_, 'ir>,
+        memory: &Memory<'_, 'ir>,
+        lanes: u32,
+    ) -> Self {
         let target = host.target(body.latch.function());
         let to_carry = body.nodes.indices().map(|id| match body.value(id).ty() {
             ty if lanes > 1 && !ty.is_void() => UNIT * target.splice_cost(ty, lanes).max(1),
@@ -39,19 +44,15 @@ impl Prices {
         let to_carry: IndexVec<Id, u32> = to_carry.collect();
         let phis = delays(body, memory, false);
         let to_compute = body.nodes.iter_enumerated().map(|(id, node)| {
-            let is_contiguous = |access: Access<'ir>| {
-                access
-                    .address
-                    .step
-                    .as_constant()
-                    .is_some_and(|step| step.abs() <= access.bytes.into())
+            let is_contiguous = |Access { address, .. }: &Access<'ir>| {
+                address.step.as_constant().is_some_and(|step| step.abs() <= address.bytes.into())
             };
             // A counter or a sum is widened without a shuffle.
             let shifts =
                 phis[id].as_ref().is_some_and(|delay| !depends_on(body, &phis, delay.source, id));
             let cost = match node.instruction.opcode() {
                 Opcode::Phi if shifts => to_carry[id],
-                Opcode::Load if lanes > 1 && memory.accesses[id].is_some_and(is_contiguous) => {
+                Opcode::Load if lanes > 1 && memory.access(id).is_some_and(is_contiguous) => {
                     CONTIGUOUS_VECTOR_LOAD
                 }
                 Opcode::Load if lanes > 1 => UNIT * lanes.min(4),
@@ -72,7 +73,7 @@ impl Prices {
     }
 
     /// So far each conditional block counts for half. A profile or a hint may know better.
-    pub fn weigh<'ir>(&mut self, host: Host<'ir>, body: &Body<'ir>) -> &Self {
+    pub fn weigh<'ir>(&mut self, host: Host<'ir>, body: &Body<'_, 'ir>) -> &Self {
         let costs = self.to_compute.iter_mut().zip(&body.nodes);
         for (cost, node) in
             costs.filter(|(_, node)| self.lanes == 1 && node.runs == Runs::Sometimes)

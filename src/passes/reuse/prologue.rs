@@ -3,21 +3,28 @@
 use rustc_hash::FxHashMap;
 
 use super::body::{Body, Id};
-use super::guards::Guards;
 use super::matching::Link;
+use super::memory::Memory;
 use crate::llvm::{Binary, Block, Builder, Value};
 
-pub struct Prologue<'a, 'ir> {
-    body: &'a Body<'ir>,
-    guards: &'a Guards<'ir>,
+pub struct Prologue<'a, 'n, 'ir> {
+    body: &'a Body<'a, 'ir>,
+    memory: &'a Memory<'n, 'ir>,
     builder: Builder<'ir>,
     values: FxHashMap<(Id, u32), Value<'ir>>,
+    /// Whether the loop gets to each of its first trips.
+    is_reached: Vec<Value<'ir>>,
 }
 
-impl<'a, 'ir> Prologue<'a, 'ir> {
-    pub fn new(body: &'a Body<'ir>, guards: &'a Guards<'ir>, preheader: Block<'ir>) -> Self {
+impl<'a, 'n, 'ir> Prologue<'a, 'n, 'ir> {
+    pub fn new(
+        body: &'a Body<'a, 'ir>,
+        memory: &'a Memory<'n, 'ir>,
+        preheader: Block<'ir>,
+    ) -> Self {
         let builder = Builder { before: preheader.terminator() };
-        Self { body, guards, builder, values: FxHashMap::default() }
+        let is_reached = vec![builder.integer_type(1).integer(true)];
+        Self { body, memory, builder, values: FxHashMap::default(), is_reached }
     }
 
     pub fn value(&mut self, link: &Link, value: Value<'ir>, trip: u32) -> Value<'ir> {
@@ -38,35 +45,49 @@ impl<'a, 'ir> Prologue<'a, 'ir> {
         result
     }
 
+    /// The address of a load that may not run could be poison, so a load takes that of one which does.
     fn operands(&mut self, link: &Link, id: Id, trip: u32) -> Vec<Value<'ir>> {
-        let node = &self.body.nodes[id];
-        if !node.is_plain_load() {
-            return node
-                .instruction
-                .operands()
-                .map(|operand| self.value(link, operand, trip))
-                .collect();
-        }
-        let (start, step) = self.guards.addresses[&id];
-        let offset = self.builder.with_number(Binary::Multiply, step, trip.into());
-        vec![self.builder.binary(Binary::Offset, start, offset)]
+        let sure =
+            self.body.nodes[id].is_plain_load().then(|| self.memory.sure_load(self.body, id));
+        let model = self.body.nodes[sure.flatten().unwrap_or(id)].instruction;
+        model.operands().map(|operand| self.value(link, operand, trip)).collect()
     }
 
     fn copy(&mut self, link: &Link, id: Id, trip: u32) -> Value<'ir> {
-        let node = &self.body.nodes[id];
+        let (model, before) = (self.body.nodes[id].instruction, self.builder.before);
         let mut operands = self.operands(link, id, trip);
+        let is_index = self.body.is_foreseeable(model.value())
+            && (model.ty().is_integer() || model.ty().is_pointer());
+        if let Some(known) = is_index.then(|| model.simplify_with(&operands, before)).flatten() {
+            return known;
+        }
         // If the loop ends before this trip, what could trap does the first trip's work once more.
-        if trip > 0 && !node.instruction.is_speculatable() {
-            let back_edges = self.guards.back_edges.expect("the loop is counted");
-            let is_reached = self.builder.with_number(Binary::AtLeast, back_edges, trip.into());
+        if trip > 0 && !model.is_speculatable() {
+            let is_reached = self.is_reached(link, trip);
             for (operand, first) in operands.iter_mut().zip(self.operands(link, id, 0)) {
                 if *operand != first {
                     *operand = self.builder.select(is_reached, *operand, first);
                 }
             }
         }
-        let copy = node.instruction.speculate_with(&operands, self.builder.before);
-        copy.name_after(node.instruction.value(), ".first");
+        let copy = model.speculate_with(&operands, before);
+        copy.name_after(model.value(), ".first");
         copy.value()
+    }
+
+    /// A condition that the loop does not get to may be poison, which a `select` does not pass on.
+    fn is_reached(&mut self, link: &Link, trip: u32) -> Value<'ir> {
+        let (body, no) = (self.body, self.builder.integer_type(1).integer(false));
+        for earlier in self.is_reached.len() as u32 - 1..trip {
+            let mut goes_on = self.is_reached[earlier as usize];
+            for condition in body.goes_on_if.as_ref().expect("the proof has asked for them") {
+                let value = self.value(link, condition.value, earlier);
+                let holds =
+                    self.builder.with_number(Binary::Equal, value, condition.is_true.into());
+                goes_on = self.builder.select(goes_on, holds, no);
+            }
+            self.is_reached.push(goes_on);
+        }
+        self.is_reached[trip as usize]
     }
 }

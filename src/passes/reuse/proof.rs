@@ -7,10 +7,11 @@
 use rustc_hash::FxHashMap;
 
 use super::body::{Body, Id, Runs};
-use super::memory::{Memory, Preconditions, RuntimeCheck};
+use super::memory::{Memory, Preconditions};
 use super::numbering::{Delays, Numbers};
 use super::paths::Path;
 use crate::analysis::Condition;
+use crate::analysis::loops::runtime_checks::RuntimeCheckId;
 use crate::llvm::{Opcode, Value};
 
 #[derive(Clone, Default)]
@@ -21,7 +22,9 @@ pub struct Proof {
     pub passed_phis: Vec<Id>,
     /// The loads under the consumer that read what a store left, with the value and its age.
     pub forwarded: Vec<(Id, Id, u32)>,
-    pub checks: Vec<RuntimeCheck>,
+    pub checks: Vec<RuntimeCheckId>,
+    /// The writers that those keep from a stream.
+    pub apart: Vec<(Id, Id)>,
     /// The conditions that have to repeat, for the source to have run when the consumer does.
     pub gates: Vec<Gate>,
     /// The first trip on which it holds.
@@ -40,11 +43,6 @@ pub struct Gate {
 }
 
 impl Proof {
-    /// Whether an instruction is under the source or the consumer.
-    pub fn involves(&self, id: Id) -> bool {
-        self.copied().any(|it| it == id) || self.stand_ins.iter().any(|&(source, _)| source == id)
-    }
-
     /// The instructions under the consumer, of which first values are needed.
     pub fn copied(&self) -> impl Iterator<Item = Id> {
         self.stand_ins.iter().map(|&(_, id)| id).chain(self.forwarded.iter().map(|&(id, _, _)| id))
@@ -53,9 +51,9 @@ impl Proof {
 
 /// All that is known of a loop before its values are matched.
 #[derive(Clone, Copy)]
-pub struct Facts<'a, 'ir> {
-    pub body: &'a Body<'ir>,
-    pub memory: &'a Memory<'ir>,
+pub struct Facts<'a, 'n, 'ir> {
+    pub body: &'a Body<'a, 'ir>,
+    pub memory: &'a Memory<'n, 'ir>,
     pub delays: &'a Delays,
     pub numbers: &'a Numbers,
 }
@@ -89,14 +87,14 @@ struct Lag {
     distance: u32,
 }
 
-struct Matcher<'a, 'ir> {
-    facts: Facts<'a, 'ir>,
+struct Matcher<'a, 'n, 'ir> {
+    facts: Facts<'a, 'n, 'ir>,
     /// A branch of the search that fails may leave more here than is needed, but never less.
     proof: Proof,
     known: FxHashMap<(Id, Id, Lag), Verdict>,
 }
 
-impl<'ir> Matcher<'_, 'ir> {
+impl<'ir> Matcher<'_, '_, 'ir> {
     /// Both values are known to be computed on their trips.
     fn repeats(&mut self, consumer: Value<'ir>, source: Value<'ir>, lag: Lag) -> Verdict {
         self.proof.first_trip = self.proof.first_trip.max(lag.age + lag.distance);
@@ -131,7 +129,7 @@ impl<'ir> Matcher<'_, 'ir> {
             && distance > 0
             && memory.distance(source, consumer).is_some_and(|trips| {
                 trips == i64::from(distance)
-                    || memory.accesses[source].is_some_and(|access| access.is_fixed())
+                    || memory.access(source).is_some_and(|access| access.address.is_fixed())
             });
         let delay = delays[consumer].as_ref().filter(|delay| delay.trips <= distance);
 
@@ -176,6 +174,7 @@ impl<'ir> Matcher<'_, 'ir> {
 
     fn require(&mut self, preconditions: &Preconditions) {
         self.proof.checks.extend(&preconditions.checks);
+        self.proof.apart.extend(&preconditions.apart);
         self.proof.first_trip = self.proof.first_trip.max(preconditions.trips);
         self.proof.needs_warm_up |= preconditions.trips > 0;
     }
@@ -217,23 +216,15 @@ impl<'ir> Matcher<'_, 'ir> {
     fn run_early(&mut self, id: Id, trips: u32) {
         let Facts { body, memory, .. } = self.facts;
         let node = &body.nodes[id];
-        let is_safe = || {
-            node.errors.is_none()
-                && (trips == 1 || memory.is_counted)
-                && cannot_trap_first(body, memory, id)
+        let is_sure = || match node.is_plain_load() {
+            true => memory
+                .sure_load(body, id)
+                .is_some_and(|load| body.is_foreseeable(body.nodes[load].instruction.operand(0))),
+            false => node.runs == Runs::Always,
         };
+        let is_safe =
+            || node.errors.is_none() && (trips == 1 || body.goes_on_if.is_some()) && is_sure();
         let can_move = trips == 0 || node.instruction.is_speculatable() || is_safe();
         self.proof.needs_warm_up |= node.as_join().is_some() || !can_move;
     }
-}
-
-/// Whether every trip that starts runs an instruction, or another load of its address.
-fn cannot_trap_first<'ir>(body: &Body<'ir>, memory: &Memory<'ir>, id: Id) -> bool {
-    let node = &body.nodes[id];
-    let is_twin = |other: Id| {
-        memory.distance(other, id) == Some(0)
-            && body.nodes[other].instruction.is_same_operation(node.instruction)
-    };
-    let mut always = body.nodes.indices().filter(|&index| body.nodes[index].runs == Runs::Always);
-    node.runs == Runs::Always || node.is_plain_load() && always.any(is_twin)
 }

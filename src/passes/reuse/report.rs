@@ -7,7 +7,7 @@ use crate::analysis::loops::cost::UNIT;
 use crate::llvm::{Block, Host, Names, Opcode, Remark};
 use crate::transform::guard;
 
-pub fn remark<'ir>(host: Host<'ir>, study: &Study<'ir>) {
+pub fn remark<'ir>(host: Host<'ir>, study: &Study<'_, 'ir>) {
     let at = |id: Id| study.body.nodes[id].instruction;
     for link in study.chosen() {
         let (what, distance) = (what(study, link.consumer), link.distance);
@@ -29,7 +29,7 @@ pub fn remark_on_skipped<'ir>(host: Host<'ir>, header: Block<'ir>, reason: &str)
 }
 
 /// The dearest of the repeats that the loop still computes, and why it does.
-pub fn missed(study: &Study<'_>) -> Option<(Id, String)> {
+pub fn missed(study: &Study<'_, '_>) -> Option<(Id, String)> {
     let refusal = match study.refusal {
         Some(why) => format!("{why}; {}", costs(study)),
         None => "carrying it too would not pay".to_owned(),
@@ -52,7 +52,7 @@ pub fn missed(study: &Study<'_>) -> Option<(Id, String)> {
 }
 
 /// The operation, or the function that it calls.
-fn what(study: &Study<'_>, id: Id) -> String {
+fn what(study: &Study<'_, '_>, id: Id) -> String {
     let instruction = study.body.nodes[id].instruction;
     let callee = instruction
         .operands()
@@ -64,7 +64,7 @@ fn what(study: &Study<'_>, id: Id) -> String {
     )
 }
 
-fn costs(study: &Study<'_>) -> String {
+fn costs(study: &Study<'_, '_>) -> String {
     let choice = &study.choice;
     let [before, after] = [choice.before, choice.after].map(|it| f64::from(it) / f64::from(UNIT));
     let lanes =
@@ -78,7 +78,7 @@ fn costs(study: &Study<'_>) -> String {
     format!("cost {before} -> {after}{lanes}{versioned}{warm_up}")
 }
 
-pub fn describe<'ir>(study: &Study<'ir>, names: &Names<'ir>) -> String {
+pub fn describe<'ir>(study: &Study<'_, 'ir>, names: &Names<'ir>) -> String {
     let body = &study.body;
     let name = |id: Id| names.of(body.value(id));
     let mut lines = Vec::new();

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::body::{Body, Id, Runs};
-use super::guards::Guards;
 use super::history::{History, record};
 use super::matching::Link;
 use super::prologue::Prologue;
@@ -12,18 +11,34 @@ use super::{claims, hoisting, warm_up};
 use crate::analysis::Dominance;
 use crate::analysis::maths::Errors;
 use crate::llvm::{Binary, Block, Builder, Changed, Host, Instruction, Value};
-use crate::transform::{Repair, barriers, checker, dead_code};
+use crate::transform::guard::{Expander, Guard};
+use crate::transform::{Repair, barriers, checker, dead_code, split_edges};
 
-/// If `is_checked`, the consumers stay, and are compared with what would take their place.
-pub fn apply<'ir>(host: Host<'ir>, studies: &[Study<'ir>], is_checked: bool) -> Changed {
-    let guards: Vec<_> = studies.iter().map(Guards::emit).collect();
+/// First values need a block that runs only if the loop does. Returns whether one had to be added.
+pub fn add_preheaders<'ir>(dominance: &Dominance<'ir>, studies: &mut [Study<'_, 'ir>]) -> bool {
+    let only_jumps = |block: Block<'ir>| {
+        block.successors().len() == 1 && block.terminator().operand_count() == 1
+    };
+    let entries = studies.iter_mut().map(|study| &mut study.body.entry);
+    let shared = Vec::from_iter(entries.filter(|entry| !only_jumps(entry.from)));
+    let edges = Vec::from_iter(shared.iter().map(|entry| **entry));
+    let preheaders =
+        split_edges(dominance, &edges).expect("the study has only edges that can be split");
+    shared.into_iter().zip(preheaders).for_each(|(entry, preheader)| entry.from = preheader);
+    !edges.is_empty()
+}
+
+/// Each loop has a preheader. If `is_checked`, the consumers stay, and are compared with what would take
+/// their place.
+pub fn apply<'ir>(host: Host<'ir>, studies: &[Study<'_, 'ir>], is_checked: bool) -> Changed {
+    let guards = Vec::from_iter(studies.iter().map(build_guard));
     // A loop may use the values of those above it, so they must be as they were studied.
     let mut touched = Vec::new();
-    for (study, guards) in studies.iter().zip(guards).rev() {
+    for (study, guard) in studies.iter().zip(guards).rev() {
         if is_checked {
             claims::make_comparable(study);
         }
-        let (histories, new_blocks) = carry(study, guards);
+        let (histories, new_blocks) = carry(study, guard);
         if is_checked {
             checker::assert_all(
                 host,
@@ -38,7 +53,7 @@ pub fn apply<'ir>(host: Host<'ir>, studies: &[Study<'ir>], is_checked: bool) -> 
         hoisting::prepare_for_vectors(study, &histories);
         touched.extend(new_blocks);
         touched.push(study.body.entry.from);
-        touched.extend(&study.body.blocks);
+        touched.extend(&study.body.nest.blocks);
     }
     if is_checked {
         return if studies.is_empty() { Changed::Nothing } else { Changed::ControlFlow };
@@ -54,14 +69,25 @@ pub fn apply<'ir>(host: Host<'ir>, studies: &[Study<'ir>], is_checked: bool) -> 
     }
 }
 
+fn build_guard<'ir>(study: &Study<'_, 'ir>) -> Option<Guard<'ir>> {
+    let needed = BTreeSet::from_iter(study.chosen().flat_map(|link| &link.proof.checks));
+    let tests = study.memory.tests.borrow();
+    let mut expander = Expander::new(&tests.algebra, Guard::new(study.body.entry.from));
+    needed.iter().for_each(|&&id| expander.require(&tests.runtime_checks[id]));
+    (!needed.is_empty()).then_some(expander.guard)
+}
+
 /// Adds the phis, which nothing uses yet. Also returns the new blocks that may hold dead code.
-fn carry<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> (Vec<History<'ir>>, Vec<Block<'ir>>) {
+fn carry<'ir>(
+    study: &Study<'_, 'ir>,
+    guard: Option<Guard<'ir>>,
+) -> (Vec<History<'ir>>, Vec<Block<'ir>>) {
     let body = &study.body;
     body.latch.add_loop_tag(DONE);
     if body.stays_scalar {
         barriers::keep_scalar(body.latch);
     }
-    let versions = guards.guard.take().map(|guard| guard.version(&body.blocks, &[body.latch]));
+    let versions = guard.map(|guard| guard.version(&body.nest.blocks, &[body.latch]));
     let preheader = versions.map_or(body.entry.from, |[fast, _]| fast);
 
     // First values stand in for older consumers too, so they are copied from weakened instructions.
@@ -69,7 +95,7 @@ fn carry<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> (Vec<History<'ir>>
     let (histories, mut touched) = match study.choice.warm_up {
         Some(trips) => carry_after_warm_up(study, preheader, trips),
         None => {
-            let mut prologue = Prologue::new(body, &guards, preheader);
+            let mut prologue = Prologue::new(body, &study.memory, preheader);
             let first = |link: &Link, trip| prologue.value(link, body.value(link.consumer), trip);
             (record(study, preheader, first), Vec::new())
         }
@@ -79,7 +105,7 @@ fn carry<'ir>(study: &Study<'ir>, mut guards: Guards<'ir>) -> (Vec<History<'ir>>
 }
 
 fn carry_after_warm_up<'ir>(
-    study: &Study<'ir>,
+    study: &Study<'_, 'ir>,
     preheader: Block<'ir>,
     trips: u32,
 ) -> (Vec<History<'ir>>, Vec<Block<'ir>>) {
@@ -114,7 +140,10 @@ fn carry_after_warm_up<'ir>(
 }
 
 /// Lets values reach the latch from where a node stands, with a default for the trips that skip it.
-fn fill_gaps<'ir>(body: &Body<'ir>, values: impl Iterator<Item = (Id, Value<'ir>, Value<'ir>)>) {
+fn fill_gaps<'ir>(
+    body: &Body<'_, 'ir>,
+    values: impl Iterator<Item = (Id, Value<'ir>, Value<'ir>)>,
+) {
     let mut repair = None;
     for (_, value, default) in values.filter(|&(id, _, _)| body.nodes[id].runs == Runs::Sometimes) {
         let repair = repair.get_or_insert_with(Repair::of_copies);
@@ -125,7 +154,7 @@ fn fill_gaps<'ir>(body: &Body<'ir>, values: impl Iterator<Item = (Id, Value<'ir>
 }
 
 /// A value may stand in for one that itself stands in for a third, so this runs until nothing is left.
-fn weaken_sources(study: &Study<'_>) {
+fn weaken_sources(study: &Study<'_, '_>) {
     let instruction = |id: Id| -> Instruction<'_> { study.body.nodes[id].instruction };
     let phis = study.chosen().flat_map(|link| &link.proof.passed_phis);
     phis.for_each(|&phi| instruction(phi).drop_poison_annotations());

@@ -3,11 +3,11 @@
 use super::body::{Body, Id};
 use super::cost::{self, Choice};
 use super::matching::{self, Link, Obstacle};
-use super::memory::{Memory, RuntimeCheck};
+use super::memory::Memory;
 use super::options::Options;
 use super::prices::Prices;
 use super::{lanes, numbering};
-use crate::analysis::loops::LoopInfo;
+use crate::analysis::loops::{LoopInfo, Nest};
 use crate::graph::Loop;
 use crate::llvm::{Block, Host};
 use crate::transform::check_splittable;
@@ -21,9 +21,9 @@ const MAX_DISTANCE: u32 = 64;
 const FEW_TRIPS: u32 = 4;
 
 /// What was found in one loop, and what is to be done about it.
-pub struct Study<'ir> {
-    pub body: Body<'ir>,
-    pub memory: Memory<'ir>,
+pub struct Study<'a, 'ir> {
+    pub body: Body<'a, 'ir>,
+    pub memory: Memory<'a, 'ir>,
     pub links: Vec<Link>,
     pub obstacles: Vec<Obstacle>,
     pub prices: Prices,
@@ -33,7 +33,7 @@ pub struct Study<'ir> {
     pub refusal: Option<&'static str>,
 }
 
-impl Study<'_> {
+impl Study<'_, '_> {
     pub fn chosen(&self) -> impl Iterator<Item = &Link> + Clone {
         self.choice.links.iter().map(|&index| &self.links[index]).filter(|_| self.refusal.is_none())
     }
@@ -50,16 +50,10 @@ impl Study<'_> {
     /// Whether a writer is known not to touch what a load reads on the same trip, in the loop as it will be.
     pub fn is_apart(&self, writer: Id, load: Id) -> bool {
         let instruction = |id: Id| self.body.nodes[id].instruction;
-        let parts = |check: &RuntimeCheck| match *check {
-            RuntimeCheck::Apart { stream, store } | RuntimeCheck::Beside { stream, store } => {
-                store == writer && self.memory.accesses[load].is_some_and(|it| it.stream == stream)
-            }
-            RuntimeCheck::WideStep { .. } => false,
-        };
-        self.memory.aliases.is_known_apart(instruction(writer), instruction(load))
-            || self
-                .chosen()
-                .any(|link| link.proof.involves(load) && link.proof.checks.iter().any(parts))
+        let stream = self.memory.access(load).map(|access| (writer, access.stream));
+        let mut tested = self.chosen().flat_map(|link| &link.proof.apart);
+        self.body.nest.aliases.is_known_apart(instruction(writer), instruction(load))
+            || tested.any(|&pair| Some(pair) == stream)
     }
 
     pub fn acts(&self) -> bool {
@@ -67,58 +61,69 @@ impl Study<'_> {
     }
 }
 
-/// The header of a loop, and why it was not studied.
+/// An innermost loop, or its header and why it is not studied.
+pub type Candidate<'a, 'ir> = Result<Nest<'a, 'ir>, Skipped<'ir>>;
 pub type Skipped<'ir> = (Block<'ir>, &'static str);
 
-/// Studies the innermost loops, each after those that dominate it.
-pub fn study_loops<'ir>(
+/// The innermost loops, each after those that dominate it.
+pub fn find_loops<'a, 'ir>(
     host: Host<'ir>,
-    loops: &LoopInfo<'_, 'ir>,
-    options: Options,
-) -> (Vec<Study<'ir>>, Vec<Skipped<'ir>>) {
+    loops: &'a LoopInfo<'a, 'ir>,
+) -> Vec<Candidate<'a, 'ir>> {
     let mut innermost = Vec::from_iter(loops.forest.iter().filter(|&id| loops.is_innermost(id)));
     innermost.sort_by_key(|&id| loops.dominance.rank(loops.header(id)));
+    innermost
+        .into_iter()
+        .map(|id| read_loop(host, loops, id).map_err(|why| (loops.header(id), why)))
+        .collect()
+}
 
+pub fn read_loop<'a, 'ir>(
+    host: Host<'ir>,
+    loops: &'a LoopInfo<'a, 'ir>,
+    id: Loop,
+) -> Result<Nest<'a, 'ir>, &'static str> {
+    if loops.dominance.function().is_unsplit_coroutine() {
+        return Err("its function is a coroutine");
+    }
+    loops.check_pragmas(id)?;
+    let nest = Nest::new(host, loops, id)?;
+    check_splittable(loops.dominance, nest.entry(id)).map_err(|_| "no block fits before it")?;
+    match nest.latch(id).loop_tag(DONE) {
+        Some(_) => Err("it has been through this pass"),
+        None => Ok(nest),
+    }
+}
+
+pub fn study_loops<'a, 'ir>(
+    candidates: &'a [Candidate<'a, 'ir>],
+    options: Options,
+) -> (Vec<Study<'a, 'ir>>, Vec<Skipped<'ir>>) {
     let (mut studies, mut skipped, mut copied) = (Vec::new(), Vec::new(), 0);
-    for id in innermost {
-        let no_versioning = options.no_versioning || copied >= MAX_COPIED_LOOPS;
-        match study_loop(host, loops, id, Options { no_versioning, ..options }) {
+    for candidate in candidates {
+        let options = Options {
+            no_versioning: options.no_versioning || copied >= MAX_COPIED_LOOPS,
+            ..options
+        };
+        let nest = candidate.as_ref().map_err(|&skipped| skipped);
+        match nest.and_then(|nest| study_loop(nest, options).map_err(|why| (nest.blocks[0], why))) {
             Ok(study) => {
                 copied += usize::from(study.acts() && study.choice.copies_loop());
                 studies.push(study);
             }
-            Err(reason) => skipped.push((loops.header(id), reason)),
+            Err(reason) => skipped.push(reason),
         }
     }
     (studies, skipped)
 }
 
-pub fn study_loop<'ir>(
-    host: Host<'ir>,
-    loops: &LoopInfo<'_, 'ir>,
-    id: Loop,
+pub fn study_loop<'a, 'ir>(
+    nest: &'a Nest<'a, 'ir>,
     options: Options,
-) -> Result<Study<'ir>, &'static str> {
-    check_function(loops)?;
-    loops.check_pragmas(id)?;
-    let body = Body::new(host, loops, id)?;
-    check_splittable(loops.dominance, body.entry).map_err(|_| "no block fits before it")?;
-    if body.latch.loop_tag(DONE).is_some() {
-        return Err("it has been through this pass");
-    }
-    let max_distance = options.max_distance.min(MAX_DISTANCE);
-    Ok(study_body(host, body, Options { max_distance, ..options }))
-}
-
-pub fn check_function(loops: &LoopInfo<'_, '_>) -> Result<(), &'static str> {
-    let is_fit =
-        loops.suits_scalar_evolution() && !loops.dominance.function().is_unsplit_coroutine();
-    is_fit.then_some(()).ok_or("the function is too large, or is a coroutine")
-}
-
-fn study_body<'ir>(host: Host<'ir>, body: Body<'ir>, options: Options) -> Study<'ir> {
-    let function = body.latch.function();
-    let memory = Memory::new(host, &body, options);
+) -> Result<Study<'a, 'ir>, &'static str> {
+    let options = Options { max_distance: options.max_distance.min(MAX_DISTANCE), ..options };
+    let (host, function, body) = (nest.host, nest.dominance.function(), Body::new(nest)?);
+    let memory = Memory::new(&body, !options.no_versioning);
     let lanes = lanes::expected_lanes(function, host.target(function), &body, &memory);
     let may_be_vectorised = lanes > 1 || options.force;
     let scalar = Prices::new(host, &body, &memory, 1);
@@ -140,7 +145,7 @@ fn study_body<'ir>(host: Host<'ir>, body: Body<'ir>, options: Options) -> Study<
         None
     } else if function.optimizes_for_size() {
         Some("the function is optimised for size")
-    } else if memory.evolution.max_trip_count().is_some_and(|trips| trips <= few_trips) {
+    } else if nest.max_trip_count(host, nest.root).is_some_and(|trips| trips <= few_trips) {
         Some("the loop has too few trips")
     } else if !choice.pays() {
         Some("carrying it would not pay")
@@ -148,5 +153,5 @@ fn study_body<'ir>(host: Host<'ir>, body: Body<'ir>, options: Options) -> Study<
         cost::is_bound_by_memory(&memory, &choice)
             .then_some("the loop waits for memory, and no access would go")
     };
-    Study { body, memory, links, obstacles, prices, may_be_vectorised, choice, refusal }
+    Ok(Study { body, memory, links, obstacles, prices, may_be_vectorised, choice, refusal })
 }

@@ -20,7 +20,7 @@ const ODDS: u64 = 2000;
 
 /// `is_clean` stands in the latch, if a trip can fail at all. Returns the blocks of the copy.
 pub fn insert<'ir>(
-    body: &Body<'ir>,
+    body: &Body<'_, 'ir>,
     preheader: Block<'ir>,
     trips: u32,
     is_clean: Option<Instruction<'ir>>,
@@ -69,8 +69,8 @@ pub fn insert<'ir>(
             }
         }
     };
-    let (copies, _) = region_copy::copy(std::slice::from_ref(&body.blocks), connect);
-    body.blocks.iter().map(|block| copies[block]).collect()
+    let (copies, _) = region_copy::copy(std::slice::from_ref(&body.nest.blocks), connect);
+    body.nest.blocks.iter().map(|block| copies[block]).collect()
 }
 
 fn input<'ir>(phi: Phi<'ir>, from: Block<'ir>) -> Value<'ir> {

@@ -4,10 +4,9 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
-use super::body::MAX_INSTRUCTIONS;
 use super::options::Options;
 use super::report;
-use super::study::{DONE, check_function, study_loop};
+use super::study::{DONE, read_loop, study_loop};
 use crate::analysis::Dominance;
 use crate::analysis::loops::LoopInfo;
 use crate::analysis::loops::cost::{self, UNIT};
@@ -15,6 +14,8 @@ use crate::graph::Loop;
 use crate::llvm::{Block, Host, Names, Opcode, Remark};
 use crate::transform::{guard, region_copy};
 
+/// The most that a loop may have, with all inside it unrolled.
+const MAX_INSTRUCTIONS: usize = 768;
 const MAX_TRIPS: u32 = 32;
 /// Each nest takes time linear in its function, so only this many are tried in each.
 const MAX_NESTS: usize = 16;
@@ -24,14 +25,14 @@ const MIN_WORK: u32 = 6 * UNIT;
 const MIN_SAVING: u32 = 25;
 
 /// A loop with only short ones inside.
-pub struct Nest<'ir> {
+pub struct Window<'ir> {
     header: Block<'ir>,
     is_worth_unrolling: bool,
     /// What would repeat and not be carried.
     missed: Option<String>,
 }
 
-impl<'ir> Nest<'ir> {
+impl<'ir> Window<'ir> {
     fn remark(&self) -> Option<Remark<'ir>> {
         let at = self.header.terminator();
         if self.is_worth_unrolling {
@@ -59,17 +60,17 @@ impl<'ir> Nest<'ir> {
 pub fn unroll<'ir>(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, options: Options) -> bool {
     let mut nests = find(host, loops, options);
     if host.wants_remarks(loops.dominance.function()) {
-        nests.iter().filter_map(Nest::remark).for_each(|remark| host.remark(remark));
+        nests.iter().filter_map(Window::remark).for_each(|remark| host.remark(remark));
     }
     nests.retain(|nest| nest.is_worth_unrolling);
     nests.iter().for_each(|nest| host.unroll_inner_loops(nest.header));
     !nests.is_empty()
 }
 
-pub fn find<'ir>(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, options: Options) -> Vec<Nest<'ir>> {
+pub fn find<'ir>(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, options: Options) -> Vec<Window<'ir>> {
     let function = loops.dominance.function();
     let may_grow = !options.no_versioning && (options.force || !function.optimizes_for_size());
-    if !may_grow || check_function(loops).is_err() {
+    if !may_grow || loops.forest.iter().all(|id| loops.is_innermost(id)) {
         return Vec::new();
     }
     let mut nests = candidates(host, loops, options.force);
@@ -86,12 +87,13 @@ pub fn find<'ir>(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, options: Options) -
         let loops = LoopInfo::new(&dominance);
         let nests = twins.into_iter().filter_map(|(header, twin)| {
             let id = loops.headed_by(twin).filter(|&id| loops.is_innermost(id))?;
-            let mut study = study_loop(host, &loops, id, options).ok()?;
+            let nest = read_loop(host, &loops, id).ok()?;
+            let mut study = study_loop(&nest, options).ok()?;
             if study.acts() && !options.force && !study.choice.saves(MIN_SAVING) {
                 study.refusal = Some("unrolling the inner loops would not pay");
             }
             let missed = report::missed(&study).map(|(_, message)| message);
-            Some(Nest { header, is_worth_unrolling: study.acts(), missed })
+            Some(Window { header, is_worth_unrolling: study.acts(), missed })
         });
         nests.collect()
     })

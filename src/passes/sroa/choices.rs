@@ -15,7 +15,7 @@ use super::indices::MAX_TARGETS;
 use super::spelling;
 use super::webs::{self, Local, Web};
 use crate::analysis::Dominance;
-use crate::analysis::speculation::is_safe_to_load;
+use crate::analysis::lifetimes::is_safe_to_load;
 use crate::llvm::{Binary, Block, Builder, Changed, Host, Instruction, Opcode, Phi, Value};
 use crate::transform::dead_code;
 

@@ -14,7 +14,7 @@ use super::values::{Values, bits_below};
 use crate::graph::Lists;
 use crate::graph::ssa::{AccessId, Accesses};
 use crate::llvm::{Action, Binding, Class, Placement, Record, RecordKind, Value};
-use crate::transform::planned_phis::locate_phis;
+use crate::transform::planned_phis::{describe_joins, locate_phis};
 
 /// One source variable that lives in a slot.
 #[derive(Clone, Copy)]
@@ -42,20 +42,15 @@ pub fn describe<'ir>(rewrite: &Rewrite<'_, 'ir>, accesses: &Accesses) {
 
     let stores = |write| Some(event_of(write)).filter(|it| !it.is_marker())?.instruction.location();
     locate_phis(ssa, stores, |join| values.phis[join]);
-    // Finding the place after a block's phis takes a walk over them, so it is done once.
-    for together in values.joins.chunk_by(|&a, &b| ssa.joins[a].block == ssa.joins[b].block) {
-        let block = values.cfg.block(ssa.joins[together[0]].block);
-        let Some(place) = block.first_insertion_point() else { continue };
-        for &id in together {
-            let slice = &slices[ssa.joins[id].variable];
-            let whole = [Piece::whole(Source::Join(id), slice.end - slice.start, None)];
-            for debug_variable in &debug_variables[slice.slot] {
-                show(values, debug_variable.placement, slice, &whole, |binding, value| {
-                    binding.insert_value_first(value, place)
-                });
-            }
+    describe_joins(values.cfg, ssa, &values.joins, |id, place| {
+        let slice = &slices[ssa.joins[id].variable];
+        let whole = [Piece::whole(Source::Join(id), slice.end - slice.start, None)];
+        for debug_variable in &debug_variables[slice.slot] {
+            show(values, debug_variable.placement, slice, &whole, |binding, value| {
+                binding.insert_value_first(value, place)
+            });
         }
-    }
+    });
 }
 
 /// Also returns the records that the new ones replace.
@@ -126,7 +121,7 @@ fn describe_remainders<'ir>(
     memory: &Memory<'ir>,
 ) {
     let stays = |slice: &Slice<'ir>| matches!(slice.home, Home::Memory(_));
-    let house = |own: &[Slice<'ir>], write: Option<(&Event<'ir>, Place)>| {
+    let describe_run = |own: &[Slice<'ir>], write: Option<(&Event<'ir>, Place)>| {
         let Some(Remainder { alloca, start }) =
             own.first().and_then(|slice| memory.remainder(slice.slot))
         else {
@@ -161,11 +156,11 @@ fn describe_remainders<'ir>(
     if memory.is_empty() {
         return;
     }
-    slices.raw.chunk_by(|a, b| a.slot == b.slot).for_each(|own| house(own, None));
+    slices.raw.chunk_by(|a, b| a.slot == b.slot).for_each(|own| describe_run(own, None));
     for (event, to) in
         stack.events.iter().filter(|event| !event.is_marker()).filter_map(|it| Some((it, it.to?)))
     {
-        house(&slices.raw[to.slices.0.index()..to.slices.1.index()], Some((event, to)));
+        describe_run(&slices.raw[to.slices.0.index()..to.slices.1.index()], Some((event, to)));
     }
 }
 

@@ -1,0 +1,112 @@
+//! What a guard has to test.
+
+use std::ops::Deref;
+
+use index_vec::IndexVec;
+
+use super::values::{Algebra, Assumptions, TermId};
+use crate::analysis::Condition;
+use crate::analysis::symbolic::Polynomial;
+use crate::graph::index_type;
+
+/// Ranges that lie at most so many bytes apart are tested as one.
+const MAX_GAP: i128 = 64;
+/// No target protects less memory than this at a time, short of tags on whole objects.
+pub const PAGE_BYTES: i64 = 4096;
+
+index_type! {
+    pub struct RuntimeCheckId
+}
+
+/// All that it names is known before the nest.
+#[derive(Clone, PartialEq)]
+pub enum RuntimeCheck {
+    Holds(Condition<TermId>),
+    NotNegative(Polynomial),
+    /// That no number from one to the other is zero, modulo so many bits. They are the distances
+    /// between the bytes of two accesses.
+    Apart {
+        low: Polynomial,
+        high: Polynomial,
+        bits: u32,
+    },
+    /// That the bytes at two offsets from a pointer lie in one page.
+    OnePage(TermId, [i64; 2]),
+}
+
+impl RuntimeCheck {
+    /// Those under which the assumptions hold. Nothing if one is false, or has no bound.
+    pub fn for_all<'ir>(
+        algebra: &mut Algebra<'_, 'ir>,
+        assumed: &Assumptions<'ir>,
+    ) -> Option<Vec<Self>> {
+        Some(algebra.settle(assumed)?.into_iter().map(Self::NotNegative).collect())
+    }
+
+    pub fn terms(&self, algebra: &Algebra<'_, '_>) -> Vec<TermId> {
+        match self {
+            &Self::Holds(Condition { value: term, .. }) | &Self::OnePage(term, _) => vec![term],
+            Self::NotNegative(value) => algebra.terms_in(value),
+            Self::Apart { low, high, .. } => {
+                [algebra.terms_in(low), algebra.terms_in(high)].concat()
+            }
+        }
+    }
+
+    /// One run-time check that implies both, and is hardly stricter.
+    fn merged(&self, other: &Self, algebra: &Algebra<'_, '_>) -> Option<Self> {
+        match (self, other) {
+            _ if self == other => Some(self.clone()),
+            (Self::NotNegative(a), Self::NotNegative(b)) => {
+                Some(Self::NotNegative(a.plus((b - a).as_constant()?.min(0))))
+            }
+            (
+                &Self::Apart { ref low, ref high, bits },
+                Self::Apart { low: other_low, high: other_high, bits: other_bits },
+            ) if bits == *other_bits => {
+                let (below, above) =
+                    ((low - other_low).as_constant()?, (other_high - high).as_constant()?);
+                // Within one object, the gap may be just where the other access lies.
+                let gap = if low.symbols().any(|symbol| algebra.is_address(symbol)) {
+                    MAX_GAP
+                } else {
+                    0
+                };
+                let (low, high) = (low.plus(-below.max(0)), high.plus(above.max(0)));
+                (below.max(above) <= gap).then_some(Self::Apart { low, high, bits })
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct RuntimeChecks(IndexVec<RuntimeCheckId, RuntimeCheck>);
+
+impl Deref for RuntimeChecks {
+    type Target = IndexVec<RuntimeCheckId, RuntimeCheck>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl RuntimeChecks {
+    /// Returns the run-time checks that now imply these.
+    pub fn add(
+        &mut self,
+        runtime_checks: Vec<RuntimeCheck>,
+        algebra: &Algebra<'_, '_>,
+    ) -> Vec<RuntimeCheckId> {
+        let add = |runtime_check: RuntimeCheck| {
+            let merged = self
+                .0
+                .iter_enumerated()
+                .find_map(|(id, it)| Some((id, it.merged(&runtime_check, algebra)?)));
+            let Some((id, merged)) = merged else { return self.0.push(runtime_check) };
+            self.0[id] = merged;
+            id
+        };
+        runtime_checks.into_iter().map(add).collect()
+    }
+}

@@ -1,0 +1,34 @@
+//! Writes the integers and addresses of a nest as polynomials, and bounds them.
+//!
+//! 1. [`terms`] numbers the values. It sees through the [`locations`] and [`freezes`] that a pass
+//!    means to remove.
+//! 2. [`forms`] writes a term as a polynomial in [`symbols`] that equals it modulo its width.
+//! 3. [`extents`] gives each symbol [`limits`] in earlier ones, with [`trips`] for the counters of
+//!    loops and [`facts`] from the branches.
+//! 4. [`bounds`] puts those in, until only symbols are left that are known before the nest.
+//!
+//! Polynomials are over the true integers, and speak of a value only where it is not poison. So an
+//! `nsw` or `nuw` is believed. Wherever else a wrap would matter there are [`assumptions`], and what
+//! is left of those is tested at run time. An assumption may rest on bounds that rest on it: that
+//! is an induction over the trips.
+//!
+//! Where several bounds are true, [`heuristics`] chooses. No bound is true because of that file.
+
+mod assumptions;
+mod bounds;
+mod extents;
+mod facts;
+mod forms;
+mod freezes;
+mod heuristics;
+mod limits;
+mod locations;
+mod symbols;
+mod terms;
+mod trips;
+
+pub use assumptions::Assumptions;
+pub use freezes::RemovableFreeze;
+pub use locations::{Location, LocationId, Locations, accessed_type};
+pub use symbols::{Algebra, SymbolKind};
+pub use terms::{Carrier, Term, TermId, Terms};
