@@ -484,3 +484,26 @@ fn a_prover_that_is_off_by_one_or_forgets_wrapping_is_caught() {
         fuzz.arg("--count=1").assert().code(1).stderr(contains("the output differs"));
     }
 }
+
+#[test]
+fn bounds_hold_for_all_arguments_of_small_nests() {
+    let mut opt = opt("ssa-guard<force;no-cleanup>");
+    opt.args(["-pass-remarks=ssa-guard", "-disable-output"]).write_stdin(generated("bounds", 0));
+    let remarks = stderr(opt.assert());
+    assert!(remarks.matches("dropped").count() >= 40, "{remarks}");
+    assert_survive(&["ssa-guard<force;no-cleanup>"], &["--generator=bounds", "--count=2"]);
+}
+
+#[test]
+fn a_bound_that_believes_a_flag_which_is_not_there_is_caught() {
+    let (directory, opt) = (tempdir().unwrap(), llvm_path("opt"));
+    let lie = "sed -E 's/= add (i[34] .*)/= add nuw nsw \\1, !lie !{}/'";
+    let undo = "sed -E 's/= add nuw nsw (.*), !lie .*/= add \\1/'";
+    let guard = format!(
+        "{opt:?} -load-pass-plugin={:?} -passes='ssa-guard<force;no-cleanup>' -S",
+        plugin()
+    );
+    let mut fuzz = fuzz_with_filter(directory.path(), &format!("{lie} | {guard} | {undo}"));
+    fuzz.args(["verify", "--generator=bounds", "--count=4", "--reduce-seconds=0"]);
+    fuzz.assert().code(1).stderr(contains("the output differs"));
+}

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from . import shapes
 from .build import Build, Program
 from .cache import cached, plugin_inputs, version
-from .toolchain import llvm_tool, opt, run
+from .toolchain import WORKLOADS, llvm_tool, opt, run
 
 # All give IR that has not been optimised. The last two have what an optimising build's first
 # passes see: lifetime markers and metadata.
@@ -84,3 +84,15 @@ def copies(module: Path, count: int) -> Path:
             run(llvm_tool("llvm-link"), *parts, "-o", output)
 
     return cached(f"{module.stem}-{count}-times.bc", [str(module.resolve())], make)
+
+
+def rust_features(*flags: str) -> str:
+    """The IR of a Rust program that uses much of the language, and panics."""
+    own = (
+        "--edition=2021",
+        "-Copt-level=2",
+        "-Cprefer-dynamic",
+        "-Ccodegen-units=1",
+        "--emit=llvm-ir",
+    )
+    return run("rustc", *own, *flags, "-o-", WORKLOADS / "hunt/features.rs")

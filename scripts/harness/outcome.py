@@ -74,7 +74,7 @@ def difference(expected: str, actual: str, names: tuple[str, str] = ("before", "
 def apart_from(expected: str, actual: str, other: str) -> str:
     """A wrong output, with each line put right that is wrong in another output too.
 
-    A line speaks of one function. A single line speaks of all, and so must be wrong in the same way.
+    A line speaks of one function. A single line speaks of all, and must be wrong in the same way.
     """
     outputs = [text.splitlines(keepends=True) for text in (expected, actual, other)]
     if len({len(lines) for lines in outputs}) > 1 or len(outputs[0]) == 1:

@@ -22,10 +22,12 @@ impl<'ir> Copies<'ir> {
     pub fn new(dominance: &Dominance<'ir>) -> Self {
         let phis: Vec<_> = dominance.preorder().flat_map(Block::phis).collect();
         let inputs = |phi: Phi<'ir>| {
-            phi.incoming().filter(|&(_, from)| dominance.is_reachable(from)).map(|(it, _)| it)
+            phi.incoming().filter(|&(_, from)| dominance.is_reachable(from)).map(|(input, _)| input)
         };
         let pairs = phis.iter().zip(carried_values(&phis, inputs));
-        Self { originals: pairs.filter_map(|(phi, it)| Some((phi.value(), it?))).collect() }
+        Self {
+            originals: pairs.filter_map(|(phi, original)| Some((phi.value(), original?))).collect(),
+        }
     }
 
     /// What `value` is a copy of, or else itself.

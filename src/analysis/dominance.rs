@@ -101,7 +101,8 @@ impl<'ir> Dominance<'ir> {
     /// Puts instructions in that order, each once, and drops those
     /// that cannot be reached. Returns how many LLVM has had to number afresh for that.
     pub(crate) fn sort(&self, instructions: &mut Vec<Instruction<'ir>>) -> usize {
-        let numbered = instructions.iter().map(|it| it.block().number_instructions()).sum();
+        let numbered =
+            instructions.iter().map(|instruction| instruction.block().number_instructions()).sum();
         instructions.retain(|instruction| self.is_reachable(instruction.block()));
         instructions.sort_by(|&a, &b| self.order(a, b));
         instructions.dedup();
@@ -135,7 +136,7 @@ impl<'ir> Dominance<'ir> {
 
     /// The block that defines an instruction or an argument.
     pub(crate) fn node_of_definition(&self, value: Value<'ir>) -> Node {
-        value.as_instruction().map_or(Digraph::ENTRY, |it| self.cfg.node(it.block()))
+        value.as_instruction().map_or(Digraph::ENTRY, |source| self.cfg.node(source.block()))
     }
 
     /// The rank of `block` in the dominator tree, if it is reachable.

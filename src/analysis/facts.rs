@@ -72,7 +72,8 @@ impl<'ir> Expressions<'ir> for &Copies<'ir> {
     type Node = Value<'ir>;
 
     fn operands(&mut self, value: Value<'ir>) -> Option<(Instruction<'ir>, Operands<Value<'ir>>)> {
-        let source = self.original(value).as_instruction().filter(|it| it.as_phi().is_none())?;
+        let source =
+            self.original(value).as_instruction().filter(|other| other.as_phi().is_none())?;
         Some((source, source.operands().collect()))
     }
 

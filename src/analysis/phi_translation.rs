@@ -92,7 +92,8 @@ impl<'a, 'ir> Translator<'a, 'ir> {
         let (model, operands) = match term {
             Term::Operation(model, operands) => (*model, &operands[..]),
             Term::Value(value) => {
-                let Some(model) = value.as_instruction().filter(|it| it.block() == edge.to) else {
+                let Some(model) = value.as_instruction().filter(|source| source.block() == edge.to)
+                else {
                     return Some(term.clone());
                 };
                 // The input is not translated again, even if it is another phi of this block.
@@ -160,10 +161,13 @@ impl<'a, 'ir> Translator<'a, 'ir> {
         }
         let is_equal = |other: &Instruction<'ir>| {
             other.is_same_operation(model)
-                && [operands, &swapped].iter().any(|&it| other.operands().eq(it.iter().copied()))
+                && [operands, &swapped]
+                    .iter()
+                    .any(|&order| other.operands().eq(order.iter().copied()))
                 && self.dominance.is_available_on(other.value(), edge)
         };
-        let is_searchable = |it: &&Value<'ir>| it.is_local() && it.uses().nth(MAX_USES).is_none();
+        let is_searchable =
+            |value: &&Value<'ir>| value.is_local() && value.uses().nth(MAX_USES).is_none();
         let users = operands.iter().find(is_searchable)?.uses().map(|operand| operand.user());
         users.filter(is_equal).min_by_key(|equal| !equal.promises_no_more_than(model))
     }

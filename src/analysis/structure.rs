@@ -44,8 +44,9 @@ fn resumes(block: Block<'_>) -> bool {
 /// can both return and resume, so this is how the two count as one exit.
 pub fn with_resumes_joined<'ir>(dominance: &Dominance<'ir>) -> Option<Dominance<'ir>> {
     let (graph, nodes) = (dominance.graph(), dominance.tree().preorder().map(|(_, node)| node));
-    let ends =
-        nodes.filter(|&it| graph.successors(it).is_empty()).map(|node| dominance.cfg().block(node));
+    let ends = nodes
+        .filter(|&last| graph.successors(last).is_empty())
+        .map(|node| dominance.cfg().block(node));
     let (resuming, others): (Vec<_>, Vec<_>) = ends.partition(|&end| resumes(end));
     let (&[exit], false) = (&others[..], resuming.is_empty()) else { return None };
     let jumps = resuming.into_iter().map(|block| (block, exit)).collect();
@@ -80,7 +81,7 @@ impl<'ir> Structure<'ir> {
     pub fn preheader(&self, header: Node) -> Option<Node> {
         let (graph, tree) = (self.dominance.graph(), self.dominance.tree());
         let mut sources =
-            graph.predecessors(header).iter().filter(|&&it| !tree.dominates(header, it));
+            graph.predecessors(header).iter().filter(|&&from| !tree.dominates(header, from));
         sources
             .next()
             .copied()

@@ -128,10 +128,10 @@ mod tests {
                 nodes.iter().map(|&(label, _)| Class::new([0, 1, 1, 1, 1, 1, 2, 2][label])).collect();
             let mut operands = Lists::<Node, _>::default();
             for (label, (_, own)) in labels.iter().zip(&nodes) {
-                operands.push(own[..label.index()].iter().map(|it| Node::new(it % count)));
+                operands.push(own[..label.index()].iter().map(|number| Node::new(number % count)));
             }
 
-            let pairs = (0..count * count).map(|it| (Node::new(it / count), Node::new(it % count)));
+            let pairs = (0..count * count).map(|pair| (Node::new(pair / count), Node::new(pair % count)));
             let mut equal: Vec<bool> = pairs.clone().map(|(a, b)| labels[a] == labels[b]).collect();
             for _ in 0..count {
                 for (index, (a, b)) in pairs.clone().enumerate() {

@@ -294,7 +294,7 @@ mod tests {
                 let region = frontiers.region(top, goal);
                 for (_, node) in tree.preorder().skip(region.last.index() + 1).take(4) {
                     let reached = random::reached(&graph, node, |_| true);
-                    prop_assert!(reached.iter().all(|&it| tree.rank(it) > Some(goal)));
+                    prop_assert!(reached.iter().all(|&node| tree.rank(node) > Some(goal)));
                 }
                 expected.retain(|&rank| tree.level(rank) > top && rank <= region.last);
 

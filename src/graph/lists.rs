@@ -64,18 +64,6 @@ impl<I: Idx, T> Lists<I, T> {
         I::from_usize(self.len() - 1)
     }
 
-    /// Adds items to the list that the next [`push`](Self::push) ends.
-    #[inline]
-    pub(crate) fn extend_next(&mut self, items: impl IntoIterator<Item = T>) {
-        self.items.extend(items);
-    }
-
-    /// No lists, in the same memory.
-    pub(crate) fn recycle<U>(mut self) -> Lists<I, U> {
-        self.truncate(0);
-        Lists { bounds: self.bounds, items: recycle(self.items), index: PhantomData }
-    }
-
     /// Keeps the first `count` lists.
     pub fn truncate(&mut self, count: usize) {
         self.bounds.truncate(count + 1);

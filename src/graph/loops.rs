@@ -155,7 +155,9 @@ impl Nesting {
         let reachable_predecessors =
             |node| graph.predecessors(node).iter().copied().filter(|&from| tree.is_reachable(from));
         for (_, header) in tree.preorder().rev() {
-            pending.extend(reachable_predecessors(header).filter(|&it| tree.dominates(header, it)));
+            pending.extend(
+                reachable_predecessors(header).filter(|&from| tree.dominates(header, from)),
+            );
             if !pending.is_empty() {
                 headers.push(header);
                 loop_counts[header] = 1;
@@ -200,7 +202,7 @@ mod tests {
                 let id = loops.iter().find(|&id| loops.header(id) == header);
                 let listed = id.map_or(&[][..], |id| loops.nodes(id));
                 prop_assert_eq!(&BTreeSet::from_iter(listed.iter().copied()), &expected);
-                let held = graph.nodes().filter(|&it| id.is_some_and(|id| loops.contains(id, it)));
+                let held = graph.nodes().filter(|&node| id.is_some_and(|id| loops.contains(id, node)));
                 prop_assert_eq!(BTreeSet::from_iter(held), expected);
             }
         }

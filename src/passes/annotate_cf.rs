@@ -81,7 +81,8 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     if function.is_unsplit_coroutine() {
         return Err("it is a coroutine that is not split yet; run coro-split first".to_owned());
     }
-    if let Some(token) = function.instructions().find(|it| it.is_convergent() && it.ty().is_token())
+    if let Some(token) =
+        function.instructions().find(|call| call.is_convergent() && call.ty().is_token())
     {
         let block = Names::new(function).of(token.block().value());
         return Err(format!(
@@ -109,7 +110,9 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
             dominance.is_reachable(block(from))
                 && dominance.block_dominates(block(header), block(from))
         };
-        Vec::from_iter(sealed.predecessors(header).iter().map(|&it| (block(it), is_back_edge(it))))
+        Vec::from_iter(
+            sealed.predecessors(header).iter().map(|&from| (block(from), is_back_edge(from))),
+        )
     };
     for Seal { region, middle, end } in seals {
         let saved = match regions.constructs()[region] {
@@ -141,8 +144,9 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
 
 fn is_annotated(branch: Block<'_>) -> bool {
     let test = branch.terminator().condition().and_then(Value::as_instruction);
-    let source = test
-        .and_then(|it| it.extracted_field().map_or(Some(it), |_| it.operand(0).as_instruction()));
+    let source = test.and_then(|source| {
+        source.extracted_field().map_or(Some(source), |_| source.operand(0).as_instruction())
+    });
     let call = source.filter(|instruction| instruction.opcode() == Opcode::Call);
     call.and_then(|call| call.operands().last())
         .is_some_and(|value| value.name().starts_with(PREFIX.as_bytes()))

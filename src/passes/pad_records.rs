@@ -46,7 +46,7 @@ fn clear_top<'ir>(pad: Block<'ir>) -> bool {
     for block in successors(Some(pad), follower) {
         records.extend(block.records());
         let is_call =
-            |it: &Instruction<'_>| it.opcode() == Opcode::Call && it.intrinsic().is_none();
+            |call: &Instruction<'_>| call.opcode() == Opcode::Call && call.intrinsic().is_none();
         place = block.instructions().find(is_call).and_then(Instruction::next);
         if place.is_some() {
             break;

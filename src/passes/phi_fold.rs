@@ -88,8 +88,10 @@ impl<'ir> Folder<'_, 'ir> {
     /// The block of which each operand is a phi, or on entry to which it exists.
     fn block_to_fold_in(&self, operation: Instruction<'ir>) -> Option<Block<'ir>> {
         let phi_blocks = operation.operands().filter_map(Value::as_phi).map(|phi| phi.block());
-        let block =
-            operation.is_pure().then_some(phi_blocks)?.max_by_key(|&it| self.dominance.rank(it))?;
+        let block = operation
+            .is_pure()
+            .then_some(phi_blocks)?
+            .max_by_key(|&block| self.dominance.rank(block))?;
         let is_known = |operand: Value<'ir>| {
             operand.as_phi().is_some_and(|phi| phi.block() == block)
                 || self.dominance.is_available_in(operand, block)
@@ -118,7 +120,11 @@ impl<'ir> Folder<'_, 'ir> {
             operation.operands().map(translate).collect::<Option<_>>()?;
         // Simplifying looks at all inputs of an operand that is a phi.
         self.spend(
-            operands.iter().filter_map(|it| it.as_phi()).map(Phi::incoming_count).sum::<usize>()
+            operands
+                .iter()
+                .filter_map(|operand| operand.as_phi())
+                .map(Phi::incoming_count)
+                .sum::<usize>()
                 / 8,
         )?;
         match self.translator.simplify(operation, &operands, edge) {

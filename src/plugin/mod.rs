@@ -1,4 +1,9 @@
 //! The plugin: its entry point, and what stands between a host and the passes.
+//!
+//! [`loading`] admits the plugin, and [`hooks`] adds its passes to a default pipeline. A
+//! [`session`] finds each in the [`catalog`] and runs it behind the panic [`guard`]. Printers write
+//! to an [`output`], and alias queries go to [`aliases`]. [`pipeline`] does the same for programs
+//! without a host.
 
 mod aliases;
 mod catalog;

@@ -42,7 +42,10 @@ pub fn remove(phis: &[Phi<'_>]) -> bool {
     while let Some(&instruction) = dead.get(next) {
         next += 1;
         dead.extend(
-            instruction.uses().map(|operand| operand.user()).filter(|&it| listed.insert(it)),
+            instruction
+                .uses()
+                .map(|operand| operand.user())
+                .filter(|&reader| listed.insert(reader)),
         );
     }
     dead_code::erase(&dead);

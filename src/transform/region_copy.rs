@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Repair;
 use crate::analysis::{Dominance, dies_in_its_block};
-use crate::llvm::{Block, Instruction, Opcode, Phi, Use, Value};
+use crate::llvm::{Block, Instruction, Opcode, Phi, Use};
 
 /// Fails, with an instruction and the reason, unless [`copy`] may copy these blocks.
 pub fn check_copyable<'ir>(blocks: &[Block<'ir>]) -> Result<(), (Instruction<'ir>, &'static str)> {
@@ -27,8 +27,9 @@ pub fn check_copyable<'ir>(blocks: &[Block<'ir>]) -> Result<(), (Instruction<'ir
         {
             return Err((value, "has a token or an alloca that would have to leave it in a phi"));
         }
-        if let Some(value) =
-            block.instructions().find(|&it| users_outside(it).any(Instruction::is_exception_pad))
+        if let Some(value) = block
+            .instructions()
+            .find(|&value| users_outside(value).any(Instruction::is_exception_pad))
         {
             return Err((value, "has a value that an exception pad outside it reads"));
         }
@@ -96,8 +97,7 @@ fn follow_edges<'ir>(phi: Phi<'ir>, dominance: &Dominance<'ir>, originals: &Bloc
     if listed == sources {
         return;
     }
-    let inputs: FxHashMap<_, Value<'ir>> =
-        phi.incoming().map(|(value, from)| (from, value)).collect();
+    let inputs = phi.values_by_block();
     phi.retain_incoming(|_| false);
     for from in sources.iter().map(|&node| cfg.block(node)) {
         phi.add_incoming(*inputs.get(&from).unwrap_or_else(|| &inputs[&originals[&from]]), from);

@@ -115,7 +115,8 @@ impl<'ir> Repair<'ir> {
         if normal_edges.is_empty() {
             return self.apply_on(dominance.cfg(), dominance.tree(), &FxHashMap::default());
         }
-        let sources: Vec<_> = normal_edges.iter().map(|it| dominance.cfg().node(it.from)).collect();
+        let sources: Vec<_> =
+            normal_edges.iter().map(|edge| dominance.cfg().node(edge.from)).collect();
         let cfg = dominance.cfg().with_nodes_on_first_edges(&sources);
         let new_nodes = (dominance.graph().node_count()..).map(Node::new);
         let edge_nodes = normal_edges.into_iter().zip(new_nodes).collect();
@@ -219,7 +220,8 @@ impl<'ir> Repair<'ir> {
             events.push(Event { variable, node, time, action });
         };
         for &(variable, value) in &self.definitions {
-            let place = match value.as_instruction().map(|it| (it, Edge::of_result(it))) {
+            let place = match value.as_instruction().map(|source| (source, Edge::of_result(source)))
+            {
                 Some((_, Some(normal))) => (node_of(normal), Time::Start),
                 Some((instruction, None)) => beside(instruction, Side::After),
                 None => (Node::new(0), Time::Start),

@@ -75,7 +75,7 @@ pub fn apply<'ir>(
     let selectors: Vec<_> = router.new_nodes().map(|node| router.selector(node)).collect();
     for (node, cargo, phi) in readers {
         let sources =
-            plan.graph.predecessors(node).iter().filter(|it| it.index() >= router.old_count);
+            plan.graph.predecessors(node).iter().filter(|from| from.index() >= router.old_count);
         for from in Vec::from_iter(sources.copied()) {
             phi.add_incoming(router.on_edge(from, node, cargo), router.block(from));
         }
@@ -104,7 +104,7 @@ struct Variables<'ir> {
 impl<'ir> Variables<'ir> {
     fn place(&mut self, phi: Phi<'ir>, inputs: &[Value<'ir>]) -> u32 {
         let mut known = inputs.iter().filter_map(|input| self.places.get(input).copied());
-        let free = known.find(|&it| !self.taken.contains(&(phi.block(), it)));
+        let free = known.find(|&other| !self.taken.contains(&(phi.block(), other)));
         let place = free.unwrap_or(self.taken.len() as u32);
         self.taken.insert((phi.block(), place));
         inputs.iter().for_each(|&input| _ = self.places.entry(input).or_insert(place));
@@ -119,7 +119,9 @@ impl<'a, 'ir> Router<'a, 'ir> {
         let mut blocks: Vec<_> = dominance.graph().nodes().map(|node| cfg.block(node)).collect();
         blocks.resize(plan.graph.node_count(), blocks[0]);
         let mut order: Vec<_> = plan.junctions.iter().enumerate().collect();
-        order.sort_by_key(|(_, it)| (it.role != Role::Detour, it.role == Role::Header));
+        order.sort_by_key(|(_, junction)| {
+            (junction.role != Role::Detour, junction.role == Role::Header)
+        });
         for (index, &Junction { role, after, .. }) in order {
             let (name, like) = match role {
                 Role::Detour => ("via", after),
@@ -224,7 +226,8 @@ impl<'a, 'ir> Router<'a, 'ir> {
         };
         let successors = self.plan.graph.successors(from);
         let is_worth_a_search = successors.len() <= 2;
-        let index = is_worth_a_search.then(|| successors.iter().position(|&it| it == to))??;
+        let index =
+            is_worth_a_search.then(|| successors.iter().position(|&target| target == to))??;
         junction.cases.get(index).copied()
     }
 
@@ -278,7 +281,8 @@ impl<'a, 'ir> Router<'a, 'ir> {
             return self.on_edge(from, node, cargo);
         }
         let block = self.block(node);
-        let is_loop = !matches!(self.junction(node).map(|it| it.role), Some(Role::Dispatch));
+        let is_loop =
+            !matches!(self.junction(node).map(|junction| junction.role), Some(Role::Dispatch));
         let phi = self.carriers.entry((node, cargo)).or_insert_with(|| {
             let integer = |bits| block.function().integer_type(bits);
             let (ty, name) = match cargo {

@@ -8,7 +8,7 @@ from statistics import geometric_mean
 
 from ..build import Build, Executable, Program
 from ..toolchain import WORKLOADS, progress, rustc_has_our_llvm
-from .kernels import CPU, IDEAL, OURS, PLAIN, Race, optimizing
+from .kernels import CPU, IDEAL, OURS, PLAIN, Race, optimizing, race
 from .settings import Settings
 from .table import Row
 
@@ -38,7 +38,7 @@ def kernel_rows(settings: Settings) -> Iterator[Row]:
             if settings.wants(source.name):
                 sides = contenders(source)
                 progress(f"timing {source.name}")
-                results.append(result := race(sides, USUAL, settings.runs))
+                results.append(result := race_with(sides, USUAL, settings.runs))
                 yield Row(
                     title, source.name, result.cells(f"{result.costs[PLAIN]:,.0f} ns", *names)
                 )
@@ -71,15 +71,13 @@ def contenders(source: Path) -> dict[str, Executable]:
     return {name: build.executable(program) for name, build in builds.items()}
 
 
-def race(sides: Mapping[str, Executable], arguments: tuple[str, ...], runs: int) -> Race:
-    """The least nanoseconds of a call. The contenders take turns, and all must print the same."""
+def race_with(sides: Mapping[str, Executable], arguments: tuple[str, ...], runs: int) -> Race:
+    """The least nanoseconds of a call."""
     given = {
         name: replace(it, program=replace(it.program, arguments=arguments))
         for name, it in sides.items()
     }
-    rounds = [{name: it.run().checked() for name, it in given.items()} for _ in range(runs)]
-    costs = {name: min(float(it[name].log) for it in rounds) for name in sides}
-    return Race(costs, len({outcome for it in rounds for outcome in it.values()}) == 1)
+    return race(given, runs, lambda outcome: float(outcome.log))
 
 
 def mean(results: list[Race]) -> Race:
@@ -90,7 +88,7 @@ def mean(results: list[Race]) -> Race:
 def worst_case_row(source: Path, sides: Mapping[str, Executable], runs: int) -> Row:
     cases = SHORT | ({"Overlapping": OVERLAPPING} if source.parent == OVERLAP else {})
     pair = {name: sides[name] for name in (PLAIN, OURS)}
-    results = {case: race(pair, arguments, runs) for case, arguments in cases.items()}
+    results = {case: race_with(pair, arguments, runs) for case, arguments in cases.items()}
     cells = {
         case: f"{it.costs[PLAIN]:,.1f} / {it.costs[OURS]:,.1f}" for case, it in results.items()
     }

@@ -85,4 +85,4 @@ def race(
     """The contenders take turns, so that noise falls on all alike."""
     rounds = [{name: it.run(*runner).checked() for name, it in sides.items()} for _ in range(runs)]
     costs = {name: min(cost(it[name]) for it in rounds) for name in sides}
-    return Race(costs, all(it[OURS] == it[PLAIN] for it in rounds))
+    return Race(costs, all(it[name] == it[PLAIN] for it in rounds for name in sides if name != GCC))

@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from ..build import Build, Program
-from ..cache import cached, version
+from ..cache import cached
 from ..crates import CRATES, rust_library
-from ..inputs import bitcode, prepared
+from ..inputs import bitcode, prepared, rust_features
 from ..measure import counts
 from ..programs import CALCULATOR, CONTAINERS
-from ..toolchain import WORKLOADS, Failed, progress, run, rustc_has_our_llvm
+from ..toolchain import Failed, progress, rustc_has_our_llvm
 from .settings import Settings
 from .table import Row
 
@@ -33,13 +33,8 @@ def rows(settings: Settings) -> Iterator[Row]:
 
 
 def panics() -> Path:
-    source = WORKLOADS / "hunt/features.rs"
-    flags = "--edition=2021", "-O", "-Cprefer-dynamic", "-Cno-prepopulate-passes", "--emit=llvm-bc"
-    return cached(
-        "panics.bc",
-        [version("rustc"), *flags, source.read_text()],
-        lambda output: run("rustc", *flags, "-Ccodegen-units=1", source, "-o", output),
-    )
+    text = rust_features("-Cno-prepopulate-passes")
+    return cached("panics.ll", [text], lambda output: output.write_text(text))
 
 
 def printed(module: Path) -> str:

@@ -12,6 +12,7 @@ from ..crates import rust_library
 from ..fuzz.generators import GENERATORS, aggregates, loops
 from ..fuzz.oracle import RESULT_SECONDS
 from ..fuzz.states import after_llvm, target_lines
+from ..inputs import rust_features
 from ..outcome import Outcome
 from ..toolchain import WORKLOADS, llvm_tool, progress, run, rustc_has_our_llvm
 
@@ -90,9 +91,7 @@ def random_aggregates(seed: int) -> FrontEnd:
 
 def rustc(*own_flags: str) -> FrontEnd:
     def emit(_: Sequence[str], optimized: bool) -> str:
-        arguments = ["--edition=2021", "-Copt-level=2", "-Cprefer-dynamic", "-Ccodegen-units=1"]
-        arguments += [*own_flags, *["-Cno-prepopulate-passes"] * (not optimized)]
-        return run("rustc", *arguments, "--emit=llvm-ir", "-o-", WORKLOADS / "hunt/features.rs")
+        return rust_features(*own_flags, *["-Cno-prepopulate-passes"] * (not optimized))
 
     return emit
 

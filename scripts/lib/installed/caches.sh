@@ -2,46 +2,26 @@
 # How ssa-clang keeps ccache and sccache right. They hash the options and the script, but neither
 # the plugin nor the variables.
 
-# find_ancestor TEST: sets ancestor to the closest process that passes, and child to the one below.
-find_ancestor() {
-  local status
-  child=$$ ancestor=$PPID
-  until "$1" "$ancestor"; do
+# Sets ancestor to the closest process that is ccache. Under a compiler's name, only its file tells.
+find_ccache_process() {
+  local status file
+  ancestor=$PPID
+  until file=$(readlink "/proc/$ancestor/exe") && [[ ${file##*/} == ccache* ]]; do
     { read -r status <"/proc/$ancestor/stat"; } 2>/dev/null || return 1
     status=${status##*) ? }
-    child=$ancestor ancestor=${status%% *}
+    ancestor=${status%% *}
   done
 }
 
-# Under a compiler's name, only its file gives it away.
-is_ccache() {
-  local file
-  file=$(readlink "/proc/$1/exe") && [[ ${file##*/} == ccache* ]]
-}
-
-is_sccache() {
-  local name
-  { read -r name <"/proc/$1/comm"; } 2>/dev/null && [[ $name == sccache* ]]
-}
-
-# Sets cache to the one that means to keep this job's result, if any.
+# Sets cache to the one that means to keep this job's result, if any. The plugin knows.
 find_cache() {
-  cache=''
-  local given passed
-  if [[ -n ${UNCACHED_ERR_FD:-} ]]; then
-    cache=ccache
-  elif find_ancestor is_sccache; then
-    # What sccache does not cache, its client runs with the arguments unchanged.
-    mapfile -d '' given <"/proc/$ancestor/cmdline"
-    mapfile -d '' passed <"/proc/$child/cmdline"
-    if ((${#given[@]} < 2)) || [[ ${passed[*]} != *"${given[*]:2}" ]]; then cache=sccache; fi
-  fi
+  cache=$(LIBSSA_NAME_CACHE=1 "$tool" -cc1 "-fpass-plugin=$plugin" -emit-llvm -o /dev/null -x c /dev/null)
 }
 
 # Fills setting from the ccache that runs this job, which alone knows all of its files.
 read_ccache_settings() {
   declare -gA setting=([compiler_check]=${CCACHE_COMPILERCHECK:-} [depend_mode]=${CCACHE_DEPEND+true})
-  find_ancestor is_ccache || return 0
+  find_ccache_process || return 0
   local line given
   while IFS= read -r line; do
     if [[ $line =~ \)\ (compiler_check|depend_mode|run_second_cpp)\ =\ (.*) ]]; then
@@ -90,6 +70,9 @@ source_is_preprocessed() {
 
 # keep_cache_right COMMAND...: returns if the job may go on as usual.
 keep_cache_right() {
+  # Any other job is kept under a key that has the marker.
+  $preprocess || [[ $language == ir ]] || source_is_preprocessed || { $depfile && find_ccache_process; } ||
+    return 0
   find_cache
   [[ -n $cache ]] || return 0
   local remedy="compile it without sccache"

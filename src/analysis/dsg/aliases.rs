@@ -99,7 +99,7 @@ impl Aliases {
             if a.objects.len() <= b.objects.len() { (a, false) } else { (b, true) };
         let many = if is_swapped { a } else { b };
         let meets = |&(object, x): &(ObjectId, Offset)| {
-            let found = many.objects.binary_search_by_key(&object, |&(it, _)| it);
+            let found = many.objects.binary_search_by_key(&object, |&(other, _)| other);
             found
                 .map(|index| many.objects[index].1)
                 .is_ok_and(|y| if is_swapped { overlap(y, x) } else { overlap(x, y) })
@@ -158,7 +158,7 @@ impl<'ir> Collector<'ir> {
             let values = body
                 .values
                 .iter()
-                .filter(|(it, _)| !null_is_valid && !it.ty().is_in_other_address_space());
+                .filter(|(pointer, _)| !null_is_valid && !pointer.ty().is_in_other_address_space());
             for &(value, pointer) in values {
                 let holder = member.base + pointer.holder;
                 // A pointer to nothing is never used, and is best left to other analyses.
@@ -166,7 +166,7 @@ impl<'ir> Collector<'ir> {
                     Some(unit.solver.targets(holder)).filter(|targets| !targets.is_empty());
                 let set = *sets
                     .entry(holder)
-                    .or_insert_with(|| targets.map(|it| self.set(unit, it.iter().copied())));
+                    .or_insert_with(|| targets.map(|cells| self.set(unit, cells.iter().copied())));
                 let fact = self.facts.entry(value).or_default();
                 fact.function = value.is_local().then_some(member.id);
                 fact.views[view].targets = set.map(|set| (set, pointer.shift));
@@ -216,7 +216,8 @@ impl<'ir> Collector<'ir> {
     /// The answers, and the fact about each value.
     pub fn finish(self) -> (Aliases, Vec<(Value<'ir>, FactId)>) {
         let mut facts: Table<FactId, _> = Table(FxHashMap::default());
-        let values = self.facts.into_iter().map(|(it, fact)| (it, facts.number(fact))).collect();
+        let values =
+            self.facts.into_iter().map(|(value, fact)| (value, facts.number(fact))).collect();
         (Aliases { sets: self.sets.into_list(), facts: facts.into_list() }, values)
     }
 }

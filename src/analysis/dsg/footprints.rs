@@ -38,7 +38,10 @@ impl<'a, 'ir> Footprints<'a, 'ir> {
         let mut calls = Lists::default();
         for place in 0..unit.members.len() {
             calls.push(
-                all_deeds(place).iter().flat_map(|deeds| &deeds.callees).map(|&it| Node::new(it)),
+                all_deeds(place)
+                    .iter()
+                    .flat_map(|deeds| &deeds.callees)
+                    .map(|&callee| Node::new(callee)),
             );
         }
         let mut footprints = Self { unit, members: vec![[NOTHING; 2]; unit.members.len()] };
@@ -54,7 +57,10 @@ impl<'a, 'ir> Footprints<'a, 'ir> {
             {
                 let function = unit.program.functions[unit.members[only.index()].id];
                 let is_own = |object: ObjectId| matches!(unit.solver.objects[object].source, Source::Stack(object) if object.block().function() == function);
-                total.iter_mut().flatten().for_each(|objects| objects.retain(|&it| !is_own(it)));
+                total
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|objects| objects.retain(|&object| !is_own(object)));
             }
             places.iter().for_each(|place| footprints.members[place.index()] = total.clone());
         }
@@ -88,7 +94,11 @@ impl<'a, 'ir> Footprints<'a, 'ir> {
             let objects = addresses.flat_map(|&(address, _)| solver.targets(address));
             add(
                 footprint,
-                objects.map(|&(it, _)| if solver.objects[it].is_shadow() { UNKNOWN } else { it }),
+                objects.map(
+                    |&(object, _)| {
+                        if solver.objects[object].is_shadow() { UNKNOWN } else { object }
+                    },
+                ),
             );
         }
     }

@@ -137,7 +137,7 @@ impl<'ir> Graph<'ir> {
             for (extent, targets) in contents(unit, object) {
                 let known = node.fields.entry(extent).or_default();
                 known.extend(Vec::from_iter(
-                    cells(&targets, Offset::ZERO).into_iter().filter(|it| !known.contains(it)),
+                    cells(&targets, Offset::ZERO).into_iter().filter(|cell| !known.contains(cell)),
                 ));
             }
         }
@@ -156,7 +156,7 @@ impl<'ir> Graph<'ir> {
                 .arguments
                 .iter()
                 .enumerate()
-                .filter_map(|(index, it)| Some((index, cells_of((*it)?))))
+                .filter_map(|(index, holder)| Some((index, cells_of((*holder)?))))
                 .collect(),
             result: site.result.map_or(Vec::new(), |result| cells_of(result.into())),
         });

@@ -7,6 +7,11 @@
 //! 2. The module is solved as one, which resolves indirect calls.
 //! 3. The components of the call graph are solved one by one, callees first. Each call gets its own
 //!    copy of its callee's summary, and so its own heap nodes.
+//!
+//! The [`reader`] makes a [`program`] of a function, by its [`layout`] and the [`contracts`] of its
+//! calls. The [`solver`] takes a [`unit`] of those, down to each [`offset`]. The result is a
+//! [`summary`] for callers, a [`graph`] for users, and [`footprints`] and [`aliases`] for the
+//! [`tracker`].
 
 mod aliases;
 mod contracts;
@@ -75,8 +80,9 @@ impl<'ir> DataStructures<'ir> {
         visit(&whole);
         let calls = resolve_calls(&whole, &mut surroundings);
         if whole.solver.has_collapsed {
-            collapses
-                .extend(program.functions.first().map(|&it| (it, "nodes of the whole module")));
+            collapses.extend(
+                program.functions.first().map(|&first| (first, "nodes of the whole module")),
+            );
         }
         drop(whole);
 

@@ -71,8 +71,9 @@ pub(super) fn is_what_it_seems(function: Function<'_>) -> bool {
 }
 
 fn target_of<'ir>(piece: Piece<'ir>, body: &mut Body<'ir>) -> Pointer {
-    let (source, offset) =
-        piece.target.map_or((Source::Unknown, 0), |(it, offset)| (Source::Global(it), offset));
+    let (source, offset) = piece
+        .target
+        .map_or((Source::Unknown, 0), |(global, offset)| (Source::Global(global), offset));
     Pointer { holder: body.address_of(source), shift: Offset::new(offset, 0) }
 }
 

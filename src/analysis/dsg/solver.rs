@@ -162,7 +162,7 @@ impl<'ir> Solver<'ir> {
         if set.is_saturated || !self.has_shadows && has_unknown && is_implied(object) {
             return;
         }
-        match set.targets.binary_search_by_key(&object, |&(it, _)| it) {
+        match set.targets.binary_search_by_key(&object, |&(target, _)| target) {
             Ok(index) if set.targets[index].1 == offset => return,
             Ok(index) => {
                 let old = set.targets[index].1;
@@ -174,7 +174,7 @@ impl<'ir> Solver<'ir> {
             Err(index) => set.targets.insert(index, (object, offset)),
         }
         if object == UNKNOWN && !self.has_shadows {
-            set.targets.retain(|&mut (it, _)| !is_implied(it));
+            set.targets.retain(|&mut (target, _)| !is_implied(target));
         }
         if set.news.is_empty() {
             self.pending.push_back(holder);
@@ -188,7 +188,8 @@ impl<'ir> Solver<'ir> {
 
     fn saturate(&mut self, holder: Holder) {
         self.has_collapsed = true;
-        let is_private = |&&(it, _): &&(ObjectId, Offset)| self.objects[it].reach != Reach::Escaped;
+        let is_private =
+            |&&(object, _): &&(ObjectId, Offset)| self.objects[object].reach != Reach::Escaped;
         let private: SmallVec<_> =
             self.targets(holder).iter().filter(is_private).copied().collect();
         let is_enough = !self.has_shadows && private.len() < MAX_TARGETS;
@@ -260,7 +261,9 @@ impl<'ir> Solver<'ir> {
         news.dedup();
         for object in news {
             let targets = self.targets(holder);
-            let Ok(index) = targets.binary_search_by_key(&object, |&(it, _)| it) else { continue };
+            let Ok(index) = targets.binary_search_by_key(&object, |&(target, _)| target) else {
+                continue;
+            };
             let offset = targets[index].1;
             for index in 0..self.sets[holder].copies.len() {
                 let (to, shift) = self.sets[holder].copies[index];

@@ -139,7 +139,7 @@ impl Observer for Tracker {
             if self.distrusted.insert(function.value().id()) {
                 function.instructions().for_each(|instruction| self.forget(instruction.value()));
             }
-        } else if new.as_instruction().is_some_and(|it| it.opcode() == old.opcode())
+        } else if new.as_instruction().is_some_and(|source| source.opcode() == old.opcode())
             && self.fact(old.value()) != self.fact(new)
         {
             // One instruction may now do the work of both.

@@ -248,7 +248,7 @@ impl<'a, 'ir> Unit<'a, 'ir> {
                     self.solver.leak(base + holder, Reach::Escaped)
                 }
                 Statement::Lend(_) => {}
-                Statement::Yield => _ = deeds.inspect(|&it| self.deeds[it].yields = true),
+                Statement::Yield => _ = deeds.inspect(|&index| self.deeds[index].yields = true),
             }
         }
     }

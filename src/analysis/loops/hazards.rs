@@ -139,7 +139,8 @@ fn computed_from(mut pending: Vec<Value<'_>>) -> Option<FxHashSet<Value<'_>>> {
     while let Some(term) = pending.pop() {
         if term.is_local() && terms.insert(term) {
             let source = term.as_instruction();
-            let source = source.filter(|it| it.is_pure() || it.opcode() == Opcode::Freeze);
+            let source = source
+                .filter(|operation| operation.is_pure() || operation.opcode() == Opcode::Freeze);
             pending.extend(source.into_iter().flat_map(Instruction::operands));
         }
         (terms.len() <= MAX_TERMS).then_some(())?;

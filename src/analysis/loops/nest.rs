@@ -128,7 +128,10 @@ impl<'a, 'ir> Nest<'a, 'ir> {
     }
 
     pub fn accesses_of(&self, id: Loop) -> impl Iterator<Item = Access<'ir>> + Clone {
-        self.accesses.iter().copied().filter(move |it| self.contains(id, it.instruction.block()))
+        self.accesses
+            .iter()
+            .copied()
+            .filter(move |access| self.contains(id, access.instruction.block()))
     }
 
     pub fn point(&self, block: Block<'ir>, phase: Phase) -> ProgramPoint {

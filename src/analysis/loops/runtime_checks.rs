@@ -102,7 +102,7 @@ impl RuntimeChecks {
             let merged = self
                 .0
                 .iter_enumerated()
-                .find_map(|(id, it)| Some((id, it.merged(&runtime_check, algebra)?)));
+                .find_map(|(id, known)| Some((id, known.merged(&runtime_check, algebra)?)));
             let Some((id, merged)) = merged else { return self.0.push(runtime_check) };
             self.0[id] = merged;
             id

@@ -80,7 +80,7 @@ impl<'ir> LinearProver<'_, 'ir> {
             context.not_negative.iter().any(|fact| fact.coefficient(**symbol) != 0)
         };
         if let Some(&twin) =
-            self.symbols.get(&(value, other)).filter(names).filter(|&&it| it != symbol)
+            self.symbols.get(&(value, other)).filter(names).filter(|&&known| known != symbol)
         {
             let twin = Polynomial::from(twin);
             let most =

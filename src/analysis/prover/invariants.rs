@@ -3,6 +3,8 @@
 //! The guesses are that what an exit tests holds from the start, that a phi moves only one way, and
 //! that it moves no faster than another.
 
+use std::mem::take;
+
 use super::contexts::compares_on;
 use super::state::{LinearProver, MAX_DOMINATORS, MAX_INPUTS};
 use crate::analysis::symbolic::Polynomial;
@@ -29,7 +31,7 @@ impl<'ir> LinearProver<'_, 'ir> {
         if let ([entry], true) =
             (&entries[..], edges.len() <= MAX_INPUTS && self.known.hypotheses < MAX_HYPOTHESES)
         {
-            let depth = std::mem::take(&mut self.depth);
+            let (depth, used) = (take(&mut self.depth), take(&mut self.used));
             self.known.hypotheses += 1;
             if self.known.headers.insert(header) {
                 self.guess_from_exits(*entry, &back);
@@ -37,7 +39,8 @@ impl<'ir> LinearProver<'_, 'ir> {
             if self.known.tried.insert((phi, sign, from_below)) {
                 self.guess_from_movement(phi, sign, from_below, *entry, &back);
             }
-            (self.depth, self.known.hypotheses) = (depth, self.known.hypotheses - 1);
+            (self.depth, self.used, self.known.hypotheses) =
+                (depth, used, self.known.hypotheses - 1);
         }
     }
 
@@ -58,7 +61,7 @@ impl<'ir> LinearProver<'_, 'ir> {
         for (a, relation, b) in Vec::from_iter(compares.take(MAX_INPUTS)) {
             let at_header = |value: Value<'ir>| {
                 let stands_for = |phi: &Phi<'ir>| {
-                    phi.value() == value || phi.incoming().any(|it| it == (value, latch))
+                    phi.value() == value || phi.incoming().any(|input| input == (value, latch))
                 };
                 let phi = header.phis().take(MAX_PHIS).find(stands_for).map(|phi| phi.value());
                 phi.or(Some(value).filter(|&value| self.dominance.is_available_in(value, header)))
@@ -113,7 +116,7 @@ impl<'ir> LinearProver<'_, 'ir> {
             .to
             .phis()
             .take(MAX_PHIS)
-            .filter(|&it| it != phi && it.ty() == phi.ty() && counts(it));
+            .filter(|&other| other != phi && other.ty() == phi.ty() && counts(other));
         let guesses = Vec::from_iter(others.filter_map(moved).map(|other| &own - &other));
         if !self.induct(own, entry, back) {
             guesses.into_iter().for_each(|guess| _ = self.induct(guess, entry, back));

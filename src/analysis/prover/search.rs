@@ -38,7 +38,13 @@ impl<'ir> LinearProver<'_, 'ir> {
     }
 
     fn holds(&mut self, order: Compare<Value<'ir>>, context: &Context<'ir>) -> bool {
-        self.margin(order, context).is_some_and(|value| self.prove(&value, context))
+        let Some(goal) = self.margin(order, context) else { return false };
+        // With the invariants that a failed search has found, more may be known not to wrap.
+        self.prove(&goal, context)
+            || !self.known.invariants.is_empty()
+                && self
+                    .margin(order, context)
+                    .is_some_and(|new| new != goal && self.prove(&new, context))
     }
 
     fn cannot_overflow(&mut self, flag: Instruction<'ir>) -> Option<bool> {
@@ -106,7 +112,9 @@ impl<'ir> LinearProver<'_, 'ir> {
         let facts =
             context.not_negative.iter().rev().chain(&invariants).map(|value| (value, false));
         let mut facts = Vec::from_iter(
-            facts.chain(gaps.iter().rev().map(|it| (it, true))).filter(|&(value, _)| helps(&value)),
+            facts
+                .chain(gaps.iter().rev().map(|gap| (gap, true)))
+                .filter(|&(value, _)| helps(&value)),
         );
 
         // A fact that brings in a later variable may lead anywhere, and so may only be the first step.
@@ -115,7 +123,7 @@ impl<'ir> LinearProver<'_, 'ir> {
                 && self.variables[symbol].value.as_phi().map(|phi| phi.block()) == header
         };
         let leads_back = |fact: &Polynomial| {
-            fact.symbols().all(|it| is_sibling(it) || !self.is_later(it, symbol))
+            fact.symbols().all(|other| is_sibling(other) || !self.is_later(other, symbol))
         };
         facts.retain(|&(value, _)| self.used.is_empty() || leads_back(value));
         facts.sort_by_key(|&(value, _)| (goal.excess_over(value) < Some(0), !leads_back(value)));

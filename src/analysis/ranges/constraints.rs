@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Range;
 use super::transfer::{Binary, Unary, preimage};
 use crate::graph::Node;
-use crate::llvm::{Relation, Sign};
+use crate::llvm::{Relation, Sign, Value};
 
 /// A node of the constraint graph. Apart from the inputs of merges, operands have lower numbers.
 pub(super) type Term = Node;
@@ -37,8 +37,6 @@ pub(super) struct Constraint {
     pub limit: Range,
     /// The term that this is only another name for, or else itself.
     pub original: Term,
-    /// The block that defines it. A merge across functions has none.
-    pub block: Option<Node>,
 }
 
 pub(super) type Constraints = IndexVec<Term, Constraint>;
@@ -78,4 +76,9 @@ impl Constraint {
             Rule::Preimage(a, sign, b) => preimage(ranges[a], sign, ranges[b]),
         })
     }
+}
+
+/// Its number of bits, if it is an integer that has a range.
+pub(super) fn width_of(value: Value<'_>) -> Option<u32> {
+    value.ty().integer_width().filter(|&width| width <= Range::MAX_WIDTH)
 }

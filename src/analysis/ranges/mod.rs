@@ -3,9 +3,11 @@
 //!
 //! Each time that an integer is computed, it is in its range or it is poison. `undef` may be any
 //! number, and may be another at each use.
+//!
+//! The [`reader`] turns a function and its [`planned`] form into [`constraints`]. The [`solver`] then
+//! finds a [`range`] for each, by the rules of [`transfer`].
 
 mod constraints;
-mod inequalities;
 mod planned;
 mod range;
 mod reader;
@@ -18,13 +20,13 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use constraints::{Rule, Term};
-use inequalities::AbcdProver;
 pub use range::Range;
 use reader::Program;
 use transfer::Binary;
 
 use super::Dominance;
-use crate::llvm::{Function, Instruction, Module, Unit, Value};
+use super::prover::LinearProver;
+use crate::llvm::{Function, Instruction, Module, Relation, Unit, Value};
 
 /// The ranges of the integers in some functions. They hold until an edge or an operand changes.
 pub struct Ranges<'ir> {
@@ -84,11 +86,11 @@ impl<'ir> Ranges<'ir> {
         self.program.terms.get(&value).map(|&term| self.ranges[term])
     }
 
-    /// The truth of a condition, if its range decides it, or if it is a compare that a chain of
-    /// sigmas proves or refutes.
+    /// The truth of a condition, if its range decides it, or if it compares two variables and
+    /// follows from the branches above it.
     pub fn decide(&self, condition: Instruction<'ir>) -> Option<bool> {
         let term = *self.program.terms.get(&condition.value())?;
-        let range = Some(self.ranges[term]).filter(|it| it.width() == 1 && !it.is_empty())?;
+        let range = Some(self.ranges[term]).filter(|own| own.width() == 1 && !own.is_empty())?;
         if let Some(truth) = range.as_constant() {
             return Some(truth == 1);
         }
@@ -96,13 +98,14 @@ impl<'ir> Ranges<'ir> {
         let Rule::Binary(Binary::Compare(relation), a, b) = constraints[term].rule else {
             return None;
         };
-        let dominance = &self.dominance[&condition.block().function()];
-        let prover = AbcdProver { constraints, ranges: &self.ranges, dominance };
-        let claims = [(relation, true), (relation.negated(), false)];
-        claims.into_iter().find(|&(claim, _)| prover.proves(a, claim, b)).map(|(_, truth)| truth)
+        if constraints[a].original == constraints[b].original {
+            return Some(matches!(
+                relation,
+                Relation::Equal | Relation::AtMost(_) | Relation::AtLeast(_)
+            ));
+        }
+        let mut prover = LinearProver::new(&self.dominance[&condition.block().function()]);
+        let has_variables = condition.operands().all(Value::is_local);
+        [true, false].into_iter().find(|&truth| has_variables && prover.proves(condition, truth))
     }
-}
-
-fn width_of(value: Value<'_>) -> Option<u32> {
-    value.ty().integer_width().filter(|&width| width <= Range::MAX_WIDTH)
 }

@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::width_of;
+use super::constraints::width_of;
 use crate::analysis::{Copies, Dominance, Edge, Fact, Test, dies_in_its_block, edge_facts};
 use crate::graph::Place;
 use crate::graph::ssa::{Name, Split, SplitId, Splitting, Variable};
@@ -31,8 +31,9 @@ impl<'ir> PlannedForm<'ir> {
         for block in dominance.preorder() {
             for (to, mut facts) in edge_facts(block, &copies) {
                 facts.retain(|fact| is_of_use(fact, copies.original(fact.value)));
-                facts
-                    .sort_by_key(|fact| matches!(fact.test, Test::Compare(_, it) if it.is_local()));
+                facts.sort_by_key(
+                    |fact| matches!(fact.test, Test::Compare(_, other) if other.is_local()),
+                );
                 let (from, to, first) = (cfg.node(block), cfg.node(to), splits.len());
                 let with_split = |fact: Fact<'ir>| {
                     let value = copies.original(fact.value);
@@ -48,7 +49,7 @@ impl<'ir> PlannedForm<'ir> {
         }
 
         let phis = dominance.preorder().flat_map(Block::phis).map(|phi| phi.value());
-        let names = values.iter().copied().chain(phis.filter(|&it| copies.original(it) != it));
+        let names = values.iter().copied().chain(phis.filter(|&phi| copies.original(phi) != phi));
         let mut uses = Vec::new();
         for name in names {
             if let Some(&variable) = variables.get(&copies.original(name)) {

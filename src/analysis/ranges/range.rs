@@ -155,8 +155,8 @@ impl Range {
             if old == NO_SPAN {
                 return (first, last);
             }
-            let below = stops[..stops.partition_point(|&it| it <= first)].last().unwrap_or(&0);
-            let above = stops.get(stops.partition_point(|&it| it < last)).unwrap_or(&u128::MAX);
+            let below = stops[..stops.partition_point(|&stop| stop <= first)].last().unwrap_or(&0);
+            let above = stops.get(stops.partition_point(|&stop| stop < last)).unwrap_or(&u128::MAX);
             (if first < old.0 { *below } else { first }, if last > old.1 { *above } else { last })
         });
         pushed.meet(Self::full(self.width))
@@ -189,7 +189,9 @@ impl Range {
             |(range, end): (Self, u128)| range.without(end & self.mask(), end & self.mask());
         self.meet(match relation {
             Relation::Equal => other,
-            Relation::NotEqual => other.as_constant().map_or(self, |it| self.without(it, it)),
+            Relation::NotEqual => {
+                other.as_constant().map_or(self, |number| self.without(number, number))
+            }
             Relation::Less(sign) => strictly(at_most(sign)),
             Relation::AtMost(sign) => at_most(sign).0,
             Relation::Greater(sign) => strictly(at_least(sign)),

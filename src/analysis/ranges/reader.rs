@@ -6,10 +6,11 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
+use super::Range;
+use super::constraints::width_of;
 use super::constraints::{Constraint, Constraints, Rule, Term};
 use super::planned::PlannedForm;
 use super::transfer::{Binary, Unary};
-use super::{Range, width_of};
 use crate::analysis::{Dominance, Fact, Test};
 use crate::graph::ssa::{JoinId, Name, SplitId};
 use crate::graph::{Lists, Node, Place};
@@ -29,21 +30,21 @@ pub(super) struct Program<'ir> {
 }
 
 impl<'ir> Program<'ir> {
-    fn add(&mut self, rule: Rule, limit: Range, block: Option<Node>) -> Term {
+    fn add(&mut self, rule: Rule, limit: Range) -> Term {
         let original = match rule {
-            Rule::Sigma(it, ..) | Rule::Outside(it, _) | Rule::Preimage(it, ..) => {
-                self.constraints[it].original
+            Rule::Sigma(source, ..) | Rule::Outside(source, _) | Rule::Preimage(source, ..) => {
+                self.constraints[source].original
             }
             _ => self.constraints.next_idx(),
         };
-        self.constraints.push(Constraint { rule, limit, original, block })
+        self.constraints.push(Constraint { rule, limit, original })
     }
 
-    fn define(&mut self, value: Value<'ir>, width: u32, rule: Rule, block: Option<Node>) {
+    fn define(&mut self, value: Value<'ir>, width: u32, rule: Rule) {
         let declared = value.declared_ranges().map(|(first, last)| {
             Range::from_arc(width, first, last.wrapping_sub(first) & Range::full(width).mask())
         });
-        let term = self.add(rule, declared.fold(Range::full(width), Range::meet), block);
+        let term = self.add(rule, declared.fold(Range::full(width), Range::meet));
         self.terms.insert(value, term);
     }
 
@@ -58,14 +59,15 @@ impl<'ir> Program<'ir> {
     pub fn declare(&mut self, function: Function<'ir>, is_closed: bool) {
         let rule = || if is_closed { Rule::Merge(Vec::new()) } else { Rule::Given };
         for argument in function.arguments() {
-            width_of(argument).inspect(|&width| self.define(argument, width, rule(), None));
+            width_of(argument).inspect(|&width| self.define(argument, width, rule()));
         }
         if is_closed {
             let ends = function.blocks().map(|block| block.terminator());
-            let returned =
-                ends.filter(|end| end.opcode() == Opcode::Ret).find_map(|it| it.operands().next());
+            let returned = ends
+                .filter(|end| end.opcode() == Opcode::Ret)
+                .find_map(|ret| ret.operands().next());
             let result =
-                returned.and_then(width_of).map(|it| self.add(rule(), Range::full(it), None));
+                returned.and_then(width_of).map(|width| self.add(rule(), Range::full(width)));
             self.results.insert(function, result);
         }
     }
@@ -103,7 +105,9 @@ impl<'ir> Reader<'_, 'ir> {
         for (_, node) in form.splitting.tree().preorder() {
             if node.index() < cfg.graph().node_count() {
                 joins[node].iter().for_each(|&join| self.add_join(join));
-                cfg.block(node).instructions().for_each(|it| self.add_instruction(it, node));
+                cfg.block(node)
+                    .instructions()
+                    .for_each(|instruction| self.add_instruction(instruction, node));
             } else {
                 self.add_sigmas(node);
             }
@@ -148,9 +152,9 @@ impl<'ir> Reader<'_, 'ir> {
             Some(number) => Range::constant(width, number),
             None if value.is_poison() => Range::empty(width),
             // Two uses of `undef` may differ, so they share no term.
-            None => return self.program.add(Rule::Given, Range::full(width), None),
+            None => return self.program.add(Rule::Given, Range::full(width)),
         };
-        let term = self.program.add(Rule::Given, range, None);
+        let term = self.program.add(Rule::Given, range);
         self.program.terms.insert(value, term);
         term
     }
@@ -159,7 +163,7 @@ impl<'ir> Reader<'_, 'ir> {
         let join = self.form.splitting.joins()[id];
         let original = self.program.terms[&self.form.values[join.variable]];
         let limit = self.program.constraints[original].limit;
-        self.joins[id] = self.program.add(Rule::Merge(Vec::new()), limit, Some(join.block));
+        self.joins[id] = self.program.add(Rule::Merge(Vec::new()), limit);
         self.program.constraints[self.joins[id]].original = original;
     }
 
@@ -167,7 +171,7 @@ impl<'ir> Reader<'_, 'ir> {
         self.pass_values_on(instruction, Place::In(node));
         let Some(width) = width_of(instruction.value()) else { return };
         let rule = self.rule(instruction, Place::In(node)).unwrap_or(Rule::Given);
-        self.program.define(instruction.value(), width, rule, Some(node));
+        self.program.define(instruction.value(), width, rule);
     }
 
     fn pass_values_on(&mut self, instruction: Instruction<'ir>, place: Place) {
@@ -278,7 +282,7 @@ impl<'ir> Reader<'_, 'ir> {
     /// Casts a term as the fact does, tests the result, and carries what is left of it back.
     fn narrow(&mut self, mut term: Term, fact: &Fact<'ir>, bound: Option<Term>) -> Term {
         let mut sources = Vec::new();
-        let mut add = |rule, limit| self.program.add(rule, limit, None);
+        let mut add = |rule, limit| self.program.add(rule, limit);
         let full = |value| Range::full(width_of(value).expect("other facts are left out"));
         let mut all = full(fact.value);
         for &cast in &fact.casts {
@@ -295,7 +299,8 @@ impl<'ir> Reader<'_, 'ir> {
                 term = add(Rule::Sigma(term, relation, bound), all)
             }
             (Test::OneOf(cases), _) => {
-                let each = numbers(cases).into_iter().map(|it| Range::constant(all.width(), it));
+                let each =
+                    numbers(cases).into_iter().map(|case| Range::constant(all.width(), case));
                 let bound = add(Rule::Given, each.fold(Range::empty(all.width()), Range::join));
                 term = add(Rule::Sigma(term, Relation::Equal, bound), all);
             }

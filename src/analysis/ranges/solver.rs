@@ -31,7 +31,10 @@ pub(super) fn solve(constraints: &Constraints) -> IndexVec<Term, Range> {
         constraints,
         graph: &graph,
         components: &components,
-        ranges: constraints.iter().map(|it| Range::empty(it.limit.width())).collect(),
+        ranges: constraints
+            .iter()
+            .map(|constraint| Range::empty(constraint.limit.width()))
+            .collect(),
         visits: index_vec![0; constraints.len()],
         is_pending: FixedBitSet::with_capacity(constraints.len()),
     };
@@ -85,7 +88,9 @@ impl Solver<'_> {
                 let (range, mask) = (self.ranges[bound], self.ranges[bound].mask());
                 let ends = range.spans().flat_map(|(first, last)| [first, last]);
                 stops.extend(
-                    ends.flat_map(|it| [it.wrapping_sub(1) & mask, it, it.wrapping_add(1) & mask]),
+                    ends.flat_map(|end| {
+                        [end.wrapping_sub(1) & mask, end, end.wrapping_add(1) & mask]
+                    }),
                 );
             }
         }

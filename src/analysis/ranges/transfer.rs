@@ -236,7 +236,8 @@ impl Pair {
         let Self { a, b, like } = self;
         // The bits above the highest in which a span's ends differ are the same throughout.
         let unknown = |(first, last): Span| u128::MAX.unbounded_shr((first ^ last).leading_zeros());
-        let (set, possible) = (|it: Span| it.0 & !unknown(it), |it: Span| it.0 | unknown(it));
+        let set = |span @ (first, _): Span| first & !unknown(span);
+        let possible = |span @ (first, _): Span| first | unknown(span);
         let mask = like.mask();
         self.span(match opcode {
             Opcode::And => (set(a) & set(b), (possible(a) & possible(b)).min(a.1).min(b.1)),

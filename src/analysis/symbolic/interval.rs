@@ -56,7 +56,7 @@ impl Interval {
     }
 
     fn clamped(low: i128, high: i128) -> Self {
-        let [low, high] = [low, high].map(|it| it.clamp(Self::ALL.low, Self::ALL.high));
+        let [low, high] = [low, high].map(|end| end.clamp(Self::ALL.low, Self::ALL.high));
         Self { low, high }
     }
 }
@@ -77,8 +77,8 @@ impl Mul for Interval {
     type Output = Self;
 
     fn mul(self, other: Self) -> Self {
-        let [a, b] =
-            [self.low, self.high].map(|it| [other.low, other.high].map(|by| it.saturating_mul(by)));
+        let [a, b] = [self.low, self.high]
+            .map(|end| [other.low, other.high].map(|by| end.saturating_mul(by)));
         Self::clamped(a[0].min(a[1]).min(b[0]).min(b[1]), a[0].max(a[1]).max(b[0]).max(b[1]))
     }
 }

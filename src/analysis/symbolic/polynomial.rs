@@ -86,9 +86,12 @@ impl Polynomial {
     fn merge(&self, other: &Self, factor: i128) -> Self {
         let mut sum = Vec::with_capacity(self.0.len() + other.0.len());
         let (mut left, mut right) = (self.0.iter().peekable(), other.0.iter().peekable());
-        while let Some(least) = left.peek().into_iter().chain(right.peek()).map(|it| &it.0).min() {
-            let [a, b] = [&mut left, &mut right]
-                .map(|it| it.next_if(|it| it.0 == *least).map_or(0, |it| it.1));
+        while let Some((least, _)) = left.peek().into_iter().chain(right.peek()).min() {
+            let [a, b] = [&mut left, &mut right].map(|parts| {
+                parts
+                    .next_if(|(monomial, _)| monomial == least)
+                    .map_or(0, |&(_, coefficient)| coefficient)
+            });
             if a + factor * b != 0 {
                 sum.push((Monomial::from_slice(least), a + factor * b));
             }
@@ -146,7 +149,7 @@ impl Polynomial {
 
     /// The product with a number that is not zero.
     pub fn scaled(&self, factor: i128) -> Option<Self> {
-        let parts = self.parts().map(|(monomial, it)| Some((monomial, it.checked_mul(factor)?)));
+        let parts = self.parts().map(|(monomial, own)| Some((monomial, own.checked_mul(factor)?)));
         parts.collect::<Option<_>>().map(Self).filter(Self::is_small)
     }
 
@@ -156,7 +159,8 @@ impl Polynomial {
             for (right, b) in &other.0 {
                 let mut monomial = Monomial::from_iter(left.iter().chain(right).copied());
                 monomial.sort_unstable();
-                let product = a.checked_mul(*b).filter(|it| it.unsigned_abs() <= MAX_COEFFICIENT);
+                let product =
+                    a.checked_mul(*b).filter(|result| result.unsigned_abs() <= MAX_COEFFICIENT);
                 parts.push((monomial, product?));
             }
         }
@@ -185,16 +189,16 @@ impl Polynomial {
     /// The quotient, if every coefficient is a multiple of `divisor`.
     pub fn divided_by(&self, divisor: i128) -> Option<Self> {
         self.parts()
-            .map(|(it, factor)| (factor % divisor == 0).then(|| (it, factor / divisor)))
+            .map(|(monomial, factor)| (factor % divisor == 0).then(|| (monomial, factor / divisor)))
             .collect()
     }
 
     /// The factor and the rest in `factor * symbol + rest`, unless the symbol has a higher power.
     pub fn split(&self, symbol: Symbol) -> Option<(Self, Self)> {
-        let (with, rest) = self.partition(|it| it == symbol);
+        let (with, rest) = self.partition(|other| other == symbol);
         let factor = with.parts().map(|(mut monomial, coefficient)| {
             let degree = monomial.len();
-            monomial.retain(|it| *it != symbol);
+            monomial.retain(|other| *other != symbol);
             (monomial.len() + 1 == degree).then_some((monomial, coefficient))
         });
         Some((factor.collect::<Option<_>>()?, rest))
@@ -256,14 +260,14 @@ mod tests {
 
         #[test]
         fn operations_agree_with_numbers(a in polynomial(), b in polynomial(), at in vec(-9..9i128, 3)) {
-            let value = |it: &Polynomial| it.interval(|symbol| Interval::point(at[symbol.index()])).low;
+            let value = |polynomial: &Polynomial| polynomial.interval(|symbol| Interval::point(at[symbol.index()])).low;
             prop_assert_eq!(value(&(&a - &b)), value(&a) - value(&b));
             prop_assert_eq!(&a + &b, Polynomial::from_iter(a.parts().chain(b.parts())));
             prop_assert_eq!(a.plus(at[0]), &a + &at[0].into());
             prop_assert_eq!(a.scaled(-3), a.times(&(-3).into()));
             prop_assert_eq!(value(&a.times(&b).unwrap()), value(&a) * value(&b));
             if let Some((factor, rest)) = a.split(Symbol::new(0)) {
-                prop_assert!(factor.symbols().chain(rest.symbols()).all(|it| it != Symbol::new(0)));
+                prop_assert!(factor.symbols().chain(rest.symbols()).all(|symbol| symbol != Symbol::new(0)));
                 prop_assert_eq!(value(&factor) * at[0] + value(&rest), value(&a));
             }
             prop_assert_eq!((value(&a.wrapped(3)) - value(&a)) % 8, 0);

@@ -22,7 +22,8 @@ impl<'a> LiveJoins<'a> {
     pub fn new(graph: &'a Digraph, tree: &'a DominatorTree) -> Self {
         let mut join_above = IndexVec::<Rank, _>::with_capacity(tree.preorder().len());
         for (rank, node) in tree.preorder() {
-            let outer = tree.immediate_dominator(node).and_then(|it| join_above[tree.rank(it)?]);
+            let outer =
+                tree.immediate_dominator(node).and_then(|above| join_above[tree.rank(above)?]);
             join_above.push(if graph.predecessors(node).len() > 1 { Some(rank) } else { outer });
         }
         Self { graph, tree, join_above, scopes: Scopes::default() }

@@ -4,7 +4,8 @@ use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::{Access, AccessId, Definition, Form, JoinId, Planner, Ssa, Variable};
+use super::planner::Planner;
+use super::{Access, AccessId, Definition, Form, JoinId, Ssa, Variable};
 use crate::graph::{Digraph, DominatorTree, Node, Place, Subdivision, index_type};
 
 index_type! {
@@ -74,14 +75,16 @@ impl Splitting {
             add(variable, Place::On(from, to), Some(Name::Sigma(id)));
         }
         uses.iter().for_each(|&(variable, place)| add(variable, place, None));
-        events.sort_unstable_by_key(|(it, _)| (it.block, !it.is_write, it.variable));
-        events.dedup_by_key(|(it, _)| (it.block, it.is_write, it.variable));
+        events
+            .sort_unstable_by_key(|(access, _)| (access.block, !access.is_write, access.variable));
+        events.dedup_by_key(|(access, _)| (access.block, access.is_write, access.variable));
 
         let accesses: IndexVec<AccessId, _> = events.iter().map(|&(access, _)| access).collect();
         let written = events.iter().map(|(_, name)| name.unwrap_or(Name::Original)).collect();
         let reads = accesses.iter_enumerated().filter(|(_, access)| !access.is_write);
         let reads = reads.map(|(id, read)| ((read.variable, tree.node(read.block)), id)).collect();
-        let mut planner = Planner { input_budget: Some(budget), ..Planner::default() };
+        let mut planner = Planner::default();
+        planner.input_budget = Some(budget);
         planner.plan(places.graph(), &tree, definitions.len(), &accesses, Form::Pruned);
         Self { places, tree, ssa: planner.ssa, written, reads, budget }
     }
@@ -129,7 +132,7 @@ impl Splitting {
         let mut live = FixedBitSet::with_capacity(splits.len());
         let mut live_joins = FixedBitSet::with_capacity(self.ssa.joins.len());
         let mut pending: Vec<_> =
-            uses.iter().filter_map(|&(it, at)| self.name_at(it, at)).collect();
+            uses.iter().filter_map(|&(variable, at)| self.name_at(variable, at)).collect();
         while let Some(name) = pending.pop() {
             match name {
                 Name::Sigma(id) if !live.put(id.index()) => {

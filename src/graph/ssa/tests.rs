@@ -5,6 +5,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::graph::random;
+use crate::graph::{Digraph, DominatorTree, Node};
 
 const VARIABLES: usize = 4;
 

@@ -3,6 +3,10 @@
 //! No node is copied. An edge that is sent elsewhere still stands for its old target, its
 //! *destination*, and the new nodes pass control on by testing for that (Bahmann, Reissmann, Jahre
 //! and Meyer, "Perfect Reconstructability of Control Flow from Demand Dependence Graphs", 2015).
+//!
+//! [`irreducible`] first gives each cycle one header. [`outline`] decides where each node goes, and
+//! [`nesting`] lays them out, counting destinations as [`traffic`]. [`sealing`] and [`fences`] add
+//! the nodes that some forms need.
 
 mod fences;
 mod irreducible;
@@ -102,7 +106,9 @@ impl<'graph> Draft<'graph> {
 
     /// The old node at or after which a node is laid out.
     fn position(&self, node: Node) -> Node {
-        node.index().checked_sub(self.old.node_count()).map_or(node, |it| self.junctions[it].after)
+        node.index()
+            .checked_sub(self.old.node_count())
+            .map_or(node, |index| self.junctions[index].after)
     }
 
     /// There is no plan if no edge has changed.

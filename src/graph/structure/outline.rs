@@ -108,7 +108,7 @@ impl Outline {
         for (rank, node) in tree.preorder() {
             let Some(parent) = tree.immediate_dominator(node) else { continue };
             let mut sources =
-                graph.predecessors(node).iter().filter(|&&it| !tree.dominates(node, it));
+                graph.predecessors(node).iter().filter(|&&from| !tree.dominates(node, from));
             let is_arm = sources.all(|&source| source == parent);
             let is_side_exit = |id: Loop| {
                 let below = tree.subtree(rank);

@@ -32,7 +32,8 @@ pub fn seal(
     let mut entries: IndexVec<Node, _> =
         graph.nodes().map(|node| graph.predecessors(node).len()).collect();
     let ports_to = |from: Node, to: Node| {
-        let indices = graph.successors(from).iter().enumerate().filter(move |(_, it)| **it == to);
+        let indices =
+            graph.successors(from).iter().enumerate().filter(move |(_, target)| **target == to);
         indices.map(move |(index, _)| (from, index))
     };
     for visit in regions.walk(regions.roots()) {

@@ -29,7 +29,7 @@ impl Traffic {
     pub fn sole_destination(self) -> Option<Node> {
         let is_uniform = u128::from(self.sum).pow(2) == self.squares * u128::from(self.count);
         let mean = self.sum.checked_div(self.count.into());
-        mean.filter(|_| is_uniform).map(|it| Node::new(it as usize))
+        mean.filter(|_| is_uniform).map(|index| Node::new(index as usize))
     }
 }
 

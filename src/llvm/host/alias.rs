@@ -99,7 +99,7 @@ extern "C" fn new<'ir, S: Aliases>(
         Host { analyses, module_analyses: None, pass: S::ORACLE, memory: &PassMemory::default() };
     session
         .new_oracle(host, module)
-        .map_or(std::ptr::null_mut(), |it| Box::into_raw(Box::new(it)).cast())
+        .map_or(std::ptr::null_mut(), |made| Box::into_raw(Box::new(made)).cast())
 }
 
 unsafe extern "C" fn dispose<S: Aliases>(raw: Raw) {
@@ -111,7 +111,7 @@ unsafe extern "C" fn dispose<S: Aliases>(raw: Raw) {
 
 unsafe extern "C" fn is_void<S: Aliases>(session: &S, raw: Raw) -> bool {
     // SAFETY: the shim passes what `new` returned, before it disposes of it.
-    unsafe { raw.cast::<S::Oracle>().as_ref() }.is_some_and(|it| session.is_void(it))
+    unsafe { raw.cast::<S::Oracle>().as_ref() }.is_some_and(|oracle| session.is_void(oracle))
 }
 
 unsafe extern "C" fn are_apart<S: Aliases>(
@@ -121,7 +121,8 @@ unsafe extern "C" fn are_apart<S: Aliases>(
     b: MemoryLocation<'_>,
 ) -> bool {
     // SAFETY: the shim passes what `new` returned, before it disposes of it.
-    unsafe { raw.cast::<S::Oracle>().as_ref() }.is_some_and(|it| session.are_apart(it, a, b))
+    unsafe { raw.cast::<S::Oracle>().as_ref() }
+        .is_some_and(|oracle| session.are_apart(oracle, a, b))
 }
 
 /// As LLVM's `ModRefInfo`.
@@ -133,6 +134,6 @@ unsafe extern "C" fn touches<S: Aliases>(
 ) -> u8 {
     // SAFETY: the shim passes what `new` returned, before it disposes of it.
     let oracle = unsafe { raw.cast::<S::Oracle>().as_ref() };
-    let [reads, writes] = oracle.map_or([true; 2], |it| session.touches(it, call, at));
+    let [reads, writes] = oracle.map_or([true; 2], |known| session.touches(known, call, at));
     u8::from(reads) | u8::from(writes) << 1
 }

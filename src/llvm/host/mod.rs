@@ -75,7 +75,7 @@ impl Host<'_> {
 
     /// Lends a value that lasts from one function to the next, so that its memory can be reused.
     pub fn with_workspace<W: Any + Default, T>(self, work: impl FnOnce(&mut W) -> T) -> T {
-        let kept = self.memory.workspace.take().and_then(|it| it.downcast().ok());
+        let kept = self.memory.workspace.take().and_then(|any| any.downcast().ok());
         let mut workspace: Box<W> = kept.unwrap_or_default();
         let result = work(&mut workspace);
         self.memory.workspace.set(Some(workspace));

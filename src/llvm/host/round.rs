@@ -52,7 +52,9 @@ impl<'ir> Host<'ir> {
         find: impl FnOnce() -> T,
     ) -> Rc<T> {
         let Round { unvisited, current, findings } = &self.memory.round;
-        if let Some(found) = findings.borrow().iter().find_map(|it| it.clone().downcast().ok()) {
+        if let Some(found) =
+            findings.borrow().iter().find_map(|finding| finding.clone().downcast().ok())
+        {
             return found;
         }
         unvisited.borrow_mut().get_or_insert_with(|| {
@@ -60,7 +62,10 @@ impl<'ir> Host<'ir> {
                 let functions = module.functions().map(Function::value);
                 functions.filter(|value| Some(value.id()) != current.get())
             };
-            Watched::new(Unvisited(RefCell::new(others().map(|it| it.id()).collect())), others())
+            Watched::new(
+                Unvisited(RefCell::new(others().map(|function| function.id()).collect())),
+                others(),
+            )
         });
         let found = Rc::new(find());
         findings.borrow_mut().push(found.clone());

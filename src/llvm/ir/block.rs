@@ -102,7 +102,8 @@ impl<'ir> Block<'ir> {
 
     /// The pad with which it opens, if only unwinding can enter it.
     pub fn exception_pad(self) -> Option<Instruction<'ir>> {
-        self.is_exception_pad().then(|| self.instructions().find(|it| it.as_phi().is_none()))?
+        self.is_exception_pad()
+            .then(|| self.instructions().find(|first| first.as_phi().is_none()))?
     }
 
     /// Whether it is a `catchswitch`, and so can hold nothing but phis.

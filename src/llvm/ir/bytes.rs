@@ -138,7 +138,12 @@ impl<'ir> Block<'ir> {
         let fill = |last: Option<&ByteAccess<'ir>>, out: &mut [Out<'ir>]| {
             // SAFETY: `last` is in this block, and there is the room that is stated.
             unsafe {
-                SsaByteAccesses(self, last.map(|it| it.instruction), out.as_mut_ptr(), out.len())
+                SsaByteAccesses(
+                    self,
+                    last.map(|access| access.instruction),
+                    out.as_mut_ptr(),
+                    out.len(),
+                )
             }
         };
         // SAFETY: the shim fills as many as it says.

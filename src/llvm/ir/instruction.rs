@@ -269,8 +269,9 @@ impl<'ir> Instruction<'ir> {
         }
     }
 
-    pub(crate) fn is_fake_use(self) -> bool {
-        SsaIsFakeUse(self)
+    /// Whether it can do without an address that it mentions.
+    pub(crate) fn is_hint(self) -> bool {
+        self.is_droppable() || SsaIsFakeUse(self)
     }
 
     /// Whether it can forget an operand, as `llvm.assume` can.

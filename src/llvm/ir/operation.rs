@@ -45,6 +45,15 @@ impl<'ir> Instruction<'ir> {
         SsaIsPure(self)
     }
 
+    pub(crate) fn is_compare(self) -> bool {
+        matches!(self.opcode(), Opcode::ICmp | Opcode::FCmp)
+    }
+
+    /// Whether it has one use and no debug record, so that it can be changed to suit that use.
+    pub(crate) fn serves_one_use(self) -> bool {
+        self.has_use_count(1) && self.debug_users().into_iter().next().is_none()
+    }
+
     /// Whether its first two operands may be swapped.
     pub fn is_commutative(self) -> bool {
         SsaIsCommutative(self)
@@ -143,7 +152,8 @@ impl<'ir> Instruction<'ir> {
 
     /// Whether it is pure, and harmless whatever its operands that are not constants may be.
     pub(crate) fn is_speculatable(self) -> bool {
-        let constants = || self.operands().map(|it| Some(it).filter(|value| !value.is_local()));
+        let constants =
+            || self.operands().map(|operand| Some(operand).filter(|value| !value.is_local()));
         self.is_pure() && self.is_speculatable_with(&Vec::from_iter(constants()))
     }
 

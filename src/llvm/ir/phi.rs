@@ -3,8 +3,9 @@
 use std::ops::Deref;
 
 use llvm_sys::core::{LLVMCountIncoming, LLVMGetIncomingBlock, LLVMGetIncomingValue};
+use rustc_hash::FxHashMap;
 
-use crate::llvm::{Block, Instruction, Type, Value};
+use crate::llvm::{Block, Instruction, Type, Use, Value};
 
 unsafe extern "C" {
     safe fn SsaPrependPhi<'ir>(block: Block<'ir>, ty: Type<'ir>, inputs: u32) -> Phi<'ir>;
@@ -54,7 +55,7 @@ impl<'ir> Phi<'ir> {
         let indices = (0..self.incoming_count()).rev();
         indices
             .filter(|&index| !keep(self.incoming_block(index)))
-            .for_each(|it| self.remove_incoming(it));
+            .for_each(|gone| self.remove_incoming(gone));
     }
 
     /// The number of its inputs, which is that of the edges into its block.
@@ -79,6 +80,16 @@ impl<'ir> Phi<'ir> {
             };
             (Value::from_raw(value), Block::from_raw(block))
         })
+    }
+
+    /// The operand for each predecessor.
+    pub(crate) fn uses_by_block(self) -> FxHashMap<Block<'ir>, Use<'ir>> {
+        self.operand_uses().map(|operand| (operand.block(), operand)).collect()
+    }
+
+    /// The value that it takes from each predecessor.
+    pub(crate) fn values_by_block(self) -> FxHashMap<Block<'ir>, Value<'ir>> {
+        self.incoming().map(|(value, from)| (from, value)).collect()
     }
 
     /// The value that it takes from a predecessor.

@@ -15,8 +15,7 @@ enum class Operation : uint8_t {
   Load,
   Store,
   LifetimeStart,
-  LifetimeEnd,
-  Allocate
+  LifetimeEnd
 };
 
 /// `StackAccess` in stack.rs.
@@ -56,8 +55,6 @@ inline bool describe(Instruction &I, StackAccess &Access) {
   if (auto *Store = dyn_cast<StoreInst>(&I))
     return Fill(Store->getPointerOperand(), Operation::Store,
                 Store->isVolatile(), Store->getValueOperand());
-  if (isa<AllocaInst>(I))
-    return Fill(&I, Operation::Allocate, false, nullptr);
   // The operands are at hand, while the callee is likely a cache miss away.
   if (!isa<CallInst>(I) || I.getNumOperands() != MarkedOperand + 2 ||
       !isa<AllocaInst>(I.getOperand(MarkedOperand)))

@@ -26,8 +26,6 @@ pub(crate) enum Operation {
     LifetimeStart,
     /// Leaves `poison` in the alloca.
     LifetimeEnd,
-    /// The alloca itself.
-    Allocate,
 }
 
 #[derive(Clone, Copy)]
@@ -70,7 +68,12 @@ impl<'ir> Block<'ir> {
         let fill = |last: Option<&StackAccess<'ir>>, out: &mut [Out<'ir>]| {
             // SAFETY: `last` is in this block, and there is the room that is stated.
             unsafe {
-                SsaStackAccesses(self, last.map(|it| it.instruction), out.as_mut_ptr(), out.len())
+                SsaStackAccesses(
+                    self,
+                    last.map(|access| access.instruction),
+                    out.as_mut_ptr(),
+                    out.len(),
+                )
             }
         };
         // SAFETY: the shim fills as many as it says.

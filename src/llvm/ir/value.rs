@@ -96,8 +96,9 @@ impl<'ir> Value<'ir> {
     pub fn function(self) -> Option<Function<'ir>> {
         // SAFETY: a local value that is no instruction is an argument.
         let of_argument = || Function::from_raw(unsafe { LLVMGetParamParent(self.raw()) });
-        self.is_local()
-            .then(|| self.as_instruction().map_or_else(of_argument, |it| it.block().function()))
+        self.is_local().then(|| {
+            self.as_instruction().map_or_else(of_argument, |source| source.block().function())
+        })
     }
 
     /// The phi that it is, if any.

@@ -35,7 +35,8 @@ pub fn write<'ir>(
     out: &mut Printout,
 ) -> Verdict {
     let title = host.names(function).function();
-    let is_plain = |it: &char| it.is_ascii_alphanumeric() || "_.-".contains(*it);
+    let is_plain =
+        |character: &char| character.is_ascii_alphanumeric() || "_.-".contains(*character);
     let mut stem: String = title[1..].chars().filter(is_plain).take(MAX_NAME_BYTES).collect();
     if stem != title[1..] {
         stem += &format!(".{:016x}", FxBuildHasher.hash_one(&title));

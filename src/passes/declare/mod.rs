@@ -2,6 +2,9 @@
 //!
 //! Parsing, help and the printed pipeline follow from the declaration. So do the tests of the
 //! rules, the fuzzer and the hunt, which read `print<ssa-help;json>`.
+//!
+//! [`parameters`] reads the text of a pipeline into typed [`options`]. A printer writes to a
+//! [`printout`], and may draw with [`dot`].
 
 pub mod dot;
 mod options;
@@ -207,7 +210,7 @@ impl<O: Setting + Default + 'static> Declared for Pass<O> {
                 (Body::UnitTransform(run), _) => return run(host, unit, &options),
                 (Body::Printer(print), Unit::Function(it)) => print(host, it, &options, out),
                 (Body::UnitPrinter(print), _) => print(host, unit, &options, out),
-                (Body::Verifier(verify), Unit::Function(it)) => verify(it, &options),
+                (Body::Verifier(verify), Unit::Function(function)) => verify(function, &options),
                 (Body::Request(ask), Unit::Module(it)) => {
                     ask(host, it);
                     Ok(())

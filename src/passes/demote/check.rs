@@ -40,8 +40,10 @@ impl<'ir> Snapshot<'ir> {
         doomed: &FxHashSet<Phi<'ir>>,
     ) -> Result<(), String> {
         let is_doomed = |value: Value<'ir>| value.as_phi().is_some_and(|phi| doomed.contains(&phi));
-        let survivors =
-            dominance.preorder().flat_map(Block::instructions).filter(|it| !is_doomed(it.value()));
+        let survivors = dominance
+            .preorder()
+            .flat_map(Block::instructions)
+            .filter(|instruction| !is_doomed(instruction.value()));
         let is_reached = |operand: &Use<'ir>| {
             Edge::of_use(*operand).is_none_or(|edge| dominance.is_reachable(edge.from))
         };
@@ -139,7 +141,7 @@ impl<'ir> Checker<'_, 'ir> {
                 && self.require_equal(store.operand(0), value);
         }
 
-        let inputs: Vec<_> = match value.as_instruction().filter(|it| it.block() == block) {
+        let inputs: Vec<_> = match value.as_instruction().filter(|source| source.block() == block) {
             Some(definition) => {
                 definition.as_phi().map_or(Vec::new(), |phi| self.old_inputs(phi).collect())
             }

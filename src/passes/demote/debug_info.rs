@@ -37,7 +37,10 @@ pub fn update<'ir>(
         plan,
         slots,
         rewritten,
-        last_records: records.iter().map(|&(block, it)| ((block, it.subject()), it)).collect(),
+        last_records: records
+            .iter()
+            .map(|&(block, record)| ((block, record.subject()), record))
+            .collect(),
         searched: FxHashSet::default(),
         budget: STEPS_PER_ITEM * (records.len() + dominance.graph().node_count()),
     };

@@ -46,7 +46,8 @@ pub struct LiveRanges<'ir> {
 impl<'ir> LiveRanges<'ir> {
     /// With `isolates`, a store for an edge that is then not taken never touches a phi's stay.
     pub fn new(dominance: &Dominance<'ir>, plan: &Plan<'ir>, isolates: bool) -> Self {
-        let transfers = plan.transfers.items().iter().filter(|it| !it.is_passed_through);
+        let transfers =
+            plan.transfers.items().iter().filter(|transfer| !transfer.is_passed_through);
         let copied_in =
             transfers.filter_map(|transfer| Some((transfer.source_id?, transfer.block)));
         let copied_in = Lists::<ValueId, Rank>::grouped(plan.values.len(), copied_in);

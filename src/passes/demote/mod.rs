@@ -15,20 +15,26 @@
 //!
 //! Two values may share a slot unless they need it at one point and differ there: Boissinot et al.,
 //! "Revisiting Out-of-SSA Translation for Correctness, Code Quality, and Efficiency" (2009).
+//!
+//! [`selection`] picks the values, and [`prepare`] clears the way. The [`plan`] lists their reads,
+//! [`lifetimes`] and [`sharing`] give them slots, and [`rewrite`] adds those. [`check`] and
+//! [`debug_info`] follow.
 
 mod check;
 mod debug_info;
 mod lifetimes;
+mod options;
 mod plan;
 mod prepare;
 mod rewrite;
 mod selection;
 mod sharing;
 
+use options::{Options, Share};
 use plan::Plan;
 use selection::Selection;
 
-use super::declare::{Outcome, Pass, Passes, choice, modes, options};
+use super::declare::{Outcome, Pass, Passes};
 use crate::analysis::Dominance;
 use crate::llvm::{Changed, Function, Host, Remark};
 
@@ -46,56 +52,6 @@ pub const PASSES: Passes = &[&Pass::transform(
     "share=webs;keep-ivs;check",
     "all;share=all;check",
 ])];
-
-options! {
-    #[derive(Clone, Copy)]
-    pub struct Options {
-        scope: Scope,
-        /// keep the phis that ScalarEvolution can describe
-        keep_ivs: bool,
-        /// keep the phis that count up from 0 by 1
-        keep_canonical_ivs: bool,
-        /// which values share a slot (default: all)
-        share: Share,
-        /// prove that each load reads the value that it replaced
-        check: bool,
-    }
-}
-
-/// What is demoted.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Scope {
-    #[default]
-    All,
-    Phis,
-    ExceptionPads,
-}
-
-modes!(Scope {
-    /// phis, and values that cross a block (default)
-    "all" => Scope::All,
-    /// only phis
-    "phis" => Scope::Phis,
-    /// only phis on exception pads
-    "eh-pads" => Scope::ExceptionPads,
-});
-
-/// Each level includes those before it.
-#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-pub enum Share {
-    None,
-    Trivial,
-    Webs,
-    #[default]
-    All,
-}
-
-choice!(Share {
-    "none" => Share::None,
-    "trivial" => Share::Trivial,
-    "webs" => Share::Webs,
-    "all" => Share::All,
-});
 
 fn run<'ir>(host: Host<'ir>, function: Function<'ir>, &options: &Options) -> Outcome {
     if function.blocks().nth(1).is_none() {

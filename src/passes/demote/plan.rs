@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::Share;
+use super::options::Share;
 use super::selection::Selection;
 use crate::analysis::{Dominance, Edge, Translator};
 use crate::graph::{Lists, Rank, index_type};
@@ -62,8 +62,9 @@ impl<'ir> Plan<'ir> {
         let mut reads = Vec::new();
         for (rank, node) in dominance.tree().preorder() {
             let block = dominance.cfg().block(node);
-            let is_candidate =
-                |it: &Instruction<'ir>| selection.takes_all_values() || it.as_phi().is_some();
+            let is_candidate = |instruction: &Instruction<'ir>| {
+                selection.takes_all_values() || instruction.as_phi().is_some()
+            };
             for instruction in block.instructions().take_while(is_candidate) {
                 let is_demoted = match instruction.as_phi() {
                     Some(phi) => selection.demotes(phi),

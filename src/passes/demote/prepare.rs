@@ -91,7 +91,10 @@ fn cut_off<'ir>(
     for instruction in block.instructions() {
         for operand in instruction.operand_uses() {
             let value = operand.value();
-            if value.as_instruction().is_some_and(|it| it.block() != block && is_reloaded(it)) {
+            if value
+                .as_instruction()
+                .is_some_and(|source| source.block() != block && is_reloaded(source))
+            {
                 operand.set(value.ty().poison());
                 changed = true;
             }

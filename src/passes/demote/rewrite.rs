@@ -207,8 +207,11 @@ impl<'ir> Loader<'_, 'ir> {
 
     /// Loads the phis that something reads from a register, in their order.
     fn load_phis(&mut self, stores: &[Store<'ir>]) {
-        let reads =
-            self.plan.reads.iter().flat_map(|(id, own)| own.iter().map(move |it| (id, it.block)));
+        let reads = self
+            .plan
+            .reads
+            .iter()
+            .flat_map(|(id, own)| own.iter().map(move |read| (id, read.block)));
         let copies = stores.iter().filter_map(|store| Some((store.source_id?, store.block)));
         let wanted = reads.chain(copies).filter(|&(id, block)| self.is_in_register(id, block));
         let wanted: fixedbitset::FixedBitSet = wanted.map(|(id, _)| id.index()).collect();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Options, Scope};
+use super::options::{Options, Scope};
 use crate::analysis::Dominance;
 use crate::analysis::loops::suits_scalar_evolution;
 use crate::graph::{Loop, Loops};
@@ -41,8 +41,9 @@ impl<'ir> Selection<'ir> {
         for operand in pads.flat_map(Instruction::operands).filter_map(Value::as_instruction) {
             // A phi of a terminator's result is replaced by that result.
             let inputs = operand.as_phi().into_iter().flat_map(|phi| phi.operands());
-            pinned
-                .extend(inputs.filter_map(Value::as_instruction).filter(|it| it.next().is_none()));
+            pinned.extend(
+                inputs.filter_map(Value::as_instruction).filter(|source| source.next().is_none()),
+            );
             pinned.insert(operand);
         }
         let kept_phis = kept.into_iter().collect();

@@ -6,8 +6,8 @@ use std::collections::BinaryHeap;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Share;
 use super::lifetimes::{IntervalId, LiveRanges, ValueIntervals};
+use super::options::Share;
 use super::plan::{Plan, ValueId};
 use crate::graph::{Occupancy, UnionFind, index_type};
 use crate::llvm::{Type, Value};
@@ -139,7 +139,7 @@ impl<'ir> Groups<'_, 'ir> {
     fn colour(&mut self) {
         let starts = self.ranges.intervals.iter_enumerated();
         let mut order: Vec<_> =
-            starts.filter_map(|(id, (_, it))| Some((it.start()?, id))).collect();
+            starts.filter_map(|(id, (_, intervals))| Some((intervals.start()?, id))).collect();
         order.sort_unstable();
         let mut palettes: FxHashMap<Type<'ir>, Palette> = FxHashMap::default();
         for (start, group) in order {

@@ -42,7 +42,7 @@ pub fn lines(report: &Report) -> Vec<String> {
         Some((name.as_str(), &value.targets))
     });
     for (name, targets) in
-        named.chain([("return", &report.result)]).filter(|(_, it)| !it.is_empty())
+        named.chain([("return", &report.result)]).filter(|(_, cells)| !cells.is_empty())
     {
         let id = quoted(&format!("v {name}"));
         variables.insert(format!("{id} [label={}, shape=plaintext, style=\"\"];", quoted(name)));
@@ -82,6 +82,8 @@ fn title(node: &NodeReport) -> String {
 /// Text for a cell of a record.
 fn escaped(text: &str) -> String {
     let text = quoted(text);
-    let escape = |it: char| "{}|<>".contains(it).then_some('\\').into_iter().chain([it]);
+    let escape = |character: char| {
+        "{}|<>".contains(character).then_some('\\').into_iter().chain([character])
+    };
     text[1..text.len() - 1].chars().flat_map(escape).collect()
 }

@@ -9,6 +9,8 @@
 //!   %list -> n0
 //!   %at -> n0, n1
 //! ```
+//!
+//! A [`report`] spells out each graph, and [`dot`] draws that.
 
 mod dot;
 mod report;
@@ -110,7 +112,8 @@ fn show<'ir>(
         Unit::Function(function) => function.module(),
         Unit::Module(module) => module,
     };
-    let functions: Vec<_> = module.functions().filter(|&it| chosen.contains(it)).collect();
+    let functions: Vec<_> =
+        module.functions().filter(|&function| chosen.contains(function)).collect();
     if let Some(name) = chosen.function.as_ref().filter(|_| functions.is_empty()) {
         return Err(format!("the module defines no function '{}'", name.0));
     }
@@ -118,7 +121,7 @@ fn show<'ir>(
     structures.as_ref().inspect(|structures| report_collapses(host, structures));
     functions.into_iter().try_for_each(|function| {
         let graph =
-            structures.as_ref().map_or_else(|| Graph::local(function), |it| it.graph(function));
+            structures.as_ref().map_or_else(|| Graph::local(function), |all| all.graph(function));
         take(function, Report::new(host, function, &graph))
     })
 }
@@ -130,7 +133,8 @@ pub fn aliases<'ir>(host: Host<'ir>, module: Module<'ir>) -> TrackedAliases {
 }
 
 fn report_collapses<'ir>(host: Host<'ir>, structures: &DataStructures<'ir>) {
-    for &(function, what) in structures.collapses().iter().filter(|(it, _)| host.wants_remarks(*it))
+    for &(function, what) in
+        structures.collapses().iter().filter(|(holder, _)| host.wants_remarks(*holder))
     {
         let name = host.names(function).function();
         let message = format!("{name}: {what} are collapsed, since a budget is spent");

@@ -102,8 +102,9 @@ impl Report {
         let names = host.names(function);
         let value = |(value, cells): &(Value<'ir>, Vec<Cell>)| ValueReport {
             name: names.of(*value),
-            source_name: source_name(*value)
-                .filter(|_| value.as_instruction().is_none_or(|it| it.allocated_type().is_none())),
+            source_name: source_name(*value).filter(|_| {
+                value.as_instruction().is_none_or(|source| source.allocated_type().is_none())
+            }),
             targets: targets(cells),
             is_argument: value.as_instruction().is_none(),
         };
@@ -142,7 +143,7 @@ impl NodeReport {
         let origin = |value: Value<'ir>| match value.function().filter(|&owner| owner != function) {
             Some(owner) => format!(
                 "{} in {}",
-                value.as_instruction().map_or("an argument".to_owned(), |it| it.mnemonic()),
+                value.as_instruction().map_or("an argument".to_owned(), |source| source.mnemonic()),
                 names.of(owner.value())
             ),
             None => names.of(value),

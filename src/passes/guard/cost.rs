@@ -166,8 +166,10 @@ fn drains_bits(plan: &mut Plan<'_, '_>, id: Loop, last: &Polynomial) -> bool {
 /// For each access of a loop that is in no location, its constant step if it has one, and its size.
 fn strides(plan: &mut Plan<'_, '_>, id: Loop) -> Vec<(Option<i128>, u32)> {
     let Plan { algebra, locations, .. } = plan;
-    let left =
-        algebra.nest.accesses_of(id).filter(|it| locations.accessed_by(it.instruction).is_none());
+    let left = algebra
+        .nest
+        .accesses_of(id)
+        .filter(|access| locations.accessed_by(access.instruction).is_none());
     let mut step = |access| AddRec::of(algebra, access, id)?.step.as_constant();
     left.map(|access| (step(access.instruction), access.effects.plain_bytes)).collect()
 }
@@ -177,7 +179,9 @@ fn is_freed(plan: &Plan<'_, '_>, id: Loop) -> bool {
     let nest = plan.algebra.nest;
     let steers = |access: Instruction<'_>| access.ty().is_pointer() || access.ty().is_integer();
     plan.dropped.iter().any(|check| nest.contains(id, check.branch.block()))
-        || nest.accesses_of(id).any(|it| plan.removes(it.instruction) && steers(it.instruction))
+        || nest
+            .accesses_of(id)
+            .any(|access| plan.removes(access.instruction) && steers(access.instruction))
 }
 
 /// Whether a loop is simple, counted and dense, and has one exit once the plan has been applied.
@@ -187,7 +191,7 @@ fn suits_vectoriser(plan: &mut Plan<'_, '_>, id: Loop) -> bool {
     let exits =
         nest.blocks_of(id).filter(|&block| block.successors().any(|to| !nest.contains(id, to)));
     let is_dense = |(step, bytes): (Option<i128>, u32)| {
-        step.is_some_and(|it| it.unsigned_abs() <= MAX_VECTOR_STRIDE * u128::from(bytes))
+        step.is_some_and(|step| step.unsigned_abs() <= MAX_VECTOR_STRIDE * u128::from(bytes))
     };
     nest.is_innermost(id)
         && exits.filter(|&block| !is_dropped(block)).count() == 1

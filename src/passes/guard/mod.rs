@@ -54,7 +54,7 @@ pub const PASSES: Passes = &[
         run,
     )
     .after(PREPARATION)
-    .aimed_at_by(&["nests", "hazards"])
+    .aimed_at_by(&["nests", "hazards", "bounds"])
     .modes(&["", "force;fail;no-cleanup", "force;check", "force"]),
     &Pass::printer(
         c"print<ssa-guards>",

@@ -60,7 +60,7 @@ fn costs(study: &Study<'_, '_>) -> String {
 /// The last obstacle of each access that stays in its innermost loop.
 fn obstacles<'p, 'ir>(plan: &'p Plan<'_, 'ir>) -> impl Iterator<Item = &'p Obstacle<'ir>> {
     let is_last = |index: usize| {
-        plan.obstacles[index + 1..].iter().all(|it| it.access != plan.obstacles[index].access)
+        plan.obstacles[index + 1..].iter().all(|later| later.access != plan.obstacles[index].access)
     };
     let last = plan
         .obstacles
@@ -95,8 +95,9 @@ pub fn remark<'ir>(study: &Study<'_, 'ir>) {
     };
     let obstacles = Vec::from_iter(obstacles(plan).filter(|obstacle| is_own(obstacle.access)));
     for (index, obstacle) in obstacles.iter().enumerate() {
-        let is_alike =
-            |it: &&&Obstacle<'ir>| (it.culprit, it.reason) == (obstacle.culprit, obstacle.reason);
+        let is_alike = |other: &&&Obstacle<'ir>| {
+            (other.culprit, other.reason) == (obstacle.culprit, obstacle.reason)
+        };
         if !obstacles[..index].iter().any(|obstacle| is_alike(&obstacle)) {
             let count = counted(obstacles.iter().filter(is_alike).count(), "location");
             let message = format!("{count} left in memory: {}", explain(obstacle.reason));
@@ -187,7 +188,7 @@ impl Speller<'_, '_, '_> {
             SymbolKind::Quotient(a, b) => {
                 format!("div({}, {})", self.polynomial(a), self.polynomial(b))
             }
-            SymbolKind::Wrapped(it, _) => format!("({})", self.polynomial(it)),
+            SymbolKind::Wrapped(value, _) => format!("({})", self.polynomial(value)),
             _ => unreachable!("the symbol is fixed"),
         })
     }
@@ -201,10 +202,13 @@ impl Speller<'_, '_, '_> {
                 format!("*{}", self.names.of(self.plan.locations[id].address()))
             }
             Term::Operation(model, operands) if depth > 0 => {
-                let operands = Vec::from_iter(operands.iter().map(|&it| self.term(it, depth - 1)));
+                let operands =
+                    Vec::from_iter(operands.iter().map(|&operand| self.term(operand, depth - 1)));
                 format!("{}({})", model.mnemonic(), operands.join(", "))
             }
-            Term::Operation(it, _) | Term::Opaque(it) => self.names.of(it.value()),
+            Term::Operation(instruction, _) | Term::Opaque(instruction) => {
+                self.names.of(instruction.value())
+            }
             Term::Join(_, Carrier::Phi(phi)) => self.names.of(phi.value()),
         }
     }

@@ -66,7 +66,7 @@ impl<'ir> Outline<'ir> {
 /// Most phis differ from their neighbours at a glance, and need no graph.
 fn with_a_possible_twin<'ir>(dominance: &Dominance<'ir>, phis: &[Phi<'ir>]) -> Vec<Phi<'ir>> {
     let mut candidates = Vec::new();
-    for neighbours in phis.chunk_by(|a, b| a.block() == b.block()).filter(|it| it.len() > 1) {
+    for neighbours in phis.chunk_by(|a, b| a.block() == b.block()).filter(|group| group.len() > 1) {
         let outline = |&phi| inputs(dominance, phi).map(Outline::of).collect();
         let outlines: Vec<SmallVec<[Outline<'ir>; 2]>> = neighbours.iter().map(outline).collect();
         let mut counts: FxHashMap<_, u32> = FxHashMap::default();

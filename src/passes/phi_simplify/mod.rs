@@ -39,7 +39,8 @@ const FREE_ROUNDS: usize = 64;
 const SPARE_VISITS: usize = 1 << 23;
 
 fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outcome {
-    let mut blocks: Vec<_> = function.blocks().filter(|it| it.phis().next().is_some()).collect();
+    let mut blocks: Vec<_> =
+        function.blocks().filter(|block| block.phis().next().is_some()).collect();
     if blocks.is_empty() {
         return Ok(Changed::Nothing);
     }

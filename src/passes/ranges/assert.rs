@@ -51,7 +51,8 @@ fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
     let is_spared = |function: Function<'ir>| {
         function.has_optnone() || function.is_naked() || spares_coroutine(host, function)
     };
-    let functions = Vec::from_iter(ranges.functions().iter().copied().filter(|&it| !is_spared(it)));
+    let functions =
+        Vec::from_iter(ranges.functions().iter().copied().filter(|&function| !is_spared(function)));
     let checks: Vec<_> = functions.iter().flat_map(|&function| checks(function, ranges)).collect();
     if checks.iter().all(|check| check.range.is_full()) {
         return Ok(Changed::Nothing);
@@ -59,8 +60,10 @@ fn run<'ir>(host: Host<'ir>, unit: Unit<'ir>, options: &Options) -> Outcome {
     let doubtful = doubtful_values(ranges, &checks);
 
     functions.iter().flat_map(|function| function.instructions()).for_each(drop_poison_annotations);
-    let insides: Vec<_> =
-        checks.iter().map(|it| it.settle(doubtful.contains(&it.value), options.tighten)).collect();
+    let insides: Vec<_> = checks
+        .iter()
+        .map(|check| check.settle(doubtful.contains(&check.value), options.tighten))
+        .collect();
     // Splitting a block moves what comes after the split, so the last goes first.
     for (check, inside) in checks.iter().zip(insides).rev() {
         if !check.range.is_full() && !doubtful.contains(&check.value) {
@@ -112,7 +115,9 @@ fn first_places(block: Block<'_>) -> Option<(Instruction<'_>, Instruction<'_>)> 
     let is_bound =
         |instruction: &Instruction<'_>| instruction.intrinsic() == Some(Intrinsic::BoundToBlock);
     let is_entry = block == block.function().entry();
-    let stays = |it: &Instruction<'_>| is_entry && it.opcode() == Opcode::Alloca || is_bound(it);
+    let stays = |instruction: &Instruction<'_>| {
+        is_entry && instruction.opcode() == Opcode::Alloca || is_bound(instruction)
+    };
     let mut body =
         std::iter::successors(block.first_insertion_point(), |instruction| instruction.next());
     let first = body.find(|instruction| !is_bound(instruction))?;
@@ -147,7 +152,9 @@ fn doubtful_values<'ir>(ranges: &Ranges<'ir>, checks: &[Check<'ir>]) -> FxHashSe
             let mut operands = instruction.operand_uses();
             if let Some(callee) = instruction.callee() {
                 let passed = callee.arguments().zip(operands);
-                doubtful.extend(passed.filter(|&(_, it)| is_doubtful(it)).map(|(it, _)| it));
+                doubtful.extend(
+                    passed.filter(|&(_, value)| is_doubtful(value)).map(|(value, _)| value),
+                );
             } else if operands.any(is_doubtful) {
                 let is_result = instruction.opcode() == Opcode::Ret;
                 doubtful.insert(if is_result { function.value() } else { instruction.value() });
@@ -172,7 +179,8 @@ fn doubtful_values<'ir>(ranges: &Ranges<'ir>, checks: &[Check<'ir>]) -> FxHashSe
 fn drop_poison_annotations(instruction: Instruction<'_>) {
     instruction.drop_integer_flags();
     if matches!(instruction.intrinsic(), Some(Intrinsic::Abs | Intrinsic::CountBits)) {
-        let flag = instruction.operand_uses().nth(1).filter(|it| it.value().ty().is_integer());
+        let flag =
+            instruction.operand_uses().nth(1).filter(|operand| operand.value().ty().is_integer());
         flag.inspect(|flag| flag.set(flag.value().ty().integer(false)));
     }
 }
@@ -213,7 +221,9 @@ impl<'ir> Check<'ir> {
         if self.is_shift() {
             excuses.push(builder.plain(Binary::AtLeast, operation.operand(1), ty.integer(width)));
         }
-        for sign in [Sign::Signed, Sign::Unsigned].into_iter().filter(|&it| self.no_wrap.holds(it))
+        for sign in [Sign::Signed, Sign::Unsigned]
+            .into_iter()
+            .filter(|&reading| self.no_wrap.holds(reading))
         {
             let source_width = operation.operand(0).ty().integer_width().unwrap_or(width);
             let wide = builder.integer_type(source_width.max(2 * width));

@@ -46,7 +46,8 @@ pub fn find<'ir>(dominance: &Dominance<'ir>, latch: Block<'ir>) -> Option<Counte
     };
     (first_value == stays_if && second_value == stays_if).then_some(())?;
     [[first, second], [second, first]].into_iter().find_map(|[own, other]| {
-        let compare = join.operand(own).as_instruction().filter(|it| it.relation().is_some())?;
+        let compare =
+            join.operand(own).as_instruction().filter(|test| test.relation().is_some())?;
         let phi = compare.operands().filter_map(Value::as_phi).find(|phi| phi.block() == header)?;
         let next = phi.incoming_from(latch)?.as_instruction()?;
         let step = step(phi, next, (compare, stays_if))?;
@@ -106,7 +107,7 @@ impl<'ir> Counter<'ir> {
     fn straighten(&self) -> Vec<Instruction<'ir>> {
         let Self { phi, latch, step, other, .. } = *self;
         let input =
-            phi.operand_uses().find(|it| it.block() == latch).expect("the latch leads there");
+            phi.operand_uses().find(|input| input.block() == latch).expect("the latch leads there");
         let old = input.value();
         let before = old.as_instruction().expect("it is a sum or a select");
         // It may wrap on the last trip, where it is not used.
@@ -116,7 +117,10 @@ impl<'ir> Counter<'ir> {
 
         let compare = other.and_then(|operand| operand.value().as_instruction());
         if let Some((other, compare)) = other.zip(compare) {
-            compare.operand_uses().filter(|it| it.value() == old).for_each(|it| it.set(next));
+            compare
+                .operand_uses()
+                .filter(|operand| operand.value() == old)
+                .for_each(|operand| operand.set(next));
             compare.drop_poison_annotations();
             if self.implies(compare, next) {
                 let join = other.user();

@@ -33,7 +33,7 @@ pub const PASS: Pass<Options> = Pass::unit_transform(
     "Folds the compares and overflow checks that ranges or linear inequalities decide.",
     run,
 )
-.aimed_at_by(&["inequalities"])
+.aimed_at_by(&["inequalities", "bounds"])
 .modes(&["", "check", "checks;check", "checks"]);
 
 options! {
@@ -97,8 +97,10 @@ fn plan<'ir>(
     ranges: Option<&Ranges<'ir>>,
     function: Function<'ir>,
 ) -> Vec<Fold<'ir>> {
-    let candidates =
-        ranges.into_iter().flat_map(|_| function.instructions()).filter(|&it| is_candidate(it));
+    let candidates = ranges
+        .into_iter()
+        .flat_map(|_| function.instructions())
+        .filter(|&instruction| is_candidate(instruction));
     let mut folds = Vec::from_iter(
         candidates.filter_map(|instruction| Some((instruction, ranges?.decide(instruction)?))),
     );
@@ -109,7 +111,7 @@ fn plan<'ir>(
     if !checks.is_empty() || !folds.is_empty() {
         let own = ranges.is_none().then(|| Dominance::new(function));
         let dominance =
-            own.as_ref().or(ranges.map(|it| it.dominance(function))).expect("one of the two");
+            own.as_ref().or(ranges.map(|all| all.dominance(function))).expect("one of the two");
         let mut prover = LinearProver::new(dominance);
         let checks = checks.into_iter().filter(|fold| dominance.is_reachable(fold.0.block()));
         folds.extend(checks.filter(|&(condition, value)| prover.proves(condition, value)));
@@ -190,7 +192,7 @@ fn claims_of<'ir>((folded, value): Fold<'ir>) -> Vec<Claim<'ir>> {
             (Opcode::Select, arm) => (user, Some((user.operand(0), arm == 1))),
             _ => continue,
         };
-        let branches = tested.uses().map(Use::user).filter(|it| it.opcode() == Opcode::Br);
+        let branches = tested.uses().map(Use::user).filter(|user| user.opcode() == Opcode::Br);
         claims.extend(branches.map(|branch| Claim::Condition {
             branch,
             condition,

@@ -1,4 +1,7 @@
 //! The passes that use the ranges of integers.
+//!
+//! [`fold`] removes the compares that they decide, once [`counters`] has made more loops plain.
+//! [`assert`] tests the ranges at run time, and [`print`] shows them.
 
 mod assert;
 mod counters;

@@ -56,7 +56,8 @@ fn print<'ir>(host: Host<'ir>, unit: Unit<'ir>, format: &Format, out: &mut Print
         let names = host.names(function);
         let values = function.arguments().chain(function.instructions().map(Instruction::value));
         let values: Vec<_> = values.filter_map(|value| Some((value, ranges.of(value)?))).collect();
-        let total = |of: fn(Range) -> u32| values.iter().map(|&(_, it)| u64::from(of(it))).sum();
+        let total =
+            |of: fn(Range) -> u32| values.iter().map(|&(_, range)| u64::from(of(range))).sum();
         let (function, bits, needed_bits) =
             (names.function(), total(Range::width), total(Range::needed_bits));
         let summary = format!("{function}: {needed_bits} of {bits} bits needed\n");

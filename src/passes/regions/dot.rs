@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Description;
+use super::description::Description;
 use crate::analysis::Structure;
 use crate::graph::Visit;
 use crate::llvm::{Function, Host, Opcode};

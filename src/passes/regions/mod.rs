@@ -9,16 +9,20 @@
 //!       block %body
 //!     block %done
 //! ```
+//!
+//! Each region gets a [`description`], which is printed here or drawn by [`dot`].
 
+mod description;
 mod dot;
 
+use description::Description;
 use serde::Serialize;
 
 use super::declare::{Pass, Passes, Printout, Verdict, options};
 use crate::analysis::{Demands, Structure};
 use crate::graph::structure::Shape;
-use crate::graph::{Construct, Node, RegionId, Visit};
-use crate::llvm::{Function, Host, Names, Opcode};
+use crate::graph::{RegionId, Visit};
+use crate::llvm::{Function, Host};
 
 pub const PASSES: Passes = &[
     &Pass::printer(
@@ -73,76 +77,6 @@ struct Entry {
     #[serde(flatten)]
     description: Description,
     parts: Vec<usize>,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-enum Description {
-    Block {
-        block: String,
-    },
-    Sequence,
-    Conditional {
-        form: &'static str,
-        head: String,
-        join: String,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pad: Option<String>,
-    },
-    Loop {
-        form: &'static str,
-        preheader: Option<String>,
-        header: String,
-        latch: String,
-        exit: String,
-    },
-}
-
-impl Description {
-    fn new<'ir>(structure: &Structure<'ir>, names: &Names<'ir>, region: RegionId) -> Self {
-        let name = |node: Node| names.of(structure.block(node).value());
-        match structure.regions().constructs()[region] {
-            Construct::Block(node) => Self::Block { block: name(node) },
-            Construct::Sequence(_) => Self::Sequence,
-            Construct::Conditional { head, ref arms, join } => {
-                let form = match structure.block(head).terminator().opcode() {
-                    Opcode::Br if arms.len() == 2 => "if-else",
-                    Opcode::Br => "if",
-                    Opcode::Switch => "switch",
-                    Opcode::Invoke => "invoke",
-                    Opcode::CallBr => "callbr",
-                    _ => "branch",
-                };
-                let pad = (form == "invoke")
-                    .then(|| name(structure.dominance().graph().successors(head)[1]));
-                Self::Conditional { form, head: name(head), join: name(join), pad }
-            }
-            Construct::Loop { header, latch, exiting, exit, .. } => Self::Loop {
-                form: if exiting == latch { "do-while" } else { "while" },
-                preheader: structure.preheader(header).map(name),
-                header: name(header),
-                latch: name(latch),
-                exit: name(exit),
-            },
-        }
-    }
-
-    fn line(&self) -> String {
-        match self {
-            Self::Block { block } => format!("block {block}"),
-            Self::Sequence => "sequence".to_owned(),
-            Self::Conditional { form, head, join, pad } => {
-                let pad = pad.as_ref().map_or(String::new(), |pad| format!(", pad {pad}"));
-                format!("{form}: head {head}{pad}, join {join}")
-            }
-            Self::Loop { form, preheader, header, latch, exit } => {
-                let preheader = preheader.as_deref().unwrap_or("none");
-                format!(
-                    "{form} loop: preheader {preheader}, header {header}, latch {latch}, exit {exit}"
-                )
-            }
-        }
-    }
 }
 
 fn print<'ir>(

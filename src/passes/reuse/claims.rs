@@ -27,7 +27,8 @@ pub fn make_comparable(study: &Study<'_, '_>) {
     for id in pairs.flat_map(|&(source, consumer)| [source, consumer]) {
         let instruction = study.body.nodes[id].instruction;
         instruction.drop_poison_annotations();
-        for operand in instruction.operand_uses().filter(|it| it.value().is_undef_or_poison()) {
+        for operand in instruction.operand_uses().filter(|input| input.value().is_undef_or_poison())
+        {
             operand.value().ty().zero().inspect(|&zero| operand.set(zero));
         }
     }

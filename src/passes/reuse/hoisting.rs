@@ -30,7 +30,9 @@ fn shield_root<'ir>(body: &Body<'_, 'ir>, phi: Phi<'ir>) -> Option<()> {
     let root = input.value().as_instruction()?;
     (semantics::intrinsic_name(root)? == b"sqrt").then_some(())?;
     let frozen = Builder { before: root.next()? }.freeze(root.value());
-    phi.operand_uses().filter(|it| it.block() == body.latch).for_each(|it| it.set(frozen));
+    phi.operand_uses()
+        .filter(|input| input.block() == body.latch)
+        .for_each(|input| input.set(frozen));
     Some(())
 }
 
@@ -63,7 +65,10 @@ fn flatten<'ir>(study: &Study<'_, 'ir>, histories: &[History<'ir>]) {
     // This passes by the phis that took a source from under its condition to the latch.
     for History { source, phis, .. } in histories {
         let Some(&flat) = replaced.get(&body.value(*source)) else { continue };
-        phis[0].operand_uses().filter(|it| it.block() == body.latch).for_each(|it| it.set(flat));
+        phis[0]
+            .operand_uses()
+            .filter(|input| input.block() == body.latch)
+            .for_each(|input| input.set(flat));
     }
 }
 
@@ -109,7 +114,7 @@ fn hoist_source<'ir>(study: &Study<'_, 'ir>, phis: &[Phi<'ir>]) -> Option<()> {
         };
         (instruction.is_pure() || effects.is_const_call || effects.is_plain_load())
             && !is_user(&instruction)
-            && passed.iter().take_while(|&&it| it != instruction).all(is_harmless)
+            && passed.iter().take_while(|&&other| other != instruction).all(is_harmless)
     };
     moved
         .iter()

@@ -27,7 +27,9 @@ pub fn expected_lanes<'ir>(
             instruction.opcode() == Opcode::Call && !ty.is_void() && !instruction.is_pure();
         // Even distances leave room for vectors of two or more.
         let is_reloaded_soon = node.is_plain_load()
-            && memory.stores_read_by(id).any(|(store, it)| store > id && it % 2 == 1 && it < 8);
+            && memory
+                .stores_read_by(id)
+                .any(|(store, trips)| store > id && trips % 2 == 1 && trips < 8);
         let is_ordered_sum = phis[id].as_ref().is_some_and(|delay| {
             ty.is_float()
                 && !body.nodes[delay.source].instruction.allows_reassociation()

@@ -84,7 +84,7 @@ fn best_link(
     };
     let attempt = |source: Id| {
         let distance = u32::try_from(numbers[source].lead - numbers[consumer].lead).ok();
-        let distance = distance.filter(|&it| it <= options.max_distance);
+        let distance = distance.filter(|&trips| trips <= options.max_distance);
         let distance = distance.ok_or("the distance is above max-distance")?;
         let proof = prove(facts, consumer, source, distance)?;
         Ok(Link { consumer, source, distance, proof, needs: Vec::new() })

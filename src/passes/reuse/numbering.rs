@@ -150,7 +150,8 @@ impl<'ir> Numbering<'_, '_, 'ir> {
         // A call of which nothing is known gets a number only so that a remark can name it.
         let is_call = instruction.opcode() == Opcode::Call && !instruction.ty().is_void();
         (node.is_operation() || node.as_join().is_some() || is_call).then_some(())?;
-        let inputs = body.inputs(id).into_iter().map(|it| (it, body.id(it).map(|id| self.of(id))));
+        let inputs =
+            body.inputs(id).into_iter().map(|input| (input, body.id(input).map(|id| self.of(id))));
         let inputs: SmallVec<[_; 4]> = inputs.collect();
         let lead = inputs
             .iter()

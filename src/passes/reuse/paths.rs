@@ -28,8 +28,8 @@ impl<'ir> Paths<'ir> {
     pub fn new(dominance: &Dominance<'ir>, blocks: &[Block<'ir>]) -> Self {
         let always = Path { conditions: Vec::new(), is_exact: true };
         let places = blocks.iter().enumerate();
-        let places =
-            places.map(|(index, &it)| (it, Place { index, path: always.clone(), trunk: it }));
+        let places = places
+            .map(|(index, &block)| (block, Place { index, path: always.clone(), trunk: block }));
         let mut paths = Self(places.collect());
         let latch = blocks[blocks.len() - 1];
         for &block in blocks.iter().filter(|&&block| !dominance.block_dominates(block, latch)) {
@@ -92,7 +92,9 @@ impl<'ir> Paths<'ir> {
             if self.0[&block].index > self.0[&to].index {
                 return false;
             }
-            pending.extend(block.successors().filter(|&it| self.contains(it) && seen.insert(it)));
+            pending.extend(
+                block.successors().filter(|&next| self.contains(next) && seen.insert(next)),
+            );
         }
         true
     }

@@ -56,7 +56,9 @@ impl Prices {
                     CONTIGUOUS_VECTOR_LOAD
                 }
                 Opcode::Load if lanes > 1 => UNIT * lanes.min(4),
-                Opcode::Load if memory.stores_read_by(id).any(|(_, it)| (2..4).contains(&it)) => {
+                Opcode::Load
+                    if memory.stores_read_by(id).any(|(_, trips)| (2..4).contains(&trips)) =>
+                {
                     STORE_TO_LOAD
                 }
                 _ => time(host, node.instruction, lanes),

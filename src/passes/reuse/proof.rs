@@ -193,8 +193,11 @@ impl<'ir> Matcher<'_, '_, 'ir> {
         theirs.is_exact.then_some(()).ok_or(SKIPPED)?;
         for &Condition { value: condition, is_true } in &theirs.conditions {
             self.proof.needs_warm_up = true;
-            let mut alike =
-                ours.conditions.iter().filter(|it| it.is_true == is_true).map(|own| own.value);
+            let mut alike = ours
+                .conditions
+                .iter()
+                .filter(|condition| condition.is_true == is_true)
+                .map(|own| own.value);
             let Some(source) = body.id(condition) else {
                 alike.find(|&value| value == condition).ok_or(SKIPPED)?;
                 continue;

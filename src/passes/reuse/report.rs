@@ -66,7 +66,8 @@ fn what(study: &Study<'_, '_>, id: Id) -> String {
 
 fn costs(study: &Study<'_, '_>) -> String {
     let choice = &study.choice;
-    let [before, after] = [choice.before, choice.after].map(|it| f64::from(it) / f64::from(UNIT));
+    let [before, after] =
+        [choice.before, choice.after].map(|cost| f64::from(cost) / f64::from(UNIT));
     let lanes =
         if choice.lanes > 1 { format!(" in {} lanes", choice.lanes) } else { String::new() };
     let versioned = if choice.check_count > 0 { ", behind a run-time check" } else { "" };

@@ -114,8 +114,9 @@ fn carry_after_warm_up<'ir>(
     let builder = Builder { before: body.latch.terminator() };
     let yes = builder.integer_type(1).integer(1u8);
 
-    let watched =
-        study.chosen_calls().filter_map(|it| Some((it.source, body.nodes[it.consumer].errors?)));
+    let watched = study
+        .chosen_calls()
+        .filter_map(|link| Some((link.source, body.nodes[link.consumer].errors?)));
     let test = |(id, errors): (Id, Errors)| {
         // Only in the block of its branch can a test become a chain of jumps.
         let call = body.nodes[id].instruction;
@@ -124,7 +125,7 @@ fn carry_after_warm_up<'ir>(
         (id, warm_up::test_for_success(errors, call, place))
     };
     let tests = Vec::from_iter(BTreeMap::from_iter(watched).into_iter().map(test));
-    let all_pass = tests.iter().fold(yes, |all, it| builder.plain(Binary::And, all, it.1));
+    let all_pass = tests.iter().fold(yes, |all, &(_, test)| builder.plain(Binary::And, all, test));
     let sources = BTreeSet::from_iter(histories.iter().map(|history| history.source));
     let sources = sources.into_iter().map(|id| (id, body.value(id), body.value(id).ty().poison()));
     fill_gaps(body, sources.chain(tests.iter().map(|&(id, test)| (id, test, yes))));

@@ -85,7 +85,7 @@ fn count_clean_trips<'ir>(
     trips: u32,
 ) -> Value<'ir> {
     let builder = Builder { before: latch.terminator() };
-    let [zero, one, enough] = [0, 1, trips].map(|it| builder.integer_type(32).integer(it));
+    let [zero, one, enough] = [0, 1, trips].map(|number| builder.integer_type(32).integer(number));
     let count = Phi::prepend(latch.successors().next().expect("it jumps"), zero.ty(), 3);
     count.set_name(b"warm");
     starts.iter().for_each(|&start| count.add_incoming(zero, start));

@@ -60,10 +60,11 @@ impl<'a, 'ir> Model<'a, 'ir> {
         phis: &[Phi<'ir>],
         replaced: &FxHashMap<Value<'ir>, Value<'ir>>,
     ) -> u64 {
-        let work = instructions.iter().filter(|it| it.as_phi().is_none()).map(|&instruction| {
-            u64::from(self.throughput_cost(instruction))
-                * self.weight(self.loop_of(instruction.block()))
-        });
+        let work =
+            instructions.iter().filter(|other| other.as_phi().is_none()).map(|&instruction| {
+                u64::from(self.throughput_cost(instruction))
+                    * self.weight(self.loop_of(instruction.block()))
+            });
 
         let mut paths = Paths {
             model: self,
@@ -111,7 +112,7 @@ impl<'ir> Paths<'_, 'ir> {
     fn latency(&mut self, value: Value<'ir>, id: Loop, depth: u32) -> Option<u32> {
         let (model, value) = (self.model, self.replaced.get(&value).copied().unwrap_or(value));
         let instruction =
-            value.as_instruction().filter(|it| model.loop_of(it.block()) == Some(id))?;
+            value.as_instruction().filter(|source| model.loop_of(source.block()) == Some(id))?;
         if let Some(phi) = instruction.as_phi().filter(|phi| model.headed_by(phi.block()).is_some())
         {
             return self.starts.contains(&phi).then_some(0);

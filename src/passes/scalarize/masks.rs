@@ -57,13 +57,15 @@ fn combines<'ir>(instruction: Instruction<'ir>, mask: Type<'ir>) -> bool {
 /// Integers as wide as the lanes that the masks are compared from and select, if those agree.
 fn partner_type<'ir>(function: Function<'ir>, members: &[Instruction<'ir>]) -> Option<Type<'ir>> {
     let mask = members.first()?.ty();
-    let operands = members.iter().flat_map(|it| it.operands()).filter_map(Value::as_instruction);
+    let operands =
+        members.iter().flat_map(|member| member.operands()).filter_map(Value::as_instruction);
     let compared = operands
         .filter(|operand| matches!(operand.opcode(), Opcode::ICmp | Opcode::FCmp))
         .map(|instruction| instruction.operand(0).ty());
     let users = members.iter().flat_map(|member| member.uses()).map(Use::user);
-    let selected =
-        users.filter(|it| matches!(it.opcode(), Opcode::Select | Opcode::SExt)).map(|it| it.ty());
+    let selected = users
+        .filter(|user| matches!(user.opcode(), Opcode::Select | Opcode::SExt))
+        .map(|user| user.ty());
     let mut widths =
         compared.chain(selected).filter(|&ty| ty != mask).map(|ty| function.lane_bits(ty));
     widths
@@ -73,7 +75,8 @@ fn partner_type<'ir>(function: Function<'ir>, members: &[Instruction<'ir>]) -> O
 }
 
 fn has_room(members: &[Instruction<'_>]) -> bool {
-    let operands = members.iter().flat_map(|it| it.operands()).filter_map(Value::as_instruction);
+    let operands =
+        members.iter().flat_map(|member| member.operands()).filter_map(Value::as_instruction);
     let mut users = members.iter().flat_map(|member| member.uses()).map(Use::user);
     operands
         .chain(members.iter().copied())
@@ -103,7 +106,8 @@ fn rewrite<'ir>(
     widened.extend(phis.iter().map(|(old, new)| (old.value(), new.value())));
     for &member in members.iter().filter(|member| member.as_phi().is_none()) {
         let builder = Builder { before: member };
-        let mut operands: Vec<_> = member.operands().map(|it| wide_of(&mut widened, it)).collect();
+        let mut operands: Vec<_> =
+            member.operands().map(|operand| wide_of(&mut widened, operand)).collect();
         let blended = <[_; 3]>::try_from(&operands[..])
             .ok()
             .and_then(|[mask, a, b]| builder.blend(mask, a, b));

@@ -8,6 +8,8 @@
 //!
 //! The target prices instructions, not plans. So each way to split a [`web`] is built beside the
 //! original as a [`draft`], which nothing else uses until it is chosen, and is otherwise erased.
+//!
+//! [`cost`] chooses among the drafts. [`masks`] widens the phis of `i1` that are left.
 
 mod cost;
 mod draft;
@@ -107,8 +109,10 @@ fn clean_up<'ir>(
     replaced: &[Instruction<'ir>],
     mut created: Vec<Instruction<'ir>>,
 ) {
-    let phis: Vec<_> =
-        created.extract_if(.., |it| it.as_phi().is_some()).filter_map(|it| it.as_phi()).collect();
+    let phis: Vec<_> = created
+        .extract_if(.., |made| made.as_phi().is_some())
+        .filter_map(|made| made.as_phi())
+        .collect();
     for &new in created.iter().filter(|instruction| instruction.is_pure()) {
         let simpler = new.simplify_with(&Vec::from_iter(new.operands()), new);
         simpler
@@ -116,7 +120,8 @@ fn clean_up<'ir>(
             .inspect(|&value| new.replace_uses_with(value));
     }
     let mut seen = FxHashSet::default();
-    let blocks: Vec<_> = phis.iter().map(|phi| phi.block()).filter(|&it| seen.insert(it)).collect();
+    let blocks: Vec<_> =
+        phis.iter().map(|phi| phi.block()).filter(|&holder| seen.insert(holder)).collect();
     redundant_phis::remove(host, dominance, phis);
     dead_code::erase_with_unused(replaced, created);
     // A lane that is only taken out, worked on and put back is a cycle of its own now.

@@ -24,7 +24,9 @@ impl Kind {
     pub fn of(instruction: Instruction<'_>) -> Option<Self> {
         let lanes = || instruction.operand(0).ty().lanes();
         let lane = |index| {
-            u32::try_from(instruction.operand(index).as_integer()?).ok().filter(|&it| it < lanes())
+            u32::try_from(instruction.operand(index).as_integer()?)
+                .ok()
+                .filter(|&lane| lane < lanes())
         };
         match instruction.opcode() {
             Opcode::Phi => (instruction.ty().lanes() > 0).then_some(Self::Phi),
@@ -86,15 +88,22 @@ impl<'a, 'ir> Web<'a, 'ir> {
         let mut seen = FxHashSet::default();
         let is_member = |instruction| Kind::of(instruction).is_some();
         let groups = phis.iter().map(|&phi| connected(dominance, phi, &mut seen, is_member));
-        groups.filter(|it| !it.is_empty()).map(|it| Self::new(dominance, loops, it)).collect()
+        groups
+            .filter(|group| !group.is_empty())
+            .map(|group| Self::new(dominance, loops, group))
+            .collect()
     }
 
     fn new(dominance: &'a Dominance<'ir>, loops: &Loops, members: Vec<Instruction<'ir>>) -> Self {
-        let kinds = members.iter().filter_map(|&it| Some((it.value(), Kind::of(it)?))).collect();
+        let kinds = members
+            .iter()
+            .filter_map(|&member| Some((member.value(), Kind::of(member)?)))
+            .collect();
         let phis = members.iter().filter_map(|member| member.as_phi()).collect();
         let mut web = Self { dominance, members, phis, kinds, whole_uses: Vec::new() };
         web.drop_fringe();
-        web.whole_uses = web.members.iter().flat_map(|&it| web.whole_uses_of(it, loops)).collect();
+        web.whole_uses =
+            web.members.iter().flat_map(|&member| web.whole_uses_of(member, loops)).collect();
         web
     }
 
@@ -124,7 +133,8 @@ impl<'a, 'ir> Web<'a, 'ir> {
         }
         let live = self.live_lanes(1);
         for &member in &self.members {
-            let has_split_operand = vector_operands(member).any(|it| self.kind(it).is_some());
+            let has_split_operand =
+                vector_operands(member).any(|operand| self.kind(operand).is_some());
             let is_needed_whole = users(member).any(|user| self.is_outside(user));
             let is_dropped = match self.kind(member.value()) {
                 Some(Kind::LaneWise) => is_needed_whole || live[&member.value()].is_full(),
@@ -159,11 +169,9 @@ impl<'a, 'ir> Web<'a, 'ir> {
         let mut uses: Vec<_> = uses.map(|operand| (place(operand), operand)).collect();
         uses.sort_by_key(|(place, _)| self.dominance.rank(place.block()));
         let groups = uses.chunk_by(|a, b| a.0.block() == b.0.block()).map(|group| {
-            let first =
-                group.iter().fold(
-                    group[0].0,
-                    |first, &(it, _)| if it.comes_before(first) { it } else { first },
-                );
+            let first = group.iter().fold(group[0].0, |first, &(member, _)| {
+                if member.comes_before(first) { member } else { first }
+            });
             (first, group.iter().map(|&(_, operand)| operand).collect())
         });
         groups.collect()
@@ -176,7 +184,7 @@ impl<'a, 'ir> Web<'a, 'ir> {
 
     pub fn obstacle(&self) -> Option<&'static str> {
         let lacks_room = |operand: Use<'ir>| {
-            let result = operand.value().as_instruction().filter(|it| it.next().is_none());
+            let result = operand.value().as_instruction().filter(|source| source.next().is_none());
             let from = Edge::of_use(operand)
                 .map(|edge| edge.from)
                 .filter(|&block| self.dominance.is_reachable(block));

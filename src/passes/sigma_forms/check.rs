@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Scope, splittable_values, tested_values};
+use super::selection::{Scope, splittable_values, tested_values};
 use crate::analysis::{Dominance, Edge};
 use crate::graph::{Digraph, DominatorTree, Frontiers, Liveness, Node, Place, Region, Subdivision};
 use crate::llvm::{Function, Names, Value};
@@ -17,7 +17,9 @@ pub fn check_essa(function: Function<'_>, scope: Scope) -> Result<(), String> {
         tested.entry(value).or_default().insert(edge);
     }
     check(function, &dominance, "e-SSA", |value, live| {
-        live.iter().copied().find(|edge| tested.get(&value).is_some_and(|it| it.contains(edge)))
+        live.iter()
+            .copied()
+            .find(|edge| tested.get(&value).is_some_and(|edges| edges.contains(edge)))
     })
 }
 

@@ -8,23 +8,20 @@
 //! ```
 //!
 //! e-SSA (Bodik, Gupta and Sarkar, "ABCD", 2000) splits the values that a branch tests. SSI splits
-//! every value whose uses the branch separates; see [`Separations`].
+//! every value whose uses the branch separates; see [`crate::graph::Separations`].
+//!
+//! [`selection`] picks the sigmas, [`check`] verifies the result, and [`print`] shows it.
 
 mod check;
 mod print;
-
-use std::collections::BTreeSet;
-
-use index_vec::IndexVec;
-use rustc_hash::{FxHashMap, FxHashSet};
+mod selection;
 
 use check::{check_essa, check_ssi};
+use selection::{Scope, keep_live, keep_with_room, separated_values, tested_values};
 
 use super::declare::{Outcome, Pass, Passes, options, spares_coroutine};
-use crate::analysis::{Copies, Dominance, Edge, dies_in_its_block, edge_facts};
-use crate::graph::ssa::{Split, Splitting};
-use crate::graph::{Node, Place, Separations};
-use crate::llvm::{Changed, Function, Host, Instruction, Remark, Value};
+use crate::analysis::Dominance;
+use crate::llvm::{Changed, Function, Host};
 use crate::transform::sigmas;
 
 pub const PASSES: Passes = &[
@@ -43,17 +40,6 @@ pub const PASSES: Passes = &[
 ];
 
 options! {
-    /// Which of the tested values e-SSA splits.
-    #[derive(Clone, Copy)]
-    pub struct Scope {
-        /// take compared pointers for tested too
-        pointers: bool,
-        /// no sigma on an edge that dominates no use
-        lean: bool,
-    }
-}
-
-options! {
     struct Check {
         /// verify the form's defining property
         check: bool,
@@ -66,8 +52,6 @@ options! {
         check: Check,
     }
 }
-
-type Wanted<'ir> = Vec<(Value<'ir>, Edge<'ir>)>;
 
 fn essa<'ir>(
     host: Host<'ir>,
@@ -94,119 +78,4 @@ fn ssi<'ir>(host: Host<'ir>, function: Function<'ir>, &Check { check }: &Check) 
     let separated = keep_with_room(host, &dominance, separated_values(function, &dominance));
     let changed = sigmas::insert(dominance, &separated);
     if check { check_ssi(function).and(Ok(changed)) } else { Ok(changed) }
-}
-
-/// Whether a value may outlive its block, and its users would accept a phi in its place.
-fn can_split(value: Value<'_>) -> bool {
-    !dies_in_its_block(value) && value.may_pass_through_phi()
-}
-
-fn splittable_values(function: Function<'_>) -> impl Iterator<Item = Value<'_>> {
-    let values = function.arguments().chain(function.instructions().map(Instruction::value));
-    values.filter(|&value| can_split(value))
-}
-
-fn tested_values<'ir>(dominance: &Dominance<'ir>, scope: Scope) -> Wanted<'ir> {
-    let copies = Copies::new(dominance);
-    let (mut tested, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut verdicts = FxHashMap::default();
-    let mut can_split = |value| *verdicts.entry(value).or_insert_with(|| can_split(value));
-    for from in dominance.preorder() {
-        for (to, facts) in edge_facts(from, &copies) {
-            let values = facts.into_iter().map(|fact| fact.value);
-            let values =
-                values.filter(|&it| (scope.pointers || it.ty().is_integer()) && can_split(it));
-            tested.extend(values.map(|it| (it, Edge { from, to })).filter(|&it| seen.insert(it)));
-        }
-    }
-    if scope.lean {
-        keep_above_uses(dominance, &copies, &mut tested);
-    }
-    tested
-}
-
-fn keep_above_uses<'ir>(
-    dominance: &Dominance<'ir>,
-    copies: &Copies<'ir>,
-    wanted: &mut Wanted<'ir>,
-) {
-    let (cfg, tree) = (dominance.cfg(), dominance.tree());
-    let find_uses = |value: Value<'ir>| {
-        let uses = value
-            .uses()
-            .filter(|operand| copies.original(operand.user().value()) == operand.user().value());
-        let uses = uses.map(|operand| {
-            (dominance.rank(operand.block()), Edge::of_use(operand).map(|edge| cfg.node(edge.to)))
-        });
-        BTreeSet::from_iter(uses)
-    };
-    let mut all_uses = FxHashMap::default();
-    wanted.retain(|&(value, edge)| {
-        let uses = all_uses.entry(value).or_insert_with(|| find_uses(value));
-        let below = dominance.rank(edge.to).map(|rank| tree.subtree(rank));
-        let is_only_way_in =
-            dominance.has_one_source(edge.to) || dominance.edge_dominates(edge, edge.to);
-        uses.contains(&(dominance.rank(edge.from), Some(cfg.node(edge.to))))
-            || is_only_way_in
-                && below.is_some_and(|range| {
-                    uses.range((Some(range.start), None)..(Some(range.end), None)).next().is_some()
-                })
-    });
-}
-
-fn separated_values<'ir>(function: Function<'ir>, dominance: &Dominance<'ir>) -> Wanted<'ir> {
-    let cfg = dominance.cfg();
-    let mut separations = Separations::new(cfg.graph());
-    let mut separated = Vec::new();
-    for value in splittable_values(function) {
-        let definition = match value.as_instruction().and_then(Edge::of_result) {
-            Some(normal) => Place::On(cfg.node(normal.from), cfg.node(normal.to)),
-            None => Place::In(dominance.node_of_definition(value)),
-        };
-        let mut uses: Vec<_> =
-            value.uses().map(|operand| dominance.place_of_use(operand)).collect();
-        // A sigma of an invoke's result would seem to read it before it exists.
-        uses.retain(|&place| place != Place::In(dominance.node_of_definition(value)));
-        let edge = |(from, to): (Node, Node)| Edge { from: cfg.block(from), to: cfg.block(to) };
-        separated
-            .extend(separations.edges(definition, &uses).into_iter().map(|it| (value, edge(it))));
-    }
-    separated
-}
-
-fn keep_with_room<'ir>(
-    host: Host<'ir>,
-    dominance: &Dominance<'ir>,
-    mut wanted: Wanted<'ir>,
-) -> Wanted<'ir> {
-    let function = dominance.function();
-    let names = host.names(function);
-    for (value, edge) in wanted.extract_if(.., |(_, edge)| !sigmas::has_room(dominance, *edge)) {
-        if host.wants_remarks(function) {
-            let [value, to] = [value, edge.to.value()].map(|value| names.of(value));
-            let message = format!("{value} gets no sigma: the edge to {to} cannot be split");
-            host.remark(Remark::missed("NoSigma", edge.from.terminator(), message));
-        }
-    }
-    wanted
-}
-
-fn keep_live<'ir>(dominance: &Dominance<'ir>, wanted: Wanted<'ir>) -> Wanted<'ir> {
-    if wanted.is_empty() {
-        return wanted;
-    }
-    let (mut variables, mut definitions) = (FxHashMap::default(), IndexVec::new());
-    let mut uses = Vec::new();
-    let split = |&(value, edge): &(Value<'ir>, Edge<'ir>)| {
-        let variable = *variables.entry(value).or_insert_with(|| {
-            let variable = definitions.push(dominance.node_of_definition(value));
-            uses.extend(value.uses().map(|operand| (variable, dominance.place_of_use(operand))));
-            variable
-        });
-        Split { variable, from: dominance.cfg().node(edge.from), to: dominance.cfg().node(edge.to) }
-    };
-    let splits = wanted.iter().map(split).collect();
-    let live = Splitting::new(dominance.graph(), &definitions, &splits, &uses, usize::MAX)
-        .live(&splits, &uses);
-    live.ones().map(|index| wanted[index]).collect()
 }

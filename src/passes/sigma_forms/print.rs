@@ -5,7 +5,8 @@
 //!   %x.sigma = %x from %entry to %then: %x slt 10
 //! ```
 
-use super::{Scope, check_essa, check_ssi};
+use super::check::{check_essa, check_ssi};
+use super::selection::Scope;
 use crate::analysis::{Copies, Dominance, Fact, Sigma, Test, sigmas};
 use crate::llvm::{Function, Host, Value};
 use crate::passes::declare::{Pass, Printout, Verdict, options};
@@ -38,8 +39,8 @@ fn print<'ir>(
     let name = |value| names.of(copies.original(value));
     let mut text = format!("Sigmas of {}:\n", names.function());
     for Sigma { phi, edge, original, facts } in sigmas(&dominance) {
-        let [phi, original, from, to] =
-            [phi.value(), original, edge.from.value(), edge.to.value()].map(|it| names.of(it));
+        let [phi, original, from, to] = [phi.value(), original, edge.from.value(), edge.to.value()]
+            .map(|named| names.of(named));
         let facts: Vec<_> = facts.iter().map(|fact| spell(fact, &name)).collect();
         let facts = if facts.is_empty() { "no predicate".to_owned() } else { facts.join(" and ") };
         text += &format!("  {phi} = {original} from {from} to {to}: {facts}\n");

@@ -109,7 +109,11 @@ impl<'ir> Planner<'_, 'ir> {
         let mut seen = FxHashSet::default();
         // Backwards, so that the condition of a lone select is its tag.
         let targets = Vec::from_iter(
-            web.leaves.iter().rev().filter_map(|&it| self.local(it)).filter(|&it| seen.insert(it)),
+            web.leaves
+                .iter()
+                .rev()
+                .filter_map(|&leaf| self.local(leaf))
+                .filter(|&leaf| seen.insert(leaf)),
         );
         let has_other =
             web.leaves.iter().any(|&leaf| self.local(leaf).is_none() && !leaf.is_undef_or_poison());
@@ -152,8 +156,9 @@ impl<'ir> Planner<'_, 'ir> {
         }
         // A cursor that may point at a dummy is written so to spare its loop that very branch.
         let may_branch = self.may_branch && !web.is_carried;
-        (may_branch && web.accesses.iter().all(|it| self.locals.can_split_before(it.instruction)))
-            .then_some(Way::Branch)
+        (may_branch
+            && web.accesses.iter().all(|access| self.locals.can_split_before(access.instruction)))
+        .then_some(Way::Branch)
     }
 
     /// Whether an access is a load that could be made through a leaf at some place, come what may.
@@ -189,7 +194,10 @@ impl<'ir> Planner<'_, 'ir> {
                     || web.accesses.iter().all(|access| self.can_load(leaf, access, end)))
         };
         web.only_loads()
-            && web.accesses.iter().all(|it| it.offset >= 0 && early.contains(&it.instruction))
+            && web
+                .accesses
+                .iter()
+                .all(|access| access.offset >= 0 && early.contains(&access.instruction))
             && phi.incoming().all(has_room)
     }
 
@@ -314,15 +322,16 @@ impl<'ir> Planner<'_, 'ir> {
         let ty = web.nodes[0].block().function().integer_type(if options <= 2 { 1 } else { 32 });
         let mut tags = FxHashMap::default();
         let tag_of = |tags: &FxHashMap<_, _>, input: Value<'ir>| {
-            let index =
-                self.local(input).and_then(|local| targets.iter().position(|&it| it == local));
+            let index = self
+                .local(input)
+                .and_then(|local| targets.iter().position(|&target| target == local));
             tags.get(&input).copied().unwrap_or(ty.integer(index.unwrap_or(options - 1) as u64))
         };
         for &node in &web.nodes {
             let tag = match node.as_phi() {
                 Some(phi) => Phi::prepend(phi.block(), ty, phi.incoming_count()).value(),
                 None => match [1, 2].map(|index| tag_of(&tags, node.operand(index))) {
-                    arms if options == 2 && arms == [1u8, 0].map(|it| ty.integer(it)) => {
+                    arms if options == 2 && arms == [1u8, 0].map(|number| ty.integer(number)) => {
                         node.operand(0)
                     }
                     [then, other] => {

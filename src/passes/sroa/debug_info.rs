@@ -40,7 +40,8 @@ pub fn describe<'ir>(rewrite: &Rewrite<'_, 'ir>, accesses: &Accesses) {
         }
     }
 
-    let stores = |write| Some(event_of(write)).filter(|it| !it.is_marker())?.instruction.location();
+    let stores =
+        |write| Some(event_of(write)).filter(|event| !event.is_marker())?.instruction.location();
     locate_phis(ssa, stores, |join| values.phis[join]);
     describe_joins(values.cfg, ssa, &values.joins, |id, place| {
         let slice = &slices[ssa.joins[id].variable];
@@ -76,16 +77,17 @@ fn find_debug_variables<'ir>(
                 }
             }
             stale.push(record);
-            let placement =
-                record.placement().map(|it| Placement { offset: it.offset + address.offset, ..it });
+            let placement = record
+                .placement()
+                .map(|own| Placement { offset: own.offset + address.offset, ..own });
             let is_new = |new: &Placement<'ir>| {
                 debug_variables[first..]
                     .last()
-                    .is_none_or(|it: &(_, DebugVariable<'ir>)| it.1.placement != *new)
+                    .is_none_or(|(_, last): &(_, DebugVariable<'ir>)| last.placement != *new)
             };
             let debug_variable =
                 placement.filter(is_new).map(|placement| DebugVariable { placement, record });
-            debug_variables.extend(debug_variable.map(|it| (address.slot, it)));
+            debug_variables.extend(debug_variable.map(|variable| (address.slot, variable)));
         }
     }
     let debug_variables = Lists::grouped(stack.slots.len(), debug_variables.iter().copied());
@@ -129,7 +131,7 @@ fn describe_remainders<'ir>(
         };
         let (low, high) =
             write.map_or((0, u32::MAX), |(event, to)| (to.offset, to.offset + event.length));
-        for run in own.chunk_by(|a, b| stays(a) == stays(b)).filter(|it| stays(&it[0])) {
+        for run in own.chunk_by(|a, b| stays(a) == stays(b)).filter(|part| stays(&part[0])) {
             let bytes = (low.max(run[0].start), high.min(run[run.len() - 1].end));
             for &DebugVariable { placement, record } in &debug_variables[run[0].slot] {
                 let Some((offset, bits)) = bits_in(placement, bytes.0, bytes.1) else { continue };
@@ -157,8 +159,11 @@ fn describe_remainders<'ir>(
         return;
     }
     slices.raw.chunk_by(|a, b| a.slot == b.slot).for_each(|own| describe_run(own, None));
-    for (event, to) in
-        stack.events.iter().filter(|event| !event.is_marker()).filter_map(|it| Some((it, it.to?)))
+    for (event, to) in stack
+        .events
+        .iter()
+        .filter(|event| !event.is_marker())
+        .filter_map(|write| Some((write, write.to?)))
     {
         describe_run(&slices.raw[to.slices.0.index()..to.slices.1.index()], Some((event, to)));
     }
@@ -179,8 +184,10 @@ fn show<'ir>(
         && (placement.is_indirect
             || is_uniform && placement.bits <= values.function.allocation_bits(ty))
     {
-        let only =
-            pieces.first().filter(|it| it.length == size).and_then(|&piece| values.existing(piece));
+        let only = pieces
+            .first()
+            .filter(|only| only.length == size)
+            .and_then(|&piece| values.existing(piece));
         let is_all = |&(value, _): &(Value<'ir>, u32)| {
             value.ty() == ty || module.form(value.ty()).bytes == size
         };
@@ -193,8 +200,9 @@ fn show<'ir>(
     let start = (placement.offset + (offset / 8) as i64) as u32 - slice.start;
     let mut parts = SmallVec::<[_; 2]>::new();
     for piece in window(pieces, (start, start + bits.div_ceil(8) as u32), 0) {
-        let whole =
-            pieces.iter().find(|it| it.at <= start + piece.at && start + piece.at < it.end());
+        let whole = pieces
+            .iter()
+            .find(|other| other.at <= start + piece.at && start + piece.at < other.end());
         let Some((whole, (value, from))) =
             whole.and_then(|&piece| Some((piece, values.existing(piece)?)))
         else {

@@ -161,7 +161,7 @@ fn place_copied<'ir>(
     let mut types: IndexVec<Variable, Option<(Type<'ir>, Class)>> = index_vec![None; slices.len()];
     live.iter().for_each(|&id| types[id] = declared(&slices[id]));
     let is_pointer =
-        |it: Option<(Type<'ir>, Class)>| it.is_some_and(|(_, class)| class >= Class::Pointer);
+        |typed: Option<(Type<'ir>, Class)>| typed.is_some_and(|(_, class)| class >= Class::Pointer);
     let mut pending = Vec::from_iter(live.iter().copied().filter(|&id| is_pointer(types[id])));
     while let Some(id) = pending.pop() {
         for &other in flow.forward[id].iter().chain(&flow.backward[id]) {
@@ -196,7 +196,8 @@ fn pin_overlaps(stack: &Stack<'_>, slices: &mut Slices<'_>) {
         joins
     });
     for (slot, bytes) in overlaps {
-        let first = slices.raw.partition_point(|it| (it.slot, it.end) <= (slot, bytes.start));
+        let first =
+            slices.raw.partition_point(|slice| (slice.slot, slice.end) <= (slot, bytes.start));
         let end = slices.raw.partition_point(|slice| (slice.slot, slice.start) < (slot, bytes.end));
         let own = &mut slices.raw[first..end];
         if own.iter().any(|slice| matches!(slice.home, Home::Memory(_))) {

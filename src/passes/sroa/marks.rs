@@ -57,7 +57,9 @@ pub fn find<'ir>(
             }
             Some(ty) => {
                 let mut leaves = module.leaves(ty, MAX_PARTS);
-                leaves.take_if(|it| it.iter().any(|it| module.form(it.ty).class == Class::Opaque));
+                leaves.take_if(|leaf| {
+                    leaf.iter().any(|leaf| module.form(leaf.ty).class == Class::Opaque)
+                });
                 event.pin = leaves.is_none().then_some(Pin::TooManyParts);
                 let leaves = leaves.into_iter().flatten();
                 marks.extend(leaves.map(|leaf| typed(leaf.ty, leaf.offset, module.form(leaf.ty))));
@@ -73,7 +75,8 @@ pub fn find<'ir>(
     }
     if marks.iter().any(|mark| mark.form.class == Class::Sealed) {
         // Zero is the only byte that makes such a pointer.
-        for event in stack.events.iter_mut().filter(|it| it.action == Action::Fill && it.length > 0)
+        for event in
+            stack.events.iter_mut().filter(|fill| fill.action == Action::Fill && fill.length > 0)
         {
             let is_zero = event.instruction.operand(1).as_integer() == Some(0);
             event.pin = event.pin.or((!is_zero).then_some(Pin::TornPointer));
@@ -104,7 +107,9 @@ fn spread(marks: &mut Vec<Mark<'_>>, mut links: Vec<Link>, budget: &mut usize) -
         for link in near.take_while(|link| link.slot == mark.slot && link.reach > mark.start) {
             *budget = budget.checked_sub(1)?;
             let carried = (link.end > mark.start).then(|| link.carry(mark));
-            marks.extend(carried.filter(|it| seen.insert((it.slot, it.start, it.end, it.ty))));
+            marks.extend(
+                carried.filter(|mark| seen.insert((mark.slot, mark.start, mark.end, mark.ty))),
+            );
         }
     }
     Some(())
@@ -131,7 +136,7 @@ impl Link {
 
     fn carry<'ir>(&self, mark: Mark<'ir>) -> Mark<'ir> {
         let [start, end] = [mark.start, mark.end]
-            .map(|it| it.clamp(self.start, self.end) - self.start + self.other_start);
+            .map(|end| end.clamp(self.start, self.end) - self.start + self.other_start);
         if end - start == mark.end - mark.start {
             Mark { slot: self.other, start, end, ..mark }
         } else {

@@ -122,8 +122,12 @@ struct Promotion<'a, 'ir> {
 }
 
 fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outcome {
-    let allocas =
-        Vec::from_iter(function.entry().instructions().filter(|it| it.opcode() == Opcode::Alloca));
+    let allocas = Vec::from_iter(
+        function
+            .entry()
+            .instructions()
+            .filter(|instruction| instruction.opcode() == Opcode::Alloca),
+    );
     let witness = (options.check && !allocas.is_empty()).then(|| check::Witness::record(function));
     let changed = host.with_workspace(|Workspace { planner, spares }| {
         let remarks = host.wants_remarks(function).then(Remarks::default);
@@ -145,7 +149,9 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
         promotion.remarks.into_iter().for_each(|remarks| remarks.finish(host, function));
         promotion.changed
     });
-    witness.filter(|_| changed != Changed::Nothing).map_or(Ok(()), |it| it.verify(function))?;
+    witness
+        .filter(|_| changed != Changed::Nothing)
+        .map_or(Ok(()), |original| original.verify(function))?;
     Ok(changed)
 }
 
@@ -199,7 +205,7 @@ impl<'ir> Promotion<'_, 'ir> {
             self.wait_for_neighbours(&mut stack);
         }
         let slices = plan(function, &mut stack, &mut self.spares.slices);
-        self.remarks.iter_mut().for_each(|it| it.note_round(host, function, &stack, &slices));
+        self.remarks.iter_mut().for_each(|log| log.note_round(host, function, &stack, &slices));
         let acts = stack.slots.iter().any(|slot| slot.is_active);
         let released = if acts { self.apply(dominance, &stack, &slices) } else { Vec::new() };
         self.spares.slices.keep(slices.raw);
@@ -256,7 +262,7 @@ impl<'ir> Promotion<'_, 'ir> {
             .flatten()
             .filter(|&slot| is_hopeful(&slots[slot]))
             .for_each(|slot| waits[groups.find(slot)] = true);
-        for (_, slot) in slots.iter_mut_enumerated().filter(|it| waits[groups.find(it.0)]) {
+        for (_, slot) in slots.iter_mut_enumerated().filter(|&(id, _)| waits[groups.find(id)]) {
             slot.is_active = false;
             self.waiting.push(slot.alloca);
         }
@@ -276,10 +282,16 @@ fn plan<'ir>(
     let mut budget = BUDGET + BUDGET_PER_EVENT * stack.events.len();
     let slices = marks::find(function.module(), stack, &mut budget)
         .map(|marks| slices::cut(function, stack, &marks, spare));
-    let touched: usize =
-        stack.events.iter().flat_map(|it| it.places()).map(|place| place.slices().len()).sum();
+    let touched: usize = stack
+        .events
+        .iter()
+        .flat_map(|event| event.places())
+        .map(|place| place.slices().len())
+        .sum();
     let Some(mut slices) = slices.filter(|_| touched <= budget) else {
-        for slot in stack.slots.iter_mut().filter(|it| it.is_active && it.usage == Usage::Mixed) {
+        for slot in
+            stack.slots.iter_mut().filter(|other| other.is_active && other.usage == Usage::Mixed)
+        {
             slot.block(Obstacle::Budget, slot.alloca);
         }
         stack.forget_inactive();

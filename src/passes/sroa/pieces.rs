@@ -58,7 +58,8 @@ pub fn window<'ir>(
     (start, end): (u32, u32),
     at: u32,
 ) -> impl Iterator<Item = Piece<'ir>> {
-    let first = if pieces.len() > 1 { pieces.partition_point(|it| it.end() <= start) } else { 0 };
+    let first =
+        if pieces.len() > 1 { pieces.partition_point(|piece| piece.end() <= start) } else { 0 };
     pieces[first..].iter().map_while(move |piece| {
         let (low, high) = (piece.at.max(start), piece.end().min(end));
         (low < high).then(|| Piece {

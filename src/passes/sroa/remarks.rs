@@ -24,14 +24,14 @@ impl<'ir> Remarks<'ir> {
         let names = host.names(function);
         let mut slices = slices.raw.chunk_by(|a, b| a.slot == b.slot).peekable();
         for (id, slot) in stack.slots.iter_enumerated() {
-            let own = slices.next_if(|it| it[0].slot == id).unwrap_or_default();
+            let own = slices.next_if(|group| group[0].slot == id).unwrap_or_default();
             let (name, location) = names.of_variable(slot.alloca);
             let pinned = |slice: &Slice<'ir>| match slice.home {
                 Home::Memory(pin) => Some((slice.end - slice.start, pin)),
                 _ => None,
             };
             let (bytes, pin) = (
-                own.iter().filter_map(pinned).map(|it| it.0).sum::<u32>(),
+                own.iter().filter_map(pinned).map(|(bytes, _)| bytes).sum::<u32>(),
                 own.iter().find_map(pinned),
             );
             self.0.remove(&slot.alloca);
@@ -49,7 +49,7 @@ impl<'ir> Remarks<'ir> {
                 }
                 (None, None) => None,
             };
-            self.0.extend(reason.map(|it| (slot.alloca, it)));
+            self.0.extend(reason.map(|why| (slot.alloca, why)));
             if slot.is_active {
                 let count =
                     own.iter().filter(|slice| matches!(slice.home, Home::Register(_))).count();
@@ -64,14 +64,16 @@ impl<'ir> Remarks<'ir> {
         for (id, slot) in stack.slots.iter_enumerated() {
             if let Some(remainder) = memory.remainder(id) {
                 let reason = self.0.remove(&slot.alloca);
-                self.0.extend(reason.map(|it| (remainder.alloca, it)));
+                self.0.extend(reason.map(|why| (remainder.alloca, why)));
             }
         }
     }
 
     pub fn finish(mut self, host: Host<'ir>, function: Function<'ir>) {
         let names = host.names(function);
-        for alloca in function.instructions().filter(|it| it.opcode() == Opcode::Alloca) {
+        for alloca in
+            function.instructions().filter(|instruction| instruction.opcode() == Opcode::Alloca)
+        {
             let (message, location) = self.0.remove(&alloca).unwrap_or_else(|| {
                 let (name, location) = names.of_variable(alloca);
                 let reason = "it is not in the entry block, or its size varies or is over 1 GiB";

@@ -112,7 +112,8 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
         Instruction::erase_backwards(&self.passed_stores);
         Instruction::erase_backwards(&self.dead);
         let phis = self.values.name_phis();
-        let addresses = stack.addresses.iter().filter(|it| stack.slots[it.slot].is_active);
+        let addresses =
+            stack.addresses.iter().filter(|address| stack.slots[address.slot].is_active);
         addresses.rev().for_each(|address| address.instruction.erase());
         spares.contents.keep(self.contents.raw);
         spares.pieces.keep(self.pieces);
@@ -263,7 +264,8 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
             let ty = match slice.home {
                 Home::Register(ty) => ty,
                 Home::Memory(_) if !event.is_marker() => {
-                    let start = runs.pop_if(|it| it.1 == at).map_or(at, |it| it.0);
+                    let start =
+                        runs.pop_if(|&mut (_, end)| end == at).map_or(at, |(start, _)| start);
                     runs.push((start, at + high - low));
                     continue;
                 }
@@ -374,9 +376,10 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
         let of_leaf = |leaf: Leaf<'ir>| {
             window(pieces, (leaf.offset, leaf.offset + module.form(leaf.ty).bytes), leaf.offset)
         };
-        let pieces = leaves
-            .flatten()
-            .map_or_else(|| pieces.to_vec(), |it| it.into_iter().flat_map(of_leaf).collect());
+        let pieces = leaves.flatten().map_or_else(
+            || pieces.to_vec(),
+            |leaves| leaves.into_iter().flat_map(of_leaf).collect(),
+        );
         for store in load
             .uses()
             .map(Use::user)

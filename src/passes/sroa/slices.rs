@@ -117,7 +117,7 @@ fn cut_slot<'ir>(
     for pair in cuts.windows(2) {
         let (start, end) = (pair[0], pair[1]);
         let (own, later) = rest.split_at(rest.iter().take_while(|mark| mark.start < end).count());
-        let (is_entered, entered_to) = (reach > start, reach);
+        let entered_to = reach;
         (rest, reach) = (later, own.iter().map(|mark| mark.end).fold(reach, u32::max));
 
         // The finer the lanes, the less does poison spread.
@@ -128,7 +128,7 @@ fn cut_slot<'ir>(
         });
         let is_shared = |best: &Mark<'ir>| {
             let differs = |mark: &Mark<'ir>| (mark.ty, mark.start) != (best.ty, start);
-            is_entered || own.iter().any(|mark| mark.end > start && differs(mark))
+            entered_to > start || own.iter().any(|mark| mark.end > start && differs(mark))
         };
         let home = match best {
             _ if overlapping(&spans, start, end).is_some_and(|span| !span.is_whole) => {

@@ -114,7 +114,7 @@ pub struct Stack<'ir> {
 impl<'ir> Slot<'ir> {
     pub fn block(&mut self, obstacle: Obstacle, culprit: Instruction<'ir>) {
         self.is_active = false;
-        if self.obstacle.is_none_or(|it| it.0 < obstacle) {
+        if self.obstacle.is_none_or(|(known, _)| known < obstacle) {
             self.obstacle = Some((obstacle, culprit));
         }
     }

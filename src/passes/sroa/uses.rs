@@ -96,7 +96,10 @@ fn role<'ir>(dominance: &Dominance<'ir>, operand: Use<'ir>) -> Role {
         Opcode::Phi | Opcode::Select | Opcode::GetElementPtr if user.has_use_count(0) => {
             return Role::Hint;
         }
-        Opcode::Call if is_hint(user) => return Role::Hint,
+        // Before LLVM 22 a lifetime marker may name only part of an alloca.
+        Opcode::Call if user.is_hint() || user.intrinsic() == Some(Intrinsic::Lifetime) => {
+            return Role::Hint;
+        }
         Opcode::Phi | Opcode::Select => Obstacle::Chosen,
         Opcode::GetElementPtr if Index::of(user).is_some() => Obstacle::Chosen,
         Opcode::GetElementPtr => Obstacle::Indexed,
@@ -104,9 +107,4 @@ fn role<'ir>(dominance: &Dominance<'ir>, operand: Use<'ir>) -> Role {
         Opcode::Call | Opcode::Invoke | Opcode::CallBr => Obstacle::Passed,
         _ => Obstacle::Used,
     })
-}
-
-/// Before LLVM 22 a lifetime marker may name only part of an alloca.
-fn is_hint(call: Instruction<'_>) -> bool {
-    call.is_droppable() || call.is_fake_use() || call.intrinsic() == Some(Intrinsic::Lifetime)
 }

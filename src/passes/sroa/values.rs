@@ -77,8 +77,10 @@ impl<'a, 'ir> Values<'a, 'ir> {
             let Join { block, variable } = ssa.joins[id];
             (block, slices[variable].slot, Reverse(variable))
         });
-        for pair in
-            joins.windows(2).rev().filter(|it| ssa.joins[it[0]].block == ssa.joins[it[1]].block)
+        for pair in joins
+            .windows(2)
+            .rev()
+            .filter(|pair| ssa.joins[pair[0]].block == ssa.joins[pair[1]].block)
         {
             let [first, second] = [pair[0], pair[1]].map(|id| *phis[id].expect("it was asked for"));
             first.move_before(second);
@@ -94,7 +96,7 @@ impl<'a, 'ir> Values<'a, 'ir> {
             let Slot { alloca, usage, .. } = self.stack.slots[slot];
             let namesake = self.memory.remainder(slot).map_or(alloca, |remainder| remainder.alloca);
             if namesake.has_name() {
-                let version = versions.entry(variable).and_modify(|it| *it += 1).or_insert(0);
+                let version = versions.entry(variable).and_modify(|last| *last += 1).or_insert(0);
                 let part =
                     if usage == Usage::Mixed { format!(".at{start}") } else { String::new() };
                 phi.name_after(namesake.value(), &format!("{part}.{version}"));
@@ -147,11 +149,10 @@ impl<'a, 'ir> Values<'a, 'ir> {
         };
         let event = &self.stack.events[id];
         let builder = Builder { before: event.instruction };
-        let constant =
-            |index| Some(event.instruction.operand(index)).filter(|value| value.is_constant());
         match event.action {
             Action::Fill => {
-                let byte = constant(1).filter(|value| value.as_integer().is_some())?;
+                let byte = Some(event.instruction.operand(1))
+                    .filter(|value| value.as_integer().is_some())?;
                 Some((builder.splat(byte, piece.length), 0))
             }
             Action::Store => Some((*self.made.get(&key)?, piece.from)),
@@ -250,10 +251,12 @@ impl<'a, 'ir> Values<'a, 'ir> {
                 vector = if run.len() == 1 {
                     builder.insert(vector, part, lane)
                 } else {
-                    let spread =
-                        Vec::from_iter((0..lanes).map(|it| run.contains(&it).then(|| it - lane)));
+                    let spread = Vec::from_iter(
+                        (0..lanes).map(|index| run.contains(&index).then(|| index - lane)),
+                    );
                     let blend = Vec::from_iter(
-                        (0..lanes).map(|it| Some(it + lanes * u32::from(run.contains(&it)))),
+                        (0..lanes)
+                            .map(|index| Some(index + lanes * u32::from(run.contains(&index)))),
                     );
                     builder.shuffle(
                         vector,

@@ -49,8 +49,8 @@ type Footprints<'ir> = FxHashMap<Instruction<'ir>, Vec<(i64, u32, Type<'ir>)>>;
 
 impl<'ir> Local<'ir> {
     pub fn holds(&self, access: &Access<'ir>) -> bool {
-        let room =
-            self.alloca.static_bytes().map_or(0, |it| i64::from(it.0)) - i64::from(access.bytes);
+        let room = self.alloca.static_bytes().map_or(0, |(bytes, ..)| i64::from(bytes))
+            - i64::from(access.bytes);
         (0..=room).contains(&(self.offset + access.offset))
     }
 
@@ -125,7 +125,9 @@ pub fn find<'ir>(
     for web in &webs {
         let targets = FxHashSet::from_iter(web.leaves.iter().filter_map(|&leaf| locals.at(leaf)));
         let shapes = FxHashSet::from_iter(
-            web.accesses.iter().map(|it| (it.offset, it.bytes, moved_type(it.instruction))),
+            web.accesses
+                .iter()
+                .map(|access| (access.offset, access.bytes, moved_type(access.instruction))),
         );
         if targets.len() > MAX_TARGETS {
             locals.irregular.extend(targets.iter().map(|target| target.alloca));
@@ -139,7 +141,7 @@ pub fn find<'ir>(
     }
     let module = dominance.function().module();
     for (alloca, mut own) in footprints {
-        own.sort_unstable_by_key(|it| (it.0, it.1));
+        own.sort_unstable_by_key(|&(offset, bytes, _)| (offset, bytes));
         let clashes = |pair: &[(i64, u32, Type<'ir>)]| {
             pair[0] != pair[1] && pair[0].0 + i64::from(pair[0].1) > pair[1].0
         };

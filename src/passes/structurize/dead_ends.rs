@@ -4,7 +4,7 @@
 //! loop and join on the way would need a test to let the edge go past.
 
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::{Dominance, Edge};
 use crate::graph::Node;
@@ -48,10 +48,7 @@ pub fn inline_handlers<'ir>(dominance: &Dominance<'ir>) -> bool {
     let handlers = dominance.preorder().filter(is_handler).map(|end| (end, pads_of(end)));
     let handlers = Vec::from_iter(handlers.filter(|(_, pads)| !pads.is_empty()));
     for (end, pads) in &handlers {
-        let inputs =
-            Vec::from_iter(end.phis().map(|phi| {
-                FxHashMap::from_iter(phi.incoming().map(|(value, from)| (from, value)))
-            }));
+        let inputs = Vec::from_iter(end.phis().map(Phi::values_by_block));
         // Each copy of the block itself would have the inputs of all.
         let model = Block::copy_all(&[*end])[0];
         model.phis().for_each(|phi| phi.retain_incoming(|_| false));
@@ -100,7 +97,8 @@ pub fn lead_on<'ir>(dominance: &Dominance<'ir>, phis: &mut Vec<Phi<'ir>>) -> boo
 /// Where a failed check would have gone if it had passed.
 fn other_arm<'ir>(dominance: &Dominance<'ir>, end: Block<'ir>) -> Option<Block<'ir>> {
     let head = dominance.immediate_dominator(end).filter(|_| dominance.has_one_source(end))?;
-    let (branch, mut others) = (head.terminator(), head.successors().filter(|&it| it != end));
+    let (branch, mut others) =
+        (head.terminator(), head.successors().filter(|&target| target != end));
     let other = others.next().filter(|&first| others.all(|other| other == first))?;
     // Of two arms that are both dead ends, only one may lead to the other.
     let closes_a_cycle = dominance.block_dominates(other, head)

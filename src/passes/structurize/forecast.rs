@@ -5,7 +5,6 @@ use index_vec::{IndexVec, index_vec};
 use crate::analysis::Dominance;
 use crate::graph::structure::{self, Rerouting, Shape, Wishes};
 use crate::graph::{Components, Digraph, DominatorTree, Loop, Loops, Node};
-use crate::llvm::Use;
 
 pub struct Forecast {
     /// With one exit, and one header for each cycle. The old nodes come first.
@@ -66,22 +65,6 @@ impl Forecast {
     }
 }
 
-/// A bound on [`Forecast::phi_inputs`] that takes no plan, if the graph is reducible.
-pub fn rough_bound(dominance: &Dominance<'_>) -> Option<u64> {
-    /// A plan adds at most a test for each node and a detour for each edge.
-    const NEW_EDGES_PER_EDGE: usize = 4;
-    let (cfg, graph, tree) = (dominance.cfg(), dominance.graph(), dominance.tree());
-    structure::single_headers(graph, tree).is_none().then_some(())?;
-    let loops = Loops::new(graph, tree);
-    let leaving = graph.nodes().filter_map(|node| {
-        let (id, block) = (loops.innermost(node)?, cfg.block(node));
-        let is_outside = |it| it != block && !loops.contains(id, cfg.node(it));
-        Some(block.instructions().filter(|it| it.uses().map(Use::block).any(is_outside)).count())
-    });
-    let widest = dominance.preorder().map(|block| block.phis().count()).max()?;
-    Some(((1 + widest + leaving.sum::<usize>()) * NEW_EDGES_PER_EDGE * graph.edge_count()) as u64)
-}
-
 /// For each loop of a plan, how many of its values no longer dominate a use outside it.
 fn values_to_carry_out(
     dominance: &Dominance<'_>,
@@ -112,7 +95,8 @@ fn carriers(plan: &Rerouting, phis: &mut IndexVec<Node, u64>) -> u64 {
     let components =
         Components::new(Digraph::from_edges(graph.node_count(), &edges).successor_lists());
     phis.resize(graph.node_count(), 0);
-    for &node in components.iter().flat_map(|(_, nodes)| nodes).filter(|it| it.index() >= old_count)
+    for &node in
+        components.iter().flat_map(|(_, nodes)| nodes).filter(|member| member.index() >= old_count)
     {
         phis[node] = graph.successors(node).iter().map(|&to| phis[to]).max().unwrap_or(0);
     }

@@ -1,8 +1,12 @@
 //! What keeps a function from being structurized. All of it is known before the first edit.
 
-use super::forecast::{self, Forecast};
+use std::cell::LazyCell;
+
+use super::exits;
+use super::forecast::Forecast;
+use super::form::has_form;
+use super::options::Options;
 use super::tokens::{self, is_convergence_token};
-use super::{Options, exits, has_form};
 use crate::analysis::Dominance;
 use crate::graph::structure::{Shape, single_headers};
 use crate::llvm::{Block, Call, Instruction, Intrinsic, Opcode, Use};
@@ -34,17 +38,20 @@ pub fn check<'ir>(
         return Err((end, format!("ends in {}", end.mnemonic())));
     }
     let returning = dominance.preorder().filter(|block| block.successors().len() == 0);
-    if let Some(call) = returning.flat_map(Block::instructions).find(|it| it.is_must_tail_call())
+    if let Some(call) =
+        returning.flat_map(Block::instructions).find(|last| last.is_must_tail_call())
         && !exits::is_single(dominance)
     {
         return Err((call, "has a call that must return at once, but is not the only exit".into()));
     }
 
+    let forecast = LazyCell::new(|| Forecast::new(dominance));
+    let forecast = || &*forecast;
     let obstacle = check_pads(dominance)
-        .and_then(|()| check_convergence(dominance))
+        .and_then(|()| check_convergence(dominance, forecast))
         .and_then(|()| check_anchors(bound))
-        .and_then(|()| check_bound(dominance, bound, options))
-        .and_then(|()| check_size(dominance, options));
+        .and_then(|()| check_bound(dominance, bound, options, forecast))
+        .and_then(|()| check_size(dominance, options, forecast));
     let stays = || !options.flow && has_form(dominance, options);
     obstacle.or_else(|obstacle| stays().then_some(()).ok_or(obstacle))
 }
@@ -85,17 +92,19 @@ fn is_lowered(block: Block<'_>) -> bool {
 
 /// Lanes meet in a cycle if they have passed its header equally often. Where it has several entries,
 /// any of them may count as that, and a new header before them all would keep none of those readings.
-fn check_convergence<'ir>(dominance: &Dominance<'ir>) -> Result<(), Obstacle<'ir>> {
+fn check_convergence<'f, 'ir>(
+    dominance: &Dominance<'ir>,
+    forecast: impl Fn() -> &'f Forecast,
+) -> Result<(), Obstacle<'ir>> {
     if single_headers(dominance.graph(), dominance.tree()).is_none() {
         return Ok(());
     }
-    let forecast = Forecast::new(dominance);
-    let blocks = forecast.in_irreducible_cycles().map(|node| dominance.cfg().block(node));
+    let blocks = forecast().in_irreducible_cycles().map(|node| dominance.cfg().block(node));
     // `ssa-annotate-cf` may have been through the callee already. The program asked for nothing there.
     let is_by_annotation = |call: Instruction<'ir>| {
         call.callee().is_some_and(|function| function.has_string_attribute("ssa-made-convergent"))
     };
-    let mut calls = blocks.flat_map(Block::instructions).filter(|it| it.is_convergent());
+    let mut calls = blocks.flat_map(Block::instructions).filter(|call| call.is_convergent());
     match calls.find(|&instruction| !is_by_annotation(instruction)) {
         Some(call) => Err((call, "has a convergent call in a cycle with several entries".into())),
         None => Ok(()),
@@ -124,15 +133,16 @@ fn check_anchors<'ir>(bound: &[Instruction<'ir>]) -> Result<(), Obstacle<'ir>> {
     }
 }
 
-fn check_bound<'ir>(
+fn check_bound<'f, 'ir>(
     dominance: &Dominance<'ir>,
     bound: &[Instruction<'ir>],
     options: Options,
+    forecast: impl Fn() -> &'f Forecast,
 ) -> Result<(), Obstacle<'ir>> {
     if bound.is_empty() {
         return Ok(());
     }
-    let loops = Forecast::new(dominance).loops;
+    let loops = &forecast().loops;
     let node = |instruction: Instruction<'ir>| dominance.cfg().node(instruction.block());
     let leaves = |definition: Instruction<'ir>, user: Instruction<'ir>| {
         loops.innermost(node(definition)).is_some_and(|id| !loops.contains(id, node(user)))
@@ -158,19 +168,21 @@ fn check_bound<'ir>(
 }
 
 /// A loop with N exits and N values to carry out needs N×N inputs.
-fn check_size<'ir>(dominance: &Dominance<'ir>, options: Options) -> Result<(), Obstacle<'ir>> {
+fn check_size<'f, 'ir>(
+    dominance: &Dominance<'ir>,
+    options: Options,
+    forecast: impl Fn() -> &'f Forecast,
+) -> Result<(), Obstacle<'ir>> {
     let (function, edges) = (dominance.function(), dominance.graph().edge_count());
     if edges < FEW_EDGES {
         return Ok(());
     }
     let size = (function.instructions().count() + edges) as u64;
     let budget = if options.flow { MAX_FLOW_INPUTS } else { MAX_PHI_INPUTS }.max(MAX_GROWTH * size);
-    if size * edges as u64 <= budget
-        || forecast::rough_bound(dominance).is_some_and(|it| it <= budget)
-    {
+    if size * edges as u64 <= budget {
         return Ok(());
     }
-    match Forecast::new(dominance).phi_inputs(dominance, options.shape) {
+    match forecast().phi_inputs(dominance, options.shape) {
         inputs if inputs > budget => Err((
             function.entry().terminator(),
             format!(

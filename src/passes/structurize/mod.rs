@@ -7,14 +7,22 @@
 //!                                                           br i1 %take, label %then, label %done
 //! ```
 //!
-//! [`crate::graph::structure`] plans the edges. The modules here make the IR follow.
+//! [`crate::graph::structure`] plans the edges. The modules here make the IR follow:
+//!
+//! 1. [`limits`] refuses a function by its [`forecast`], unless it has the [`form`] already.
+//! 2. [`pads`], [`dead_ends`], [`exits`] and [`tokens`] prepare it, and [`uniform`] hides some branches.
+//! 3. After the nesting, [`escapes`] carries values out of their loops. [`peeling`] and
+//!    [`placeholders`] fill the new phis, and [`shortcuts`] removes needless branches.
+//! 4. [`switches`] or [`flow`] give it the form that the [`options`] ask for.
 
 mod dead_ends;
 mod escapes;
 mod exits;
 mod flow;
 mod forecast;
+mod form;
 mod limits;
+mod options;
 mod pads;
 mod peeling;
 mod placeholders;
@@ -23,16 +31,17 @@ mod switches;
 mod tokens;
 mod uniform;
 
+use form::{has_form, plan_nest};
+use options::Options;
 use rustc_hash::FxHashSet;
 use shortcuts::Detour;
 use uniform::Screen;
 
-use super::declare::{Outcome, Pass, Passes, options};
-use crate::analysis::{Dominance, can_test, only_tests, with_resumes_joined};
+use super::declare::{Outcome, Pass, Passes};
+use crate::analysis::Dominance;
 use crate::graph::Loops;
-use crate::graph::structure::{self, Rerouting, Role, Shape, Wishes};
+use crate::graph::structure::{self, Role};
 use crate::llvm::{Block, Changed, Function, Host, Instruction, Phi, Remark};
-use crate::transform::redundant_phis;
 use crate::transform::reroute::{self, Packing};
 
 pub const PASSES: Passes = &[&Pass::transform(
@@ -49,40 +58,6 @@ pub const PASSES: Passes = &[&Pass::transform(
     "flow;skip-uniform",
     "while;no-undef;peel",
 ])];
-
-options! {
-    #[derive(Clone, Copy)]
-    pub struct Options {
-        shape: Option<Shape>,
-        /// add no undef or poison
-        no_undef: bool,
-        /// with no-undef, peel a loop rather than start a phi at zero
-        peel: bool,
-        /// two-way branches only
-        no_switch: bool,
-        /// the form that AMDGPU's back end takes as it is
-        flow: bool,
-        /// leave the branches that are proved uniform
-        skip_uniform: bool,
-        /// fail on a function that cannot be structurized
-        strict: bool,
-    }
-}
-
-impl Options {
-    /// With what each implies.
-    fn completed(self) -> Result<Self, String> {
-        if self.flow && self.shape == Some(Shape::While) {
-            return Err("flow needs do-while loops, and cannot be combined with while".into());
-        }
-        Ok(Self {
-            shape: self.shape.or(self.flow.then_some(Shape::DoWhile)),
-            no_undef: self.no_undef || self.peel,
-            no_switch: self.no_switch || self.flow,
-            ..self
-        })
-    }
-}
 
 fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outcome {
     let (options, mut dominance) = (options.completed()?, Dominance::new(function));
@@ -171,7 +146,7 @@ fn restructure<'ir>(
     } else {
         Vec::new()
     };
-    tidy(host, &dominance, phis, options.no_undef);
+    placeholders::tidy(host, &dominance, phis, options.no_undef);
     if !options.peel {
         shortcuts::run(detours);
     }
@@ -259,12 +234,16 @@ fn nest<'ir>(
     };
     let blocks = reroute::apply(&view, &plan, packing, phis);
     let new = |role| {
-        plan.junctions.iter().rev().zip(blocks.iter().rev()).filter(move |(it, _)| it.role == role)
+        plan.junctions
+            .iter()
+            .rev()
+            .zip(blocks.iter().rev())
+            .filter(move |(junction, _)| junction.role == role)
     };
     let tests = new(Role::Header).map(|(_, &block)| block).collect();
     let dispatches = new(Role::Dispatch).rev().map(|(_, &block)| block).collect();
     let detours = new(Role::Detour)
-        .map(|(it, &via)| Detour { head: blocks[it.after.index()], via })
+        .map(|(junction, &via)| Detour { head: blocks[junction.after.index()], via })
         .collect();
 
     let pads = pads::follow_edges(&view);
@@ -273,43 +252,4 @@ fn nest<'ir>(
     let after = Dominance::new(function);
     phis.extend(escapes::carry_out(&whole.unwrap_or(view), &loops, &after, &pads));
     Nest { dominance: after, tests, dispatches, detours }
-}
-
-/// Fills and thins out the phis that a step has made.
-fn tidy<'ir>(host: Host<'ir>, dominance: &Dominance<'ir>, mut phis: Vec<Phi<'ir>>, no_undef: bool) {
-    let mut seen = FxHashSet::default();
-    phis.retain(|&phi| seen.insert(phi));
-    if no_undef {
-        placeholders::fill(dominance, &phis);
-    }
-    host.forget_analyses(dominance.function());
-    redundant_phis::remove(host, dominance, phis);
-}
-
-fn has_form(dominance: &Dominance<'_>, options: Options) -> bool {
-    let joined = with_resumes_joined(dominance);
-    let dominance = joined.as_ref().unwrap_or(dominance);
-    let (graph, tree) = (dominance.graph(), dominance.tree());
-    exits::is_single(dominance)
-        && structure::single_headers(graph, tree).is_none()
-        && plan_nest(dominance, &Loops::new(graph, tree), options.shape, &Screen::default())
-            .is_none()
-}
-
-fn plan_nest<'ir>(
-    dominance: &Dominance<'ir>,
-    loops: &Loops,
-    shape: Option<Shape>,
-    screen: &Screen<'ir>,
-) -> Option<Rerouting> {
-    let block = |node| dominance.cfg().block(node);
-    let wishes = Wishes {
-        shape,
-        only_tests: &|node| only_tests(block(node)),
-        can_test: &|node| can_test(block(node)),
-        is_pinned: &|node| {
-            block(node).has_convergent_call_or_token() || screen.hides_convergence(block(node))
-        },
-    };
-    structure::nest(dominance.graph(), dominance.tree(), loops, &wishes)
 }

@@ -54,14 +54,15 @@ fn starts_without_value<'ir>(dominance: &Dominance<'ir>, phi: Phi<'ir>) -> bool 
         |from| dominance.is_reachable(from) && dominance.block_dominates(header, from);
     let mut undefined = phi
         .incoming()
-        .filter(|(it, from)| it.is_poison() && !dominance.block_dominates(header, *from));
+        .filter(|(input, from)| input.is_poison() && !dominance.block_dominates(header, *from));
     if !phi.incoming().any(|(_, from)| is_back_edge(from)) {
         return false;
     }
     // The phi of an outer loop is no real value while it lacks one itself.
     let mut relatives = placeholders::relatives(phi);
-    relatives
-        .retain(|it| it.as_phi().is_none_or(|phi| !phi.operands().take(2).any(Value::is_poison)));
+    relatives.retain(|value| {
+        value.as_phi().is_none_or(|phi| !phi.operands().take(2).any(Value::is_poison))
+    });
     undefined.any(|(_, from)| {
         placeholders::real_value(dominance, &relatives, Edge { from, to: header }).is_none()
     })

@@ -1,7 +1,10 @@
 //! `no-undef`: real values for the edges on which a carried value does not matter.
 
+use rustc_hash::FxHashSet;
+
 use crate::analysis::{Dominance, Edge};
-use crate::llvm::{Phi, Value};
+use crate::llvm::{Host, Phi, Value};
+use crate::transform::redundant_phis;
 
 /// How many values of a phi's web are considered, and how many neighbours of each.
 const MAX_RELATIVES: usize = 16;
@@ -45,7 +48,7 @@ pub fn relatives(phi: Phi<'_>) -> Vec<Value<'_>> {
             .uses()
             .take(MAX_RELATIVES)
             .filter_map(|operand| operand.user().as_phi())
-            .map(|it| it.value());
+            .map(|found| found.value());
         for relative in inputs.take(MAX_RELATIVES).chain(users) {
             if found.len() < MAX_RELATIVES && !found.contains(&relative) {
                 found.push(relative);
@@ -54,4 +57,20 @@ pub fn relatives(phi: Phi<'_>) -> Vec<Value<'_>> {
     }
     found.rotate_left(1);
     found
+}
+
+/// Fills and thins out the phis that a step has made.
+pub fn tidy<'ir>(
+    host: Host<'ir>,
+    dominance: &Dominance<'ir>,
+    mut phis: Vec<Phi<'ir>>,
+    no_undef: bool,
+) {
+    let mut seen = FxHashSet::default();
+    phis.retain(|&phi| seen.insert(phi));
+    if no_undef {
+        fill(dominance, &phis);
+    }
+    host.forget_analyses(dominance.function());
+    redundant_phis::remove(host, dominance, phis);
 }

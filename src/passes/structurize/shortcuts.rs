@@ -8,7 +8,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::llvm::{Block, Instruction, Opcode, Phi, Use, Value};
+use crate::llvm::{Block, Phi, Use, Value};
 
 /// A new, empty block on one edge of a branch whose other edge has the same target.
 #[derive(Clone, Copy)]
@@ -44,21 +44,21 @@ pub fn run<'ir>(mut detours: Vec<Detour<'ir>>) {
 }
 
 fn shorten<'ir>(join: Block<'ir>, detours: &[Detour<'ir>]) {
-    let index = |phi: Phi<'ir>| Uses::from_iter(phi.operand_uses().map(|it| (it.block(), it)));
-    let (phis, mut gone) = (Vec::from_iter(join.phis().map(index)), FxHashSet::default());
+    let (phis, mut gone) =
+        (Vec::from_iter(join.phis().map(Phi::uses_by_block)), FxHashSet::default());
     for &Detour { head, via } in detours {
         let ways = Vec::from_iter(head.successors().map(|to| if to == via { via } else { head }));
         let input = |uses: &Uses<'ir>| merge(uses[&ways[0]].value(), uses[&ways[1]].value());
         let Some(inputs) = phis.iter().map(input).collect::<Option<Vec<_>>>() else { continue };
         let test = head.terminator().operand(0);
         if inputs.contains(&Input::Flag(false)) {
-            match test.as_instruction().filter(|&instruction| is_own_compare(instruction)) {
+            match test.as_instruction().filter(|test| test.is_compare() && test.serves_one_use()) {
                 Some(compare) if !inputs.contains(&Input::Flag(true)) => compare.invert_compare(),
                 _ => continue,
             }
         }
         for (uses, input) in phis.iter().zip(inputs) {
-            uses[&head].set(if let Input::Plain(it) = input { it } else { test });
+            uses[&head].set(if let Input::Plain(value) = input { value } else { test });
         }
         head.set_jump(join);
         gone.insert(via);
@@ -74,11 +74,4 @@ fn merge<'ir>(then: Value<'ir>, otherwise: Value<'ir>) -> Option<Input<'ir>> {
         (Some(bit), Some(_)) if then.ty().integer_width() == Some(1) => Some(Input::Flag(bit != 0)),
         _ => None,
     }
-}
-
-/// Whether it is a compare that can be inverted for its one user.
-fn is_own_compare(it: Instruction<'_>) -> bool {
-    matches!(it.opcode(), Opcode::ICmp | Opcode::FCmp)
-        && it.has_use_count(1)
-        && it.debug_users().into_iter().next().is_none()
 }

@@ -77,11 +77,11 @@ fn find_kept<'ir>(
             dominance.is_reachable(source) && dominance.block_dominates(entry, source)
         });
         let mut sides = latches.map(|latch| extents[index].homes.contains(&home(latch)));
-        sides.next().is_some_and(|first| sides.any(|it| it != first))
+        sides.next().is_some_and(|first| sides.any(|side| side != first))
     };
     let cutting = Vec::from_iter((1..enclosures.len()).filter(cuts_a_loop));
-    cutting.iter().rev().for_each(|&it| is_kept[extents[it].parent] &= is_kept[it]);
-    cutting.iter().for_each(|&it| is_kept[it] = is_kept[extents[it].parent]);
+    cutting.iter().rev().for_each(|&fence| is_kept[extents[fence].parent] &= is_kept[fence]);
+    cutting.iter().for_each(|&fence| is_kept[fence] = is_kept[extents[fence].parent]);
     is_kept
 }
 
@@ -115,15 +115,19 @@ impl<'ir> Screen<'ir> {
         let blocks = plan.map_or(Vec::new(), |plan| {
             reroute::apply(&dominance, &plan, reroute::Packing::Tight, phis)
         });
-        let gates = Vec::from_iter(gates.into_iter().map(|it| it.map(|node| blocks[node.index()])));
+        let gates =
+            Vec::from_iter(gates.into_iter().map(|gate| gate.map(|node| blocks[node.index()])));
 
         let exit =
             dominance.preorder().rfind(|block| block.successors().len() == 0).expect("it has one");
-        let kept = (0..fences.len()).filter(|&it| is_kept[fences[it].homes.start as usize]);
+        let kept = (0..fences.len()).filter(|&fence| is_kept[fences[fence].homes.start as usize]);
         let whole = is_kept[0].then_some((None, [function.entry(), exit]));
         let mut jumps = FxHashMap::default();
-        for (fence, [mut from, last]) in kept.map(|it| (Some(it), gates[it])).chain(whole) {
-            for (&[first, last], _) in gates.iter().zip(&outer).filter(|it| *it.1 == fence) {
+        for (fence, [mut from, last]) in kept.map(|index| (Some(index), gates[index])).chain(whole)
+        {
+            for (&[first, last], _) in
+                gates.iter().zip(&outer).filter(|&(_, &around)| around == fence)
+            {
                 jumps.insert(std::mem::replace(&mut from, last), first);
             }
             jumps.insert(from, last);

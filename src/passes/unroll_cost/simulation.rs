@@ -93,7 +93,7 @@ impl<'a, 'ir> Simulation<'a, 'ir> {
     }
 
     fn lookup(&self, value: Value<'ir>) -> Option<Value<'ir>> {
-        let is_outside = value.as_instruction().is_none_or(|it| !self.contains(it.block()));
+        let is_outside = value.as_instruction().is_none_or(|source| !self.contains(source.block()));
         if is_outside { Some(value) } else { self.known.get(&value).copied() }
     }
 
@@ -161,7 +161,8 @@ impl<'a, 'ir> Simulation<'a, 'ir> {
             self.lookup(instruction.operand(0))
                 .and_then(|address| instruction.fold_load_from(address))
         } else if instruction.is_pure() {
-            let operands = instruction.operands().map(|it| self.lookup(it).unwrap_or(it));
+            let operands =
+                instruction.operands().map(|operand| self.lookup(operand).unwrap_or(operand));
             instruction.simplify_with(&SmallVec::<[_; 4]>::from_iter(operands), instruction)
         } else {
             None

@@ -66,7 +66,10 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     if host.wants_remarks(function) {
         let names = host.names(function);
         for (blocks, id) in regions.iter().zip(&ids) {
-            let at = blocks.iter().flat_map(|block| block.instructions()).find(|it| it.line() > 0);
+            let at = blocks
+                .iter()
+                .flat_map(|block| block.instructions())
+                .find(|instruction| instruction.line() > 0);
             let line = at.map_or(String::new(), |at| format!(", line {}", at.line()));
             let (header, function) = (names.of(blocks[0].value()), names.function());
             let message = format!("region {id} is the loop at {header} in {function}{line}");

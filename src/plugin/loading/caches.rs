@@ -85,7 +85,8 @@ fn thinlto_cache(arguments: &Arguments) -> Option<&'static str> {
         .find(|text| arguments.has(text))
 }
 
-fn compiler_cache() -> Option<&'static str> {
+/// The one that means to keep the result of this job.
+pub fn compiler_cache() -> Option<&'static str> {
     // ccache sets this only for a job whose result it means to keep.
     let ccache = env::var_os("UNCACHED_ERR_FD").map(|_| "ccache");
     is_under_sccache().then_some("sccache").or(ccache)

@@ -40,6 +40,8 @@ fn named_plugins(arguments: &Arguments) -> impl Iterator<Item = &Path> {
 }
 
 fn is_libssa(file: &Path, hook: &Hook) -> bool {
-    let has = |bytes: &[u8], text: &str| bytes.windows(text.len()).any(|it| it == text.as_bytes());
+    let has = |bytes: &[u8], text: &str| {
+        bytes.windows(text.len()).any(|window| window == text.as_bytes())
+    };
     fs::read(file).is_ok_and(|bytes| has(&bytes, hook.variable) && has(&bytes, hook.option))
 }

@@ -12,6 +12,11 @@ pub fn is_under_ssa_clang() -> bool {
     env::var_os("LIBSSA_IN_CLANG").is_some()
 }
 
+/// `ssa-clang` loads the plugin only to learn which compiler cache runs it.
+pub fn is_asked_for_cache() -> bool {
+    env::var_os("LIBSSA_NAME_CACHE").is_some()
+}
+
 /// The installed `ld.lld` puts the fingerprint in the key of the ThinLTO cache, and tells the plugin so.
 pub fn is_under_installed_lld() -> bool {
     env::var_os("LIBSSA_IN_LLD").is_some()

@@ -1,5 +1,7 @@
 //! What is settled when a host loads the plugin: which copy of it acts, and whether a cache around
 //! the host would give stale results.
+//!
+//! [`lineage`] reads the host and its parents. [`copies`] and [`caches`] decide by that.
 
 mod caches;
 mod copies;
@@ -26,6 +28,10 @@ static FINDINGS: OnceLock<Findings> = OnceLock::new();
 /// Returns the entry point of an identical copy that came first, and so acts for this one.
 pub fn enter(hooks: &[Hook]) -> Option<EntryPoint> {
     let findings = FINDINGS.get_or_init(|| {
+        if lineage::is_asked_for_cache() {
+            println!("{}", caches::compiler_cache().unwrap_or_default());
+            std::process::exit(0);
+        }
         let arguments = Arguments::of_host();
         let first_copy =
             copies::first(&hooks[0], &arguments).unwrap_or_else(|text| process::fail(&text));

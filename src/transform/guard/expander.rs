@@ -31,8 +31,9 @@ impl<'ir> Values<'ir> {
                 builder.plain(Binary::Offset, self.get(terms, base, builder), bytes)
             }
             Term::Operation(model, operands) => {
-                let operands =
-                    Vec::from_iter(operands.iter().map(|&it| self.get(terms, it, builder)));
+                let operands = Vec::from_iter(
+                    operands.iter().map(|&operand| self.get(terms, operand, builder)),
+                );
                 let copy = model.speculate_with(&operands, builder.before);
                 copy.drop_poison_annotations();
                 copy.value()

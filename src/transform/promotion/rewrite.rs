@@ -53,7 +53,6 @@ pub fn apply<'ir>(
             }
             Operation::LifetimeStart => ty().undef(),
             Operation::LifetimeEnd => ty().poison(),
-            Operation::Allocate => unreachable!("it is no access"),
         };
         values.push(value);
         // Erasing hands debug records on to the next instruction. Along a run of accesses they would

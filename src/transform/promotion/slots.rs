@@ -1,13 +1,11 @@
 //! Finds the allocas that can be promoted, and their accesses.
 
-use std::mem::take;
-
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Dominance;
 use crate::graph::ssa::{Access, AccessId, Form, Planner, Ssa, Variable};
-use crate::graph::{Lists, Node, Rank, recycle};
+use crate::graph::{Rank, recycle};
 use crate::llvm::{Function, Instruction, Opcode, Operation, StackAccess, Type, Use};
 
 /// An alloca of the entry block.
@@ -19,15 +17,6 @@ pub struct Slot<'ir> {
     access_count: u32,
     /// Its number once the allocas that cannot be promoted are dropped.
     renumbered: Option<Variable>,
-}
-
-/// An access of a slot that may yet be refused.
-#[derive(Clone, Copy)]
-struct Found<'ir> {
-    instruction: Instruction<'ir>,
-    variable: Variable,
-    operation: Operation,
-    stores_alloca: bool,
 }
 
 /// The promotable allocas of a function.
@@ -43,8 +32,8 @@ pub struct Slots<'ir> {
     pub with_stray_uses: Vec<Variable>,
     /// The allocas whose address an access stores. Without that, they may be promotable too.
     pub held: Vec<Instruction<'ir>>,
-    /// The accesses of each block, as the blocks are laid out.
-    found: Lists<Node, Found<'ir>>,
+    /// The stores of an alloca's address, each with the slot that it goes to.
+    stores_of_addresses: Vec<(Variable, Instruction<'ir>)>,
 }
 
 /// Why a use keeps an alloca in memory.
@@ -62,49 +51,17 @@ impl<'ir> Slots<'ir> {
     /// control flow.
     pub fn collect(&mut self, function: Function<'ir>) -> Option<Dominance<'ir>> {
         self.clear();
-        // The walk follows the layout, as memory mostly does, and so warms the cache for all else.
-        let (mut by_alloca, mut found) = (FxHashMap::default(), take(&mut self.found));
-        for (index, block) in function.blocks().enumerate() {
-            block.visit_stack_accesses(|access| match access.operation {
-                Operation::Allocate if index == 0 => _ = self.add_slot(access.alloca),
-                Operation::Allocate => {}
-                _ => {
-                    let new = self.variables.iter_enumerated().skip(by_alloca.len());
-                    if new.len() > 0 {
-                        by_alloca.extend(new.map(|(id, slot)| (slot.alloca, id)));
-                    }
-                    found.extend_next(
-                        by_alloca
-                            .get(&access.alloca)
-                            .and_then(|&variable| self.count(variable, access)),
-                    );
-                }
+        let by_alloca = self.add_slots(function.entry().instructions());
+        let dominance = (!by_alloca.is_empty()).then(|| Dominance::new(function))?;
+        for (rank, node) in dominance.tree().preorder() {
+            dominance.cfg().block(node).visit_stack_accesses(|access| {
+                by_alloca
+                    .get(&access.alloca)
+                    .inspect(|&&variable| self.add_access(variable, rank, access));
             });
-            if self.variables.is_empty() {
-                break;
-            }
-            found.push([]);
         }
-        self.found = found;
-        if self.number_promotable() == 0 {
-            self.variables.clear();
-            return None;
-        }
-
-        let (dominance, found) = (Dominance::new(function), take(&mut self.found));
-        for (block, node) in dominance.tree().preorder() {
-            found[node].iter().for_each(|&found| self.add_access(block, found));
-        }
-        if dominance.tree().preorder().len() < found.len() {
-            let unreachable =
-                found.iter().filter(|&(node, _)| !dominance.tree().is_reachable(node));
-            let strays = unreachable.flat_map(|it| it.1);
-            self.with_stray_uses
-                .extend(strays.filter_map(|found| self.variables[found.variable].renumbered));
-        }
-        self.found = found;
-        self.variables.retain(|slot| slot.renumbered.is_some());
-        Some(dominance)
+        self.keep_promotable();
+        (!self.variables.is_empty()).then_some(dominance)
     }
 
     /// The same for a few allocas, by their uses alone. Returns how many it has looked at.
@@ -119,18 +76,15 @@ impl<'ir> Slots<'ir> {
         let mut visited = dominance.sort(&mut allocas);
         visited += allocas.iter().map(|alloca| alloca.uses().count()).sum::<usize>();
         allocas.retain(|&alloca| find_obstacle(alloca).is_none());
-        let by_alloca = FxHashMap::from_iter(allocas.iter().map(|&it| (it, self.add_slot(it))));
-        let mut users = Vec::from_iter(allocas.iter().flat_map(|it| it.uses().map(Use::user)));
+        let by_alloca = self.add_slots(allocas.iter().copied());
+        let mut users =
+            Vec::from_iter(allocas.iter().flat_map(|alloca| alloca.uses().map(Use::user)));
         visited += dominance.sort(&mut users);
-        let accesses = users.into_iter().filter_map(Instruction::as_stack_access);
-        let found = Vec::from_iter(accesses.filter_map(|it| self.count(by_alloca[&it.alloca], it)));
-        self.number_promotable();
-        for found in found {
-            self.add_access(
-                dominance.rank(found.instruction.block()).expect("it was sorted"),
-                found,
-            );
+        for access in users.into_iter().filter_map(Instruction::as_stack_access) {
+            let rank = dominance.rank(access.instruction.block()).expect("it was sorted");
+            self.add_access(by_alloca[&access.alloca], rank, access);
         }
+        self.keep_promotable();
         visited
     }
 
@@ -155,7 +109,7 @@ impl<'ir> Slots<'ir> {
             variables: recycle(self.variables.raw).into(),
             instructions: recycle(self.instructions.raw).into(),
             held: recycle(self.held),
-            found: self.found.recycle(),
+            stores_of_addresses: recycle(self.stores_of_addresses),
             accesses: self.accesses,
             operations: self.operations,
             has_metadata: false,
@@ -170,26 +124,41 @@ impl<'ir> Slots<'ir> {
         self.operations.clear();
         self.with_stray_uses.clear();
         self.held.clear();
-        self.found.truncate(0);
         self.has_metadata = false;
     }
 
-    fn add_slot(&mut self, alloca: Instruction<'ir>) -> Variable {
-        let ty = alloca.allocated_type().expect("it is an alloca");
-        self.variables.push(Slot { alloca, ty, access_count: 0, renumbered: None })
+    /// Adds the allocas among some instructions.
+    fn add_slots(
+        &mut self,
+        instructions: impl Iterator<Item = Instruction<'ir>>,
+    ) -> FxHashMap<Instruction<'ir>, Variable> {
+        let slot = |alloca: Instruction<'ir>| {
+            Some(Slot { alloca, ty: alloca.allocated_type()?, access_count: 0, renumbered: None })
+        };
+        self.variables.extend(instructions.filter_map(slot));
+        self.variables.iter_enumerated().map(|(variable, slot)| (slot.alloca, variable)).collect()
     }
 
     #[inline]
-    fn count(&mut self, variable: Variable, access: StackAccess<'ir>) -> Option<Found<'ir>> {
-        let StackAccess { instruction, operation, stores_alloca, .. } = access;
-        access_obstacle(access).is_none().then_some(())?;
-        self.variables[variable].access_count += 1;
-        self.has_metadata |= access.has_metadata;
-        Some(Found { instruction, variable, operation, stores_alloca })
+    fn add_access(&mut self, variable: Variable, block: Rank, access: StackAccess<'ir>) {
+        if access_obstacle(access).is_none() {
+            self.variables[variable].access_count += 1;
+            self.accesses.push(Access {
+                variable,
+                block,
+                is_write: access.operation != Operation::Load,
+            });
+            self.instructions.push(access.instruction);
+            self.operations.push(access.operation);
+            self.has_metadata |= access.has_metadata;
+            if access.stores_alloca {
+                self.stores_of_addresses.push((variable, access.instruction));
+            }
+        }
     }
 
-    /// Returns how many there are.
-    fn number_promotable(&mut self) -> usize {
+    /// Drops the slots that have to stay in memory, with their accesses.
+    fn keep_promotable(&mut self) {
         let mut next = Variable::new(0);
         for slot in &mut self.variables {
             if !slot.alloca.has_use_count(slot.access_count) {
@@ -201,22 +170,27 @@ impl<'ir> Slots<'ir> {
             slot.renumbered = Some(next);
             next += 1;
         }
-        next.index()
-    }
-
-    #[inline]
-    fn add_access(&mut self, block: Rank, found: Found<'ir>) {
-        let Some(variable) = self.variables[found.variable].renumbered else { return };
-        self.accesses.push(Access {
-            variable,
-            block,
-            is_write: found.operation != Operation::Load,
-        });
-        self.instructions.push(found.instruction);
-        self.operations.push(found.operation);
-        if found.stores_alloca {
-            self.held.extend(found.instruction.stored_alloca());
+        let promoted = self
+            .stores_of_addresses
+            .drain(..)
+            .filter(|&(holder, _)| self.variables[holder].renumbered.is_some());
+        self.held.extend(promoted.filter_map(|(_, store)| store.stored_alloca()));
+        if next == self.variables.next_idx() {
+            return;
         }
+        let mut kept = AccessId::new(0);
+        for id in self.accesses.indices() {
+            if let Some(variable) = self.variables[self.accesses[id].variable].renumbered {
+                self.accesses[kept] = Access { variable, ..self.accesses[id] };
+                (self.instructions[kept], self.operations[kept]) =
+                    (self.instructions[id], self.operations[id]);
+                kept += 1;
+            }
+        }
+        self.accesses.truncate(kept.index());
+        self.instructions.truncate(kept.index());
+        self.operations.truncate(kept.index());
+        self.variables.retain(|slot| slot.renumbered.is_some());
     }
 }
 
@@ -241,14 +215,9 @@ fn obstacle(operand: Use<'_>) -> Option<Obstacle> {
     match (user.as_stack_access(), opcode) {
         (Some(access), _) if operand.index() == address_operand => access_obstacle(access),
         (_, Opcode::Store) => Some(Obstacle::AddressStored),
-        _ if is_hint(user) => None,
-        _ if user.keeps_address() && user.uses().all(|further| is_hint(further.user())) => None,
+        _ if user.is_hint() => None,
+        _ if user.keeps_address() && user.uses().all(|further| further.user().is_hint()) => None,
         (_, Opcode::Call | Opcode::Invoke | Opcode::CallBr) => Some(Obstacle::AddressPassed),
         _ => Some(Obstacle::AddressUsed),
     }
-}
-
-/// Whether an instruction can do without an address that it mentions.
-fn is_hint(user: Instruction<'_>) -> bool {
-    user.is_droppable() || user.is_fake_use()
 }

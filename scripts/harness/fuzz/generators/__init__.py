@@ -73,6 +73,9 @@ GENERATORS = {
         InC(hazards.program), hazards.STATES, structurable=False, suits_any_pipeline=False
     ),
     "inequalities": Generator(inequalities.generate, inequalities.STATES, structurable=False),
+    "bounds": Generator(
+        inequalities.generate_nests, inequalities.STATES, structurable=False, hunt_count=40
+    ),
     "vectors": Generator(vectors.generate, vectors.STATES, structurable=False),
     "aggregates": Generator(
         aggregates.generate, aggregates.STATES, structurable=False, suits_any_pipeline=False

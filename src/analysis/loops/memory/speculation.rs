@@ -118,7 +118,7 @@ fn by_neighbours<'ir>(
         locations.iter().zip(speculations).filter(|(other, _)| other.scope == location.scope)
     {
         let speculation =
-            speculation.clone().filter(|it| it.is_certain || other.known_value.is_some());
+            speculation.clone().filter(|known| known.is_certain || other.known_value.is_some());
         neighbours.extend(speculation.map(|speculation| (other.accesses[0], speculation)));
     }
     let only_source = |&block: &Block<'ir>| {
@@ -183,7 +183,9 @@ fn by_first_trip<'ir>(
             continue;
         }
         let count = passed.len();
-        passed.extend(block.instructions().take_while(|it| !location.accesses.contains(it)));
+        passed.extend(
+            block.instructions().take_while(|passed_by| !location.accesses.contains(passed_by)),
+        );
         passed[count..].iter().all(|instruction| !nest.stops.contains(instruction)).then_some(())?;
         if passed.last() != Some(&block.terminator()) {
             continue;
@@ -294,7 +296,8 @@ fn on_first_trip<'ir>(
             Some(algebra.terms.offset(base, bytes))
         }
         Term::Operation(model, operands) => {
-            let operands = operands.into_iter().map(|it| on_first_trip(algebra, it, at, budget));
+            let operands =
+                operands.into_iter().map(|operand| on_first_trip(algebra, operand, at, budget));
             let operands = operands.collect::<Option<Operands<_>>>()?;
             let constant = |&term: &TermId| match algebra.terms[term] {
                 Term::Outside(value) => value.as_integer().map(|_| value),
@@ -302,7 +305,7 @@ fn on_first_trip<'ir>(
             };
             let constants = operands.iter().map(constant).collect::<Option<Vec<_>>>();
             match constants
-                .and_then(|it| model.simplify_with(&it, model))
+                .and_then(|numbers| model.simplify_with(&numbers, model))
                 .filter(|value| value.as_integer().is_some())
             {
                 Some(folded) => Some(algebra.terms.of(folded)),

@@ -38,7 +38,8 @@ impl<'ir> AddRec<'ir> {
 
     /// How many bytes it lies above another on each trip, if both take the same steps.
     pub fn gap_to(&self, other: &Self) -> Option<Polynomial> {
-        let [own, theirs] = [self, other].map(|it| it.access.address().map(|pointer| pointer.ty()));
+        let [own, theirs] =
+            [self, other].map(|stream| stream.access.address().map(|pointer| pointer.ty()));
         (own == theirs && self.step == other.step)
             .then(|| (&self.start - &other.start).wrapped(self.bits))
     }

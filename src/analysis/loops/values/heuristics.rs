@@ -44,7 +44,7 @@ impl<'ir> Algebra<'_, 'ir> {
 
     /// Whether a value that may not fit in so many bits is likely to.
     pub(super) fn seems_to_fit(&mut self, value: &Polynomial, bits: u32) -> bool {
-        bits > NARROW_BITS || bits > 8 && self.is_steady(value)
+        bits > NARROW_BITS || bits != 8 && self.is_steady(value)
     }
 
     /// The side on which a difference shrinks as the trips go on, and so may reach zero.
@@ -161,7 +161,7 @@ impl<'ir> Algebra<'_, 'ir> {
         let sources = dominance.edges_into(block).map(|edge| edge.from);
         let sources = Vec::from_iter(sources.filter(|&from| dominance.is_reachable(from)));
         let decider =
-            dominance.immediate_dominator(block).and_then(|it| it.terminator().condition());
+            dominance.immediate_dominator(block).and_then(|above| above.terminator().condition());
         let is_foreseen = nest.headed_by(block).is_some()
             || decider
                 .map(|test| self.terms.of(test))

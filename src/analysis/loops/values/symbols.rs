@@ -197,7 +197,7 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
     pub fn terms_in(&self, value: &Polynomial) -> Vec<TermId> {
         let of_symbol = |symbol| match self.kind(symbol) {
             &SymbolKind::Fixed(term, _) | &SymbolKind::Power(term) => vec![term],
-            SymbolKind::Positive(it) | SymbolKind::Wrapped(it, _) => self.terms_in(it),
+            SymbolKind::Positive(inner) | SymbolKind::Wrapped(inner, _) => self.terms_in(inner),
             SymbolKind::Quotient(a, b) => [self.terms_in(a), self.terms_in(b)].concat(),
             _ => unreachable!("the polynomial is fixed"),
         };

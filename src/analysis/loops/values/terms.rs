@@ -130,7 +130,8 @@ impl<'ir> Terms<'ir> {
         let mut presumed = Vec::new();
         for &block in &nest.blocks {
             let headed = nest.headed_by(block);
-            let mut carriers = Vec::from_iter(block.phis().map(|it| (Carrier::Phi(it), it.ty())));
+            let mut carriers =
+                Vec::from_iter(block.phis().map(|phi| (Carrier::Phi(phi), phi.ty())));
             for (id, location) in locations.iter_enumerated() {
                 if headed == Some(location.scope) {
                     let initial = match location.known_value {
@@ -153,18 +154,19 @@ impl<'ir> Terms<'ir> {
                     .filter(|&from| headed.is_none_or(|id| from != nest.latch(id)))
                     .map(|from| self.input(nest, carrier, from));
                 let first = inputs.next().expect("the block is reachable");
-                let term = if inputs.all(|it| it == first) && !varying.contains(&(block, carrier)) {
-                    presumed.extend(headed.map(|_| (block, carrier, first)));
-                    first
-                } else {
-                    self.add(Term::Join(block, carrier), ty, nest.point(block, Phase::Phis))
-                };
+                let term =
+                    if inputs.all(|input| input == first) && !varying.contains(&(block, carrier)) {
+                        presumed.extend(headed.map(|_| (block, carrier, first)));
+                        first
+                    } else {
+                        self.add(Term::Join(block, carrier), ty, nest.point(block, Phase::Phis))
+                    };
                 match carrier {
                     Carrier::Phi(phi) => self.values.insert(phi.value(), term),
                     Carrier::Location(id) => self.contents.insert((id, block), term),
                 };
             }
-            for instruction in block.instructions().filter(|it| it.as_phi().is_none()) {
+            for instruction in block.instructions().filter(|other| other.as_phi().is_none()) {
                 match freezes.iter().any(|removable| removable.freeze == instruction) {
                     true => {
                         let frozen = self.of(instruction.operand(0));
@@ -231,7 +233,7 @@ impl<'ir> Terms<'ir> {
         let (mut base, mut offset) = (value, 0i64);
         for _ in 0..MAX_OUTSIDE_DEPTH {
             let Some((gep, step)) =
-                base.as_instruction().and_then(|it| Some((it, fixed_step(it)?)))
+                base.as_instruction().and_then(|gep| Some((gep, fixed_step(gep)?)))
             else {
                 break;
             };
@@ -273,7 +275,7 @@ impl<'ir> Terms<'ir> {
                 && (!has_flags || other.promises_no_more_than(model))
         };
         if let Some(&(_, known)) =
-            self.operations.get(&operands).and_then(|it| it.iter().find(stands_in))
+            self.operations.get(&operands).and_then(|known| known.iter().find(stands_in))
         {
             let (flags, own) = (&mut self.entries[known].flags, promises(model));
             (flags.signed, flags.unsigned) =
@@ -281,8 +283,11 @@ impl<'ir> Terms<'ir> {
             return Some(known);
         }
         let depth = operands.iter().map(|&operand| self.entries[operand].depth + 1).max()?;
-        let defined_at =
-            operands.iter().map(|&it| self.defined_at(it)).max().filter(|_| depth <= MAX_DEPTH)?;
+        let defined_at = operands
+            .iter()
+            .map(|&operand| self.defined_at(operand))
+            .max()
+            .filter(|_| depth <= MAX_DEPTH)?;
         let term = Term::Operation(model, operands.clone());
         let id = self.entries.push(Entry {
             term,
@@ -334,7 +339,7 @@ impl<'ir> Terms<'ir> {
                     Some(id) => self.input(nest, carrier, nest.entry(id).from),
                     None => break,
                 },
-                (_, Some((it, operands))) if it.opcode() == Opcode::GetElementPtr => operands[0],
+                (_, Some((gep, operands))) if gep.opcode() == Opcode::GetElementPtr => operands[0],
                 _ => break,
             };
         }

@@ -143,7 +143,7 @@ pub fn shift_left(bits: &[Bit], count: usize) -> Vec<Bit> {
 /// Long multiplication, in which an undef bit spoils only the bits that depend on it.
 pub fn multiply(left: &[Bit], right: &[Bit]) -> Vec<Bit> {
     let mut product = vec![Bit::ZERO; left.len()];
-    for (shift, &factor) in right.iter().enumerate().filter(|(_, it)| it.state != State::Zero) {
+    for (shift, &factor) in right.iter().enumerate().filter(|(_, bit)| bit.state != State::Zero) {
         let mut carry = Bit::ZERO;
         for (sum, bit) in zip(&mut product[shift..], left) {
             let (old, term) = (*sum, bit.and(factor));

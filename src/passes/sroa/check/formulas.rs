@@ -44,7 +44,7 @@ pub fn evaluate(
         Formula::Select => {
             let lane = to.width / from.width;
             let choose =
-                |it: usize| select(operands[0][it / lane], operands[1][it], operands[2][it]);
+                |bit: usize| select(operands[0][bit / lane], operands[1][bit], operands[2][bit]);
             (0..to.width).map(choose).collect()
         }
         Formula::Freeze => zip(operands[0], bits::arbitrary(seed, to.width))
@@ -116,7 +116,9 @@ fn cast(opcode: Opcode, lane: &[Bit], width: usize) -> Vec<Bit> {
 }
 
 fn binary(opcode: Opcode, left: &[Bit], right: &[Bit]) -> Vec<Bit> {
-    let count = bits::number(right).filter(|&it| it < left.len() as u64).map(|it| it as usize);
+    let count = bits::number(right)
+        .filter(|&places| places < left.len() as u64)
+        .map(|places| places as usize);
     match (opcode, count) {
         (Opcode::And, _) => zip(left, right).map(|(left, &right)| left.and(right)).collect(),
         (Opcode::Or, _) => zip(left, right).map(|(left, &right)| left.or(right)).collect(),

@@ -89,7 +89,9 @@ fn keep_harmless(
         while let Ok(event) = machine.advance() {
             let edge = machine.successors().map(|_| edges.next());
             if event.effect == Effect::Writes {
-                overwritten(machine, event).into_iter().for_each(|it| machine.overwrite(it));
+                overwritten(machine, event)
+                    .into_iter()
+                    .for_each(|object| machine.overwrite(object));
             }
             if edge == Some(None) || machine.finish(event, edge.flatten()).is_err() {
                 break;
@@ -106,7 +108,7 @@ fn keep_harmless(
 /// The objects that get new contents from an event that writes.
 fn overwritten(machine: &Machine<'_>, event: &Step) -> Vec<Id> {
     let pointers = if let Action::Opaque(written) = &event.action { &written[..] } else { &[] };
-    pointers.iter().map(|&it| pointee(machine.value(it))).chain([NO_ID]).collect()
+    pointers.iter().map(|&pointer| pointee(machine.value(pointer))).chain([NO_ID]).collect()
 }
 
 struct Pair<'a> {
@@ -167,7 +169,7 @@ impl Pair<'_> {
         }
         self.bare_accesses.extend(self.old.bare_accesses.drain(..));
         if let Some(id) =
-            self.new.bare_accesses.drain(..).find(|it| !self.bare_accesses.contains(it))
+            self.new.bare_accesses.drain(..).find(|access| !self.bare_accesses.contains(access))
         {
             return Err(Fault::AccessProvenance(id));
         }
@@ -200,7 +202,7 @@ impl Pair<'_> {
                     let (old, new) = (bits::spell(&old), bits::spell(&new));
                     return Err(Fault::Memory { event, object, address, old, new });
                 }
-                pending.extend(allocas_in(&old).filter(|&it| self.exposed.insert(it)));
+                pending.extend(allocas_in(&old).filter(|&alloca| self.exposed.insert(alloca)));
             }
         }
         Ok(())

@@ -155,7 +155,7 @@ impl<'a> Machine<'a> {
         (self.block, self.next_step) = (self.program.blocks[from].successors[edge], 0);
         let phis = &self.program.blocks[self.block].phis;
         let inputs = Vec::from_iter(phis.iter().map(|phi| {
-            let (_, input) = phi.inputs[phi.inputs.partition_point(|it| it.0 < from)];
+            let (_, input) = phi.inputs[phi.inputs.partition_point(|&(source, _)| source < from)];
             self.value(input).clone()
         }));
         self.work += phis.len() as u64;
@@ -205,8 +205,9 @@ impl<'a> Machine<'a> {
     }
 
     fn compute(&self, step: &Step, formula: &Formula) -> Vec<Bit> {
-        let operands =
-            SmallVec::<[_; 3]>::from_iter(step.operands.iter().map(|&it| &**self.value(it)));
+        let operands = SmallVec::<[_; 3]>::from_iter(
+            step.operands.iter().map(|&operand| &**self.value(operand)),
+        );
         let from = self.program.layout(step.operands.first().copied().unwrap_or(NO_ID));
         let seed = mix(self.seed, step.id.into());
         formulas::evaluate(formula, &operands, from, self.program.layout(step.id), seed)
@@ -246,14 +247,18 @@ impl<'a> Machine<'a> {
             Action::Copy | Action::Fill => return self.transfer(step),
             Action::StartLifetime | Action::EndLifetime => self.mark_lifetime(step),
             Action::Assume if !self.is_original && !self.is_kept(id) => {
-                self.number(operands[0]).filter(|&it| it == 1).ok_or_else(undefined)?;
+                self.number(operands[0]).filter(|&truth| truth == 1).ok_or_else(undefined)?;
             }
             Action::Assume | Action::Nothing => self.blame_operands(step),
             Action::Branch(ref cases) => {
-                let condition = operands.first().map(|&it| self.number(it).ok_or_else(undefined));
+                let condition =
+                    operands.first().map(|&operand| self.number(operand).ok_or_else(undefined));
                 let condition = condition.transpose()?;
                 self.jump(
-                    cases.iter().position(|&it| Some(it) == condition).map_or(0, |it| it + 1),
+                    cases
+                        .iter()
+                        .position(|&case| Some(case) == condition)
+                        .map_or(0, |case| case + 1),
                 )?;
             }
             Action::Opaque(_) => {
@@ -289,7 +294,8 @@ impl<'a> Machine<'a> {
 
     fn read(&mut self, place: Place, size: usize) -> Vec<Bit> {
         let object = self.object(place.object);
-        Vec::from_iter(place.addresses().take(size).map(|it| object.read(it))).into_flattened()
+        Vec::from_iter(place.addresses().take(size).map(|address| object.read(address)))
+            .into_flattened()
     }
 
     fn write(&mut self, place: Place, image: &[Bit]) {

@@ -43,7 +43,10 @@ impl Object {
             Background::Arbitrary(seed) => {
                 let hash = mix(seed, address);
                 // Any of it could be part of a pointer.
-                array::from_fn(|it| Bit { has_provenance: true, ..Bit::new((hash >> it) & 1 == 1) })
+                array::from_fn(|place| Bit {
+                    has_provenance: true,
+                    ..Bit::new((hash >> place) & 1 == 1)
+                })
             }
         })
     }

@@ -5,6 +5,10 @@
 //! *event*: both functions must come to it, the new one with operands and visible memory that
 //! refine the old one's, and both get the same arbitrary result. A run ends where the original has
 //! undefined behaviour.
+//!
+//! The [`reader`] makes a [`program`] of each function. [`lockstep`] runs a [`machine`] for each
+//! along the [`routes`]. That computes on [`bits`] by [`formulas`], and keeps them in [`memory`] by
+//! their [`layout`].
 
 mod bits;
 mod formulas;
@@ -86,13 +90,14 @@ fn verify<'ir>(before: &Program, function: Function<'ir>, mut ids: Ids<'ir>) -> 
 }
 
 fn explain<'ir>(fault: Fault, function: Function<'ir>, ids: &Ids<'ir>) -> String {
-    let find = |id| match function.instructions().find(|it| ids[&it.value()] == id) {
-        Some(instruction) => Some(format!(
-            "'{}'",
-            Vec::from_iter(instruction.spell().lines().map(str::trim)).join(" ")
-        )),
-        None => (id == NO_ID).then(|| "a volatile access".to_owned()),
-    };
+    let find =
+        |id| match function.instructions().find(|instruction| ids[&instruction.value()] == id) {
+            Some(instruction) => Some(format!(
+                "'{}'",
+                Vec::from_iter(instruction.spell().lines().map(str::trim)).join(" ")
+            )),
+            None => (id == NO_ID).then(|| "a volatile access".to_owned()),
+        };
     let name = |id| find(id).unwrap_or_else(|| "an erased instruction".to_owned());
     match fault {
         Fault::Undefined(id) => {

@@ -69,7 +69,8 @@ impl<'ir> Reader<'_, 'ir> {
         }
         let values = function.arguments().chain(function.instructions().map(Instruction::value));
         let is_proven = |value: &Value<'_>| !value.ty().is_void() && value.is_never_poison();
-        self.program.never_poison = values.filter(is_proven).map(|it| self.ids[&it]).collect();
+        self.program.never_poison =
+            values.filter(is_proven).map(|value| self.ids[&value]).collect();
         self.program
     }
 
@@ -155,8 +156,8 @@ impl<'ir> Reader<'_, 'ir> {
         };
         let operands = Vec::from_iter(operands.into_iter().map(|operand| self.operand(operand)));
         let action = action.unwrap_or_else(|| {
-            let written =
-                (0..operands.len()).filter(|&it| semantics::may_write_through(instruction, it));
+            let written = (0..operands.len())
+                .filter(|&index| semantics::may_write_through(instruction, index));
             Action::Opaque(written.map(|index| operands[index]).collect())
         });
         let (opcode, effect) = (instruction.opcode(), semantics::effect(instruction));
@@ -234,7 +235,7 @@ impl<'ir> Reader<'_, 'ir> {
     }
 
     fn lane_start(&mut self, vector: Type<'ir>, index: Value<'ir>) -> Option<usize> {
-        let index = index.as_integer().filter(|&it| it < semantics::element_count(vector))?;
+        let index = index.as_integer().filter(|&lane| lane < semantics::element_count(vector))?;
         Some(index as usize * self.layout(vector)?.lane())
     }
 
@@ -242,7 +243,7 @@ impl<'ir> Reader<'_, 'ir> {
     fn field_start(&mut self, instruction: Instruction<'ir>) -> Option<usize> {
         let whole = instruction.operand(0).ty();
         let (mut ty, mut start) = (whole, 0);
-        for index in semantics::field_path(instruction).into_iter().map(|it| it as usize) {
+        for index in semantics::field_path(instruction).into_iter().map(|field| field as usize) {
             let parts = ty.parts();
             start += match parts[..] {
                 [element] => index * self.width(element),

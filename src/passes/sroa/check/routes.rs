@@ -50,7 +50,8 @@ pub struct Routes<'a> {
 
 impl<'a> Routes<'a> {
     pub fn new(program: &'a Program) -> Self {
-        let edges = program.blocks.iter().map(|it| vec![Edge::default(); it.successors.len()]);
+        let edges =
+            program.blocks.iter().map(|block| vec![Edge::default(); block.successors.len()]);
         Self { program, edges: edges.collect(), turns: VecDeque::new(), count: 0 }
     }
 
@@ -68,7 +69,8 @@ impl<'a> Routes<'a> {
         for index in 0..MAX_TAIL.min(8 * self.edges.len()) {
             let (edges, dice) = (&mut self.edges[block], mix(seed, index as u64));
             // Half of the time it prefers what has been used least.
-            let rank = |&it: &usize| (edges[it].uses * (dice & 1) as u32, mix(dice, it as u64));
+            let rank =
+                |&edge: &usize| (edges[edge].uses * (dice & 1) as u32, mix(dice, edge as u64));
             let Some(edge) = (0..edges.len()).min_by_key(rank) else { break };
             edges[edge].uses += 1;
             route.push(edge);

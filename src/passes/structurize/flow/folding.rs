@@ -17,7 +17,8 @@ pub fn run<'ir>(view: &Dominance<'ir>, screen: &Screen<'ir>) -> bool {
     let (mut changed, mut large_joins) = (false, Vec::new());
     for head in view.preorder().rev().filter(|block| block.terminator().is_conditional_branch()) {
         let is_slight = |arm: Block<'ir>| {
-            let mut body = arm.instructions().take_while(|it| it.next().is_some());
+            let mut body =
+                arm.instructions().take_while(|instruction| instruction.next().is_some());
             arm.value().has_use_count(1)
                 && !screen.needs(arm)
                 && arm.terminator().opcode() == Opcode::Br
@@ -40,14 +41,15 @@ pub fn run<'ir>(view: &Dominance<'ir>, screen: &Screen<'ir>) -> bool {
                 .filter(|&(value, block)| [then, otherwise].contains(&block) && !value.is_poison());
             inputs.next().zip(inputs.next()).is_some_and(|(a, b)| a.0 != b.0)
         };
-        let sizes = join.phis().filter(differs).map(super::bits);
+        let sizes = join.phis().filter(differs).map(super::registers::bits);
         if sizes.sum::<u64>() > MAX_SELECTED_BITS {
             continue;
         }
         let (end, arms) =
             (head.terminator(), [then, otherwise].into_iter().filter(|&block| block != head));
-        let body =
-            arms.clone().flat_map(|arm| arm.instructions().take_while(|it| it.next().is_some()));
+        let body = arms.clone().flat_map(|arm| {
+            arm.instructions().take_while(|instruction| instruction.next().is_some())
+        });
         // What an arm assigns is not known to hold on both ways.
         for record in arms.clone().flat_map(Block::records) {
             if record.kind() != RecordKind::Declare {

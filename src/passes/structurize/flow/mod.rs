@@ -2,24 +2,23 @@
 //!
 //! Every conditional has one arm, on its true edge, and a join of its own. Every loop has an exit of
 //! its own, on the true edge of its latch.
+//!
+//! [`folding`] removes the branches that a `select` can do, [`turns`] gives each arm a test, and
+//! [`polarity`] swaps the edges. [`registers`] runs earlier, after the nesting.
 
 mod folding;
 mod polarity;
 pub mod registers;
 mod turns;
 
+use super::placeholders::tidy;
+use super::switches;
 use super::uniform::Screen;
-use super::{can_test, switches};
-use crate::analysis::Dominance;
+use crate::analysis::{Dominance, can_test};
 use crate::graph::structure;
 use crate::graph::{Construct, RegionTree};
-use crate::llvm::{Function, Host, Phi};
+use crate::llvm::{Function, Host};
 use crate::transform::reroute::{self, Packing};
-
-/// What a phi takes in registers. A type without a fixed size counts as a large one.
-fn bits(phi: Phi<'_>) -> u64 {
-    phi.block().function().module().store_size(phi.ty()).map_or(u32::MAX.into(), |it| 8 * it)
-}
 
 /// Returns whether there was anything to do.
 pub fn run<'ir>(
@@ -40,11 +39,11 @@ pub fn run<'ir>(
     };
     if let (_, Some(plan)) = structure::seal(view.graph(), &regions, false, is_chosen) {
         reroute::apply(&view, &plan, Packing::for_lanes(&view), &mut phis);
-        super::tidy(host, &Dominance::new(function), std::mem::take(&mut phis), no_undef);
+        tidy(host, &Dominance::new(function), std::mem::take(&mut phis), no_undef);
         changed = true;
     }
     if turns::run(&screen.view(function), &mut phis) {
-        super::tidy(host, &Dominance::new(function), phis, no_undef);
+        tidy(host, &Dominance::new(function), phis, no_undef);
         changed = true;
     }
     let view = screen.view(function);

@@ -29,11 +29,9 @@ fn invert(block: Block<'_>) {
     let mut pending = Vec::from_iter(block.terminator().operand_uses().take(1));
     while let Some(operand) = pending.pop() {
         let (value, yes) = (operand.value(), operand.value().ty().integer(true));
-        let own = value.as_instruction().filter(|instruction| {
-            instruction.has_use_count(1) && instruction.debug_users().into_iter().next().is_none()
-        });
+        let own = value.as_instruction().filter(|source| source.serves_one_use());
         match own.map(|instruction| (instruction, instruction.opcode())) {
-            Some((compare, Opcode::ICmp | Opcode::FCmp)) => compare.invert_compare(),
+            Some((compare, _)) if compare.is_compare() => compare.invert_compare(),
             Some((phi, Opcode::Phi)) if has_plain_inputs(phi) => pending.extend(phi.operand_uses()),
             Some((not, Opcode::Xor)) if not.operand(1) == yes => {
                 operand.set(not.operand(0));

@@ -3,8 +3,6 @@
 //! Lanes that wait hold on to the old value of a variable that others have changed. If they take it
 //! from the phi that has the new one, where their input was poison, the old register is free.
 
-use rustc_hash::FxHashMap;
-
 use crate::analysis::{Dominance, Edge};
 use crate::llvm::{Block, Opcode, Phi, Relation, Use, Value};
 
@@ -16,10 +14,6 @@ pub fn share<'ir>(view: &Dominance<'ir>, dispatches: &[Block<'ir>], changed: &mu
     for gate in dispatches.iter().filter_map(|&block| Gate::of(view, block)) {
         gate.edge.from.phis().for_each(|phi| gate.pass_through(phi, changed));
     }
-}
-
-fn inputs<'ir>(phi: Phi<'ir>) -> FxHashMap<Block<'ir>, Use<'ir>> {
-    phi.operand_uses().map(|operand| (operand.block(), operand)).collect()
 }
 
 /// An edge that is taken if a phi of its block is a number.
@@ -69,7 +63,9 @@ impl<'a, 'ir> Gate<'a, 'ir> {
     /// Its own inputs: to keep any other value in it may take a copy.
     fn candidates(&self, phi: Phi<'ir>) -> impl Iterator<Item = Value<'ir>> {
         let inputs = phi.operands().take(MAX_STEPS).filter(|operand| operand.is_local());
-        inputs.filter(move |&it| it.uses().nth(MAX_STEPS).is_none() && self.is_older(it, phi))
+        inputs.filter(move |&input| {
+            input.uses().nth(MAX_STEPS).is_none() && self.is_older(input, phi)
+        })
     }
 
     fn is_older(&self, value: Value<'ir>, phi: Phi<'ir>) -> bool {
@@ -82,7 +78,7 @@ impl<'a, 'ir> Gate<'a, 'ir> {
         let (mut gaps, mut pending) = (Vec::new(), vec![(phi, self.label)]);
         for _ in 0..MAX_STEPS {
             let Some((phi, label)) = pending.pop() else { return Some(gaps) };
-            let labels = inputs(label);
+            let labels = label.uses_by_block();
             for input in phi.operand_uses().filter(|operand| operand.value() != old) {
                 let label = labels[&input.block()].value();
                 if label.as_integer().is_some() && label != self.number {
@@ -100,4 +96,9 @@ impl<'a, 'ir> Gate<'a, 'ir> {
         }
         None
     }
+}
+
+/// What a phi takes in registers. A type without a fixed size counts as a large one.
+pub fn bits(phi: Phi<'_>) -> u64 {
+    phi.block().function().module().store_size(phi.ty()).map_or(u32::MAX.into(), |bytes| 8 * bytes)
 }

@@ -34,8 +34,10 @@ pub fn run<'ir>(view: &Dominance<'ir>, phis: &mut Vec<Phi<'ir>>) -> bool {
             let arm = |&region| Arm { entry: cfg.block(regions.entry(region)), exits: Vec::new() };
             let mut arms = Vec::from_iter(arms.iter().map(arm));
             arms.sort_by_key(|arm| view.rank(arm.entry));
-            for from in
-                view.edges_into(join).map(|it| it.from).filter(|&block| view.is_reachable(block))
+            for from in view
+                .edges_into(join)
+                .map(|edge| edge.from)
+                .filter(|&block| view.is_reachable(block))
             {
                 let after = arms.partition_point(|arm| view.rank(arm.entry) <= view.rank(from));
                 after.checked_sub(1).inspect(|&index| arms[index].exits.push(from));
@@ -60,16 +62,17 @@ fn serialize<'ir>(
             view.cfg().find(block).is_none() || view.block_dominates(block, head)
         })
     };
-    let variables =
-        Vec::from_iter(join.phis().map(|phi| {
-            (phi, FxHashMap::from_iter(phi.incoming().map(|(value, from)| (from, value))))
-        }));
+    let variables = Vec::from_iter(join.phis().map(|phi| (phi, phi.values_by_block())));
     // What an arm changes needs a second register until the later arms have read the old value.
     let default = head.successors().next().filter(|_| head.terminator().opcode() == Opcode::Switch);
     arms.sort_by_cached_key(|arm| {
-        let changed =
-            variables.iter().filter(|(_, inputs)| arm.exits.iter().any(|it| !is_old(inputs[it])));
-        (changed.map(|(phi, _)| super::bits(*phi)).sum::<u64>(), Some(arm.entry) == default)
+        let changed = variables
+            .iter()
+            .filter(|(_, inputs)| arm.exits.iter().any(|exit| !is_old(inputs[exit])));
+        (
+            changed.map(|(phi, _)| super::registers::bits(*phi)).sum::<u64>(),
+            Some(arm.entry) == default,
+        )
     });
 
     let model = head.terminator();
@@ -78,7 +81,8 @@ fn serialize<'ir>(
     for (phi, inputs) in &variables {
         phi.retain_incoming(|from| !view.is_reachable(from));
         let ends = arms.iter().flat_map(|arm| &arm.exits).map(|block| inputs[block]);
-        let first = inputs.get(&head).copied().or_else(|| commonest(ends.filter(|&it| is_old(it))));
+        let first =
+            inputs.get(&head).copied().or_else(|| commonest(ends.filter(|&value| is_old(value))));
         let first = first.unwrap_or(phi.ty().poison());
         let mut current = first;
         for (arm, stop) in arms.iter().zip(stops.windows(2)) {
@@ -123,8 +127,8 @@ fn commonest<'ir>(values: impl Iterator<Item = Value<'ir>>) -> Option<Value<'ir>
     let mut counts = FxHashMap::default();
     let counted = values
         .filter(|value| value.is_local())
-        .map(|it| (*counts.entry(it).and_modify(|it| *it += 1).or_insert(1), it));
-    counted.max_by_key(|it| it.0).map(|(_, value)| value)
+        .map(|value| (*counts.entry(value).and_modify(|count| *count += 1).or_insert(1), value));
+    counted.max_by_key(|&(count, _)| count).map(|(_, value)| value)
 }
 
 /// When each arm is to run. The stops are the head, the new blocks before the other arms, and the join.

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from random import Random
 
+from ...model.loops import reached
+
 
 class Exit(Enum):
     RETURN = auto()
@@ -122,14 +124,9 @@ def unwinding_graph(random: Random) -> list[Node]:
 
 
 def reachable(graph: list[Node], avoiding: int | None = None) -> set[int]:
-    seen: set[int] = set()
-    stack = [0]
-    while stack:
-        index = stack.pop()
-        if index not in seen and index != avoiding:
-            seen.add(index)
-            stack += graph[index].targets
-    return seen
+    return reached([0], lambda index: [] if index == avoiding else graph[index].targets) - {
+        avoiding
+    }
 
 
 def strict_dominators(graph: list[Node]) -> list[list[int]]:

@@ -10,9 +10,11 @@ from random import Random
 
 from ...states import State
 from .function import Function
+from .nests import random_nest
 from .runtime import runtime
 
 COPIES = 4
+NESTS = 120
 
 STATES = (
     State("mem2reg"),
@@ -23,8 +25,8 @@ STATES = (
 
 
 def shapes() -> list[ast.FunctionDef]:
-    module = ast.parse(Path(__file__).with_name("shapes.txt").read_text())
-    return [it for it in module.body if isinstance(it, ast.FunctionDef)]
+    parsed = ast.parse(Path(__file__).with_name("shapes.txt").read_text())
+    return [it for it in parsed.body if isinstance(it, ast.FunctionDef)]
 
 
 def generate(seed: int, _: State) -> str:
@@ -34,5 +36,19 @@ def generate(seed: int, _: State) -> str:
         for shape in shapes()
         for copy in range(COPIES)
     ]
+    return module(functions)
+
+
+def generate_nests(seed: int, _: State) -> str:
+    random = Random(seed)
+    return module(
+        [
+            Function(random, random_nest(random), f"f{number}", slips=False)
+            for number in range(NESTS)
+        ]
+    )
+
+
+def module(functions: list[Function]) -> str:
     helpers = sorted({helper for it in functions for helper in it.code.helpers})
     return "\n".join([*(it.text() for it in functions), *helpers, runtime(functions)])
