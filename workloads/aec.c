@@ -14,9 +14,9 @@ static uint8_t original[MOST_BYTES], packed[2 * MOST_BYTES],
     unpacked[MOST_BYTES];
 
 // Slow ramps with noise in the low bits.
-static void generate(int bytes, int is_big_endian) {
+static void generate(size_t samples, int bytes, int is_big_endian) {
   uint32_t state = 42;
-  for (size_t at = 0; at < SAMPLES; at++) {
+  for (size_t at = 0; at < samples; at++) {
     state = state * 1664525 + 1013904223;
     uint32_t sample =
         at % 4096 * (bytes * bytes * bytes) / 32 + (state >> (31 - 2 * bytes));
@@ -26,8 +26,8 @@ static void generate(int bytes, int is_big_endian) {
   }
 }
 
-static void round_trip(int bytes, int is_big_endian) {
-  size_t size = (size_t)SAMPLES * bytes;
+static void round_trip(size_t samples, int bytes, int is_big_endian) {
+  size_t size = samples * bytes;
   struct aec_stream stream = {.bits_per_sample = 8 * bytes,
                               .block_size = 32,
                               .rsi = 128,
@@ -37,7 +37,7 @@ static void round_trip(int bytes, int is_big_endian) {
                               .avail_in = size,
                               .next_out = packed,
                               .avail_out = sizeof packed};
-  generate(bytes, is_big_endian);
+  generate(samples, bytes, is_big_endian);
   int status = aec_buffer_encode(&stream);
   size_t packed_size = stream.total_out;
   stream.next_in = packed, stream.avail_in = packed_size;
@@ -50,9 +50,11 @@ static void round_trip(int bytes, int is_big_endian) {
   printf("%d bits: %zu bytes\n", 8 * bytes, packed_size);
 }
 
-int main(void) {
-  for (int bytes = 1; bytes <= 4; bytes *= 2) {
-    round_trip(bytes, 0);
-    round_trip(bytes, 1);
-  }
+int main(int argc, char **argv) {
+  int is_small = argc > 1 && strcmp(argv[1], "small") == 0;
+  for (int round = 0; round < (is_small ? 500 : 1); round++)
+    for (int bytes = 1; bytes <= 4; bytes *= 2) {
+      round_trip(is_small ? 32 : SAMPLES, bytes, 0);
+      round_trip(is_small ? 32 : SAMPLES, bytes, 1);
+    }
 }

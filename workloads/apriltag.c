@@ -8,31 +8,35 @@
 #include <string.h>
 #include <tag36h11.h>
 
-enum { WIDTH = 1920, HEIGHT = 1080, FRAMES = 24, TAGS = 6, SCALE = 14 };
+enum { FRAMES = 24 };
+
+static int width = 1920, height = 1080, tags = 6, scale = 14;
 
 // Sheared tags on a shaded wall.
 static void draw(uint8_t *pixels, int stride, apriltag_family_t *family,
                  int frame) {
-  for (int y = 0; y < HEIGHT; y++)
-    memset(pixels + y * stride, 150 + y / 16, WIDTH);
-  for (int number = 0; number < TAGS; number++) {
-    image_u8_t *image = apriltag_to_image(family, frame * TAGS + number);
+  for (int y = 0; y < height; y++)
+    memset(pixels + y * stride, 150 + y / 16, width);
+  for (int number = 0; number < tags; number++) {
+    image_u8_t *image = apriltag_to_image(family, frame * tags + number);
     const image_u8_t tag = *image;
     uint8_t *corner =
         pixels + (60 + number * 130) * stride + 40 + number * 280 + frame;
-    for (int y = 0; y < tag.height * SCALE; y++)
+    for (int y = 0; y < tag.height * scale; y++)
       for (int x = 0; x < tag.width; x++)
-        memset(corner + y * stride + y / 5 + x * SCALE,
-               tag.buf[y / SCALE * tag.stride + x] ? 230 : 30, SCALE);
+        memset(corner + y * stride + y / 5 + x * scale,
+               tag.buf[y / scale * tag.stride + x] ? 230 : 30, scale);
     image_u8_destroy(image);
   }
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  if (argc > 1 && strcmp(argv[1], "small") == 0)
+    width = 128, height = 120, tags = 1, scale = 4;
   apriltag_family_t *family = tag36h11_create();
   apriltag_detector_t *detector = apriltag_detector_create();
   apriltag_detector_add_family_bits(detector, family, 1);
-  image_u8_t *image = image_u8_create(WIDTH, HEIGHT);
+  image_u8_t *image = image_u8_create(width, height);
   for (int frame = 0; frame < FRAMES; frame++) {
     draw(image->buf, image->stride, family, frame);
     detector->quad_sigma = frame % 2 ? 0.8 : 0;

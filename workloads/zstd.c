@@ -102,9 +102,15 @@ static void with_dictionary(int level, size_t size) {
   ZSTD_freeDCtx(unpacker);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
   static const int levels[] = {-3, 1, 3, 5, 6, 9, 13, 16, 19};
   generate();
+  if (argc > 1 && strcmp(argv[1], "small") == 0) {
+    for (int size = 100; size < 400; size++)
+      for (size_t i = 0; i < sizeof levels / sizeof *levels; i++)
+        in_one_call(levels[i], size);
+    return 0;
+  }
   for (size_t i = 0; i < sizeof levels / sizeof *levels; i++) {
     // Higher levels are slower, so they get less data.
     size_t size = SIZE >> (i + 1) / 2;

@@ -54,7 +54,8 @@ PROGRAMS = {
 CRATE_DRIVERS = tuple(Program(it.stem, it) for it in sorted(WORKLOADS.glob("crates/src/bin/*.rs")))
 
 
-def cargo_options(target: Path) -> list[str]:
-    """For the package of those drivers."""
+def cargo_options(driver: Program, target: Path) -> list[str]:
+    """Those that build a driver and its crate alone."""
     manifest = WORKLOADS / "crates/Cargo.toml"
-    return ["--release", "-q", "--locked", f"--target-dir={target}", f"--manifest-path={manifest}"]
+    own = f"--bin={driver.name}", f"--features={driver.name}", f"--target-dir={target}"
+    return ["--release", "-q", "--locked", f"--manifest-path={manifest}", *own]

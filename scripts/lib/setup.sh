@@ -92,6 +92,19 @@ want_hunt_tools() {
   want valgrind have valgrind
 }
 
+# The libraries of the corpus that are all in their headers, each with one of those.
+want_corpus() {
+  local pair
+  for pair in libdtl-dev:dtl/dtl.hpp libeigen3-dev:eigen3/Eigen/LU libfast-float-dev:fast_float \
+    libfmt-dev:fmt libnanoflann-dev:nanoflann.hpp libstb-dev:stb libtinyexr-dev:tinyexr.h \
+    libtinyobjloader-dev:tiny_obj_loader.h libtomlplusplus-dev:toml++ libutfcpp-dev:utf8.h \
+    libxxhash-dev:xxhash.h nlohmann-json3-dev:nlohmann rapidjson-dev:rapidjson robin-map-dev:tsl \
+    uthash-dev:uthash.h zlib1g-dev:zlib.h; do
+    want "${pair%:*}" test -e "/usr/include/${pair#*:}"
+  done
+  want_llvm "lld-$llvm_version" ld.lld
+}
+
 install_missing() {
   ((${#missing[@]})) || return 0
   local sudo=()

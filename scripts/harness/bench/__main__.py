@@ -9,8 +9,10 @@ from ..toolchain import run_main
 from . import (
     aliases,
     chart,
+    corpus,
     demote,
     guard,
+    losses,
     mem2reg,
     phis,
     ranges,
@@ -23,6 +25,8 @@ from .settings import Settings
 from .table import Row, markdown
 
 SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
+    "corpus": corpus.rows,
+    "losses": losses.rows,
     "mem2reg": mem2reg.rows,
     "sroa": sroa.rows,
     "phis": phis.rows,
@@ -74,9 +78,21 @@ def main() -> None:
         metavar="PLUGIN",
         help="another build of the plugin, for mem2reg to race too",
     )
+    parser.add_argument(
+        "--quick",
+        action="store_true",
+        help="for the corpus: time nothing, and keep the builds of earlier runs",
+    )
+    parser.add_argument(
+        "--explain",
+        action="store_true",
+        help="for the corpus: also say which pass and which functions make the difference",
+    )
     arguments = parser.parse_args()
 
-    settings = Settings(arguments.runs, arguments.only, arguments.baseline)
+    settings = Settings(
+        arguments.runs, arguments.only, arguments.baseline, arguments.quick, arguments.explain
+    )
     for name in arguments.suites or DEFAULT_SUITES:
         tables = markdown(SUITES[name](settings)) or "No input matches --only.\n"
         print(f"## {name}\n\n{tables}", flush=True)

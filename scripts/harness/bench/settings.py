@@ -10,6 +10,8 @@ class Settings:
     runs: int
     only: Sequence[str]
     baseline: Path | None = None
+    quick: bool = False
+    explain: bool = False
 
     def wants(self, label: str) -> bool:
         return not self.only or any(text in label for text in self.only)

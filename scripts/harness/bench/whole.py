@@ -4,11 +4,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..build import Executable
 from ..outcome import Outcome
 from ..toolchain import llvm_tool, run
-from .kernels import OURS, PLAIN, race
-from .table import milliseconds
+from .kernels import OURS, PLAIN
 
 COUNTER = "valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"
 
@@ -25,10 +23,3 @@ def change(costs: Mapping[str, float]) -> str:
 def code_size(executable: Path) -> int:
     (size,) = re.findall(r"^\.text +(\d+)", run(llvm_tool("llvm-size"), "-A", executable), re.M)
     return int(size)
-
-
-def gains(sides: Mapping[str, Executable], runs: int) -> dict[str, str]:
-    timed = race(sides, runs, lambda outcome: outcome.seconds)
-    counted = race(sides, 1, instructions, *COUNTER)
-    cells = timed.cells(milliseconds(timed.costs[PLAIN]), OURS)
-    return cells | {"Instructions": change(counted.costs)}

@@ -1,37 +1,34 @@
 """Real programs and crates through the installed commands, with and without `SSA_CHECK=1`."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..build import Build, Executable, Program
+from ..build import Executable
+from ..corpus import CORPUS, Entry
 from ..outcome import difference
-from ..programs import CRATE_DRIVERS, PROGRAMS, cargo_options
+from ..programs import cargo_options
 from ..toolchain import Failed, install, run, rustc_has_our_llvm
 from .trial import Result, Settings, Trial, Verdict
 
-# Makes a program in a folder: plainly, or by the commands in another folder under some variables.
-Maker = Callable[[Program, Path, Path | None, list[str]], Executable]
-
 
 def trials(settings: Settings) -> Iterator[Trial]:
-    jobs: list[tuple[Program, Maker]] = [(it, by_clang) for it in PROGRAMS.values()]
-    if rustc_has_our_llvm():
-        jobs += [(it, by_cargo) for it in CRATE_DRIVERS]
-    for program, make in jobs[: settings.count]:
-        yield Trial(f"installed {program.name}", partial(try_program, program, make))
+    entries = [it for it in CORPUS if it.language != "Rust" or rustc_has_our_llvm()]
+    for entry in entries[: settings.count]:
+        yield Trial(f"installed {entry.program.name}", partial(try_program, entry))
 
 
-def try_program(program: Program, make: Maker) -> Result:
+def try_program(entry: Entry) -> Result:
     with TemporaryDirectory() as name:
         folder = Path(name)
         commands = install(folder)
-        expected = make(program, folder, None, []).run().checked()
+        expected = make(entry, folder, None, []).run().checked()
         for setting in "SSA_CHECK=0", "SSA_CHECK=1":
             try:
-                executable = make(program, folder, commands, [setting])
+                executable = make(entry, folder, commands, [setting])
             except Failed as failure:
                 return Result(Verdict.FAILED, f"{setting}\n{failure}")
             if (actual := executable.run()) != expected:
@@ -40,18 +37,13 @@ def try_program(program: Program, make: Maker) -> Result:
         return Result(Verdict.PASSED, f"{count_claims(executable)} claims are checked")
 
 
-def by_clang(
-    program: Program, folder: Path, commands: Path | None, variables: list[str]
-) -> Executable:
-    build = Build(["-O2"], environment=variables, commands=commands)
-    return build.make(program, folder / "a") if commands else build.executable(program)
-
-
-def by_cargo(
-    program: Program, folder: Path, commands: Path | None, variables: list[str]
-) -> Executable:
+def make(entry: Entry, folder: Path, commands: Path | None, variables: list[str]) -> Executable:
+    """Plainly, or by the commands in another folder under some variables."""
+    program, build = entry.program, replace(entry.build, environment=variables, commands=commands)
+    if entry.language != "Rust":
+        return build.make(program, folder / "a") if commands else build.executable(program)
     cargo = commands / "cargo-ssa" if commands else "cargo"
-    run("env", *variables, cargo, "build", *cargo_options(folder), "--bin", program.name)
+    run("env", *variables, cargo, "build", *build.rust_flags, *cargo_options(program, folder))
     return Executable(program, folder / "release" / program.name)
 
 

@@ -159,8 +159,9 @@ impl<'a, 'ir> Memory<'a, 'ir> {
                 (Some(true), _) => return None,
                 (Some(false), _) => {}
                 (None, Some(age)) if ages.contains(&age) => return None,
-                (None, Some(_)) => {
-                    needed.checks.extend(self.test_step(&write?.address, &read.address)?)
+                (None, Some(age)) => {
+                    let most = age.abs_diff(0).max(age.abs_diff(distance));
+                    needed.checks.extend(self.test_step(&write?.address, &read.address, most)?)
                 }
                 (None, None) => {
                     needed.checks.extend(self.test_apart(body, writer, read.stream)?);
@@ -171,13 +172,26 @@ impl<'a, 'ir> Memory<'a, 'ir> {
         Some(needed)
     }
 
-    /// That no multiple of the step, but for zero, brings two accesses of one stream together.
-    fn test_step(&self, write: &AddRec<'ir>, read: &AddRec<'ir>) -> Option<Vec<RuntimeCheckId>> {
+    /// That from one step to `most` of them keep two accesses of one stream apart.
+    fn test_step(
+        &self,
+        write: &AddRec<'ir>,
+        read: &AddRec<'ir>,
+        most: u64,
+    ) -> Option<Vec<RuntimeCheckId>> {
         let Tests { algebra, runtime_checks, .. } = &mut *self.tests.borrow_mut();
         let (step, rest) = (&write.step, i128::from(write.bytes.max(read.bytes)) - 1);
-        let check =
-            RuntimeCheck::Apart { low: step.plus(-rest), high: step.plus(rest), bits: write.bits };
-        algebra.is_computable(step).then(|| runtime_checks.add(vec![check], algebra))
+        let mut checks = vec![RuntimeCheck::Apart {
+            low: step.plus(-rest),
+            high: step.plus(rest),
+            bits: write.bits,
+        }];
+        // Several long steps could go round the address space.
+        let longest = (1 << (write.bits - 2)) / i128::from(most);
+        let is_short = [step.plus(longest), (-step).plus(longest)].into_iter();
+        let is_short = is_short.filter(|margin| most > 1 && algebra.interval(margin).low < 0);
+        checks.extend(is_short.map(RuntimeCheck::NotNegative));
+        algebra.is_computable(step).then(|| runtime_checks.add(checks, algebra))
     }
 
     /// That a store writes nothing of a stream. If it moves in step with that, it only has to miss what

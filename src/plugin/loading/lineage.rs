@@ -13,8 +13,8 @@ pub fn is_under_ssa_clang() -> bool {
 }
 
 /// `ssa-clang` loads the plugin only to learn which compiler cache runs it.
-pub fn is_asked_for_cache() -> bool {
-    env::var_os("LIBSSA_NAME_CACHE").is_some()
+pub fn is_asked_for_cache(arguments: &Arguments) -> bool {
+    env::var_os("LIBSSA_NAME_CACHE").is_some() && arguments.values("o").eq(["/dev/null"])
 }
 
 /// The installed `ld.lld` puts the fingerprint in the key of the ThinLTO cache, and tells the plugin so.

@@ -28,11 +28,11 @@ static FINDINGS: OnceLock<Findings> = OnceLock::new();
 /// Returns the entry point of an identical copy that came first, and so acts for this one.
 pub fn enter(hooks: &[Hook]) -> Option<EntryPoint> {
     let findings = FINDINGS.get_or_init(|| {
-        if lineage::is_asked_for_cache() {
+        let arguments = Arguments::of_host();
+        if lineage::is_asked_for_cache(&arguments) {
             println!("{}", caches::compiler_cache().unwrap_or_default());
             std::process::exit(0);
         }
-        let arguments = Arguments::of_host();
         let first_copy =
             copies::first(&hooks[0], &arguments).unwrap_or_else(|text| process::fail(&text));
         if first_copy.is_some() {

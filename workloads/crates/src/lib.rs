@@ -2,6 +2,29 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+/// With the argument `small`, a workload does many small jobs in place of a few large ones.
+pub fn by_scale<T>(large: T, small: T) -> T {
+    std::hint::black_box(if std::env::args().any(|word| word == "small") { small } else { large })
+}
+
+/// Words, of which a few are common and most are rare.
+pub fn text(size: usize) -> String {
+    let mut state = 42u64;
+    let mut below = |bound: u64| {
+        state = state * 48271 % 2147483647;
+        state % bound
+    };
+    let mut text = String::new();
+    while text.len() < size {
+        let rank = (0..3).fold(4000, |bound, _| 1 + below(bound));
+        let word = (rank as u32).wrapping_mul(2654435761);
+        let letter = |place| b"etaoinshrdlucmfwypvb"[(word / 11u32.pow(place) % 20) as usize];
+        text.extend((0..2 + word % 7).map(letter).chain([b' ']).map(char::from));
+    }
+    text.truncate(size);
+    text
+}
+
 /// Shaded squares with a little noise, as rows of pixels with `channels` bytes each.
 pub fn picture(width: usize, height: usize, channels: usize) -> Vec<u8> {
     let mut state = 42u32;

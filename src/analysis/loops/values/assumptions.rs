@@ -5,7 +5,7 @@ use crate::llvm::Block;
 
 /// That a polynomial is not negative whenever a block runs.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Assumption<'ir> {
+pub struct Inequality<'ir> {
     pub value: Polynomial,
     /// Without one, it is the block for which the bound is wanted.
     pub at: Option<Block<'ir>>,
@@ -14,12 +14,12 @@ pub struct Assumption<'ir> {
 /// What a bound rests on.
 #[derive(Clone, Default)]
 pub struct Assumptions<'ir> {
-    pub list: Vec<Assumption<'ir>>,
+    pub list: Vec<Inequality<'ir>>,
 }
 
 impl<'ir> Assumptions<'ir> {
     pub fn assume(&mut self, value: Polynomial, at: Option<Block<'ir>>) {
-        self.list.push(Assumption { value, at });
+        self.list.push(Inequality { value, at });
     }
 
     pub fn assume_within(&mut self, value: &Polynomial, range: Interval) {
@@ -31,7 +31,7 @@ impl<'ir> Assumptions<'ir> {
     pub fn include(&mut self, other: &Self, at: Option<Block<'ir>>) {
         for assumption in &other.list {
             let assumption =
-                Assumption { value: assumption.value.clone(), at: assumption.at.or(at) };
+                Inequality { value: assumption.value.clone(), at: assumption.at.or(at) };
             if !self.list.contains(&assumption) {
                 self.list.push(assumption);
             }

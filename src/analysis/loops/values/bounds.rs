@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::assumptions::{Assumption, Assumptions, Statement};
+use super::assumptions::{Assumptions, Inequality, Statement};
 use super::limits::Limit;
 use super::symbols::{Algebra, SymbolKind};
 use crate::analysis::loops::nest::ProgramPoint;
@@ -224,7 +224,7 @@ impl<'ir> Algebra<'_, 'ir> {
     }
 
     /// Whether it follows from the types, the branches and the assumptions behind its bounds.
-    pub fn needs_no_test(&mut self, assumption: &Assumption<'ir>) -> bool {
+    pub fn needs_no_test(&mut self, assumption: &Inequality<'ir>) -> bool {
         self.interval(&assumption.value).low >= 0 || {
             let least = self.least_of(assumption, &mut Assumptions::default());
             least.is_some_and(|least| self.interval(&least).low >= 0)
@@ -234,7 +234,7 @@ impl<'ir> Algebra<'_, 'ir> {
     /// A fixed polynomial that what is assumed never falls below.
     fn least_of(
         &mut self,
-        assumption: &Assumption<'ir>,
+        assumption: &Inequality<'ir>,
         assumed: &mut Assumptions<'ir>,
     ) -> Option<Polynomial> {
         let at = assumption.at.expect("each assumption has a place by now");

@@ -115,8 +115,8 @@ impl<'ir> Algebra<'_, 'ir> {
         sign: Sign,
     ) -> Option<Extent<'ir>> {
         let mut assumed = Assumptions::default();
-        let promised = match self.terms[term] {
-            _ if self.width(term) != Some(bits) => None,
+        let promised = match self.terms[term].clone() {
+            _ if !self.may_be_promised(term, bits, sign) => None,
             Term::Join(block, carrier) => self.promised_counter(own, block, carrier, sign),
             _ => self.promised(term, sign),
         };

@@ -88,6 +88,14 @@ impl<'ir> Algebra<'_, 'ir> {
         })
     }
 
+    /// Whether flags may give so many bits of a term an extent that needs no assumption.
+    pub(super) fn may_be_promised(&mut self, term: TermId, bits: u32, sign: Sign) -> bool {
+        let flags = self.terms.flags(term);
+        self.width(term) == Some(bits)
+            && (matches!(self.terms[term], Term::Join(..))
+                || self.definition(term).is_some_and(|definition| definition.is_exact(flags, sign)))
+    }
+
     /// The value of a term in those of its operands, if it would be poison had it wrapped.
     pub(super) fn promised(&mut self, term: TermId, sign: Sign) -> Option<Polynomial> {
         let definition = self.definition(term)?;

@@ -7,9 +7,10 @@
 //!    loops and [`facts`] from the branches.
 //! 4. [`bounds`] puts those in, until only symbols are left that are known before the nest.
 //!
-//! Polynomials are over the true integers, and speak of a value only where it is not poison. So an
-//! `nsw` or `nuw` is believed. Wherever else a wrap would matter there are [`assumptions`], and what
-//! is left of those is tested at run time. An assumption may rest on bounds that rest on it: that
+//! Polynomials are over the true integers. Each symbol has one value within its extent, even where its
+//! term is poison, and a term that is not poison equals its form. So an `nsw` or `nuw` is believed.
+//! Wherever else a wrap would matter there are [`assumptions`], and what is left of those is tested
+//! at run time. An assumption may rest on bounds that rest on it: that
 //! is an induction over the trips.
 //!
 //! Where several bounds are true, [`heuristics`] chooses. No bound is true because of that file.

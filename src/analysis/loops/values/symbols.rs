@@ -19,7 +19,8 @@ pub enum SymbolKind {
     Fixed(TermId, Sign),
     /// Some number that equals a term modulo its width.
     Variable(TermId),
-    /// So many low bits of a term, read with or without sign.
+    /// So many low bits of a term, read with or without sign. Where a flag makes the term poison, this
+    /// is what it would be without the wrap, and so may lie outside the type.
     Extended(TermId, u32, Sign),
     /// How often a loop has taken its back edge since it was entered.
     Trip(Loop),
@@ -84,6 +85,7 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
         if let Some(&known) = self.symbols.get(&kind) {
             return known;
         }
+        let is_ideal = matches!(kind, SymbolKind::Extended(term, bits, sign) if self.may_be_promised(term, bits, sign));
         let of_term = |term: TermId, rank| (self.terms.defined_at(term), 4 * term.index() + rank);
         let not_negative = |value| Interval { low: 0, high: self.interval(value).high.max(0) };
         let (order, interval) = match &kind {
@@ -96,6 +98,7 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
                 (of_term(term, 0), Interval { low: 1, high: 1 << (bits - 1) })
             }
             &SymbolKind::Variable(term) => (of_term(term, 0), Interval::ALL),
+            &SymbolKind::Extended(term, ..) if is_ideal => (of_term(term, 1), Interval::ALL),
             &SymbolKind::Extended(term, bits, sign) => {
                 (of_term(term, 1), Interval::of_type(bits, sign))
             }

@@ -375,7 +375,8 @@ impl<'ir> Terms<'ir> {
         self.defined_at(id) == ProgramPoint::OUTSIDE
     }
 
-    /// The readings under which each of its values is poison if it wraps.
+    /// The readings under which each of its values is poison if it wraps. On a `zext`, `nneg` counts
+    /// as the signed one.
     pub fn flags(&self, id: TermId) -> NoWrapFlags {
         self.entries[id].flags
     }
