@@ -19,14 +19,14 @@ typedef struct {
 __attribute__((noinline)) void scale(char *out, const Settings *settings, float *wrong, long n) {
   for (long i = 0; i < n; i++) {
     // CHECK: messages.c:[[#@LINE+1]]: libssa: ssa-guard wrongly claims, in scale, that this load gives the value that is in a register
-    out[i] = settings->gain * i + settings->bias % 256;
-    wrong[i == 50] = 1;
+    out[i] = settings->gain * i + (char)settings->bias;
+    wrong[i] = 1;
   }
 }
 
 int main(int argc, char **argv) {
   static char out[100];
-  static Settings memory[2] = {{0, 7}};
+  static Settings memory[30] = {{0, 7}};
   Settings *volatile settings = memory;
   scale(out, settings, (float *)&settings->bias + 1, 99 + argc);
   printf("%d\n", out[99]);

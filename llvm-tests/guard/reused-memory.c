@@ -1,5 +1,5 @@
 // Memory may change its type from one store to the next, and an object may have a protected page.
-// RUN: %clang -O2 -Rpass=ssa-guard %s -o %t 2>&1 | FileCheck %s --check-prefix=GUARD
+// RUN: env 'SSA_BEFORE_VECTORIZE=ssa-guard<force>' %clang -O2 -Rpass=ssa-guard %s -o %t 2>&1 | FileCheck %s --check-prefix=GUARD
 // RUN: %t | FileCheck %s
 // GUARD-COUNT-3: remark: kept
 

@@ -1,10 +1,10 @@
 // What stands before a loop with alias scopes makes no instruction and no call, on any target.
 // DEFINE: %{check} = -O2 -S -o - -Rpass=ssa-guard -fno-caret-diagnostics %s 2>&1 \
 // DEFINE:   | FileCheck %s --implicit-check-not='{{__sync|lwsync|mfence|dmb|atomics}}'
-// RUN: %clang --target=armv5te-none-eabi %{check}
-// RUN: %clang --target=wasm32 %{check}
-// RUN: %clang --target=powerpc64le-linux-gnu %{check}
-// RUN: %clang --target=x86_64-linux-gnu %{check}
+// RUN: env 'SSA_BEFORE_VECTORIZE=ssa-guard<force>' %clang --target=armv5te-none-eabi %{check}
+// RUN: env 'SSA_BEFORE_VECTORIZE=ssa-guard<force>' %clang --target=wasm32 %{check}
+// RUN: env 'SSA_BEFORE_VECTORIZE=ssa-guard<force>' %clang --target=powerpc64le-linux-gnu %{check}
+// RUN: env 'SSA_BEFORE_VECTORIZE=ssa-guard<force>' %clang --target=x86_64-linux-gnu %{check}
 // CHECK: kept 3 locations
 
 typedef unsigned long Word;

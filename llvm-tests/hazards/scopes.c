@@ -1,7 +1,8 @@
-// RUN: %clang -O2 -flto=full -fuse-ld=lld %load_in_lld %s %S/Inputs/scopes-main.c -o %t && %t | FileCheck %s
-// RUN: %clang -O2 -flto=thin -fuse-ld=lld %load_in_lld %s %S/Inputs/scopes-main.c -o %t && %t | FileCheck %s
+// DEFINE: %{forced} = env 'SSA_BEFORE_VECTORIZE=ssa-guard<force>'
+// RUN: %{forced} %clang -O2 -flto=full -fuse-ld=lld %load_in_lld %s %S/Inputs/scopes-main.c -o %t && %t | FileCheck %s
+// RUN: %{forced} %clang -O2 -flto=thin -fuse-ld=lld %load_in_lld %s %S/Inputs/scopes-main.c -o %t && %t | FileCheck %s
 // The output is optimised again, without the plugin.
-// RUN: %clang -O2 -c -emit-llvm %s -o %t.a.bc -Rpass=ssa-guard 2>&1 | FileCheck %s --check-prefix=GUARDED
+// RUN: %{forced} %clang -O2 -c -emit-llvm %s -o %t.a.bc -Rpass=ssa-guard 2>&1 | FileCheck %s --check-prefix=GUARDED
 // RUN: clang -O2 -c -emit-llvm %S/Inputs/scopes-main.c -o %t.b.bc
 // RUN: llvm-link %t.a.bc %t.b.bc | opt -passes='internalize,default<O2>' -internalize-public-api-list=main | lli | FileCheck %s
 // CHECK: {{^}}13107{{$}}

@@ -35,7 +35,8 @@ void may_overlap(double *out, const double *a, long n) {
 
 void recurrence(float *y, long n) {
   for (long i = 3; i < n; i++)
-    // CHECK-COUNT-3: decisions.c:[[@LINE+1]]:{{.*}} reused load at distance 1
+    // LLVM forwards the last store itself.
+    // CHECK-COUNT-2: decisions.c:[[@LINE+1]]:{{.*}} reused load at distance 1
     y[i] = y[i - 3] * y[i - 2] + y[i - 1];
 }
 

@@ -123,6 +123,11 @@ impl<'a, 'ir> LoopInfo<'a, 'ir> {
         *self.depends_on_rounding_mode.get_or_init(find)
     }
 
+    /// Whether LLVM knows, as the loop is entered, how often it will run.
+    pub fn has_trip_count(&self, host: Host<'ir>, id: Loop) -> bool {
+        self.suits_scalar_evolution() && host.has_trip_count(self.header(id))
+    }
+
     /// How often the header runs at most, each time that the loop is entered.
     pub fn max_trip_count(&self, host: Host<'ir>, id: Loop) -> Option<u32> {
         self.suits_scalar_evolution().then(|| host.max_trip_count(self.header(id)))?

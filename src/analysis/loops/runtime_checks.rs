@@ -23,6 +23,9 @@ index_type! {
 pub enum RuntimeCheck {
     Holds(Condition<TermId>),
     NotNegative(Polynomial),
+    /// That the loop is long enough to repay the other tests: this is not negative, short of a wrap.
+    /// Nothing rests on it.
+    IsLong(Polynomial),
     /// That no number from one to the other is zero, modulo so many bits. They are the distances
     /// between the bytes of two accesses.
     Apart {
@@ -46,7 +49,7 @@ impl RuntimeCheck {
     pub fn terms(&self, algebra: &Algebra<'_, '_>) -> Vec<TermId> {
         match self {
             &Self::Holds(Condition { value: term, .. }) | &Self::OnePage(term, _) => vec![term],
-            Self::NotNegative(value) => algebra.terms_in(value),
+            Self::NotNegative(value) | Self::IsLong(value) => algebra.terms_in(value),
             Self::Apart { low, high, .. } => {
                 [algebra.terms_in(low), algebra.terms_in(high)].concat()
             }

@@ -44,6 +44,28 @@ void SsaBuildCompilerBarrier(Instruction *Before) {
   Call->addFnAttr(Attribute::WillReturn);
 }
 
+Value *SsaBuildOpaqueCopy(Instruction *Before, Value *V) {
+  Module *M = Before->getModule();
+  Triple T(M->getTargetTriple());
+  Type *Ty = V->getType();
+  bool HasRegister =
+      (T.isX86() || T.isAArch64() || T.isARM() || T.isRISCV()) &&
+      (Ty->isIntegerTy(32) || (Ty->isIntegerTy(64) && T.isArch64Bit()));
+  if (!HasRegister)
+    return V;
+  IRBuilder<> B(Before);
+  B.setIsFPConstrained(
+      Before->getFunction()->hasFnAttribute(Attribute::StrictFP));
+  CallInst *Call =
+      B.CreateCall(InlineAsm::get(FunctionType::get(Ty, Ty, false), "", "=r,0",
+                                  /*hasSideEffects=*/true),
+                   V);
+  Call->setDoesNotThrow();
+  Call->setDoesNotAccessMemory();
+  Call->addFnAttr(Attribute::WillReturn);
+  return Call;
+}
+
 bool SsaIsCompilerBarrier(Instruction *I) {
   auto *Call = dyn_cast<CallInst>(I);
   auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;

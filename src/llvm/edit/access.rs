@@ -17,6 +17,7 @@ unsafe extern "C" {
         address: Value<'ir>,
         alignment: u32,
     ) -> Instruction<'ir>;
+    fn SsaBuildOpaqueCopy<'ir>(before: Instruction<'ir>, value: Value<'ir>) -> Value<'ir>;
     safe fn SsaIsCompilerBarrier(instruction: Instruction<'_>) -> bool;
     safe fn SsaHasFreeFence(module: Module<'_>) -> bool;
     safe fn SsaBuildFreeFence(before: Instruction<'_>);
@@ -57,6 +58,16 @@ impl<'ir> Builder<'ir> {
     pub fn compiler_barrier(self) {
         assert!(self.before.block().function().module().has_compiler_barrier());
         SsaBuildCompilerBarrier(self.before);
+    }
+
+    /// The same value, through an empty `asm` if it is an integer that fits a register. No pass moves
+    /// what uses it above this place. `llvm.annotation` would not do, as ScalarEvolution sees through it.
+    pub fn opaque_copy(self, value: Value<'ir>) -> Value<'ir> {
+        match value.is_local() {
+            // SAFETY: any operand will do.
+            true => unsafe { SsaBuildOpaqueCopy(self.before, value) },
+            false => value,
+        }
     }
 
     /// Adds a fence that no pass moves any access across, and that makes no machine code.

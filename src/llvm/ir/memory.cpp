@@ -1,6 +1,8 @@
 // The layout of memory, and what instructions say about it.
 
+#include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/MemoryLocation.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 
@@ -53,6 +55,14 @@ uint64_t SsaAccessSize(Instruction *I) {
 
 bool SsaSynchronizes(Instruction *I) {
   return I->isAtomic() || I->isVolatile();
+}
+
+/// Zero if unknown.
+uint64_t SsaObjectBytes(Instruction *Access) {
+  uint64_t Bytes = 0;
+  getObjectSize(getUnderlyingObject(getLoadStorePointerOperand(Access)), Bytes,
+                Access->getDataLayout(), nullptr);
+  return Bytes;
 }
 
 unsigned SsaPointerSize(Module *M) {

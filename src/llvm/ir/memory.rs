@@ -12,6 +12,7 @@ unsafe extern "C" {
     fn SsaIndexBits(module: Module<'_>, ty: Type<'_>) -> u32;
     fn SsaIsPlainAddress(module: Module<'_>, ty: Type<'_>) -> bool;
     fn SsaFieldOffset(module: Module<'_>, ty: Type<'_>, index: u32) -> u64;
+    fn SsaObjectBytes(access: Instruction<'_>) -> u64;
     fn SsaAccessSize(access: Instruction<'_>) -> u64;
     fn SsaCollectOffset<'ir>(
         gep: Instruction<'ir>,
@@ -53,6 +54,14 @@ impl<'ir> Instruction<'ir> {
         assert!(self.address().is_some());
         // SAFETY: it accesses one location.
         unsafe { SsaAccessSize(self) }
+    }
+
+    /// The size of the variable that this load or store lies in, if that is known.
+    pub(crate) fn object_bytes(self) -> Option<u64> {
+        // SAFETY: it is a load or a store.
+        let bytes = matches!(self.opcode(), Opcode::Load | Opcode::Store)
+            .then(|| unsafe { SsaObjectBytes(self) });
+        bytes.filter(|&bytes| bytes > 0)
     }
 
     /// Whether it is atomic or volatile, so that other code may have run by then.

@@ -11,12 +11,7 @@ using ssa::MarkedOperand;
 namespace {
 
 /// `Operation` in stack.rs.
-enum class Operation : uint8_t {
-  Load,
-  Store,
-  LifetimeStart,
-  LifetimeEnd
-};
+enum class Operation : uint8_t { Load, Store, LifetimeStart, LifetimeEnd };
 
 /// `StackAccess` in stack.rs.
 struct StackAccess {

@@ -19,6 +19,23 @@
 
 using namespace llvm;
 
+namespace {
+
+/// Runs loop passes on the loops that have one tag, and lack another.
+struct OnTaggedLoops : PassInfoMixin<OnTaggedLoops> {
+  LoopPassManager LPM;
+  StringRef With, Without;
+
+  PreservedAnalyses run(Loop &L, LoopAnalysisManager &LAM,
+                        LoopStandardAnalysisResults &AR, LPMUpdater &Updater) {
+    if (!findOptionMDForLoop(&L, With) || findOptionMDForLoop(&L, Without))
+      return PreservedAnalyses::all();
+    return LPM.run(L, LAM, AR, Updater);
+  }
+};
+
+} // namespace
+
 extern "C" {
 
 CallInst *SsaInsertAssumeNonNull(Value *Pointer, Instruction *Before) {
@@ -59,6 +76,13 @@ unsigned SsaMaxTripCount(FunctionAnalysisManager *FAM, BasicBlock *Header) {
   Loop *L = FAM->getResult<LoopAnalysis>(F).getLoopFor(Header);
   auto &Evolution = FAM->getResult<ScalarEvolutionAnalysis>(F);
   return L ? Evolution.getSmallConstantMaxTripCount(L) : 0;
+}
+
+bool SsaHasTripCount(FunctionAnalysisManager *FAM, BasicBlock *Header) {
+  Function &F = *Header->getParent();
+  Loop *L = FAM->getResult<LoopAnalysis>(F).getLoopFor(Header);
+  auto &Evolution = FAM->getResult<ScalarEvolutionAnalysis>(F);
+  return L && Evolution.hasLoopInvariantBackedgeTakenCount(L);
 }
 
 void SsaForgetAnalyses(FunctionAnalysisManager *FAM, Function *F) {
@@ -119,6 +143,18 @@ bool SsaRunPasses(FunctionAnalysisManager *FAM, Function *F, SsaText Pipeline) {
   FunctionPassManager FPM;
   if (errorToBool(PassBuilder().parsePassPipeline(FPM, Pipeline.ref())))
     return false;
+  FPM.run(*F, *FAM);
+  return true;
+}
+
+bool SsaRunLoopPasses(FunctionAnalysisManager *FAM, Function *F,
+                      SsaText Pipeline, bool UseMemorySSA, SsaText With,
+                      SsaText Without) {
+  OnTaggedLoops Pass{{}, LoopPassManager(), With.ref(), Without.ref()};
+  if (errorToBool(PassBuilder().parsePassPipeline(Pass.LPM, Pipeline.ref())))
+    return false;
+  FunctionPassManager FPM;
+  FPM.addPass(createFunctionToLoopPassAdaptor(std::move(Pass), UseMemorySSA));
   FPM.run(*F, *FAM);
   return true;
 }

@@ -8,6 +8,7 @@ unsafe extern "C" {
     safe fn SsaIsNeverPoisonAt(fam: Analyses<'_>, value: Value<'_>, at: Instruction<'_>) -> bool;
     safe fn SsaConstantTripCount(analyses: Analyses<'_>, header: Block<'_>) -> u32;
     safe fn SsaMaxTripCount(analyses: Analyses<'_>, header: Block<'_>) -> u32;
+    safe fn SsaHasTripCount(analyses: Analyses<'_>, header: Block<'_>) -> bool;
     safe fn SsaForgetAnalyses(analyses: Analyses<'_>, function: Function<'_>);
     safe fn SsaHasEvolution(analyses: Analyses<'_>, phi: Phi<'_>) -> bool;
     safe fn SsaCost(analyses: Analyses<'_>, instruction: Instruction<'_>) -> u32;
@@ -17,6 +18,14 @@ unsafe extern "C" {
     safe fn SsaFrequency(analyses: Analyses<'_>, block: Block<'_>) -> u64;
     safe fn SsaIsColdByProfile(analyses: Analyses<'_>, block: Block<'_>) -> bool;
     safe fn SsaRunPasses(analyses: Analyses<'_>, function: Function<'_>, passes: Text<'_>) -> bool;
+    safe fn SsaRunLoopPasses(
+        analyses: Analyses<'_>,
+        function: Function<'_>,
+        passes: Text<'_>,
+        needs_memory_ssa: bool,
+        with: Text<'_>,
+        without: Text<'_>,
+    ) -> bool;
     fn SsaInsertAssumeNonNull<'ir>(pointer: Value<'ir>, at: Instruction<'ir>) -> Instruction<'ir>;
     fn SsaRegisterAssumption(analyses: Analyses<'_>, assume: Instruction<'_>);
 }
@@ -36,6 +45,11 @@ impl<'ir> Host<'ir> {
     /// How often it runs at most, if ScalarEvolution finds a constant for that.
     pub(crate) fn max_trip_count(self, header: Block<'ir>) -> Option<u32> {
         Some(SsaMaxTripCount(self.analyses, header)).filter(|&trips| trips > 0)
+    }
+
+    /// Whether ScalarEvolution can count the trips to each exit, as the vectoriser needs.
+    pub(crate) fn has_trip_count(self, header: Block<'ir>) -> bool {
+        SsaHasTripCount(self.analyses, header)
     }
 
     /// Drops the host's analyses of a function whose control flow has changed.
@@ -83,6 +97,26 @@ impl<'ir> Host<'ir> {
     pub(crate) fn clean_up(self, function: Function<'ir>, passes: &str) {
         self.forget_analyses(function);
         assert!(SsaRunPasses(self.analyses, function, passes.into()), "LLVM has these passes");
+    }
+
+    /// Likewise, loop passes on the loops that have the first tag and lack the second.
+    pub(crate) fn clean_up_loops(
+        self,
+        function: Function<'ir>,
+        passes: &str,
+        needs_memory_ssa: bool,
+        tags: [&str; 2],
+    ) {
+        let [with, without] = tags.map(Into::into);
+        let is_known = SsaRunLoopPasses(
+            self.analyses,
+            function,
+            passes.into(),
+            needs_memory_ssa,
+            with,
+            without,
+        );
+        assert!(is_known, "LLVM has these passes");
     }
 
     /// Adds an `llvm.assume` that a pointer is not null, and tells the assumption cache.

@@ -1,209 +1,286 @@
-//! Weighs what a plan saves against its guard and its copy, in instructions for each entry.
+//! Weighs a fast copy against what LLVM would make of the original, in simple operations for each entry.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::plan::Plan;
-use crate::analysis::loops::cost::{self, COUNTED_TRIPS, DRAINING_TRIPS, UNCOUNTED_TRIPS};
+use crate::analysis::loops::cost::{self, Recurrence, Runs, UNIT, class_of, free_registers};
 use crate::analysis::loops::memory::AddRec;
 use crate::analysis::loops::runtime_checks::RuntimeCheck;
-use crate::analysis::loops::values::SymbolKind;
+use crate::analysis::loops::values::{Location, SymbolKind};
+use crate::analysis::loops::{Access, Nest};
 use crate::analysis::symbolic::Polynomial;
 use crate::graph::Loop;
 use crate::llvm::{Block, Instruction, Opcode};
 
-/// The least share of a nest's work that has to go.
+/// The least share of a nest's work that has to go, and of its function's.
 const MIN_SHARE: f64 = 0.12;
-/// How many times the guard has to be repaid.
+const MIN_SHARE_OF_FUNCTION: f64 = 0.006;
+/// A saving on each trip for which half that share will do.
+const LARGE_SAVING: f64 = 10.0;
+/// How many times the guard has to be repaid. An inner loop is more often short, unless it has
+/// the main share of its function's work.
 const MIN_RETURN: f64 = 2.5;
+const MIN_RETURN_INSIDE: f64 = 5.5;
+const MAIN_WORK: f64 = 0.8;
 /// A nest in other loops repays its size more often, but is not credited with more entries than this.
-const MAX_ENTRIES: f64 = 4.0;
+const MAX_ENTRIES: f64 = 8.0;
 
-/// A compare, and a branch that ends what the scheduler may overlap.
-const CHECK: f64 = 2.0;
-const STORE: f64 = 2.0;
-/// A load that has to wait for a store of the trip before.
-const RELOAD: f64 = 3.0;
-/// A load that only moves out of the loop, where other loops surround the nest. Their values
-/// compete with it for a register, and it may well come from the stack instead.
-const CROWDED_LOAD: f64 = 0.5;
-/// The share of its work that a loop is taken to lose once it can be vectorised.
-const VECTOR_SHARE: f64 = 0.5;
-/// The share of its work that is left of a loop which is vectorised with or without a guard. The
-/// checks round such a loop weigh that much more.
-const VECTORISED: f64 = 0.125;
-/// A vectoriser does well on accesses that skip at most so many elements.
-const MAX_VECTOR_STRIDE: u128 = 4;
+/// What a load takes more if it has to wait for a store of the trip before, and that store.
+const RELOAD: f64 = 2.0;
+const STORE: f64 = 1.0;
+/// A load of what never changes waits for nothing, and is often folded into its user.
+const INVARIANT_LOAD: f64 = 0.5;
+/// What a check takes beyond its compare and branch: its index needs a register, and no trips are merged.
+const CHECK: f64 = 1.0;
+/// What it takes to enter a vector loop, and to leave it for its scalar remainder.
+const VECTOR_ENTRY: f64 = 12.0;
+/// How often LLVM repeats a widened body, by interleaving it and in an epilogue.
+const VECTOR_COPIES: f64 = 3.0;
 
 /// The fewest trips that a guard asks for, and the most.
-const REQUIRED_TRIPS: (f64, f64) = (4.0, 8.0);
+const REQUIRED_TRIPS: (f64, f64) = (8.0, 24.0);
 
 #[derive(Default)]
 pub struct Cost<'ir> {
-    /// How often each block runs.
-    runs: FxHashMap<Block<'ir>, f64>,
+    pub runs: Runs<'ir>,
     /// How often the nest is entered for each call of its function.
     entries: f64,
+    share_of_function: f64,
     pub work: f64,
     pub saving: f64,
     pub guard: f64,
+    /// The instructions of the fast copy, as it will be.
     pub size: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Version {
+    Original,
+    Fast,
 }
 
 impl<'ir> Cost<'ir> {
     pub fn new(plan: &mut Plan<'_, 'ir>) -> Self {
-        let (nest, runs) = (plan.algebra.nest, count_runs(plan));
-        let size_of =
-            |block: Block<'ir>| f64::from(block.instructions().map(cost::size).sum::<u32>());
-        let work_of =
-            |id| nest.blocks_of(id).map(|block| runs[&block] * size_of(block)).sum::<f64>();
-        let mut saving: f64 =
-            plan.dropped.iter().map(|check| CHECK * runs[&check.branch.block()]).sum();
-        for location in plan.locations.iter() {
-            let worth = |access: Instruction<'ir>| match access.opcode() {
-                Opcode::Store => STORE,
-                _ if location.is_written() => RELOAD,
-                _ if nest.forest.parent(nest.root).is_some() => CROWDED_LOAD,
-                _ => 1.0,
-            };
-            let gone = location.accesses.iter().filter(|&&access| plan.removes(access));
-            saving += gone
-                .map(|&instruction| runs[&instruction.block()] * worth(instruction))
-                .sum::<f64>();
-            let entries = runs.get(&nest.entry(location.scope).from).unwrap_or(&1.0);
-            saving -= entries
-                * (f64::from(location.needs_load()) + STORE * f64::from(location.is_written()));
-        }
-        let mut work = work_of(nest.root);
+        let (nest, runs) = (plan.algebra.nest, Runs::new(&mut plan.algebra));
+        let [from, entry] = [nest.entry(nest.root).from, nest.dominance.function().entry()]
+            .map(|block| nest.host.frequency(block));
+        let mut cost = Self {
+            runs,
+            entries: from / entry,
+            share_of_function: share_of_function(nest),
+            guard: guard_size(plan),
+            ..Self::default()
+        };
         for id in nest.all_loops() {
-            match suits_vectoriser(plan, id).then(|| is_freed(plan, id)) {
-                Some(true) => saving += VECTOR_SHARE * work_of(id),
-                Some(false) if !plan.dropped.is_empty() => work -= (1.0 - VECTORISED) * work_of(id),
-                _ => {}
-            }
+            let [(original, _), (fast, vector_size)] =
+                [Version::Original, Version::Fast].map(|version| cost.of_loop(plan, id, version));
+            let size = f64::from(own_instructions(plan, id).map(cost::size).sum::<u32>());
+            cost.size += size + vector_size;
+            cost.work += original;
+            cost.saving += original - fast;
         }
-        let size = nest.blocks.iter().map(|&block| size_of(block)).sum();
-        let entries = ratio(plan, nest.entry(nest.root).from, nest.dominance.function().entry());
-        Self { work, saving, guard: guard_size(plan), size, runs, entries }
+        for location in plan.locations.iter() {
+            let moves = u8::from(location.needs_load()) + u8::from(location.is_written());
+            cost.saving -= cost.runs[nest.entry(location.scope).from] * f64::from(moves);
+        }
+        cost
     }
 
-    pub fn runs(&self, block: Block<'ir>) -> f64 {
-        self.runs[&block]
+    /// The time of a loop without those inside it, and the size of its vector code.
+    fn of_loop(&self, plan: &mut Plan<'_, 'ir>, id: Loop, version: Version) -> (f64, f64) {
+        let nest = plan.algebra.nest;
+        let gone = if version == Version::Fast { gone(plan, id) } else { FxHashSet::default() };
+        let left = Vec::from_iter(
+            own_instructions(plan, id).filter(|instruction| !gone.contains(instruction)),
+        );
+        let scalar = left
+            .iter()
+            .map(|&instruction| self.runs[instruction.block()] * scalar_time(plan, instruction))
+            .sum::<f64>();
+        let lanes = lanes(plan, id, version);
+        if lanes == 1 {
+            return (scalar, 0.0);
+        }
+        let widened =
+            left.iter().map(|&instruction| vector_time(plan, instruction, id, lanes)).sum::<u32>();
+        let trip = f64::from(widened) / f64::from(UNIT * lanes);
+        let (trips, entries) = (self.runs[nest.header(id)], self.runs[nest.entry(id).from]);
+        // A loop with checks always ends in scalar trips.
+        let has_checks = nest.checks.iter().any(|check| left.contains(&check.branch));
+        let last_trips = if has_checks { f64::from(lanes) * scalar / trips } else { 0.0 };
+        let vector = trips * trip + entries * (VECTOR_ENTRY + last_trips);
+        let size = VECTOR_COPIES * f64::from((widened / UNIT).min(lanes * left.len() as u32))
+            + VECTOR_ENTRY;
+        if vector < scalar { (vector, size) } else { (scalar, 0.0) }
     }
 
+    /// What it saves on each call of its function, up to a point.
     pub fn gain(&self) -> f64 {
-        self.saving - self.guard - (self.size + self.guard) / self.entries.clamp(1.0, MAX_ENTRIES)
+        (self.saving - self.guard) * self.entries.clamp(1.0, MAX_ENTRIES)
     }
 
-    pub fn pays(&self) -> bool {
-        self.saving >= MIN_SHARE * self.work
-            && self.saving >= MIN_RETURN * self.guard
-            && self.gain() > 0.0
+    pub fn growth(&self) -> f64 {
+        self.size + self.guard
+    }
+
+    fn most_runs(&self, nest: &Nest<'_, 'ir>) -> f64 {
+        nest.blocks.iter().map(|&block| self.runs[block]).fold(1.0, f64::max)
+    }
+
+    pub fn pays(&self, nest: &Nest<'_, 'ir>) -> bool {
+        let is_side_work =
+            nest.forest.parent(nest.root).is_some() && self.share_of_function < MAIN_WORK;
+        let least_return = if is_side_work { MIN_RETURN_INSIDE } else { MIN_RETURN };
+        let is_large = self.saving >= LARGE_SAVING * self.most_runs(nest);
+        self.saving >= if is_large { MIN_SHARE / 2.0 } else { MIN_SHARE } * self.work
+            && self.saving >= least_return * self.guard
+            && self.gain() > self.growth()
+    }
+
+    /// Whether it saves less of its function's time than another allocation of registers may cost.
+    pub fn is_negligible(&self) -> bool {
+        self.share_of_function * self.saving < MIN_SHARE_OF_FUNCTION * self.work
     }
 
     /// That the loops run long enough to repay the guard. A sum of their trips is quick to test.
     pub fn enough_trips(&self, plan: &mut Plan<'_, 'ir>) -> Option<RuntimeCheck> {
-        let (nest, mut sum) = (plan.algebra.nest, Polynomial::from(1));
-        for id in nest.all_loops() {
-            let last =
-                plan.algebra.counted_last_trip(id).filter(|value| plan.algebra.is_fixed(value))?;
-            sum = &sum + &last;
-        }
-        let most_runs = nest.blocks.iter().map(|&block| self.runs(block)).fold(1.0, f64::max);
-        let trips =
-            (self.guard * most_runs / self.saving).clamp(REQUIRED_TRIPS.0, REQUIRED_TRIPS.1);
+        let (nest, algebra) = (plan.algebra.nest, &mut plan.algebra);
+        let lasts = Vec::from_iter(nest.all_loops().filter_map(|id| algebra.counted_last_trip(id)));
+        let lasts = lasts.iter().filter(|last| algebra.is_fixed(last));
+        let sum = lasts.fold(Polynomial::from(1), |sum, last| &sum + last);
+        let trips = (2.0 * self.guard * self.most_runs(nest) / self.saving)
+            .clamp(REQUIRED_TRIPS.0, REQUIRED_TRIPS.1);
         let margin = sum.plus(-trips as i128);
-        margin.as_constant().is_none().then_some(RuntimeCheck::NotNegative(margin))
+        // A test of the dividend needs no division.
+        let margin =
+            match margin.plus(-margin.constant()).as_symbol().map(|symbol| algebra.kind(symbol)) {
+                Some(SymbolKind::Quotient(dividend, divisor)) => {
+                    dividend + &divisor.times(&margin.constant().into())?
+                }
+                _ => margin,
+            };
+        (margin.as_constant().is_none() && algebra.is_computable(&margin))
+            .then_some(RuntimeCheck::IsLong(margin))
     }
 }
 
-fn ratio<'ir>(plan: &Plan<'_, 'ir>, block: Block<'ir>, to: Block<'ir>) -> f64 {
-    let host = plan.algebra.nest.host;
-    host.frequency(block) / host.frequency(to)
+fn share_of_function<'ir>(nest: &Nest<'_, 'ir>) -> f64 {
+    let time = |block: Block<'ir>| {
+        nest.host.frequency(block) * f64::from(block.instructions().map(cost::size).sum::<u32>())
+    };
+    nest.blocks.iter().copied().map(time).sum::<f64>()
+        / nest.dominance.function().blocks().map(time).sum::<f64>()
 }
 
-fn count_runs<'ir>(plan: &mut Plan<'_, 'ir>) -> FxHashMap<Block<'ir>, f64> {
-    let (nest, mut runs) = (plan.algebra.nest, FxHashMap::default());
-    for &block in &nest.blocks {
-        let id = nest.loop_of(block);
-        let count = match nest.header(id) {
-            header if header == block => {
-                runs.get(&nest.entry(id).from).unwrap_or(&1.0) * trips(plan, id)
-            }
-            header => runs[&header] * ratio(plan, block, header),
+fn own_instructions<'ir>(plan: &Plan<'_, 'ir>, id: Loop) -> impl Iterator<Item = Instruction<'ir>> {
+    let nest = plan.algebra.nest;
+    nest.blocks_of(id).filter(move |&block| nest.loop_of(block) == id).flat_map(Block::instructions)
+}
+
+/// The checks of a loop that the fast copy lacks, and the accesses for which it has registers.
+fn gone<'ir>(plan: &Plan<'_, 'ir>, id: Loop) -> FxHashSet<Instruction<'ir>> {
+    let (nest, mut gone) = (plan.algebra.nest, FxHashSet::default());
+    for check in &plan.dropped {
+        let compare = check.condition().as_instruction().filter(|compare| compare.has_use_count(1));
+        gone.extend(compare.into_iter().chain([check.branch]));
+    }
+    let mut free = free_registers(nest, id);
+    let is_here = |location: &&Location<'ir>| {
+        location.accesses.iter().any(|access| nest.contains(id, access.block()))
+    };
+    let mut locations = Vec::from_iter(plan.locations.iter().filter(is_here));
+    locations.sort_by_key(|location| !location.is_written());
+    for location in locations {
+        // A length that only a dropped check reads needs none.
+        let is_needed = location
+            .loads()
+            .flat_map(|load| load.uses())
+            .any(|operand| !gone.contains(&operand.user()));
+        let free = &mut free[class_of(location.ty())];
+        if let Some(left) = free.checked_sub(is_needed.into()) {
+            *free = left;
+            gone.extend(location.accesses.iter().filter(|&&access| plan.removes(access)));
+        }
+    }
+    gone
+}
+
+fn scalar_time<'ir>(plan: &Plan<'_, 'ir>, instruction: Instruction<'ir>) -> f64 {
+    let nest = plan.algebra.nest;
+    let time =
+        f64::from((cost::time(nest.host, instruction, 1) / UNIT).max(cost::size(instruction)));
+    let location = plan.locations.accessed_by(instruction).map(|id| &plan.locations[id]);
+    let is_busy = location.is_some_and(|location| location.is_written_on_each_trip(nest));
+    match instruction.opcode() {
+        Opcode::Load if is_busy => time + RELOAD,
+        Opcode::Store if is_busy => time + STORE,
+        Opcode::Load if location.is_some_and(|location| !location.is_written()) => {
+            time * INVARIANT_LOAD
+        }
+        Opcode::Br if nest.checks.iter().any(|check| check.branch == instruction) => time + CHECK,
+        _ => time,
+    }
+}
+
+/// Counters and addresses stay scalar.
+fn vector_time<'ir>(
+    plan: &mut Plan<'_, 'ir>,
+    instruction: Instruction<'ir>,
+    id: Loop,
+    lanes: u32,
+) -> u32 {
+    let (host, algebra) = (plan.algebra.nest.host, &mut plan.algebra);
+    if instruction.effects().plain_bytes > 0 {
+        return cost::access_time(AddRec::of(algebra, instruction, id).as_ref(), lanes);
+    }
+    let term = (!instruction.ty().is_void()).then(|| algebra.terms.of(instruction.value()));
+    let is_widened = term.is_some_and(|term| algebra.varies_with_data(term, id));
+    cost::time(host, instruction, if is_widened { lanes } else { 1 })
+}
+
+fn lanes<'ir>(plan: &mut Plan<'_, 'ir>, id: Loop, version: Version) -> u32 {
+    let nest = plan.algebra.nest;
+    let is_scattered = |access: Access<'ir>| {
+        access.effects.may_write
+            && access.plain_address().is_some()
+            && plan.locations.accessed_by(access.instruction).is_none()
+            && AddRec::of(&mut plan.algebra, access.instruction, id).is_none()
+    };
+    if !nest.is_innermost(id) || nest.accesses_of(id).any(is_scattered) {
+        return 1;
+    }
+    let is_promoted = |instruction: Instruction<'ir>| plan.locations.accessed_by(instruction);
+    if version == Version::Original {
+        // LLVM tests for overlap itself, but only if no access that it would have to hoist steers the loop.
+        let steers = |id| {
+            let location: &Location<'ir> = &plan.locations[id];
+            location.is_written() || location.ty().is_pointer()
         };
-        runs.insert(block, count);
+        let is_steered =
+            nest.accesses_of(id).filter_map(|access| is_promoted(access.instruction)).any(steers);
+        let is_counted = !is_steered && nest.has_trip_count(nest.host, id);
+        return if is_counted { cost::expected_lanes(nest, id, |_| false, Vec::new()) } else { 1 };
     }
-    runs
-}
-
-/// By profile or by guess, unless the loop itself allows fewer.
-fn trips(plan: &mut Plan<'_, '_>, id: Loop) -> f64 {
-    let (nest, header) = (plan.algebra.nest, plan.algebra.nest.header(id));
-    let last = plan.algebra.counted_last_trip(id);
-    let guess = match &last {
-        _ if header.function().has_profile() => ratio(plan, header, nest.entry(id).from),
-        Some(last) if drains_bits(plan, id, last) => DRAINING_TRIPS,
-        Some(_) => COUNTED_TRIPS,
-        None => UNCOUNTED_TRIPS,
+    let written = plan
+        .locations
+        .iter()
+        .filter(|location| location.stores().any(|store| nest.contains(id, store.block())));
+    let recurrence = |location: &Location<'ir>| Recurrence {
+        reads: location.loads().map(Instruction::value).collect(),
+        writes: location.stores().collect(),
     };
-    let limits = [
-        nest.max_trip_count(nest.host, id).map(f64::from),
-        last.map(|value| plan.algebra.interval(&value).high as f64 + 1.0),
-    ];
-    limits.into_iter().flatten().fold(guess, f64::min).max(1.0)
-}
-
-/// Whether the counter takes large steps that no address follows, as one of bits does.
-fn drains_bits(plan: &mut Plan<'_, '_>, id: Loop, last: &Polynomial) -> bool {
-    let divisor = |symbol| match plan.algebra.kind(symbol) {
-        SymbolKind::Quotient(_, divisor) => divisor.as_constant().filter(|&step| step >= 7),
-        _ => None,
-    };
-    let Some(divisor) = last.symbols().find_map(divisor) else { return false };
-    strides(plan, id).into_iter().all(|(step, _)| step.is_some_and(|bytes| bytes.abs() < divisor))
-}
-
-/// For each access of a loop that is in no location, its constant step if it has one, and its size.
-fn strides(plan: &mut Plan<'_, '_>, id: Loop) -> Vec<(Option<i128>, u32)> {
-    let Plan { algebra, locations, .. } = plan;
-    let left = algebra
-        .nest
-        .accesses_of(id)
-        .filter(|access| locations.accessed_by(access.instruction).is_none());
-    let mut step = |access| AddRec::of(algebra, access, id)?.step.as_constant();
-    left.map(|access| (step(access.instruction), access.effects.plain_bytes)).collect()
-}
-
-/// Whether the plan takes from a loop a check, or a load that steers it.
-fn is_freed(plan: &Plan<'_, '_>, id: Loop) -> bool {
-    let nest = plan.algebra.nest;
-    let steers = |access: Instruction<'_>| access.ty().is_pointer() || access.ty().is_integer();
-    plan.dropped.iter().any(|check| nest.contains(id, check.branch.block()))
-        || nest
-            .accesses_of(id)
-            .any(|access| plan.removes(access.instruction) && steers(access.instruction))
-}
-
-/// Whether a loop is simple, counted and dense, and has one exit once the plan has been applied.
-fn suits_vectoriser(plan: &mut Plan<'_, '_>, id: Loop) -> bool {
-    let nest = plan.algebra.nest;
-    let is_dropped = |block| plan.dropped.iter().any(|check| check.branch.block() == block);
-    let exits =
-        nest.blocks_of(id).filter(|&block| block.successors().any(|to| !nest.contains(id, to)));
-    let is_dense = |(step, bytes): (Option<i128>, u32)| {
-        step.is_some_and(|step| step.unsigned_abs() <= MAX_VECTOR_STRIDE * u128::from(bytes))
-    };
-    nest.is_innermost(id)
-        && exits.filter(|&block| !is_dropped(block)).count() == 1
-        && !nest.blocks_of(id).flat_map(Block::instructions).any(cost::calls_function)
-        && plan.algebra.counted_last_trip(id).is_some()
-        && strides(plan, id).into_iter().all(is_dense)
+    let added = written.map(recurrence).collect();
+    let has_check = plan.kept.iter().any(|(check, _)| nest.contains(id, check.branch.block()));
+    match has_check || cost::is_ended_by_data(&mut plan.algebra, id) {
+        true => 1,
+        false => cost::expected_lanes(nest, id, |instruction| plan.removes(instruction), added),
+    }
 }
 
 fn guard_size(plan: &Plan<'_, '_>) -> f64 {
     let polynomials = plan.runtime_checks.iter().flat_map(|runtime_check| match runtime_check {
         RuntimeCheck::Holds(..) | RuntimeCheck::OnePage(..) => Vec::new(),
-        RuntimeCheck::NotNegative(value) => vec![value],
+        RuntimeCheck::NotNegative(value) | RuntimeCheck::IsLong(value) => vec![value],
         RuntimeCheck::Apart { low, high, .. } => vec![low, high],
     });
     let monomials =

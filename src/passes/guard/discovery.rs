@@ -23,6 +23,7 @@ pub enum Reason {
     MayWriteAnywhere,
     MayRead,
     MayLeave,
+    SeldomWritten,
     AddressIsWritten,
     AddressNeedsValue,
     OtherAddressSpace,

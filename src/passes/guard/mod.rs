@@ -19,6 +19,7 @@
 //!    [`cost`] may refuse it, and [`report`] says why.
 //! 4. [`rewrite`] builds the guard and copies the nest. [`promotion`] then moves the locations' accesses
 //!    to the [`borders`] of their loops. Under `check`, the plan's claims are asserted instead.
+//!    [`isolation`] spares the loops around it.
 //!
 //! After Alves et al., "Runtime Pointer Disambiguation" (2015), and Doerfert, Grosser and Hack,
 //! "Optimistic Loop Optimization" (2017).
@@ -29,6 +30,7 @@ mod checks;
 mod cost;
 mod dependences;
 mod discovery;
+mod isolation;
 mod options;
 mod plan;
 mod promotion;
@@ -46,6 +48,7 @@ use crate::analysis::Dominance;
 use crate::analysis::loops::LoopInfo;
 use crate::llvm::{Changed, Function, Host};
 use crate::transform::barriers;
+use crate::transform::guard::{COPIED, SLOW};
 
 pub const PASSES: Passes = &[
     &Pass::transform(
@@ -66,10 +69,6 @@ pub const PASSES: Passes = &[
 
 const PREPARATION: &str = "sroa,early-cse,simplifycfg,loop(loop-rotate)";
 
-/// What the vectoriser needs done to a fast copy. The host tidies up after that.
-const CLEANUP: &str = "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,\
-    loop-mssa(licm<allowspeculation>,loop-rotate),loop(loop-idiom,indvars,loop-deletion)";
-
 fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outcome {
     let dominance = Dominance::new(function);
     let loops = LoopInfo::new(&dominance);
@@ -88,9 +87,17 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     }
     barriers::insert(host, function);
     if !options.no_cleanup && !options.check {
-        host.clean_up(function, CLEANUP);
+        clean_up(host, function);
     }
     Ok(Changed::ControlFlow)
+}
+
+/// Does to the fast copies what the vectoriser needs done. The other loops stay as LLVM has left them,
+/// since a second round of loop passes makes some slower.
+fn clean_up<'ir>(host: Host<'ir>, function: Function<'ir>) {
+    host.clean_up(function, "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>");
+    host.clean_up_loops(function, "licm<allowspeculation>,loop-rotate", true, [COPIED, SLOW]);
+    host.clean_up_loops(function, "loop-idiom,indvars,loop-deletion", false, [COPIED, SLOW]);
 }
 
 fn print<'ir>(

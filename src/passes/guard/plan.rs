@@ -13,7 +13,9 @@ use crate::analysis::Check;
 use crate::analysis::loops::memory::Separation;
 use crate::analysis::loops::memory::speculation::{self, Speculation};
 use crate::analysis::loops::runtime_checks::{RuntimeCheck, RuntimeCheckId, RuntimeChecks};
-use crate::analysis::loops::values::{Algebra, LocationId, Locations, RemovableFreeze, Term};
+use crate::analysis::loops::values::{
+    Algebra, Location, LocationId, Locations, RemovableFreeze, Term,
+};
 use crate::analysis::loops::{Nest, is_bulk};
 use crate::llvm::{Instruction, Opcode};
 
@@ -112,9 +114,12 @@ impl<'a, 'ir> Plan<'a, 'ir> {
         };
         let mut separations = protect(Dependence::Write)?;
         if location.is_written() {
+            let is_seldom_written =
+                !options.force && costs_each_trip(nest, &self.locations, location);
             let deferral =
                 match nest.stops.iter().find(|stop| nest.contains(location.scope, stop.block())) {
                     Some(&stop) => Err((stop, Reason::MayLeave)),
+                    None if is_seldom_written => Err((location.accesses[0], Reason::SeldomWritten)),
                     None => protect(Dependence::Read)
                         .and_then(|readers| Ok([readers, protect(Dependence::Reuse)?].concat())),
                 };
@@ -244,4 +249,24 @@ impl<'a, 'ir> Plan<'a, 'ir> {
         });
         loads.chain(schedule::stage(&tests)).collect()
     }
+}
+
+/// Whether the flag of a conditional store that waits would turn its branch into selects. A running
+/// maximum, which then vectorises, is worth that.
+fn costs_each_trip<'ir>(
+    nest: &Nest<'_, 'ir>,
+    locations: &Locations<'ir>,
+    location: &Location<'ir>,
+) -> bool {
+    let writers = || {
+        nest.accesses_of(location.scope)
+            .filter(|access| access.effects.may_write)
+            .map(|access| access.instruction)
+    };
+    let keeps_branch = |store: Instruction<'ir>| {
+        writers()
+            .any(|other| other.block() == store.block() && locations.accessed_by(other).is_none())
+    };
+    let is_maximum = location.is_compared_first(nest) && writers().nth(1).is_none();
+    !is_maximum && !location.is_written_on_each_trip(nest) && !location.stores().all(keeps_branch)
 }

@@ -118,7 +118,7 @@ impl<'p, 'a, 'ir> Promotion<'p, 'a, 'ir> {
         }
         let loaded = initial.and_then(|term| values.0.get(&term)).copied();
         let first = location.known_value.or(loaded).unwrap_or(location.ty().poison());
-        let is_comparable = is_deferred && is_compared_first(nest, location);
+        let is_comparable = is_deferred && location.is_compared_first(nest);
         let first = if is_comparable { builder.freeze(first) } else { first };
 
         let value = self.add_slot(first, builder);
@@ -229,19 +229,6 @@ fn other_readers<'ir>(nest: &Nest<'_, 'ir>, location: &Location<'ir>) -> Vec<Mem
             .then_some(MemoryOperand { instruction, index: is_copy.into() })
     };
     others.filter_map(source).collect()
-}
-
-/// Whether it is an integer on whose first value the loop is sure to branch. That is not poison.
-fn is_compared_first<'ir>(nest: &Nest<'_, 'ir>, location: &Location<'ir>) -> bool {
-    let (first, header) = (location.accesses[0], nest.header(location.scope));
-    let compare = header.terminator().condition().and_then(Value::as_instruction);
-    let mut compared = compare
-        .filter(|test| test.relation().is_some())
-        .into_iter()
-        .flat_map(Instruction::operands);
-    first.block() == header
-        && location.ty().is_integer()
-        && compared.any(|operand| operand == first.value())
 }
 
 fn least_alignment<'ir>(accesses: impl Iterator<Item = Instruction<'ir>>) -> u32 {

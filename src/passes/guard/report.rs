@@ -19,6 +19,7 @@ fn explain(reason: Reason) -> &'static str {
         Reason::MayWriteAnywhere => "this may write anywhere",
         Reason::MayRead => "this may read it",
         Reason::MayLeave => "this may leave the loop, which needs it in memory",
+        Reason::SeldomWritten => "not every trip stores it",
         Reason::AddressIsWritten => "its address comes from memory that the nest writes",
         Reason::AddressNeedsValue => "its address cannot be tested without its value",
         Reason::OtherAddressSpace => "its address cannot be compared",
@@ -171,7 +172,9 @@ impl Speller<'_, '_, '_> {
             &RuntimeCheck::OnePage(term, [first, last]) => {
                 format!("bytes {first} to {last} of {} lie in one page", self.term(term, 2))
             }
-            RuntimeCheck::NotNegative(value) => format!("{} >= 0", self.polynomial(value)),
+            RuntimeCheck::NotNegative(value) | RuntimeCheck::IsLong(value) => {
+                format!("{} >= 0", self.polynomial(value))
+            }
             RuntimeCheck::Apart { low, high, .. } => {
                 format!("0 is not in [{}, {}]", self.polynomial(low), self.polynomial(high))
             }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::assumption::FastCopy;
 use super::borders::{Borders, split};
+use super::isolation;
 use super::options::Options;
 use super::plan::Plan;
 use super::promotion::{self, Promotion};
@@ -26,6 +27,7 @@ pub fn apply<'ir>(
     let (mut promotion, plan) = Promotion::new(plan, options.check);
     let nest = plan.algebra.nest;
     let (guard, mut values) = build_guard(plan, &mut promotion, options);
+    let is_gated = guard.is_gated();
     let latches = Vec::from_iter(nest.all_loops().map(|id| nest.latch(id)));
     let [fast, slow] = guard.version(&nest.blocks, &latches);
     if options.trace {
@@ -41,6 +43,9 @@ pub fn apply<'ir>(
     }
     remove_freezes(plan);
     let mut claims = promotion.finish(&borders, &mut values);
+    if is_gated || options.force {
+        isolation::hide_outer_counters(nest, fast);
+    }
     if options.check {
         copy.expander.values = values;
         claims.extend(promotion::separations(plan, &mut copy));

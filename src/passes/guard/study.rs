@@ -6,6 +6,7 @@ use super::cost::Cost;
 use super::discovery::Reason;
 use super::options::Options;
 use super::plan::Plan;
+use crate::analysis::loops::cost::{Budget, is_ended_by_data};
 use crate::analysis::loops::memory::speculation::Danger;
 use crate::analysis::loops::{Hazard, LoopInfo, Nest};
 use crate::graph::Loop;
@@ -106,9 +107,12 @@ pub fn study_nests<'a, 'ir>(
         if study.refusal.is_none() {
             let inner = studies[inside..].iter().filter(|study| study.refusal.is_none());
             let gain: f64 = inner
-                .map(|inner| inner.cost.gain() * study.cost.runs(nest.entry(root(inner)).from))
+                .map(|inner| {
+                    (inner.cost.saving - inner.cost.guard)
+                        * study.cost.runs[nest.entry(root(inner)).from]
+                })
                 .sum();
-            if gain > study.cost.gain() && gain > 0.0 {
+            if gain > study.cost.saving - study.cost.guard && gain > 0.0 {
                 study.refusal = Some("the loops inside gain more by themselves");
             } else {
                 studies.truncate(inside);
@@ -116,11 +120,29 @@ pub fn study_nests<'a, 'ir>(
         }
         studies.push(study);
     }
+    if !options.force {
+        spend_budget(&mut studies);
+    }
     let rank = |nest: &Nest<'_, 'ir>| nest.dominance.rank(nest.blocks[0]);
     studies.sort_by_key(|study| rank(study.plan.algebra.nest));
     let excess = studies.iter_mut().filter(|study| study.refusal.is_none()).skip(MAX_GUARDS);
     excess.for_each(|study| study.refusal = Some("its function has too many guards"));
     studies
+}
+
+/// The nests that gain most for their size come first.
+fn spend_budget(studies: &mut [Study<'_, '_>]) {
+    let mut accepted = Vec::from_iter(studies.iter_mut().filter(|study| study.refusal.is_none()));
+    let Some(nest) = accepted.first().map(|study| study.plan.algebra.nest) else { return };
+    let budget = Budget::new(nest.host, nest.dominance.function());
+    let worth = |study: &Study<'_, '_>| study.cost.gain() / study.cost.growth();
+    accepted.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+    for study in accepted
+        .into_iter()
+        .filter(|study| !budget.try_spend(study.cost.growth(), study.cost.gain()))
+    {
+        study.refusal = Some("the budget for code goes to better loops");
+    }
 }
 
 fn study<'a, 'ir>(nest: &'a Nest<'a, 'ir>, options: &Options) -> Option<Study<'a, 'ir>> {
@@ -148,8 +170,12 @@ fn study<'a, 'ir>(nest: &'a Nest<'a, 'ir>, options: &Options) -> Option<Study<'a
         None
     } else if is_cold {
         Some("it is cold")
+    } else if !header.function().has_profile() && is_ended_by_data(&mut plan.algebra, nest.root) {
+        Some("the data may end it on its first trip")
+    } else if !cost.pays(nest) {
+        Some("it would not pay")
     } else {
-        (!cost.pays()).then_some("it would not pay")
+        cost.is_negligible().then_some("its function spends its time elsewhere")
     };
     let has_room = (1..max_tests).contains(&plan.runtime_checks.len());
     let enough_trips = cost.enough_trips(&mut plan).filter(|_| has_room && !options.force);

@@ -9,7 +9,7 @@ use super::body::{Body, Id};
 use super::matching::Link;
 use super::memory::Memory;
 use super::prices::Prices;
-use crate::analysis::loops::cost::UNIT;
+use crate::analysis::loops::cost::{UNIT, class_of};
 
 /// Shuffles for a distance above one form a chain, which each later link lengthens.
 const LONG_SHUFFLE: u32 = 3 * UNIT;
@@ -35,6 +35,7 @@ pub struct Choice {
     pub after: u32,
     pub lanes: u32,
     pub check_count: usize,
+    pub phi_count: u32,
     /// How many trips run in a copy of the loop before values are carried, if any do.
     pub warm_up: Option<u32>,
     /// The instructions that are still computed.
@@ -97,6 +98,7 @@ struct Model<'a, 'ir> {
 /// One trip under some choice.
 struct Trip {
     cost: u32,
+    phi_count: u32,
     computed: FixedBitSet,
     links: FixedBitSet,
 }
@@ -157,23 +159,22 @@ impl<'a, 'ir> Model<'a, 'ir> {
         dropped.for_each(|index| links.insert(index));
         let mut needed = links.ones().flat_map(|index| &self.links[index].needs);
         needed.all(|&id| self.carried[id].is_some()).then_some(())?;
-        Some(Trip { cost: cost + self.cost_of_phis(&ages, &computed), computed, links })
+        let cost = cost + self.cost_of_phis(&ages, &computed);
+        Some(Trip { cost, phi_count: ages.iter().sum(), computed, links })
     }
 
     fn cost_of_phis(&self, ages: &IndexVec<Id, u32>, computed: &FixedBitSet) -> u32 {
         let Prices { lanes, to_carry, free_registers, .. } = self.prices;
-        let (mut cost, mut phis) = (0, [0, 0]);
+        let (mut cost, mut free) = (0, free_registers.map(i64::from));
         for (id, node) in self.body.nodes.iter_enumerated() {
-            let count = ages[id] + u32::from(node.carried.is_some() && computed[id.index()]);
-            if count > 0 {
-                let ty = node.instruction.ty();
-                phis[usize::from(*lanes > 1 || ty.is_float() || ty.is_vector())] += count;
-                cost += ages[id] * to_carry[id]
-                    + u32::from(*lanes > 1) * ages[id].saturating_sub(1) * LONG_SHUFFLE;
-            }
+            let class = if *lanes > 1 { 1 } else { class_of(node.instruction.ty()) };
+            // A phi of the loop's own that is no longer needed gives its register back.
+            free[class] +=
+                i64::from(node.carried.is_some() && !computed[id.index()]) - i64::from(ages[id]);
+            cost += ages[id] * to_carry[id]
+                + u32::from(*lanes > 1) * ages[id].saturating_sub(1) * LONG_SHUFFLE;
         }
-        let spills = (0..2).map(|class| u32::saturating_sub(phis[class], free_registers[class]));
-        cost + SPILL * spills.sum::<u32>()
+        cost + SPILL * free.iter().map(|&left| (-left).max(0) as u32).sum::<u32>()
     }
 
     /// Starts with all links, then drops or adds one at a time while that costs no more. Operands go
@@ -205,6 +206,7 @@ impl<'a, 'ir> Model<'a, 'ir> {
             links: best.links.ones().collect(),
             before,
             after: best.cost,
+            phi_count: best.phi_count,
             lanes: self.prices.lanes,
             check_count: BTreeSet::from_iter(proofs.iter().flat_map(|proof| &proof.checks)).len(),
             warm_up: first_trip.filter(|_| proofs.iter().any(|proof| proof.needs_warm_up)),

@@ -13,7 +13,7 @@
 //! 1. [`windows`] unrolls the inner loops that hide a repeat.
 //! 2. [`study`] reads each innermost loop into a [`body`], with its [`paths`] and its [`memory`].
 //! 3. [`numbering`] guesses which values repeat, [`matching`] pairs them, and [`proof`] makes sure.
-//! 4. [`cost`] chooses what to carry, by the [`lanes`] and [`prices`] that it expects. [`report`]
+//! 4. [`cost`] chooses what to carry, by the [`prices`] that it expects. [`report`]
 //!    says why.
 //! 5. [`rewrite`] adds a guard and the phis of a [`history`]. Their first values come from a
 //!    [`prologue`] or a [`warm_up`]. [`hoisting`] then suits the loop to the vectoriser. Under
@@ -27,7 +27,6 @@ mod claims;
 mod cost;
 mod history;
 mod hoisting;
-mod lanes;
 mod matching;
 mod memory;
 mod numbering;

@@ -5,27 +5,25 @@ use index_vec::IndexVec;
 use super::body::{Body, Id, Runs};
 use super::memory::{Access, Memory};
 use super::numbering::{delays, depends_on};
-use crate::analysis::loops::cost::{UNIT, becomes_call, time};
+use crate::analysis::loops::cost::{UNIT, free_registers, time};
 use crate::llvm::{Host, Opcode};
 
 /// A load from the next address is nearly free beside the shuffle that would replace it.
 const CONTIGUOUS_VECTOR_LOAD: u32 = UNIT / 2;
-/// In scalar code a phi is a move, which renaming or unrolling mostly hides.
-const SCALAR_PHI: u32 = UNIT / 2;
+/// In scalar code a phi is a move, while a load is mostly folded into its user.
+const SCALAR_PHI: u32 = UNIT;
 /// A value that goes through memory into a later trip holds that up. For the very next trip, LLVM
 /// forwards the store itself where that pays.
 const STORE_TO_LOAD: u32 = 4 * UNIT;
-/// Registers that a loop needs for its passing values.
-const SCRATCH_REGISTERS: u32 = 4;
-/// How many general and vector registers a call preserves, by the stingiest common convention.
-const PRESERVED_REGISTERS: [u32; 2] = [6, 0];
+/// A loop of more instructions has other work to do in that time.
+const MAX_WAITING_SIZE: usize = 28;
 
 pub struct Prices {
     pub lanes: u32,
     pub to_compute: IndexVec<Id, u32>,
     /// For one trip.
     pub to_carry: IndexVec<Id, u32>,
-    /// How many phis fit in general registers, and in vector registers.
+    /// How many more phis fit in general registers, and in vector registers.
     pub free_registers: [u32; 2],
 }
 
@@ -57,7 +55,8 @@ impl Prices {
                 }
                 Opcode::Load if lanes > 1 => UNIT * lanes.min(4),
                 Opcode::Load
-                    if memory.stores_read_by(id).any(|(_, trips)| (2..4).contains(&trips)) =>
+                    if body.nodes.len() <= MAX_WAITING_SIZE
+                        && memory.stores_read_by(id).any(|(_, trips)| (2..4).contains(&trips)) =>
                 {
                     STORE_TO_LOAD
                 }
@@ -65,12 +64,7 @@ impl Prices {
             };
             if node.runs == Runs::Sometimes && lanes == 1 { cost / 2 } else { cost }
         });
-        let free_registers = match body.nodes.iter().any(|node| becomes_call(node.instruction)) {
-            true => PRESERVED_REGISTERS,
-            false => [false, true].map(|is_vector| {
-                target.register_count(is_vector).saturating_sub(SCRATCH_REGISTERS)
-            }),
-        };
+        let free_registers = free_registers(body.nest, body.nest.root);
         Self { lanes, to_compute: to_compute.collect(), to_carry, free_registers }
     }
 

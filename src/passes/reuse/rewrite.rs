@@ -10,7 +10,7 @@ use super::study::{DONE, Study};
 use super::{claims, hoisting, warm_up};
 use crate::analysis::Dominance;
 use crate::analysis::maths::Errors;
-use crate::llvm::{Binary, Block, Builder, Changed, Host, Instruction, Value};
+use crate::llvm::{Binary, Block, Builder, Changed, Host, Instruction, Phi, Value};
 use crate::transform::guard::{Expander, Guard};
 use crate::transform::{Repair, barriers, checker, dead_code, split_edges};
 
@@ -125,12 +125,26 @@ fn carry_after_warm_up<'ir>(
         (id, warm_up::test_for_success(errors, call, place))
     };
     let tests = Vec::from_iter(BTreeMap::from_iter(watched).into_iter().map(test));
-    let all_pass = tests.iter().fold(yes, |all, &(_, test)| builder.plain(Binary::And, all, test));
+    let gate = study.gate().map(|id| (id, body.nodes[id].instruction.block()));
+    let has_passed = gate.map(|(id, block)| {
+        let phi = Phi::prepend(block, yes.ty(), 1);
+        body.nest.dominance.edges_into(block).for_each(|edge| phi.add_incoming(yes, edge.from));
+        (id, phi.value(), yes.ty().integer(0u8))
+    });
+    let flags = Vec::from_iter(tests.iter().map(|&(id, test)| (id, test, yes)).chain(has_passed));
+    let all_pass =
+        flags.iter().fold(yes, |all, &(_, flag, _)| builder.plain(Binary::And, all, flag));
     let sources = BTreeSet::from_iter(histories.iter().map(|history| history.source));
     let sources = sources.into_iter().map(|id| (id, body.value(id), body.value(id).ty().poison()));
-    fill_gaps(body, sources.chain(tests.iter().map(|&(id, test)| (id, test, yes))));
+    fill_gaps(body, sources.chain(flags));
 
-    let copy = warm_up::insert(body, preheader, trips, all_pass.as_instruction());
+    let copy = warm_up::insert(
+        body,
+        preheader,
+        trips,
+        all_pass.as_instruction(),
+        gate.map(|(_, block)| block),
+    );
     // A call that is carried itself was tested on an earlier trip.
     for (_, test) in
         tests.iter().filter(|&&(id, _)| study.chosen_calls().any(|call| call.consumer == id))

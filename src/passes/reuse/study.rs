@@ -1,13 +1,13 @@
 //! Finds what repeats in each innermost loop, and decides what to carry.
 
-use super::body::{Body, Id};
+use super::body::{Body, Id, Runs};
 use super::cost::{self, Choice};
 use super::matching::{self, Link, Obstacle};
 use super::memory::Memory;
+use super::numbering;
 use super::options::Options;
 use super::prices::Prices;
-use super::{lanes, numbering};
-use crate::analysis::loops::{LoopInfo, Nest};
+use crate::analysis::loops::{self, LoopInfo, Nest};
 use crate::graph::Loop;
 use crate::llvm::{Block, Host};
 use crate::transform::check_splittable;
@@ -16,6 +16,8 @@ use crate::transform::check_splittable;
 pub const DONE: &str = "ssa.reuse.done";
 /// Copying a loop takes time linear in its function, so only this many are copied in each.
 const MAX_COPIED_LOOPS: usize = 32;
+/// The SLP vectoriser takes more than quadratic time in the phis of a block.
+const MAX_PHIS: u32 = 32;
 const MAX_DISTANCE: u32 = 64;
 /// A loop that never runs more often than this does not repay its first values.
 const FEW_TRIPS: u32 = 4;
@@ -41,6 +43,18 @@ impl Study<'_, '_> {
     /// The links that take the place of calls which may set `errno`.
     pub fn chosen_calls(&self) -> impl Iterator<Item = &Link> {
         self.chosen().filter(|link| self.body.nodes[link.consumer].errors.is_some())
+    }
+
+    /// A source under a condition, if most of the saving is under one. The data may seldom meet it.
+    pub fn gate(&self) -> Option<Id> {
+        let is_conditional = |id: Id| self.body.nodes[id].runs == Runs::Sometimes;
+        let saved = self.choice.left.zeroes().map(Id::new);
+        let balance = saved.map(|id| {
+            i64::from(self.prices.to_compute[id]) * if is_conditional(id) { 1 } else { -1 }
+        });
+        let sources = self.chosen().map(|link| link.source);
+        let computed = sources.filter(|&id| is_conditional(id) && !self.carries(id));
+        computed.max_by_key(|&id| self.prices.to_compute[id]).filter(|_| balance.sum::<i64>() > 0)
     }
 
     pub fn carries(&self, id: Id) -> bool {
@@ -124,7 +138,7 @@ pub fn study_loop<'a, 'ir>(
     let options = Options { max_distance: options.max_distance.min(MAX_DISTANCE), ..options };
     let (host, function, body) = (nest.host, nest.dominance.function(), Body::new(nest)?);
     let memory = Memory::new(&body, !options.no_versioning);
-    let lanes = lanes::expected_lanes(function, host.target(function), &body, &memory);
+    let lanes = expected_lanes(&body, &memory);
     let may_be_vectorised = lanes > 1 || options.force;
     let scalar = Prices::new(host, &body, &memory, 1);
     let vector = (lanes > 1).then(|| Prices::new(host, &body, &memory, lanes));
@@ -147,6 +161,8 @@ pub fn study_loop<'a, 'ir>(
         Some("the function is optimised for size")
     } else if nest.max_trip_count(host, nest.root).is_some_and(|trips| trips <= few_trips) {
         Some("the loop has too few trips")
+    } else if choice.phi_count > MAX_PHIS {
+        Some("it would take too many phis")
     } else if !choice.pays() {
         Some("carrying it would not pay")
     } else {
@@ -154,4 +170,19 @@ pub fn study_loop<'a, 'ir>(
             .then_some("the loop waits for memory, and no access would go")
     };
     Ok(Study { body, memory, links, obstacles, prices, may_be_vectorised, choice, refusal })
+}
+
+fn expected_lanes<'ir>(body: &Body<'_, 'ir>, memory: &Memory<'_, 'ir>) -> u32 {
+    // Even distances leave room for vectors of two or more.
+    let is_reloaded_soon = |load: Id| {
+        let mut stores = memory.stores_read_by(load).filter(|_| body.nodes[load].is_plain_load());
+        stores.any(|(store, trips)| store > load && trips % 2 == 1 && trips < 8)
+    };
+    match body.stays_scalar
+        || body.goes_on_if.is_none()
+        || body.nodes.indices().any(is_reloaded_soon)
+    {
+        true => 1,
+        false => loops::cost::expected_lanes(body.nest, body.nest.root, |_| false, Vec::new()),
+    }
 }

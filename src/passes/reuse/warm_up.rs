@@ -7,6 +7,10 @@
 //!
 //! Nothing runs earlier or more often than it did, so this serves where a prologue would trap or
 //! set `errno`. After a call that may have failed, the copy takes over until no phi holds its result.
+//! Work under a condition may be rare, so the copy also runs until that work is done, and after a long
+//! pause in it.
+
+use rustc_hash::FxHashSet;
 
 use super::body::Body;
 use crate::analysis::Edge;
@@ -17,14 +21,19 @@ use crate::transform::split_edge;
 
 /// How much likelier a trip is to be clean than not.
 const ODDS: u64 = 2000;
+/// After so many trips in a row that skip the gate, the copy takes over.
+const MAX_PAUSE: u32 = 16;
 
-/// `is_clean` stands in the latch, if a trip can fail at all. Returns the blocks of the copy.
+/// `is_clean` stands in the latch, if a trip can fail at all. With a `gate`, its second operand says whether
+/// the trip has passed through that block. Returns the blocks of the copy.
 pub fn insert<'ir>(
     body: &Body<'_, 'ir>,
     preheader: Block<'ir>,
     trips: u32,
     is_clean: Option<Instruction<'ir>>,
+    gate: Option<Block<'ir>>,
 ) -> Vec<Block<'ir>> {
+    let (sides, mut new_latch) = (gate.map(|gate| around(body, gate)), None);
     let connect = |copies: &BlockCopies<'ir>| {
         let mut twins = body.latch.instructions().zip(copies[&body.latch].instructions());
         let is_copy_clean = twins
@@ -37,6 +46,7 @@ pub fn insert<'ir>(
         let warmed = split_edge(Edge { from: copies[&body.latch], to: copy }, true);
         copies[&body.latch].terminator().take_metadata("llvm.loop");
         warmed.value().name_after(header.value(), ".warmed");
+        new_latch = Some(warmed);
         let entry = warmed.create_forwarder(header, false);
         entry.value().name_after(header.value(), ".entry");
         for &(phi, twin) in &phis {
@@ -53,6 +63,9 @@ pub fn insert<'ir>(
             latch.set_branch_weights(ODDS, 1);
             phis.iter().for_each(|&(phi, twin)| twin.add_incoming(input(phi, latch), failed));
             starts.push(failed);
+            if gate.is_some() {
+                allow_pauses(is_clean, header, [entry, latch]);
+            }
         }
         let is_warm = match trips {
             1 => is_copy_clean,
@@ -70,7 +83,59 @@ pub fn insert<'ir>(
         }
     };
     let (copies, _) = region_copy::copy(std::slice::from_ref(&body.nest.blocks), connect);
-    body.nest.blocks.iter().map(|block| copies[block]).collect()
+    let in_copy = |blocks: &[Block<'ir>]| Vec::from_iter(blocks.iter().map(|block| copies[block]));
+    let tail = sides.map(|[behind, tail]| {
+        duplicate_tail(&in_copy(&behind), in_copy(&tail).into_iter().chain(new_latch).collect())
+    });
+    in_copy(&body.nest.blocks).into_iter().chain(tail.into_iter().flatten()).collect()
+}
+
+fn allow_pauses<'ir>(
+    is_clean: Instruction<'ir>,
+    header: Block<'ir>,
+    [entry, latch]: [Block<'ir>; 2],
+) {
+    let (builder, has_passed) =
+        (Builder { before: is_clean }, is_clean.operand_uses().nth(1).expect("it is an `and`"));
+    let [zero, one, most] =
+        [0, 1, MAX_PAUSE].map(|number| builder.integer_type(32).integer(number));
+    let left = Phi::prepend(header, most.ty(), 2);
+    left.set_name(b"patience");
+    let next = builder.plain_select(
+        has_passed.value(),
+        most,
+        builder.plain(Binary::Subtract, left.value(), one),
+    );
+    left.add_incoming(most, entry);
+    left.add_incoming(next, latch);
+    has_passed.set(builder.plain(Binary::NotEqual, next, zero));
+}
+
+/// The blocks that a trip reaches only through `gate`, and those that it reaches either way.
+fn around<'ir>(body: &Body<'_, 'ir>, gate: Block<'ir>) -> [Vec<Block<'ir>>; 2] {
+    let mut reached = FxHashSet::from_iter([gate]);
+    let mut sides = [Vec::new(), Vec::new()];
+    for &block in &body.nest.blocks {
+        if reached.contains(&block) {
+            reached.extend(block.successors());
+            sides[usize::from(!body.nest.dominance.block_dominates(gate, block))].push(block);
+        }
+    }
+    sides
+}
+
+/// Gives some blocks their own copy of the rest of the trip. What only they set is then constant in
+/// the original, so that a trip which skips them pays nothing for the hand-over.
+fn duplicate_tail<'ir>(blocks: &[Block<'ir>], tail: Vec<Block<'ir>>) -> Vec<Block<'ir>> {
+    let connect = |copies: &BlockCopies<'ir>| {
+        for block in blocks {
+            for (index, to) in Vec::from_iter(block.successors().enumerate()) {
+                block.set_successor(index, copies.get(&to).copied().unwrap_or(to));
+            }
+        }
+    };
+    let (copies, _) = region_copy::copy(std::slice::from_ref(&tail), connect);
+    tail.iter().map(|block| copies[block]).collect()
 }
 
 fn input<'ir>(phi: Phi<'ir>, from: Block<'ir>) -> Value<'ir> {

@@ -18,6 +18,25 @@ const DIVISION: u32 = 16;
 const MAX_DEPTH: u32 = 128;
 const MAX_VISITS: usize = 2048;
 
+/// Each part is weighed by how often it runs.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    work: u64,
+    spills: u64,
+    latency: u64,
+}
+
+impl Cost {
+    pub fn total(self) -> u64 {
+        self.work + self.spills + self.latency
+    }
+
+    /// Latency alone decides nothing, since other work of the loop may hide it.
+    pub fn is_no_worse_than(self, other: Self) -> bool {
+        self.work <= other.work && self.spills <= other.spills
+    }
+}
+
 pub struct Model<'a, 'ir> {
     pub target: Target<'ir>,
     dominance: &'a Dominance<'ir>,
@@ -59,7 +78,7 @@ impl<'a, 'ir> Model<'a, 'ir> {
         instructions: &[Instruction<'ir>],
         phis: &[Phi<'ir>],
         replaced: &FxHashMap<Value<'ir>, Value<'ir>>,
-    ) -> u64 {
+    ) -> Cost {
         let work =
             instructions.iter().filter(|other| other.as_phi().is_none()).map(|&instruction| {
                 u64::from(self.throughput_cost(instruction))
@@ -90,9 +109,12 @@ impl<'a, 'ir> Model<'a, 'ir> {
             };
             (id, 2 * (excess(false) + excess(true)))
         });
-        let per_trip = longest.into_iter().chain(spills);
-        work.sum::<u64>()
-            + per_trip.map(|(id, cost)| u64::from(cost) * self.weight(Some(id))).sum::<u64>()
+        let weigh = |(id, cost): (Loop, u32)| u64::from(cost) * self.weight(Some(id));
+        Cost {
+            work: work.sum(),
+            spills: spills.map(weigh).sum(),
+            latency: longest.into_iter().map(weigh).sum(),
+        }
     }
 
     fn headed_by(&self, block: Block<'ir>) -> Option<Loop> {

@@ -175,12 +175,13 @@ fn choose_width<'ir>(
         declared.erase_later_declarations();
         (cost, width)
     });
+    let whole = model.cost(&web.members, &web.phis, &Default::default());
     // At the same cost, less work is done in dead lanes.
-    let as_it_is =
-        model.cost(&web.members, &web.phis, &Default::default()) + u64::from(has_dead_lanes);
     priced
+        .filter(|(cost, _)| cost.is_no_worse_than(whole))
+        .map(|(cost, width)| (cost.total(), width))
         .min()
-        .filter(|&(cost, _)| cost < as_it_is)
+        .filter(|&(total, _)| total < whole.total() + u64::from(has_dead_lanes))
         .map(|(_, width)| width)
         .ok_or("it would not pay")
 }

@@ -18,6 +18,8 @@ pub const SLOW: &str = "ssa.guard.slow";
 /// How much likelier the fast copy is said to be. More would leave the other with the worse registers
 /// and no alignment, although short runs take it.
 const ODDS: u64 = 2;
+/// How much likelier an inner loop is said to be short. The long way then gets the spills, which it can afford.
+const SHORT_ODDS: u64 = 32;
 /// Operands are confined so that a result has at most so many bits, and can be added to freely.
 const ROOMY_BITS: u32 = 58;
 
@@ -33,13 +35,15 @@ pub struct Guard<'ir> {
     /// Each block with what it requires. Until the loop is copied, each only jumps on.
     stages: Vec<(Block<'ir>, Value<'ir>)>,
     confined: FxHashMap<Value<'ir>, Interval>,
+    /// The stage that turns away short runs.
+    gate: Option<Block<'ir>>,
 }
 
 impl<'ir> Guard<'ir> {
     /// Starts at the end of a loop's preheader.
     pub fn new(preheader: Block<'ir>) -> Self {
         let always = preheader.function().integer_type(1).integer(1u8);
-        Self { stages: vec![(preheader, always)], confined: FxHashMap::default() }
+        Self { stages: vec![(preheader, always)], confined: FxHashMap::default(), gate: None }
     }
 
     pub fn builder(&self) -> Builder<'ir> {
@@ -71,6 +75,17 @@ impl<'ir> Guard<'ir> {
         }
     }
 
+    /// Ends the stage that asks whether an inner loop is long. Short runs pay for no later stage, since
+    /// those compute on copies that LLVM cannot hoist.
+    pub fn end_gate(&mut self) {
+        self.gate = Some(self.builder().before.block());
+        self.next_stage();
+    }
+
+    pub fn is_gated(&self) -> bool {
+        self.gate.is_some()
+    }
+
     /// Copies the loops, whose header comes first, for the case that a test fails. Returns the
     /// blocks through which the given loops and their copy are entered.
     pub fn version(self, blocks: &[Block<'ir>], latches: &[Block<'ir>]) -> [Block<'ir>; 2] {
@@ -83,6 +98,7 @@ impl<'ir> Guard<'ir> {
                 block.set_branch(test, next, slow);
                 block.set_branch_weights(ODDS * self.stages.len() as u64, 1);
             }
+            self.gate.inspect(|gate| gate.set_branch_weights(1, SHORT_ODDS));
             entries = [fast, slow];
         });
         latches.iter().for_each(|latch| copies[latch].add_loop_tag(SLOW));
@@ -95,6 +111,7 @@ impl<'ir> Guard<'ir> {
         let builder = self.builder();
         let value = if value.is_well_defined() { value } else { builder.freeze(value) };
         let value = builder.convert(value, builder.integer_type(64), sign);
+        let value = if self.gate.is_some() { builder.opaque_copy(value) } else { value };
         if interval.high > i64::MAX.into() {
             self.require(builder.with_number(Binary::AtLeastSigned, value, 0));
         }

@@ -85,6 +85,16 @@ impl<'p, 'a, 'ir> Expander<'p, 'a, 'ir> {
                 let [above, below] = sides.map(|value| self.number(&value));
                 self.guard.require_at_least(above, below);
             }
+            RuntimeCheck::IsLong(margin) => {
+                let (least, trips) = (-margin.constant(), margin.plus(-margin.constant()));
+                let trips = self.wrapping(&trips, 64);
+                self.guard.require(builder.with_number(Binary::AtLeastSigned, trips, least as u64));
+                let nest = self.algebra.nest;
+                if nest.forest.parent(nest.root).is_some() {
+                    self.guard.end_gate();
+                    self.numbers.clear();
+                }
+            }
             &RuntimeCheck::OnePage(term, [first, last]) => {
                 let address = builder.resize(self.value(term), builder.integer_type(64));
                 let start = builder.with_number(Binary::Add, builder.freeze(address), first as u64);

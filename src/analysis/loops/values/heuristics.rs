@@ -178,6 +178,17 @@ impl<'ir> Algebra<'_, 'ir> {
         self.terms.leaves(term).into_iter().any(|leaf| matches!(self.terms[leaf], Term::Opaque(_)))
     }
 
+    /// Whether something that a loop loads or calls, or chooses by a branch, goes into a term.
+    pub fn varies_with_data(&self, term: TermId, id: Loop) -> bool {
+        let leaves = self.terms.leaves(term).into_iter();
+        leaves.filter(|&leaf| self.terms.defined_at(leaf) > self.nest.start(id)).any(|leaf| {
+            match self.terms[leaf] {
+                Term::Join(block, _) => self.nest.headed_by(block).is_none(),
+                ref other => matches!(other, Term::Opaque(_) | Term::Initial(_)),
+            }
+        })
+    }
+
     /// What a fixed polynomial comes to if every term in it is one number.
     pub fn guess(&self, value: &Polynomial, number: i128) -> i128 {
         let of_symbol = |symbol| match self.kind(symbol) {

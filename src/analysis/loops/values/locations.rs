@@ -5,6 +5,7 @@ use std::ops::Deref;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
+use crate::analysis::loops::nest::Nest;
 use crate::graph::{Loop, index_type};
 use crate::llvm::{Instruction, Opcode, Type, Value};
 
@@ -41,6 +42,25 @@ impl<'ir> Location<'ir> {
 
     pub fn is_written(&self) -> bool {
         self.stores().next().is_some()
+    }
+
+    /// Whether some loop stores it on all its trips.
+    pub fn is_written_on_each_trip(&self, nest: &Nest<'_, 'ir>) -> bool {
+        let mut blocks = self.stores().map(|store| store.block());
+        blocks.any(|block| nest.dominance.block_dominates(block, nest.latch(nest.loop_of(block))))
+    }
+
+    /// Whether it is an integer on whose first value the loop is sure to branch. That is not poison.
+    pub fn is_compared_first(&self, nest: &Nest<'_, 'ir>) -> bool {
+        let (first, header) = (self.accesses[0], nest.header(self.scope));
+        let compare = header.terminator().condition().and_then(Value::as_instruction);
+        let mut compared = compare
+            .filter(|test| test.relation().is_some())
+            .into_iter()
+            .flat_map(Instruction::operands);
+        first.block() == header
+            && self.ty().is_integer()
+            && compared.any(|operand| operand == first.value())
     }
 
     /// Whether its value has to be loaded before its loop.

@@ -1,5 +1,6 @@
-//! What an instruction costs, in size and in time, and how often a loop is likely to run.
+//! What an instruction costs, in size and in time.
 
+use crate::analysis::loops::memory::AddRec;
 use crate::analysis::maths::Maths;
 use crate::llvm::{Host, Instruction, Opcode, semantics};
 
@@ -9,14 +10,10 @@ pub const UNIT: u32 = 4;
 const CALL_TIME: u32 = 40 * UNIT;
 /// A division of integers by a variable, for which x86 says 1.
 const DIVISION_TIME: u32 = 20 * UNIT;
+/// The vectoriser does well on accesses that skip at most so many elements.
+const MAX_INTERLEAVING: u128 = 4;
 /// A call, with the moves and spills around it.
 const CALL_SIZE: u32 = 12;
-
-/// Without a profile, the trips of a counted loop, of one that the data end, and of one that drains
-/// a bit buffer.
-pub const COUNTED_TRIPS: f64 = 32.0;
-pub const UNCOUNTED_TRIPS: f64 = 6.0;
-pub const DRAINING_TRIPS: f64 = 2.0;
 
 /// About how many machine instructions it becomes.
 pub fn size(instruction: Instruction<'_>) -> u32 {
@@ -46,8 +43,21 @@ pub fn time<'ir>(host: Host<'ir>, instruction: Instruction<'ir>, lanes: u32) -> 
     }
 }
 
+/// The time of a widened load or store. `address` is nothing if it has no fixed step.
+pub fn access_time(address: Option<&AddRec<'_>>, lanes: u32) -> u32 {
+    let stride = |address: &AddRec<'_>| {
+        Some(address.step.as_constant()?.unsigned_abs() / u128::from(address.bytes))
+    };
+    match address.and_then(stride) {
+        Some(0..=1) => UNIT,
+        // The accesses of a group share their wide loads, and each takes some shuffles.
+        Some(stride @ 2..=MAX_INTERLEAVING) => stride as u32 * UNIT,
+        _ => 2 * lanes * UNIT,
+    }
+}
+
 /// Whether it calls something other than an intrinsic.
-pub fn calls_function(instruction: Instruction<'_>) -> bool {
+fn calls_function(instruction: Instruction<'_>) -> bool {
     matches!(instruction.opcode(), Opcode::Call | Opcode::Invoke)
         && instruction.intrinsic().is_none()
 }

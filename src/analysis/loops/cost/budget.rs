@@ -1,0 +1,56 @@
+//! Limits how much a pass lets a function and its module grow.
+//!
+//! A pass sees one function at a time, and so cannot rank the loops of a module. Instead the price of
+//! code rises as the budget is spent, so that only ever better loops can pay it (Zhou, Chakrabarty and
+//! Lukose, "Budget Constrained Bidding in Keyword Auctions and Online Knapsack Problems", 2008).
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::prices::size;
+use crate::llvm::{Function, Host};
+
+/// The shares by which a module and a function may grow, and the instructions that any may gain.
+const MODULE_SHARE: f64 = 0.03;
+const FUNCTION_SHARE: f64 = 0.5;
+const LEAST: f64 = 250.0;
+/// What each new instruction has to save on each entry of its loop, once a budget is spent. At first
+/// that is 1, and beyond it rises in proportion.
+const FINAL_PRICE: f64 = 30.0;
+
+struct Account {
+    limit: f64,
+    spent: Cell<f64>,
+}
+
+pub struct Budget {
+    module: Rc<Account>,
+    function: Account,
+}
+
+impl Budget {
+    pub fn new<'ir>(host: Host<'ir>, function: Function<'ir>) -> Self {
+        let size_of =
+            |function: Function<'ir>| f64::from(function.instructions().map(size).sum::<u32>());
+        let account = |share: f64| Account { limit: share.max(LEAST), spent: Cell::new(0.0) };
+        let of_module =
+            || account(MODULE_SHARE * function.module().functions().map(size_of).sum::<f64>());
+        Self {
+            module: host.once_for_module(function.module(), of_module),
+            function: account(FUNCTION_SHARE * size_of(function)),
+        }
+    }
+
+    /// Spends on so many instructions, if what they gain pays their price.
+    pub fn try_spend(&self, growth: f64, gain: f64) -> bool {
+        let accounts = [&*self.module, &self.function];
+        let used =
+            accounts.iter().map(|account| account.spent.get() / account.limit).fold(0.0, f64::max);
+        let pays = gain >= growth * FINAL_PRICE.powf(used.min(1.0)) * used.max(1.0);
+        accounts
+            .iter()
+            .filter(|_| pays)
+            .for_each(|account| account.spent.update(|spent| spent + growth));
+        pays
+    }
+}
