@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::plan::Plan;
-use crate::analysis::loops::cost::{self, Recurrence, Runs, UNIT, class_of, free_registers};
+use crate::analysis::loops::cost::{self, Bid, Recurrence, Runs, UNIT, class_of, free_registers};
 use crate::analysis::loops::memory::AddRec;
 use crate::analysis::loops::runtime_checks::RuntimeCheck;
 use crate::analysis::loops::values::{Location, SymbolKind};
@@ -114,13 +114,9 @@ impl<'ir> Cost<'ir> {
         if vector < scalar { (vector, size) } else { (scalar, 0.0) }
     }
 
-    /// What it saves on each call of its function, up to a point.
-    pub fn gain(&self) -> f64 {
-        (self.saving - self.guard) * self.entries.clamp(1.0, MAX_ENTRIES)
-    }
-
-    pub fn growth(&self) -> f64 {
-        self.size + self.guard
+    pub fn bid(&self) -> Bid {
+        let gain = (self.saving - self.guard) * self.entries.clamp(1.0, MAX_ENTRIES);
+        Bid { growth: self.size + self.guard, gain }
     }
 
     fn most_runs(&self, nest: &Nest<'_, 'ir>) -> f64 {
@@ -134,7 +130,7 @@ impl<'ir> Cost<'ir> {
         let is_large = self.saving >= LARGE_SAVING * self.most_runs(nest);
         self.saving >= if is_large { MIN_SHARE / 2.0 } else { MIN_SHARE } * self.work
             && self.saving >= least_return * self.guard
-            && self.gain() > self.growth()
+            && self.bid().gain > self.bid().growth
     }
 
     /// Whether it saves less of its function's time than another allocation of registers may cost.

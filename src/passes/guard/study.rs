@@ -6,7 +6,7 @@ use super::cost::Cost;
 use super::discovery::Reason;
 use super::options::Options;
 use super::plan::Plan;
-use crate::analysis::loops::cost::{Budget, is_ended_by_data};
+use crate::analysis::loops::cost::{OVER_BUDGET, is_ended_by_data, over_budget};
 use crate::analysis::loops::memory::speculation::Danger;
 use crate::analysis::loops::{Hazard, LoopInfo, Nest};
 use crate::graph::Loop;
@@ -130,18 +130,12 @@ pub fn study_nests<'a, 'ir>(
     studies
 }
 
-/// The nests that gain most for their size come first.
 fn spend_budget(studies: &mut [Study<'_, '_>]) {
-    let mut accepted = Vec::from_iter(studies.iter_mut().filter(|study| study.refusal.is_none()));
-    let Some(nest) = accepted.first().map(|study| study.plan.algebra.nest) else { return };
-    let budget = Budget::new(nest.host, nest.dominance.function());
-    let worth = |study: &Study<'_, '_>| study.cost.gain() / study.cost.growth();
-    accepted.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
-    for study in accepted
-        .into_iter()
-        .filter(|study| !budget.try_spend(study.cost.growth(), study.cost.gain()))
-    {
-        study.refusal = Some("the budget for code goes to better loops");
+    let Some(nest) = studies.first().map(|study| study.plan.algebra.nest) else { return };
+    let accepted = studies.iter_mut().filter(|study| study.refusal.is_none());
+    let bids = accepted.map(|study| (study.cost.bid(), study)).collect();
+    for study in over_budget(nest.host, nest.dominance.function(), bids) {
+        study.refusal = Some(OVER_BUDGET);
     }
 }
 

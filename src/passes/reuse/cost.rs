@@ -9,7 +9,7 @@ use super::body::{Body, Id};
 use super::matching::Link;
 use super::memory::Memory;
 use super::prices::Prices;
-use crate::analysis::loops::cost::{UNIT, class_of};
+use crate::analysis::loops::cost::{Bid, UNIT, class_of, size};
 
 /// Shuffles for a distance above one form a chain, which each later link lengthens.
 const LONG_SHUFFLE: u32 = 3 * UNIT;
@@ -24,6 +24,8 @@ const MIN_SAVING: u32 = 8;
 const MIN_SAVING_COPIED: u32 = 15;
 /// A saving that is worth a second copy, however much else the loop does.
 const LARGE_SAVING: u32 = 24 * UNIT;
+/// A loop that repeats its work walks a signal or a grid, and so is taken to be long.
+const TRIPS: f64 = 256.0;
 /// More checks before a loop than this are not worth their code.
 const MAX_CHECKS: usize = 12;
 
@@ -50,6 +52,13 @@ impl Choice {
 
     pub fn copies_loop(&self) -> bool {
         self.check_count > 0 || self.warm_up.is_some()
+    }
+
+    pub fn bid(&self, body: &Body<'_, '_>) -> Bid {
+        let copies = u32::from(self.check_count > 0) + u32::from(self.warm_up.is_some());
+        let size = body.nodes.iter().map(|node| size(node.instruction)).sum::<u32>();
+        let saving = f64::from(self.before - self.after) / f64::from(UNIT * self.lanes);
+        Bid { growth: f64::from(copies * size), gain: TRIPS * saving }
     }
 
     pub fn pays(&self) -> bool {

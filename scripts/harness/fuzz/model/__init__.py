@@ -3,6 +3,11 @@
 Machine code cannot show that a poison byte has spoilt its neighbour, as the bits are still right.
 The model knows integers, vectors, aggregates and memory, which is what promotion deals in, and
 stops at anything else. A pointer is only an address: it does not follow provenance.
+
+It follows undef by the bit, and poison by the bit in memory and by the scalar elsewhere. It stops
+at an undefined branch, address or hashed value, at an access that is out of bounds or claims too
+much alignment, at a `memcpy` that overlaps, and at a store outside a lifetime. It does not see a
+false `inbounds` or a dropped `volatile`. On little-endian modules, `lli` must agree with it.
 """
 
 import re

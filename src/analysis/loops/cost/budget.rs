@@ -5,7 +5,6 @@
 //! Lukose, "Budget Constrained Bidding in Keyword Auctions and Online Knapsack Problems", 2008).
 
 use std::cell::Cell;
-use std::rc::Rc;
 
 use super::prices::size;
 use crate::llvm::{Function, Host};
@@ -18,39 +17,47 @@ const LEAST: f64 = 250.0;
 /// that is 1, and beyond it rises in proportion.
 const FINAL_PRICE: f64 = 30.0;
 
+/// Why a loop that is refused here is left alone.
+pub const OVER_BUDGET: &str = "the budget for code goes to better loops";
+
+/// What the copy of a loop adds in instructions, and saves each time that it runs.
+#[derive(Clone, Copy)]
+pub struct Bid {
+    pub growth: f64,
+    pub gain: f64,
+}
+
 struct Account {
     limit: f64,
     spent: Cell<f64>,
 }
 
-pub struct Budget {
-    module: Rc<Account>,
-    function: Account,
-}
-
-impl Budget {
-    pub fn new<'ir>(host: Host<'ir>, function: Function<'ir>) -> Self {
-        let size_of =
-            |function: Function<'ir>| f64::from(function.instructions().map(size).sum::<u32>());
-        let account = |share: f64| Account { limit: share.max(LEAST), spent: Cell::new(0.0) };
-        let of_module =
-            || account(MODULE_SHARE * function.module().functions().map(size_of).sum::<f64>());
-        Self {
-            module: host.once_for_module(function.module(), of_module),
-            function: account(FUNCTION_SHARE * size_of(function)),
-        }
+/// Spends on the loops of one function, best first. Returns those that cannot pay the price.
+pub fn over_budget<'ir, T>(
+    host: Host<'ir>,
+    function: Function<'ir>,
+    mut bids: Vec<(Bid, T)>,
+) -> Vec<T> {
+    if bids.is_empty() {
+        return Vec::new();
     }
+    let size_of =
+        |function: Function<'ir>| f64::from(function.instructions().map(size).sum::<u32>());
+    let account = |share: f64| Account { limit: share.max(LEAST), spent: Cell::new(0.0) };
+    let open = || account(MODULE_SHARE * function.module().functions().map(size_of).sum::<f64>());
+    let of_module = host.once_for_module(function.module(), open);
+    let accounts = [&*of_module, &account(FUNCTION_SHARE * size_of(function))];
 
-    /// Spends on so many instructions, if what they gain pays their price.
-    pub fn try_spend(&self, growth: f64, gain: f64) -> bool {
-        let accounts = [&*self.module, &self.function];
+    bids.sort_by(|(a, _), (b, _)| (b.gain / b.growth).total_cmp(&(a.gain / a.growth)));
+    let mut refused = Vec::new();
+    for (Bid { growth, gain }, bidder) in bids {
         let used =
             accounts.iter().map(|account| account.spent.get() / account.limit).fold(0.0, f64::max);
-        let pays = gain >= growth * FINAL_PRICE.powf(used.min(1.0)) * used.max(1.0);
-        accounts
-            .iter()
-            .filter(|_| pays)
-            .for_each(|account| account.spent.update(|spent| spent + growth));
-        pays
+        if gain >= growth * FINAL_PRICE.powf(used.min(1.0)) * used.max(1.0) {
+            accounts.iter().for_each(|account| account.spent.update(|spent| spent + growth));
+        } else {
+            refused.push(bidder);
+        }
     }
+    refused
 }

@@ -10,7 +10,7 @@ mod prices;
 mod registers;
 mod trips;
 
-pub use budget::Budget;
+pub use budget::{Bid, OVER_BUDGET, over_budget};
 pub use lanes::{Recurrence, expected_lanes};
 pub use prices::{UNIT, access_time, size, time};
 pub use registers::{class_of, free_registers};

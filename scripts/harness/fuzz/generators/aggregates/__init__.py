@@ -1,4 +1,9 @@
-"""Functions over local structs, arrays, unions and vectors, which print all that they may read."""
+"""Functions over local structs, arrays, unions and vectors, which print all that they may read.
+
+The generator knows of each byte whether it is data, part of a pointer, perhaps unwritten or
+perhaps poison. A function copies all four kinds about, follows the pointers and hashes the data.
+Half the states declare each local in debug info, and two of those track assignments.
+"""
 
 from random import Random
 

@@ -2,6 +2,17 @@
 
 A function is a shape of shapes.txt, in some sign, width and spelling. Half of them have one slip,
 which mostly makes a check fail for some arguments.
+
+A slip is an operand or compare that is off by one, the wrong sign or operation, or a lost flag.
+`main` prints how many calls of each function failed a check, and a hash of the check and the
+trip.
+
+A flag need not hold. Each value has a shadow that says whether it is poison. A call is given up,
+unseen by any analysis, just before it would depend on poison. So unused poison is common.
+
+To test a new rule of the prover, add a shape. tests/fuzz.rs requires the pass to act on each,
+unless its name starts with `false` or `hard`. LLVM's `indvars` miscompiles
+`false_unused_counter`.
 """
 
 import ast

@@ -2,6 +2,21 @@
 
 Each nest is compiled twice. Its dry twin checks every step, so the driver can try any arguments
 and make only the calls that are defined.
+
+A nest has up to three levels, over counters of any width or over pointers. Its bounds, cursors,
+sums and buffers lie behind up to three pointers. It has checked indices, early exits, `memcpy`
+and calls that unwind. Two of the states unswitch, which leaves `freeze` in the loops. Each call
+prints its way out, and a hash of the result, the failing trip and all memory that changed.
+
+From one dry run the driver draws an awkward call, and makes it if a second dry run gets through:
+
+- Written bytes lie on another access or range: exactly, by one byte or element, or just beside it.
+- Buffers end at an unmapped page. Pages that the call does not write may be read-only.
+- Pointers that are not followed are null or unmapped. A store in the nest may first make one valid.
+- Lengths are just enough for the greatest index, or a little more or less.
+- Strides and counts are zero, negative, or so large that their products wrap.
+
+After `ssa-guard<trace>`, a program tells on stderr how often its guards passed and failed.
 """
 
 from pathlib import Path
