@@ -1,4 +1,4 @@
-//! Copies regions: sets of blocks that are entered only at one of them.
+//! Copies regions: sets of blocks, such as a loop or the tail of its body.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -60,6 +60,8 @@ Value *SsaBuildOpaqueCopy(Instruction *Before, Value *V) {
       B.CreateCall(InlineAsm::get(FunctionType::get(Ty, Ty, false), "", "=r,0",
                                   /*hasSideEffects=*/true),
                    V);
+  // IR passes go by the attributes: they may drop the call, but not speculate
+  // it. The code generator goes by `sideeffect`, and leaves it in its place.
   Call->setDoesNotThrow();
   Call->setDoesNotAccessMemory();
   Call->addFnAttr(Attribute::WillReturn);

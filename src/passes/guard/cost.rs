@@ -10,7 +10,7 @@ use crate::analysis::loops::values::{Location, SymbolKind};
 use crate::analysis::loops::{Access, Nest};
 use crate::analysis::symbolic::Polynomial;
 use crate::graph::Loop;
-use crate::llvm::{Block, Instruction, Opcode};
+use crate::llvm::{Block, Host, Instruction, Opcode};
 
 /// The least share of a nest's work that has to go, and of its function's.
 const MIN_SHARE: f64 = 0.12;
@@ -60,14 +60,14 @@ enum Version {
 }
 
 impl<'ir> Cost<'ir> {
-    pub fn new(plan: &mut Plan<'_, 'ir>) -> Self {
+    pub fn new(plan: &mut Plan<'_, 'ir>, time_in_function: f64) -> Self {
         let (nest, runs) = (plan.algebra.nest, Runs::new(&mut plan.algebra));
         let [from, entry] = [nest.entry(nest.root).from, nest.dominance.function().entry()]
             .map(|block| nest.host.frequency(block));
         let mut cost = Self {
             runs,
             entries: from / entry,
-            share_of_function: share_of_function(nest),
+            share_of_function: time_in(nest.host, nest.blocks.iter().copied()) / time_in_function,
             guard: guard_size(plan),
             ..Self::default()
         };
@@ -128,7 +128,8 @@ impl<'ir> Cost<'ir> {
             nest.forest.parent(nest.root).is_some() && self.share_of_function < MAIN_WORK;
         let least_return = if is_side_work { MIN_RETURN_INSIDE } else { MIN_RETURN };
         let is_large = self.saving >= LARGE_SAVING * self.most_runs(nest);
-        self.saving >= if is_large { MIN_SHARE / 2.0 } else { MIN_SHARE } * self.work
+        let least_share = if is_large { MIN_SHARE / 2.0 } else { MIN_SHARE };
+        self.saving >= least_share * self.work
             && self.saving >= least_return * self.guard
             && self.bid().gain > self.bid().growth
     }
@@ -160,12 +161,10 @@ impl<'ir> Cost<'ir> {
     }
 }
 
-fn share_of_function<'ir>(nest: &Nest<'_, 'ir>) -> f64 {
-    let time = |block: Block<'ir>| {
-        nest.host.frequency(block) * f64::from(block.instructions().map(cost::size).sum::<u32>())
-    };
-    nest.blocks.iter().copied().map(time).sum::<f64>()
-        / nest.dominance.function().blocks().map(time).sum::<f64>()
+/// A rough time of some blocks, by LLVM's frequencies.
+pub fn time_in<'ir>(host: Host<'ir>, blocks: impl Iterator<Item = Block<'ir>>) -> f64 {
+    let size = |block: Block<'ir>| f64::from(block.instructions().map(cost::size).sum::<u32>());
+    blocks.map(|block| host.frequency(block) * size(block)).sum()
 }
 
 fn own_instructions<'ir>(plan: &Plan<'_, 'ir>, id: Loop) -> impl Iterator<Item = Instruction<'ir>> {

@@ -3,7 +3,7 @@
 //! LLVM would give those loops more counters, for the addresses and tests of the vector code. Short
 //! runs, which never enter the copy, would pay for them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::loops::Nest;
 use crate::llvm::{Block, Builder, Instruction, Opcode, Value};
@@ -27,7 +27,7 @@ pub fn hide_outer_counters<'ir>(nest: &Nest<'_, 'ir>, fast: Block<'ir>) {
         copies: FxHashMap::default(),
     };
     let before =
-        Vec::from_iter(std::iter::successors(Some(nest.entry(nest.root).from), |&block| {
+        FxHashSet::from_iter(std::iter::successors(Some(nest.entry(nest.root).from), |&block| {
             nest.dominance.immediate_dominator(block)
         }));
     let users = nest.blocks.iter().flat_map(|block| block.instructions());

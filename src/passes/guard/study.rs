@@ -1,8 +1,10 @@
 //! Decides which loops of a function are guarded, and at which level of their nests.
 
+use std::cell::OnceCell;
+
 use index_vec::IndexVec;
 
-use super::cost::Cost;
+use super::cost::{Cost, time_in};
 use super::discovery::Reason;
 use super::options::Options;
 use super::plan::Plan;
@@ -95,8 +97,9 @@ pub fn study_nests<'a, 'ir>(
     options: &Options,
 ) -> Vec<Study<'a, 'ir>> {
     let mut studies = Vec::<Study<'a, 'ir>>::new();
+    let time_in_function = OnceCell::new();
     for nest in nests.iter().rev().flatten() {
-        let Some(mut study) = study(nest, options) else { continue };
+        let Some(mut study) = study(nest, &time_in_function, options) else { continue };
         let root = |study: &Study<'_, 'ir>| study.plan.algebra.nest.root;
         let inside = studies.len()
             - studies
@@ -139,7 +142,11 @@ fn spend_budget(studies: &mut [Study<'_, '_>]) {
     }
 }
 
-fn study<'a, 'ir>(nest: &'a Nest<'a, 'ir>, options: &Options) -> Option<Study<'a, 'ir>> {
+fn study<'a, 'ir>(
+    nest: &'a Nest<'a, 'ir>,
+    time_in_function: &OnceCell<f64>,
+    options: &Options,
+) -> Option<Study<'a, 'ir>> {
     let (host, header) = (nest.host, nest.blocks[0]);
     let mut plan = Plan::derive(nest, options)?;
     if !plan.acts() {
@@ -151,7 +158,10 @@ fn study<'a, 'ir>(nest: &'a Nest<'a, 'ir>, options: &Options) -> Option<Study<'a
     }
     let max_tests = options.max_tests as usize;
     plan.open_scopes(if options.no_overlap { 0 } else { max_tests });
-    let cost = Cost::new(&mut plan);
+    let cost = Cost::new(
+        &mut plan,
+        *time_in_function.get_or_init(|| time_in(host, header.function().blocks())),
+    );
     let is_cold = host.is_cold_by_profile(header)
         || host.frequency(header) < MIN_FREQUENCY * host.frequency(header.function().entry());
     let refusal = if region_copy::check_copyable(&nest.blocks).is_err() {

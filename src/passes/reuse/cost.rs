@@ -26,6 +26,9 @@ const MIN_SAVING_COPIED: u32 = 15;
 const LARGE_SAVING: u32 = 24 * UNIT;
 /// A loop that repeats its work walks a signal or a grid, and so is taken to be long.
 const TRIPS: f64 = 256.0;
+/// What carrying costs a trip that skips the work, by half, as conditional work is priced.
+const IDLE_TRIP: u32 = 8 * UNIT;
+const MAX_PATIENCE: u32 = 16;
 /// More checks before a loop than this are not worth their code.
 const MAX_CHECKS: usize = 12;
 
@@ -52,6 +55,14 @@ impl Choice {
 
     pub fn copies_loop(&self) -> bool {
         self.check_count > 0 || self.warm_up.is_some()
+    }
+
+    /// How many trips that skip the repeated work are paid for by one that does it. It is at least as
+    /// many as a new start would take.
+    pub fn patience(&self) -> u32 {
+        (self.before.saturating_sub(self.after) / IDLE_TRIP)
+            .clamp(1, MAX_PATIENCE)
+            .max(self.warm_up.unwrap_or(1))
     }
 
     pub fn bid(&self, body: &Body<'_, '_>) -> Bid {

@@ -7,6 +7,7 @@ use super::history::{History, record};
 use super::matching::Link;
 use super::prologue::Prologue;
 use super::study::{DONE, Study};
+use super::warm_up::Gate;
 use super::{claims, hoisting, warm_up};
 use crate::analysis::Dominance;
 use crate::analysis::maths::Errors;
@@ -138,13 +139,14 @@ fn carry_after_warm_up<'ir>(
     let sources = sources.into_iter().map(|id| (id, body.value(id), body.value(id).ty().poison()));
     fill_gaps(body, sources.chain(flags));
 
-    let copy = warm_up::insert(
-        body,
-        preheader,
-        trips,
-        all_pass.as_instruction(),
-        gate.map(|(_, block)| block),
-    );
+    let is_clean = all_pass.as_instruction();
+    let gate = gate.zip(is_clean).map(|((_, block), is_clean)| Gate {
+        block,
+        // Its flag is the last.
+        has_passed: is_clean.operand_uses().last().expect("it is an `and`"),
+        patience: study.choice.patience(),
+    });
+    let copy = warm_up::insert(body, preheader, trips, is_clean, gate);
     // A call that is carried itself was tested on an earlier trip.
     for (_, test) in
         tests.iter().filter(|&&(id, _)| study.chosen_calls().any(|call| call.consumer == id))

@@ -7,7 +7,7 @@
 //!
 //! Nothing runs earlier or more often than it did, so this serves where a prologue would trap or
 //! set `errno`. After a call that may have failed, the copy takes over until no phi holds its result.
-//! Work under a condition may be rare, so the copy also runs until that work is done, and after a long
+//! Work under a condition may be rare, so the copy also runs until that work is done, and after a
 //! pause in it.
 
 use rustc_hash::FxHashSet;
@@ -15,25 +15,32 @@ use rustc_hash::FxHashSet;
 use super::body::Body;
 use crate::analysis::Edge;
 use crate::analysis::maths::Errors;
-use crate::llvm::{Binary, Block, Builder, FloatTest, Instruction, Phi, Value};
+use crate::llvm::{Binary, Block, Builder, FloatTest, Instruction, Phi, Use, Value};
 use crate::transform::region_copy::{self, BlockCopies};
 use crate::transform::split_edge;
 
 /// How much likelier a trip is to be clean than not.
 const ODDS: u64 = 2000;
-/// After so many trips in a row that skip the gate, the copy takes over.
-const MAX_PAUSE: u32 = 16;
 
-/// `is_clean` stands in the latch, if a trip can fail at all. With a `gate`, its second operand says whether
-/// the trip has passed through that block. Returns the blocks of the copy.
+/// The block under a condition that has most of the repeated work.
+#[derive(Clone, Copy)]
+pub struct Gate<'ir> {
+    pub block: Block<'ir>,
+    /// Where `is_clean` reads whether the trip has passed through it.
+    pub has_passed: Use<'ir>,
+    /// After so many trips in a row that skip it, the copy takes over.
+    pub patience: u32,
+}
+
+/// `is_clean` stands in the latch, if a trip can fail at all. Returns the blocks of the copy.
 pub fn insert<'ir>(
     body: &Body<'_, 'ir>,
     preheader: Block<'ir>,
     trips: u32,
     is_clean: Option<Instruction<'ir>>,
-    gate: Option<Block<'ir>>,
+    gate: Option<Gate<'ir>>,
 ) -> Vec<Block<'ir>> {
-    let (sides, mut new_latch) = (gate.map(|gate| around(body, gate)), None);
+    let (sides, mut new_latch) = (gate.map(|gate| around(body, gate.block)), None);
     let connect = |copies: &BlockCopies<'ir>| {
         let mut twins = body.latch.instructions().zip(copies[&body.latch].instructions());
         let is_copy_clean = twins
@@ -63,9 +70,7 @@ pub fn insert<'ir>(
             latch.set_branch_weights(ODDS, 1);
             phis.iter().for_each(|&(phi, twin)| twin.add_incoming(input(phi, latch), failed));
             starts.push(failed);
-            if gate.is_some() {
-                allow_pauses(is_clean, header, [entry, latch]);
-            }
+            gate.inspect(|&gate| allow_pauses(gate, header, [entry, latch]));
         }
         let is_warm = match trips {
             1 => is_copy_clean,
@@ -90,15 +95,10 @@ pub fn insert<'ir>(
     in_copy(&body.nest.blocks).into_iter().chain(tail.into_iter().flatten()).collect()
 }
 
-fn allow_pauses<'ir>(
-    is_clean: Instruction<'ir>,
-    header: Block<'ir>,
-    [entry, latch]: [Block<'ir>; 2],
-) {
-    let (builder, has_passed) =
-        (Builder { before: is_clean }, is_clean.operand_uses().nth(1).expect("it is an `and`"));
+fn allow_pauses<'ir>(gate: Gate<'ir>, header: Block<'ir>, [entry, latch]: [Block<'ir>; 2]) {
+    let (builder, has_passed) = (Builder { before: gate.has_passed.user() }, gate.has_passed);
     let [zero, one, most] =
-        [0, 1, MAX_PAUSE].map(|number| builder.integer_type(32).integer(number));
+        [0, 1, gate.patience].map(|number| builder.integer_type(32).integer(number));
     let left = Phi::prepend(header, most.ty(), 2);
     left.set_name(b"patience");
     let next = builder.plain_select(

@@ -76,7 +76,7 @@ impl<'ir> Guard<'ir> {
     }
 
     /// Ends the stage that asks whether an inner loop is long. Short runs pay for no later stage, since
-    /// those compute on copies that LLVM cannot hoist.
+    /// those compute on [opaque copies](Builder::opaque_copy), where the target has them.
     pub fn end_gate(&mut self) {
         self.gate = Some(self.builder().before.block());
         self.next_stage();

@@ -90,7 +90,9 @@ impl<'p, 'a, 'ir> Expander<'p, 'a, 'ir> {
                 let trips = self.wrapping(&trips, 64);
                 self.guard.require(builder.with_number(Binary::AtLeastSigned, trips, least as u64));
                 let nest = self.algebra.nest;
-                if nest.forest.parent(nest.root).is_some() {
+                // A profile has shown already that the loop is long.
+                let is_known = nest.dominance.function().has_profile();
+                if nest.forest.parent(nest.root).is_some() && !is_known {
                     self.guard.end_gate();
                     self.numbers.clear();
                 }
