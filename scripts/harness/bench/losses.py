@@ -41,7 +41,10 @@ def run_row(label: str, program: Program, build: Build, runs: int) -> Row:
     sides = contenders(program, build)
     timed = race(sides, runs, lambda outcome: outcome.seconds)
     counted = race(sides, 1, instructions, *COUNTER)
-    cells = {"Instructions": f"{1 / counted.speedup(OURS):.3f}", "Time": f"{1 / timed.speedup(OURS):.2f}"}
+    cells = {
+        "Instructions": f"{1 / counted.speedup(OURS):.3f}",
+        "Time": f"{1 / timed.speedup(OURS):.2f}",
+    }
     output = "identical" if timed.is_identical else "DIFFERS"
     return Row("With the plugin, over the plain build", label, cells | {"Output": output})
 
@@ -53,5 +56,7 @@ def compile_row(label: str, program: Program, build: Build, runs: int) -> Row:
             replace(build, plugin=plugin).objects(program, Path(directory))
             return time.perf_counter() - start
 
-    plain, ours = map(min, zip(*((seconds(False), seconds(True)) for _ in range(runs)), strict=True))
+    plain, ours = map(
+        min, zip(*((seconds(False), seconds(True)) for _ in range(runs)), strict=True)
+    )
     return Row("Compile time", label, {PLAIN: milliseconds(plain), OURS: milliseconds(ours)})

@@ -1,11 +1,12 @@
 use std::collections::BTreeSet;
 
+use index_vec::IndexVec;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::*;
 use crate::graph::random;
-use crate::graph::{Digraph, DominatorTree, Node};
+use crate::graph::{Digraph, DominatorTree, Node, Rank};
 
 const VARIABLES: usize = 4;
 

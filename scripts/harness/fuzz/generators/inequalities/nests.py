@@ -66,19 +66,30 @@ class Nest:
         counter, follower = f"i{len(outer)}", f"j{len(outer)}"
         step, relation = random.choice(COUNTERS)
         known = [*ARGUMENTS, *outer]
-        lines += [f"{indent}{it} = {random.choice(['0', 'K', *known])}" for it in (counter, follower)]
-        limit, counters = self.expression(known, random.randrange(2)), [*outer, counter, counter, follower]
+        lines += [
+            f"{indent}{it} = {random.choice(['0', 'K', *known])}" for it in (counter, follower)
+        ]
+        limit, counters = (
+            self.expression(known, random.randrange(2)),
+            [*outer, counter, counter, follower],
+        )
         # A limit that is computed early may be poison, though the first trip runs.
         if outer and random.random() < 0.6:
-            lines.append(f"{indent}m = ext(nowrap({outer[0]} {random.choice('+-')} {random.choice(ARGUMENTS)}))")
+            moved = f"{outer[0]} {random.choice('+-')} {random.choice(ARGUMENTS)}"
+            lines.append(f"{indent}m = ext(nowrap({moved}))")
             lines.append(f"{indent}{counter} = ext({random.choice(['0', counter])})")
             limit, counters = "m", [*outer, f"trunc({counter})", f"trunc({counter})", follower]
-        test, is_tested_last = f"{counter} {relation} {limit}", limit == "m" or random.random() < 0.2
+        test, is_tested_last = (
+            f"{counter} {relation} {limit}",
+            limit == "m" or random.random() < 0.2,
+        )
         lines.append(f"{indent}while {is_tested_last or test}:")
         if not outer and random.random() < 0.5:
             self.loop([counter], inside)
         elif random.random() < 0.3:
-            lines.append(f"{inside}if {counters[-2]} {random.choice(RELATIONS)} {random.choice(known)}:")
+            lines.append(
+                f"{inside}if {counters[-2]} {random.choice(RELATIONS)} {random.choice(known)}:"
+            )
             lines.append(f"{inside} {self.check(counters)}")
         else:
             lines.append(inside + self.check(counters))
@@ -86,7 +97,10 @@ class Nest:
         lines += random.choice([[inside + move], [f"{inside}if bit(a):", f"{inside} {move}"]])
         step = step.replace("b", "ext(b)") if limit == "m" else step
         test = test.replace(counter, f"old{counter}", 1) if random.random() < 0.5 else test
-        lines += [f"{inside}old{counter} = {counter}", f"{inside}{counter} = {self.promised(f'{counter} {step}')}"]
+        lines += [
+            f"{inside}old{counter} = {counter}",
+            f"{inside}{counter} = {self.promised(f'{counter} {step}')}",
+        ]
         lines += [f"{inside}if not ({test}): break"] * is_tested_last
 
 
