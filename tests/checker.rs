@@ -38,7 +38,7 @@ fn faults_in_a_guard_are_caught() {
         (
             "a range that lacks its last byte",
             "/= sub i64 0, /{n; s/icmp ugt/icmp uge/}",
-            "this access overlaps no other",
+            "this reads no location that is kept in a register",
         ),
         (
             "a missing store on one exit",

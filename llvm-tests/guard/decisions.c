@@ -32,6 +32,22 @@ unsigned small_share(struct Buffer *out, unsigned char *in, long n, unsigned has
   return hash;
 }
 
+// LLVM vectorises the first as it is, and would leave a copy of the second scalar.
+void row_sum(unsigned *sum, const unsigned *row, long n) {
+  // CHECK: decisions.c:[[@LINE+1]]:{{.*}} it would not pay
+  for (long i = 0; i < n; i++)
+    *sum += row[i];
+}
+
+void fold_pairs(unsigned *values, unsigned long length, unsigned long half) {
+  // CHECK: decisions.c:[[@LINE+1]]:{{.*}} it would not pay
+  for (unsigned long i = 0; i < half; i++) {
+    if (i >= length)
+      fail();
+    values[i] = values[2 * i] * 7 + values[2 * i + 1];
+  }
+}
+
 void side_work(struct Buffer *out, unsigned char *in, volatile long *sum, long n) {
   // CHECK: decisions.c:[[@LINE+1]]:{{.*}} its function spends its time elsewhere
   for (long i = 0; i < n; i++)

@@ -8,10 +8,9 @@
 //! 3. The components of the call graph are solved one by one, callees first. Each call gets its own
 //!    copy of its callee's summary, and so its own heap nodes.
 //!
-//! The `reader.rs` makes a `program.rs` of a function, by its `layout.rs` and the `contracts.rs` of its
-//! calls. The `solver.rs` takes a `unit.rs` of those, down to each `offset.rs`. The result is a
-//! `summary.rs` for callers, a `graph.rs` for users, and `footprints.rs` and `aliases.rs` for the
-//! `tracker.rs`.
+//! `reader` makes a `program` of a function, by its `layout` and the `contracts` of its calls. The
+//! `solver` takes a `unit` of those, down to each `offset`. The result is a `summary` for callers, a
+//! `graph` for users, and `footprints` and `aliases` for the `tracker`.
 
 mod aliases;
 mod contracts;

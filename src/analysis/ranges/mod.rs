@@ -4,8 +4,8 @@
 //! Each time that an integer is computed, it is in its range or it is poison. `undef` may be any
 //! number, and may be another at each use.
 //!
-//! The `reader.rs` turns a function and its `planned.rs` form into `constraints.rs`. The `solver.rs` then
-//! finds a `range.rs` for each, by the rules of `transfer.rs`.
+//! The `reader` turns a function and its `planned` form into `constraints`. The `solver` then finds
+//! a `range` for each, by the rules of `transfer`.
 
 mod constraints;
 mod planned;

@@ -247,9 +247,13 @@ fn lanes<'ir>(plan: &mut Plan<'_, 'ir>, id: Loop, version: Version) -> u32 {
     let is_promoted = |instruction: Instruction<'ir>| plan.locations.accessed_by(instruction);
     if version == Version::Original {
         // LLVM tests for overlap itself, but only if no access that it would have to hoist steers the loop.
+        // It also does as well as we do with one sum that is only stored. With several, the copy is faster.
+        let is_one_sum =
+            plan.locations.iter().filter(|location| location.is_written()).count() == 1;
         let steers = |id| {
             let location: &Location<'ir> = &plan.locations[id];
-            location.is_written() || location.ty().is_pointer()
+            let is_only_stored = is_one_sum && location.loads().next().is_none();
+            (location.is_written() && !is_only_stored) || location.ty().is_pointer()
         };
         let is_steered =
             nest.accesses_of(id).filter_map(|access| is_promoted(access.instruction)).any(steers);
@@ -266,10 +270,27 @@ fn lanes<'ir>(plan: &mut Plan<'_, 'ir>, id: Loop, version: Version) -> u32 {
     };
     let added = written.map(recurrence).collect();
     let has_check = plan.kept.iter().any(|(check, _)| nest.contains(id, check.branch.block()));
-    match has_check || cost::is_ended_by_data(&mut plan.algebra, id) {
+    match has_check || mixes_strides(plan, id) || cost::is_ended_by_data(&mut plan.algebra, id) {
         true => 1,
         false => cost::expected_lanes(nest, id, |instruction| plan.removes(instruction), added),
     }
+}
+
+/// Whether a store and another access start side by side and move at different speeds, as in
+/// `a[i] = a[2 * i]`. LLVM finds no safe distance for those.
+fn mixes_strides(plan: &mut Plan<'_, '_>, id: Loop) -> bool {
+    let accesses =
+        plan.algebra.nest.accesses_of(id).filter(|access| access.plain_address().is_some());
+    let moving = accesses.filter_map(|access| {
+        let address = AddRec::of(&mut plan.algebra, access.instruction, id)?;
+        (!address.is_fixed()).then_some((address, access.effects.may_write))
+    });
+    let moving = Vec::from_iter(moving);
+    moving.iter().filter(|(_, is_store)| *is_store).any(|(store, _)| {
+        moving.iter().any(|(other, _)| {
+            other.step != store.step && (&other.start - &store.start).as_constant().is_some()
+        })
+    })
 }
 
 fn guard_size(plan: &Plan<'_, '_>) -> f64 {

@@ -113,6 +113,8 @@ impl<'ir> Recurrence<'ir> {
             Opcode::Call => {
                 reader.is_pure() && (!reader.ty().is_float() || reader.allows_reassociation())
             }
+            // Only the last of the sums is stored.
+            Opcode::Store => reader.address().is_some_and(is_fixed),
             Opcode::Br => reader.block().successors().all(|to| nest.contains(id, to)),
             opcode => REDUCING.contains(&opcode),
         };
