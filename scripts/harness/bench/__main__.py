@@ -40,7 +40,7 @@ SUITES: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "chart": chart.rows,
 }
 
-# The chart repeats rows of the others, and writes into docs/.
+# The chart repeats rows of the others.
 DEFAULT_SUITES = [name for name in SUITES if name != "chart"]
 
 
