@@ -6,7 +6,7 @@ set terminal svg size 820,760 font "Helvetica,Arial,sans-serif,13" noenhanced ba
 stats $ratios using 2 nooutput
 
 set title "With the plugin, over the plain build (less is better)" font ",15"
-set key bottom right Left reverse samplen 2
+set key top right Left reverse samplen 2
 set border 1 linecolor "#555555"
 set xtics nomirror scale 0 format "%gx"
 set ytics nomirror scale 0
