@@ -53,7 +53,8 @@ def try_test(test: str) -> Result:
 
 def is_in_front_end(error: str) -> bool:
     """Whether it arose while clang read the source or made IR of it, before any pass."""
-    return any(f"\n  clang::{it}::" in error for it in ("Parser", "CodeGen::CodeGenFunction"))
+    parts = "Parser", "Sema", "CodeGen::CodeGenFunction"
+    return any(f"\n  clang::{it}::" in error for it in parts)
 
 
 def describe(error: ElementTree.Element) -> str:
