@@ -1,4 +1,4 @@
-//! The parameter `check` of the loop passes traps on the faults that `tests/fuzz.rs` plants.
+//! The parameter `check` of the loop passes traps on the faults that `tests/fuzz/loops.rs` plants.
 
 #![cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 
@@ -140,6 +140,16 @@ define i32 @main() {
 
 declare i32 @putchar(i32)
 "#;
+
+#[test]
+fn a_store_that_hits_a_kept_load_is_caught() {
+    let module =
+        edited("s/, ptr %letter)/, ptr getelementptr (i8, ptr @bytes, i64 200))/", SCATTER.into());
+    let checked = after("instnamer,ssa-guard<force;check>", edited("s/, !range .*//", module));
+    assert!(run(checked.clone()).status.success());
+    let blind = edited(r"/^entry/,/^  br i1 /s/^  br i1 %[0-9]+/  br i1 true/", checked);
+    assert_traps("a guard that always passes", blind, "overlaps no other");
+}
 
 #[test]
 fn a_range_that_is_too_short_is_caught_although_the_output_is_right() {

@@ -64,11 +64,23 @@ impl<'ir> PlannedPhis<'ir> {
     /// Gives each phi one input for each edge.
     pub fn connect(&self, cfg: &Cfg<'ir>, ssa: &Ssa, written: impl Fn(AccessId) -> Value<'ir>) {
         for (id, &phi) in self.phis.iter_enumerated() {
-            let predecessors = cfg.graph().predecessors(ssa.joins[id].block);
-            for (&input, &from) in ssa.inputs[id].iter().zip(predecessors) {
-                phi.add_incoming(self.value(input, || phi.ty(), &written), cfg.block(from));
-            }
+            connect_phi(cfg, ssa, id, phi, |input| self.value(input, || phi.ty(), &written));
         }
+    }
+}
+
+/// Gives the phi of a join one input for each edge.
+#[inline]
+pub fn connect_phi<'ir>(
+    cfg: &Cfg<'ir>,
+    ssa: &Ssa,
+    id: JoinId,
+    phi: Phi<'ir>,
+    mut value: impl FnMut(Definition) -> Value<'ir>,
+) {
+    let predecessors = cfg.graph().predecessors(ssa.joins[id].block);
+    for (&input, &from) in ssa.inputs[id].iter().zip(predecessors) {
+        phi.add_incoming(value(input), cfg.block(from));
     }
 }
 

@@ -10,9 +10,11 @@ from .trial import PASSED, Result, Settings, Trial, Verdict
 
 
 def trials(settings: Settings) -> Iterator[Trial]:
-    files = [it for it in sorted(ROOT.glob("tests/*.rs")) if "#[ignore" in it.read_text()]
-    for file in files[: settings.count]:
-        yield Trial(f"long-tests {file.stem}", partial(run_ignored, file.stem))
+    tests = ROOT / "tests"
+    files = (file for file in tests.rglob("*.rs") if "#[ignore" in file.read_text())
+    names = {file.relative_to(tests).parts[0].removesuffix(".rs") for file in files}
+    for name in sorted(names)[: settings.count]:
+        yield Trial(f"long-tests {name}", partial(run_ignored, name))
 
 
 def run_ignored(name: str) -> Result:

@@ -53,8 +53,8 @@ def try_test(test: str) -> Result:
 
 def is_in_front_end(error: str) -> bool:
     """Whether it arose while clang read the source or made IR of it, before any pass."""
-    parts = "Parser", "Sema", "CodeGen::CodeGenFunction"
-    return any(f"\n  clang::{it}::" in error for it in parts)
+    parts = "Parser", "Sema", "Expr", "CodeGen::CodeGenFunction"
+    return any(f"\n  clang::{part}::" in error for part in parts)
 
 
 def describe(error: ElementTree.Element) -> str:

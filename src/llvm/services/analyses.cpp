@@ -139,22 +139,18 @@ bool SsaIsColdByProfile(FunctionAnalysisManager *FAM, BasicBlock *BB) {
          Summary->isColdBlock(BB, &FAM->getResult<BlockFrequencyAnalysis>(F));
 }
 
-bool SsaRunPasses(FunctionAnalysisManager *FAM, Function *F, SsaText Pipeline) {
+/// With a tag in `With`, they are loop passes for the loops that have it.
+bool SsaRunPasses(FunctionAnalysisManager *FAM, Function *F, SsaText Pipeline,
+                  bool UseMemorySSA, SsaText With, SsaText Without) {
   FunctionPassManager FPM;
-  if (errorToBool(PassBuilder().parsePassPipeline(FPM, Pipeline.ref())))
-    return false;
-  FPM.run(*F, *FAM);
-  return true;
-}
-
-bool SsaRunLoopPasses(FunctionAnalysisManager *FAM, Function *F,
-                      SsaText Pipeline, bool UseMemorySSA, SsaText With,
-                      SsaText Without) {
   OnTaggedLoops Pass{{}, LoopPassManager(), With.ref(), Without.ref()};
-  if (errorToBool(PassBuilder().parsePassPipeline(Pass.LPM, Pipeline.ref())))
+  PassBuilder PB;
+  bool OnLoops = !Pass.With.empty();
+  if (errorToBool(OnLoops ? PB.parsePassPipeline(Pass.LPM, Pipeline.ref())
+                          : PB.parsePassPipeline(FPM, Pipeline.ref())))
     return false;
-  FunctionPassManager FPM;
-  FPM.addPass(createFunctionToLoopPassAdaptor(std::move(Pass), UseMemorySSA));
+  if (OnLoops)
+    FPM.addPass(createFunctionToLoopPassAdaptor(std::move(Pass), UseMemorySSA));
   FPM.run(*F, *FAM);
   return true;
 }

@@ -17,8 +17,7 @@ unsafe extern "C" {
     safe fn SsaIsDivergent(analyses: Analyses<'_>, block: Block<'_>) -> bool;
     safe fn SsaFrequency(analyses: Analyses<'_>, block: Block<'_>) -> u64;
     safe fn SsaIsColdByProfile(analyses: Analyses<'_>, block: Block<'_>) -> bool;
-    safe fn SsaRunPasses(analyses: Analyses<'_>, function: Function<'_>, passes: Text<'_>) -> bool;
-    safe fn SsaRunLoopPasses(
+    safe fn SsaRunPasses(
         analyses: Analyses<'_>,
         function: Function<'_>,
         passes: Text<'_>,
@@ -96,10 +95,11 @@ impl<'ir> Host<'ir> {
     /// Runs passes of LLVM's on a function that has changed. No handle into it holds afterwards.
     pub(crate) fn clean_up(self, function: Function<'ir>, passes: &str) {
         self.forget_analyses(function);
-        assert!(SsaRunPasses(self.analyses, function, passes.into()), "LLVM has these passes");
+        self.clean_up_loops(function, passes, false, [""; 2]);
     }
 
-    /// Likewise, loop passes on the loops that have the first tag and lack the second.
+    /// Likewise, loop passes on the loops that have the first tag and lack the second. Without a tag,
+    /// they are function passes.
     pub(crate) fn clean_up_loops(
         self,
         function: Function<'ir>,
@@ -108,14 +108,8 @@ impl<'ir> Host<'ir> {
         tags: [&str; 2],
     ) {
         let [with, without] = tags.map(Into::into);
-        let is_known = SsaRunLoopPasses(
-            self.analyses,
-            function,
-            passes.into(),
-            needs_memory_ssa,
-            with,
-            without,
-        );
+        let is_known =
+            SsaRunPasses(self.analyses, function, passes.into(), needs_memory_ssa, with, without);
         assert!(is_known, "LLVM has these passes");
     }
 

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::plan::Plan;
+use crate::analysis::loops::Nest;
 use crate::analysis::loops::cost::{self, Bid, Recurrence, Runs, UNIT, class_of, free_registers};
 use crate::analysis::loops::memory::AddRec;
 use crate::analysis::loops::runtime_checks::RuntimeCheck;
 use crate::analysis::loops::values::{Location, SymbolKind};
-use crate::analysis::loops::{Access, Nest};
 use crate::analysis::symbolic::Polynomial;
 use crate::graph::Loop;
 use crate::llvm::{Block, Host, Instruction, Opcode};
@@ -235,13 +235,8 @@ fn vector_time<'ir>(
 
 fn lanes<'ir>(plan: &mut Plan<'_, 'ir>, id: Loop, version: Version) -> u32 {
     let nest = plan.algebra.nest;
-    let is_scattered = |access: Access<'ir>| {
-        access.effects.may_write
-            && access.plain_address().is_some()
-            && plan.locations.accessed_by(access.instruction).is_none()
-            && AddRec::of(&mut plan.algebra, access.instruction, id).is_none()
-    };
-    if !nest.is_innermost(id) || nest.accesses_of(id).any(is_scattered) {
+    let is_kept = |access| plan.locations.accessed_by(access).is_some();
+    if !nest.is_innermost(id) || cost::scatters(&mut plan.algebra, id, is_kept) {
         return 1;
     }
     let is_promoted = |instruction: Instruction<'ir>| plan.locations.accessed_by(instruction);
@@ -270,27 +265,11 @@ fn lanes<'ir>(plan: &mut Plan<'_, 'ir>, id: Loop, version: Version) -> u32 {
     };
     let added = written.map(recurrence).collect();
     let has_check = plan.kept.iter().any(|(check, _)| nest.contains(id, check.branch.block()));
-    match has_check || mixes_strides(plan, id) || cost::is_ended_by_data(&mut plan.algebra, id) {
+    let algebra = &mut plan.algebra;
+    match has_check || cost::mixes_strides(algebra, id) || cost::is_ended_by_data(algebra, id) {
         true => 1,
         false => cost::expected_lanes(nest, id, |instruction| plan.removes(instruction), added),
     }
-}
-
-/// Whether a store and another access start side by side and move at different speeds, as in
-/// `a[i] = a[2 * i]`. LLVM finds no safe distance for those.
-fn mixes_strides(plan: &mut Plan<'_, '_>, id: Loop) -> bool {
-    let accesses =
-        plan.algebra.nest.accesses_of(id).filter(|access| access.plain_address().is_some());
-    let moving = accesses.filter_map(|access| {
-        let address = AddRec::of(&mut plan.algebra, access.instruction, id)?;
-        (!address.is_fixed()).then_some((address, access.effects.may_write))
-    });
-    let moving = Vec::from_iter(moving);
-    moving.iter().filter(|(_, is_store)| *is_store).any(|(store, _)| {
-        moving.iter().any(|(other, _)| {
-            other.step != store.step && (&other.start - &store.start).as_constant().is_some()
-        })
-    })
 }
 
 fn guard_size(plan: &Plan<'_, '_>) -> f64 {

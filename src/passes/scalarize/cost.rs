@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Dominance;
+use crate::analysis::loops::cost::class_of;
 use crate::graph::{Loop, Loops};
 use crate::llvm::{Block, Function, Instruction, Opcode, Phi, Target, Value, semantics};
 
@@ -99,8 +100,7 @@ impl<'a, 'ir> Model<'a, 'ir> {
                 phi.operands().filter_map(|input| paths.latency(input, id, MAX_DEPTH)).max();
             let entry = longest.entry(id).or_default();
             *entry = latency.unwrap_or(0).max(*entry);
-            registers.entry(id).or_default()
-                [usize::from(phi.ty().is_vector() || phi.ty().is_float())] += 1;
+            registers.entry(id).or_default()[class_of(phi.ty())] += 1;
         }
         // A phi without a register is stored and loaded on each trip.
         let spills = registers.iter().map(|(&id, counts)| {

@@ -15,6 +15,7 @@ use crate::graph::ssa::{Access, AccessId, Definition};
 use crate::llvm::{
     Action, Builder, Class, End, Host, Instruction, Leaf, Opcode, Phi, Site, Type, Use, Value,
 };
+use crate::transform::planned_phis::connect_phi;
 
 /// What a slice holds after a write. A read has an empty one.
 #[derive(Clone)]
@@ -400,15 +401,12 @@ impl<'a, 'ir> Rewrite<'a, 'ir> {
             next += 1;
             let (phi, join) = (self.values.phi(id), ssa.joins[id]);
             let ty = phi.ty();
-            for (&input, &from) in ssa.inputs[id].iter().zip(cfg.graph().predecessors(join.block)) {
-                let value = match input {
-                    Definition::Write(write) => self.written(write, ty),
-                    Definition::Join(join) => self.values.phi(join).value(),
-                    Definition::Unwritten => ty.undef(),
-                    Definition::Unreachable => ty.poison(),
-                };
-                phi.add_incoming(value, cfg.block(from));
-            }
+            connect_phi(cfg, ssa, id, phi, |input| match input {
+                Definition::Write(write) => self.written(write, ty),
+                Definition::Join(join) => self.values.phi(join).value(),
+                Definition::Unwritten => ty.undef(),
+                Definition::Unreachable => ty.poison(),
+            });
             // Only a float that is never taken for other bytes may lose the sign of a zero.
             let slot = &stack.slots[slices[join.variable].slot];
             if slot.usage != Usage::Mixed && ty.is_float() && function.ignores_signed_zeros() {

@@ -126,32 +126,23 @@ fn cut_slot<'ir>(
         let best = exact.filter(|mark| !mark.form.is_lossy).max_by_key(|mark| {
             (mark.form.class.max(Class::Float), mark.form.lanes, mark.form.class == Class::Integer)
         });
-        let is_shared = |best: &Mark<'ir>| {
+        let is_shared = best.is_some_and(|best| {
             let differs = |mark: &Mark<'ir>| (mark.ty, mark.start) != (best.ty, start);
             entered_to > start || own.iter().any(|mark| mark.end > start && differs(mark))
+        });
+        let is_sealed = |mark: &Mark<'ir>| mark.form.class == Class::Sealed;
+        let tears_pointer = overlapping(&spans, start, end).is_some_and(|span| !span.is_whole)
+            || is_shared && best.is_some_and(is_sealed)
+            || own.iter().any(|mark| is_sealed(mark) && mark.end - mark.start < end - start);
+        // On x87 a float quiets the NaN that other bytes may spell.
+        let keeps_bits = |mark: &&Mark<'ir>| {
+            !(is_shared && mark.form.class == Class::Float && mark.form.lanes == 1)
         };
-        let home = match best {
-            _ if overlapping(&spans, start, end).is_some_and(|span| !span.is_whole) => {
-                Home::Memory(Pin::TornPointer)
-            }
-            Some(best) if best.form.class == Class::Sealed && is_shared(best) => {
-                Home::Memory(Pin::TornPointer)
-            }
-            _ if own.iter().any(|mark| {
-                mark.form.class == Class::Sealed && mark.end - mark.start < end - start
-            }) =>
-            {
-                Home::Memory(Pin::TornPointer)
-            }
-            // On x87 a float quiets the NaN that other bytes may spell.
-            Some(best)
-                if best.form.class == Class::Float && best.form.lanes == 1 && is_shared(best) =>
-            {
-                Home::Register(function.integer_type(8 * (end - start)))
-            }
-            Some(&Mark { ty: Some(ty), .. }) => Home::Register(ty),
-            _ if reach > start => Home::Register(function.integer_type(8 * (end - start))),
-            _ => Home::Nowhere,
+        let home = match best.filter(keeps_bits).and_then(|mark| mark.ty) {
+            _ if tears_pointer => Home::Memory(Pin::TornPointer),
+            Some(ty) => Home::Register(ty),
+            None if reach > start => Home::Register(function.integer_type(8 * (end - start))),
+            None => Home::Nowhere,
         };
         let form = best.map_or(Form::default(), |mark| mark.form);
         let frays =

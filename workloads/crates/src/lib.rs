@@ -44,3 +44,12 @@ pub fn print_checksum(result: impl Hash) {
     result.hash(&mut hasher);
     println!("{:016x}", hasher.finish());
 }
+
+/// Prints a checksum of what `measure` says of neighbouring pieces of a text.
+pub fn compare_pieces<T: Hash>(measure: impl Fn(&str, &str) -> T) {
+    let (length, pairs) = by_scale((200, 100), (4, 20_000));
+    let text = text(length * (pairs + 1));
+    let piece = |number: usize| &text[number * length..][..length];
+    let results = (0..pairs).map(|number| measure(piece(number), piece(number + 1)));
+    print_checksum(Vec::from_iter(results));
+}

@@ -4,7 +4,9 @@ use std::iter::successors;
 
 use rustc_hash::FxHashSet;
 
+use crate::analysis::loops::memory::AddRec;
 use crate::analysis::loops::nest::Nest;
+use crate::analysis::loops::values::Algebra;
 use crate::graph::Loop;
 use crate::llvm::{Block, Instruction, Opcode, Phi, Value};
 
@@ -62,6 +64,32 @@ pub fn expected_lanes<'ir>(
         });
     }
     target.vector_bits().checked_div(widest).unwrap_or(1).max(1)
+}
+
+/// Whether it stores to an address that takes no fixed step, other than a promoted one.
+pub fn scatters<'ir>(
+    algebra: &mut Algebra<'_, 'ir>,
+    id: Loop,
+    is_promoted: impl Fn(Instruction<'ir>) -> bool,
+) -> bool {
+    algebra.nest.accesses_of(id).any(|access| {
+        access.effects.may_write
+            && access.plain_address().is_some()
+            && !is_promoted(access.instruction)
+            && AddRec::of(algebra, access.instruction, id).is_none()
+    })
+}
+
+/// Whether a store and another access start side by side and move at different speeds, as in
+/// `a[i] = a[2 * i]`. LLVM finds no safe distance for those.
+pub fn mixes_strides(algebra: &mut Algebra<'_, '_>, id: Loop) -> bool {
+    let accesses = algebra.nest.accesses_of(id);
+    let streams = accesses.filter_map(|access| AddRec::of(algebra, access.instruction, id));
+    let moving = Vec::from_iter(streams.filter(|stream| !stream.is_fixed()));
+    moving.iter().filter(|stream| stream.access.opcode() == Opcode::Store).any(|store| {
+        let starts_beside = |other: &AddRec<'_>| other.start.excess_over(&store.start).is_some();
+        moving.iter().any(|other| other.step != store.step && starts_beside(other))
+    })
 }
 
 impl<'ir> Recurrence<'ir> {

@@ -11,7 +11,7 @@ mod registers;
 mod trips;
 
 pub use budget::{Bid, OVER_BUDGET, over_budget};
-pub use lanes::{Recurrence, expected_lanes};
+pub use lanes::{Recurrence, expected_lanes, mixes_strides, scatters};
 pub use prices::{UNIT, access_time, size, time};
 pub use registers::{class_of, free_registers};
 pub use trips::{Runs, is_ended_by_data};

@@ -10,7 +10,7 @@ trip.
 A flag need not hold. Each value has a shadow that says whether it is poison. A call is given up,
 unseen by any analysis, just before it would depend on poison. So unused poison is common.
 
-To test a new rule of the prover, add a shape. tests/fuzz.rs requires the pass to act on each,
+To test a new rule of the prover, add a shape. tests/fuzz/loops.rs requires the pass to act on each,
 unless its name starts with `false` or `hard`. LLVM's `indvars` miscompiles
 `false_unused_counter`.
 """
