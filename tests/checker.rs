@@ -6,7 +6,7 @@ mod common;
 
 use std::process::Output;
 
-use common::{command, generated, llvm_tool, opt, stdout};
+use common::{FAULTS_IN_RUNS, command, generated, llvm_tool, opt, stdout};
 
 fn after(pipeline: &str, module: String) -> String {
     let triple = format!("-mtriple={}-linux-gnu", std::env::consts::ARCH);
@@ -33,7 +33,7 @@ fn assert_traps(fault: &str, module: String, sign: &str) {
 #[test]
 fn faults_in_a_guard_are_caught() {
     // Only the values that the pass has added are numbered.
-    let checked = after("instnamer,ssa-guard<force;check>", generated("nests", 0));
+    let checked = after("instnamer,ssa-guard<force;no-runs;check>", generated("nests", 0));
     let faults = [
         (
             "a range that lacks its last byte",
@@ -75,6 +75,16 @@ fn faults_in_a_guard_are_caught() {
     for (fault, script, sign) in faults {
         let script = format!("/^define .*@f[0-9]+\\(/,/^}}/{{\n{script}\n}}");
         assert_traps(fault, edited(&script, checked.clone()), sign);
+    }
+}
+
+#[test]
+fn faults_in_runs_of_trips_are_caught() {
+    let checked = after("instnamer,ssa-guard<force;check>", generated("runs", 0));
+    assert!(run(checked.clone()).status.success());
+    for (fault, script) in FAULTS_IN_RUNS {
+        let script = format!("/^define .*@f[0-9]+\\(/,/^}}/{{\n{script}\n}}");
+        assert_traps(fault, edited(&script, checked.clone()), "ssa-guard wrongly claims");
     }
 }
 
@@ -143,8 +153,10 @@ declare i32 @putchar(i32)
 
 #[test]
 fn a_store_that_hits_a_kept_load_is_caught() {
-    let module =
-        edited("s/, ptr %letter)/, ptr getelementptr (i8, ptr @bytes, i64 200))/", SCATTER.into());
+    let module = edited(
+        r"s/, ptr %letter\)/, ptr getelementptr (i8, ptr @bytes, i64 200))/",
+        SCATTER.into(),
+    );
     let checked = after("instnamer,ssa-guard<force;check>", edited("s/, !range .*//", module));
     assert!(run(checked.clone()).status.success());
     let blind = edited(r"/^entry/,/^  br i1 /s/^  br i1 %[0-9]+/  br i1 true/", checked);

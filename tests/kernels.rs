@@ -114,7 +114,7 @@ fn the_rust_kernels_are_changed_and_keep_their_checksums() {
 }
 
 /// Compares each kernel with its plain build, in full and in each of `cases`, and requires that
-/// `ssa-guard` acts on some of them.
+/// `ssa-guard` acts on some of them, and splits a slow path off each that has one.
 fn check_guard_kernels(folder: &str, extension: &str, cases: &[&str]) {
     let mut guarded = 0;
     for source in files(&format!("workloads/guards/{folder}"), extension) {
@@ -133,6 +133,11 @@ fn check_guard_kernels(folder: &str, extension: &str, cases: &[&str]) {
         for case in cases {
             assert_eq!(ours.checksum_of(case), plain.checksum_of(case), "{name}, in case {case}");
         }
+        assert!(
+            folder != "rare" || ours.remarks.contains("split off"),
+            "{name}:\n{}",
+            ours.remarks
+        );
         let signs = ["[-Rpass=ssa-guard]", "ssa-guard (success)"];
         guarded += usize::from(signs.iter().any(|it| ours.remarks.contains(it)));
     }
@@ -160,4 +165,13 @@ fn rust_kernels_with_checks_keep_their_checksums() {
         return eprintln!("skipped: this rustc has another LLVM, and cannot load the plugin");
     }
     check_guard_kernels("checks", "rs", &["0", "1", "2", "3"]);
+}
+
+#[test]
+fn kernels_with_a_slow_path_lose_it_and_keep_their_checksums() {
+    let rust = rustc_has_our_llvm().then_some("rs");
+    ["c", "cpp"]
+        .into_iter()
+        .chain(rust)
+        .for_each(|extension| check_guard_kernels("rare", extension, &[]));
 }

@@ -1,5 +1,5 @@
 ; A load moves ahead of its loop only where it cannot fault, and promises no more than is known.
-; RUN: %opt -passes='ssa-guard<force;no-cleanup>' -S %s | FileCheck %s
+; RUN: %opt -passes='ssa-guard<force;no-runs;no-cleanup>' -S %s | FileCheck %s
 
 ; CHECK-LABEL: @two_pointers_deep(
 ; CHECK:         %inner.first = load ptr, ptr %p

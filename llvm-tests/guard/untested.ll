@@ -1,5 +1,5 @@
 ; Nothing is taken for granted that the guard has not tested.
-; RUN: %opt -passes='ssa-guard<force;no-cleanup>' -S %s | FileCheck %s
+; RUN: %opt -passes='ssa-guard<force;no-runs;no-cleanup>' -S %s | FileCheck %s
 
 declare void @fail() noreturn
 declare void @unmap(ptr)

@@ -34,14 +34,43 @@ pub fn may_be_freed<'ir>(
     let origin = object.as_instruction().filter(|source| {
         matches!(source.opcode(), Opcode::Call | Opcode::Invoke | Opcode::Load | Opcode::IntToPtr)
     });
+    let is_alive = |instruction| Some(instruction) == origin || shows_life(instruction);
+    meets_first(dominance, at, is_alive, |instruction| host.may_free(instruction))
+}
+
+/// Whether every way to `at` has accessed so many bytes through a pointer, and freed nothing since.
+pub fn has_been_accessed<'ir>(
+    host: Host<'ir>,
+    dominance: &Dominance<'ir>,
+    pointer: Value<'ir>,
+    bytes: u32,
+    at: Instruction<'ir>,
+) -> bool {
+    let is_access = |access: Instruction<'ir>| {
+        access.address() == Some(pointer) && access.effects().plain_bytes >= bytes
+    };
+    let first = dominance.function().entry().instructions().next();
+    let ends_search = |instruction: Instruction<'ir>| {
+        instruction.value() == pointer || Some(instruction) == first || host.may_free(instruction)
+    };
+    !meets_first(dominance, at, is_access, ends_search)
+}
+
+/// Whether some way back from `at` meets a bad instruction before a good one.
+fn meets_first<'ir>(
+    dominance: &Dominance<'ir>,
+    at: Instruction<'ir>,
+    is_good: impl Fn(Instruction<'ir>) -> bool,
+    is_bad: impl Fn(Instruction<'ir>) -> bool,
+) -> bool {
     let (mut pending, mut seen, mut searched) = (vec![at], FxHashSet::default(), 0);
     'ways: while let Some(last) = pending.pop() {
         for instruction in last.and_those_before() {
-            if Some(instruction) == origin || shows_life(instruction) {
+            if is_good(instruction) {
                 continue 'ways;
             }
             searched += 1;
-            if searched > MAX_SEARCHED || host.may_free(instruction) {
+            if searched > MAX_SEARCHED || is_bad(instruction) {
                 return true;
             }
         }

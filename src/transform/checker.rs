@@ -79,6 +79,27 @@ impl<'ir> Checker<'ir> {
                 let claim = format!("this value repeats another at distance {distance}");
                 self.assert(before, consumer, test, &claim);
             }
+            Claim::Usual { instruction, value } => {
+                let before = instruction.next().expect("a clamp ends no block");
+                let test = Builder { before }.same_value(instruction.value(), value);
+                self.assert(before, instruction, test, "this neither clamps nor wraps in a run");
+            }
+            Claim::Overwritten { entry, store, overwriter } => {
+                let has_run = self.slot("has.run", self.truth(false), entry);
+                let address = self.slot("address", store.operand(1).ty().poison(), entry);
+                has_run.store_before(self.truth(true), store);
+                address.store_before(store.operand(1), store);
+                let builder = Builder { before: overwriter };
+                let [has_run, address] =
+                    [has_run, address].map(|slot| slot.load_before(overwriter).value());
+                let is_same = builder.freeze(builder.same_value(address, overwriter.operand(1)));
+                self.assert(
+                    overwriter,
+                    store,
+                    implies(builder, has_run, is_same),
+                    "the next trip overwrites this store",
+                );
+            }
             Claim::KeepsErrno(call) => self.assert_errno_is_kept(call),
         }
     }

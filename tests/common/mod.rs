@@ -23,6 +23,25 @@ pub const STRUCTURINGS: &[&str] = &[
     "ssa-structurize<flow>,verify<ssa-structured;do-while;no-switch>",
 ];
 
+/// Edits, by `sed`, of a function in which `ssa-guard` has made runs. The hold space lets one act once.
+pub const FAULTS_IN_RUNS: [(&str, &str); 3] = [
+    ("a run one trip too long", r"/= add nsw i64 %trip[0-9]*, 1/{n; s/icmp ne/icmp ule/}"),
+    (
+        "a pointer that is kept across the call",
+        r"/^define/{h; n; s/$/\n  %old = alloca ptr\n  store ptr null, ptr %old/}
+        /\.first[0-9]* = load (volatile )?ptr/{x; /^define/{
+            s/.*//; x
+            s/(%[^ ]*) = (.*)/%new = \2\n  %had = load ptr, ptr %old\n  %is_first = icmp eq ptr %had, null\
+              \1 = select i1 %is_first, ptr %new, ptr %had\n  store ptr \1, ptr %old/
+            x
+        }; x}",
+    ),
+    (
+        "a cursor that is not stored before the call",
+        r"/^[^ ]*\.to\.[^ ]*\.done[0-9]*:/,/^$/{/^  store/d}",
+    ),
+];
+
 /// The plugin under test: the one that cargo built beside this test.
 pub fn plugin() -> PathBuf {
     env::current_exe().unwrap().with_file_name("libssa.so")

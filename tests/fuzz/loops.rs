@@ -3,7 +3,7 @@
 use predicates::str::contains;
 use tempfile::tempdir;
 
-use crate::common::{generated, llvm_path, llvm_tool, opt, plugin, stderr, stdout};
+use crate::common::{FAULTS_IN_RUNS, generated, llvm_path, llvm_tool, opt, plugin, stderr, stdout};
 use crate::{assert_survive, fuzz_with_filter};
 
 #[test]
@@ -46,7 +46,7 @@ fn random_nests_are_defined_and_have_guards_that_pass_and_fail() {
         lli.args(["-O0", "-jit-kind=mcjit"]).write_stdin(stdout(changed.assert()));
         lli.assert().success().get_output().clone()
     };
-    let guarding = "ssa-range-fold<checks>,ssa-guard<force;trace>";
+    let guarding = "ssa-range-fold<checks>,ssa-guard<force;no-runs;trace>";
     let [traced, optimized] = [guarding, "default<O2>"].map(run_after);
     assert!(traced.stdout == optimized.stdout);
     let log = String::from_utf8(traced.stderr).unwrap();
@@ -54,16 +54,27 @@ fn random_nests_are_defined_and_have_guards_that_pass_and_fail() {
     assert!(both.count() >= 12, "{log}");
 }
 
-/// Edits what `ssa-guard` has made of each nest. Only the values that it has added are numbered.
-fn assert_fault_in_guard_is_caught(options: &str, edit: &str) {
+/// Edits what `ssa-guard` has made of each loop. Only the values that it has added are numbered.
+fn assert_fault_is_caught(generator: &str, options: &str, edit: &str) {
     let directory = tempdir().unwrap();
     let script = format!("/^define .*@f[0-9]+\\(/,/^}}/{{\n{edit}\n}}");
     // With the verifier, an edit that breaks the IR does not pass for another output.
     let filter = format!("sed -E '{script}' | '{}' -S", llvm_path("opt").display());
     let mut fuzz = fuzz_with_filter(directory.path(), &filter);
     fuzz.arg(format!("instnamer,ssa-guard<force;no-cleanup{options}>"));
-    fuzz.args(["--generator=nests", "--count=12", "--reduce-seconds=0"]);
+    fuzz.args(["--generator", generator, "--count=12", "--reduce-seconds=0"]);
     fuzz.assert().code(1).stderr(contains("the output differs"));
+}
+
+fn assert_fault_in_guard_is_caught(options: &str, edit: &str) {
+    assert_fault_is_caught("nests", &format!(";no-runs{options}"), edit);
+}
+
+#[test]
+fn faults_in_runs_of_trips_are_caught() {
+    for (_, edit) in FAULTS_IN_RUNS {
+        assert_fault_is_caught("runs", "", edit);
+    }
 }
 
 #[test]

@@ -1,8 +1,9 @@
 /* The driver of the C and C++ kernels of ssa-guard.
  *
  * In overlap/, pointers may overlap, and -DAFTER declares them apart. In
- * checks/, indices are checked, and -DAFTER drops the checks. That gives the
- * ideal time. A kernel names any flags that it needs after "Flags:".
+ * checks/, indices are checked, and -DAFTER drops the checks. In rare/, few
+ * trips take a slow path, and -DAFTER splits that off. That gives the ideal
+ * time. A kernel names any flags that it needs after "Flags:".
  *
  * Usage:  ./NAME [samples [calls in a sample [overlap | trip count]]]
  * stdout: the checksum, which may depend on the number of calls.

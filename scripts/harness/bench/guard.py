@@ -11,14 +11,18 @@ from ..toolchain import WORKLOADS, progress, rustc_has_our_llvm
 from .kernels import CPU, IDEAL, OURS, PLAIN, Race, optimizing, race
 from .settings import Settings
 from .table import Row
+from .whole import COUNTER, instructions
 
 GUARDS = WORKLOADS / "guards"
-OVERLAP, CHECKS = GUARDS / "overlap", GUARDS / "checks"
+OVERLAP, CHECKS, RARE, MISSES = (GUARDS / it for it in ("overlap", "checks", "rare", "misses"))
 TITLES = {
     OVERLAP: f"Kernels whose pointers may overlap, at -O3 for {CPU}",
     CHECKS: f"Kernels with checks, at -O3 for {CPU}",
+    RARE: f"Kernels with a rare slow path, at -O3 for {CPU}",
 }
 WORST_CASES = "Worst cases, in ns per call: plain, then with the plugin"
+
+USUAL_BUILD = Build(["-O2"], rust_flags=["-O", f"-Ctarget-cpu={CPU}"])
 
 LICM = "LLVM's loop versioning"
 
@@ -36,16 +40,26 @@ def rows(settings: Settings) -> Iterator[Row]:
         results: list[Race] = []
         for source in sources(folder):
             if settings.wants(source.name):
-                sides = contenders(source)
+                sides = contenders(source, optimizing(3))
                 progress(f"timing {source.name}")
                 results.append(result := race_with(sides, USUAL, settings.runs))
                 yield Row(
                     title, source.name, result.cells(f"{result.costs[PLAIN]:,.0f} ns", *names)
                 )
-                worst_cases.append(worst_case_row(source, sides, settings.runs))
+                if folder != RARE:
+                    worst_cases.append(worst_case_row(source, sides, settings.runs))
         if results:
             yield Row(title, f"Geometric mean of {len(results)}", mean(results).cells("", *names))
     yield from worst_cases
+    yield from (library_row(source) for source in sources(MISSES) if settings.wants(source.name))
+
+
+def library_row(source: Path) -> Row:
+    """A whole program, after the hot loop of a real library."""
+    progress(f"counting {source.name}")
+    result = race(contenders(source, USUAL_BUILD), 1, instructions, *COUNTER)
+    cells = result.cells(f"{result.costs[PLAIN]:,.0f}", OURS, IDEAL)
+    return Row("Loops after those of real libraries, by instructions", source.name, cells)
 
 
 def sources(folder: Path) -> list[Path]:
@@ -58,11 +72,11 @@ def with_flags(build: Build, *flags: str) -> Build:
     return replace(build, flags=[*build.flags, *flags], rust_flags=[*build.rust_flags, *flags])
 
 
-def contenders(source: Path) -> dict[str, Executable]:
+def contenders(source: Path, build: Build) -> dict[str, Executable]:
     """The builds that are compared, by their column headings."""
     is_rust = source.suffix == ".rs"
     needed = " ".join(re.findall(r"^// Flags: (.*)", source.read_text(), re.MULTILINE))
-    plain = with_flags(optimizing(3), *needed.split())
+    plain = with_flags(build, *needed.split())
     after = ["--cfg=after", "-Coverflow-checks=off"] if is_rust else ["-DAFTER"]
     builds = {PLAIN: plain, OURS: replace(plain, plugin=True), IDEAL: with_flags(plain, *after)}
     if source.parent == OVERLAP:

@@ -9,14 +9,13 @@ from tempfile import TemporaryDirectory
 
 from ..build import Build, Program
 from ..toolchain import progress
-from .guard import GUARDS, sources, with_flags
-from .kernels import CPU, OURS, PLAIN, contenders, race
+from .guard import GUARDS, USUAL_BUILD, sources, with_flags
+from .kernels import OURS, PLAIN, contenders, race
 from .settings import Settings
 from .table import Row, milliseconds
 from .whole import COUNTER, instructions
 
 LOSSES = GUARDS / "losses"
-BUILD = Build(["-O2"], rust_flags=["-O", f"-Ctarget-cpu={CPU}"])
 # The flags of each build of a file that has several, or that is only compiled.
 VARIANTS = {
     "inlined_at_link.c": ["-flto=full", "-flto=thin"],
@@ -32,7 +31,7 @@ def rows(settings: Settings) -> Iterator[Row]:
         for variant in VARIANTS.get(source.name, [""]):
             if settings.wants(label := f"{source.name} {variant}".strip()):
                 progress(f"measuring {label}")
-                build = with_flags(BUILD, *needed.split(), *variant.split())
+                build = with_flags(USUAL_BUILD, *needed.split(), *variant.split())
                 measure = run_row if "main(" in text else compile_row
                 yield measure(label, program, build, settings.runs)
 

@@ -25,6 +25,10 @@ pub enum Claim<'ir> {
     Apart(Separation<'ir>),
     /// An instruction gives what another has given so many trips ago, which a phi has carried.
     Repeats { consumer: Instruction<'ir>, carried: Value<'ir>, distance: u32 },
+    /// A clamp or a wrap gives this value, as if it were not there.
+    Usual { instruction: Instruction<'ir>, value: Value<'ir> },
+    /// What a store writes is written over on the next trip. `entry` runs as the loop is entered.
+    Overwritten { entry: Instruction<'ir>, store: Instruction<'ir>, overwriter: Instruction<'ir> },
     /// A call leaves `errno` alone.
     KeepsErrno(Instruction<'ir>),
 }

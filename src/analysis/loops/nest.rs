@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::aliases::Aliases;
 use super::info::{LoopInfo, Shape};
-use crate::analysis::{Check, Edge};
+use crate::analysis::{Check, Edge, two_ways};
 use crate::graph::Loop;
 use crate::llvm::{Block, Effects, Host, Instruction, Intrinsic, Opcode, Value};
 
@@ -46,6 +46,9 @@ impl<'ir> Access<'ir> {
 }
 
 /// Every loop in it has one edge in and one back edge, and it has no other cycle.
+///
+/// It may be a *run*: some trips of one loop in a row, which start at any trip and take no slow path.
+/// Its graph then lacks the edges to those paths, and says nothing true of what comes before it.
 pub struct Nest<'a, 'ir> {
     pub host: Host<'ir>,
     loops: &'a LoopInfo<'a, 'ir>,
@@ -55,7 +58,10 @@ pub struct Nest<'a, 'ir> {
     pub accesses: Vec<Access<'ir>>,
     /// What may unwind or never return.
     pub stops: Vec<Instruction<'ir>>,
+    /// In a run, the branches to the slow paths are among them.
     pub checks: Vec<Check<'ir>>,
+    /// For a run, the loop with its slow paths.
+    pub run_of: Option<&'a Self>,
     pub aliases: Aliases<'ir>,
     places: FxHashMap<Block<'ir>, usize>,
     shapes: FxHashMap<Loop, Shape<'ir>>,
@@ -91,7 +97,55 @@ impl<'a, 'ir> Nest<'a, 'ir> {
         let checks = blocks.iter().copied().filter_map(Check::of).collect();
         let (aliases, places) =
             (Aliases::new(host, &blocks), blocks.iter().copied().zip(0..).collect());
-        Ok(Self { host, loops, root, blocks, accesses, stops, checks, aliases, places, shapes })
+        let run_of = None;
+        Ok(Self {
+            host,
+            loops,
+            root,
+            blocks,
+            accesses,
+            stops,
+            checks,
+            run_of,
+            aliases,
+            places,
+            shapes,
+        })
+    }
+
+    /// A run of this loop. `loops` are those of the function without the edges to the slow paths.
+    pub fn run(&'a self, loops: &'a LoopInfo<'a, 'ir>, slow_paths: &[Check<'ir>]) -> Option<Self> {
+        let root = loops.headed_by(self.blocks[0]).filter(|&root| loops.is_innermost(root))?;
+        let mut run = Self::new(self.host, loops, root).ok()?;
+        let latch = run.latch(root);
+        run.checks.retain(|check| check.branch.block() != latch && !slow_paths.contains(check));
+        run.checks.extend(slow_paths);
+        Some(Self { run_of: Some(self), ..run })
+    }
+
+    pub fn is_run(&self) -> bool {
+        self.run_of.is_some()
+    }
+
+    /// The nest as the function has it.
+    pub fn whole(&self) -> &Self {
+        self.run_of.unwrap_or(self)
+    }
+
+    /// Whether a check leads to a slow path, which goes on with the trip.
+    pub fn is_slow_path(&self, check: Check<'ir>) -> bool {
+        let whole = self.whole();
+        check.branch.block().successors().all(|to| whole.contains(whole.root, to))
+    }
+
+    /// The branches, other than checks, by which a loop is left, with the way on which it goes on.
+    pub fn exits(&self, id: Loop) -> impl Iterator<Item = Check<'ir>> {
+        self.blocks_of(id).filter(|&block| self.check_at(block).is_none()).filter_map(
+            move |block| {
+                let [then, otherwise] = two_ways(block)?.1.map(|to| self.contains(id, to));
+                (then != otherwise).then_some(Check { branch: block.terminator(), passes_if: then })
+            },
+        )
     }
 
     pub fn holds(&self, instruction: Instruction<'ir>) -> bool {

@@ -11,6 +11,8 @@ use crate::graph::index_type;
 
 /// Ranges that lie at most so many bytes apart are tested as one.
 const MAX_GAP: i128 = 64;
+/// A test with a greater constant only rules out a wrap, which no run is near.
+const MAX_ROOM: i128 = 1 << 56;
 /// No target protects less memory than this at a time, short of tags on whole objects.
 pub const PAGE_BYTES: i64 = 4096;
 
@@ -35,6 +37,8 @@ pub enum RuntimeCheck {
     },
     /// That the bytes at two offsets from a pointer lie in one page.
     OnePage(TermId, [i64; 2]),
+    /// That a trip before the run has passed this block of the nest, and nothing has been freed since.
+    HasRun(usize),
 }
 
 impl RuntimeCheck {
@@ -53,7 +57,31 @@ impl RuntimeCheck {
             Self::Apart { low, high, .. } => {
                 [algebra.terms_in(low), algebra.terms_in(high)].concat()
             }
+            Self::HasRun(_) => Vec::new(),
         }
+    }
+
+    /// If it passes for all runs up to some length: the room, and how much of it a trip may use.
+    pub fn room_and_use(&self, algebra: &Algebra<'_, '_>) -> Option<(Polynomial, Polynomial)> {
+        let Self::NotNegative(value) = self else { return None };
+        let (factor, room) = algebra.by_run_length(value)?;
+        let is_limit = factor != 0.into() && algebra.interval(&factor).high <= 0;
+        (is_limit && room.constant() <= MAX_ROOM).then(|| (room, -&factor))
+    }
+
+    /// The same test for a run of another length.
+    pub fn for_length(&self, algebra: &Algebra<'_, '_>, length: &Polynomial) -> Option<Self> {
+        let put_in = |value| {
+            let (factor, rest) = algebra.by_run_length(value)?;
+            Some(&factor.times(length)? + &rest)
+        };
+        Some(match self {
+            Self::NotNegative(value) => Self::NotNegative(put_in(value)?),
+            &Self::Apart { ref low, ref high, bits } => {
+                Self::Apart { low: put_in(low)?, high: put_in(high)?, bits }
+            }
+            _ => self.clone(),
+        })
     }
 
     /// One run-time check that implies both, and is hardly stricter.

@@ -30,6 +30,7 @@ enum class Binary : uint8_t {
   ShiftLeft,
   ShiftRight,
   Divide,
+  Remainder,
   AtLeast,
   AtLeastSigned,
   Above,
@@ -61,6 +62,8 @@ Value *build(IRBuilderBase &&B, Binary Op, Value *L, Value *R) {
     return B.CreateLShr(L, R);
   case Binary::Divide:
     return B.CreateUDiv(L, R);
+  case Binary::Remainder:
+    return B.CreateURem(L, R);
   case Binary::AtLeastSigned:
     return B.CreateICmpSGE(L, R);
   case Binary::Above:

@@ -52,6 +52,7 @@ pub(crate) enum Binary {
     ShiftLeft,
     ShiftRight,
     Divide,
+    Remainder,
     AtLeast,
     AtLeastSigned,
     Above,

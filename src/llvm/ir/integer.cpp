@@ -49,6 +49,10 @@ void SsaNoWrapFlags(Instruction *I, NoWrapFlags *P) {
     *P = {I->hasNonNeg(), false};
 }
 
+void SsaSetNoWrap(Instruction *I, bool IsSigned) {
+  IsSigned ? I->setHasNoSignedWrap() : I->setHasNoUnsignedWrap();
+}
+
 void SsaDropIntegerFlags(Instruction *I) {
   if (I->getType()->isIntegerTy())
     I->dropPoisonGeneratingFlags();

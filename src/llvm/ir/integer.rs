@@ -13,6 +13,7 @@ unsafe extern "C" {
     safe fn SsaNoWrapFlags(instruction: Instruction<'_>, no_wrap: &mut NoWrapFlags);
     safe fn SsaDropIntegerFlags(instruction: Instruction<'_>);
     safe fn SsaSwitchCases<'ir>(instruction: Instruction<'ir>, sink: Sink<'_, Value<'ir>>);
+    fn SsaSetNoWrap(instruction: Instruction<'_>, is_signed: bool);
     fn SsaWideConstant<'ir>(ty: Type<'ir>, number: Wide) -> Value<'ir>;
     fn SsaDeclaredRanges(value: Value<'_>, sink: Sink<'_, Wide>);
     fn SsaBuildWithoutOverflow<'ir>(call: Instruction<'ir>) -> Value<'ir>;
@@ -203,5 +204,18 @@ impl<'ir> Instruction<'ir> {
         assert!(matches!(self.intrinsic(), Some(Intrinsic::WithOverflow(..))));
         // SAFETY: it is such a call.
         unsafe { SsaBuildWithoutOverflow(self) }
+    }
+}
+
+impl Value<'_> {
+    /// Adds `nsw` or `nuw` to new arithmetic or a new `trunc`, unless that has been folded.
+    pub(crate) fn with_no_wrap(self, sign: Sign) -> Self {
+        if let Some(instruction) = self.as_instruction() {
+            use Opcode::*;
+            assert!(matches!(instruction.opcode(), Add | Sub | Mul | Trunc));
+            // SAFETY: it can have these flags.
+            unsafe { SsaSetNoWrap(instruction, sign == Sign::Signed) }
+        }
+        self
     }
 }

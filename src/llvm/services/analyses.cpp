@@ -13,6 +13,8 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 #include "../ffi.h"
 #include "../versions.h"
@@ -31,6 +33,25 @@ struct OnTaggedLoops : PassInfoMixin<OnTaggedLoops> {
     if (!findOptionMDForLoop(&L, With) || findOptionMDForLoop(&L, Without))
       return PreservedAnalyses::all();
     return LPM.run(L, LAM, AR, Updater);
+  }
+};
+
+/// Computes after a loop what its counters end as. `indvars` does not if they
+/// are used within it, and the vectoriser then makes no vector epilogue.
+struct ExitValues : PassInfoMixin<ExitValues> {
+  PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
+                        LoopStandardAnalysisResults &AR, LPMUpdater &) {
+#if LLVM_VERSION_MAJOR >= 22
+    SCEVExpander Expander(AR.SE, "end");
+#else
+    SCEVExpander Expander(AR.SE, L.getHeader()->getDataLayout(), "end");
+#endif
+    Expander.disableCanonicalMode();
+    SmallVector<WeakTrackingVH, 16> Dead;
+    if (!rewriteLoopExitValues(&L, &AR.LI, &AR.TLI, &AR.SE, &AR.TTI, Expander,
+                               &AR.DT, AlwaysRepl, Dead))
+      return PreservedAnalyses::all();
+    return getLoopPassPreservedAnalyses();
   }
 };
 
@@ -145,6 +166,13 @@ bool SsaRunPasses(FunctionAnalysisManager *FAM, Function *F, SsaText Pipeline,
   FunctionPassManager FPM;
   OnTaggedLoops Pass{{}, LoopPassManager(), With.ref(), Without.ref()};
   PassBuilder PB;
+  PB.registerPipelineParsingCallback(
+      [](StringRef Name, LoopPassManager &LPM,
+         ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == "exit-values")
+          LPM.addPass(ExitValues());
+        return Name == "exit-values";
+      });
   bool OnLoops = !Pass.With.empty();
   if (errorToBool(OnLoops ? PB.parsePassPipeline(Pass.LPM, Pipeline.ref())
                           : PB.parsePassPipeline(FPM, Pipeline.ref())))

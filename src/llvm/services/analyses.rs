@@ -99,7 +99,7 @@ impl<'ir> Host<'ir> {
     }
 
     /// Likewise, loop passes on the loops that have the first tag and lack the second. Without a tag,
-    /// they are function passes.
+    /// they are function passes. `exit-values` is LLVM's `rewriteLoopExitValues` for all counters.
     pub(crate) fn clean_up_loops(
         self,
         function: Function<'ir>,

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::loops::claims::{self, Claim, MemoryOperand};
 use crate::analysis::loops::memory::Separation;
 use crate::graph::Loop;
-use crate::llvm::{Block, Instruction, Names};
+use crate::llvm::{Block, Instruction, Names, Value};
 use crate::transform::guard::Expander;
 
 pub trait Assumption<'ir> {
@@ -25,7 +25,7 @@ pub trait Assumption<'ir> {
     fn claims(&self, copy: &mut FastCopy<'_, '_, 'ir>) -> Vec<Claim<'ir>>;
 
     /// Makes the copy faster.
-    fn exploit(&self, copy: &FastCopy<'_, '_, 'ir>);
+    fn exploit(&self, copy: &mut FastCopy<'_, '_, 'ir>);
 }
 
 /// The nest that runs if the guard passes.
@@ -34,6 +34,18 @@ pub struct FastCopy<'p, 'a, 'ir> {
     pub entries: FxHashMap<Loop, Block<'ir>>,
     /// It computes after the guard has passed, and so does not make that stricter.
     pub expander: Expander<'p, 'a, 'ir>,
+    /// If it runs in runs, the count of their trips.
+    pub counter: Option<Counter<'ir>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Counter<'ir> {
+    pub trip: Value<'ir>,
+    /// Whether the run has more trips, and the branch that asks this and whether the loop does.
+    pub goes_on: Value<'ir>,
+    pub branch: Instruction<'ir>,
+    /// What follows the last trip of a run.
+    pub end: Instruction<'ir>,
 }
 
 impl<'ir> FastCopy<'_, '_, 'ir> {

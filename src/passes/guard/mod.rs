@@ -9,39 +9,54 @@
 //!                                           } else the loop as it was
 //! ```
 //!
+//! A loop with a slow path, such as a call that grows a buffer, is guarded in *runs*: the guard says
+//! how many of the next trips need none, and is asked again after the original has taken it.
+//!
 //! In the order in which a nest passes through the files:
 //!
 //! 1. [`study`] picks the loops, and reads each with the [shared analyses](crate::analysis::loops).
+//!    For runs, [`views`] reads it again without its [`slow_paths`], which are guessed by [`motion`].
 //! 2. [`discovery`] finds the locations with a fixed address, and [`dependences`] the tests that keep
 //!    other accesses from them. Each other kind of [`assumption`] brings its own tests: [`checks`]
-//!    and [`scopes`].
+//!    and [`scopes`], and for [`runs`] also [`clamps`] and [`terminators`].
 //! 3. [`plan`] gives up what cannot be tested, and has the rest put in a [`schedule`]. A hazard or its
-//!    [`cost`] may refuse it, and [`report`] says why.
-//! 4. [`rewrite`] builds the guard and copies the nest. [`promotion`] then moves the locations' accesses
-//!    to the [`borders`] of their loops. Under `check`, the plan's claims are asserted instead.
-//!    [`isolation`] spares the loops around it.
+//!    [`cost`], by the [`estimate`] of each loop, may refuse it, and [`report`] says why. Runs are
+//!    given their [`pace`].
+//! 4. [`rewrite`] builds the guard and copies the nest, and [`hand_over`] the loop round the runs.
+//!    [`promotion`] then moves the locations' accesses to the [`borders`] of their loops. Under `check`,
+//!    the plan's claims are asserted instead. [`isolation`] spares the loops around it.
 //!
-//! After Alves et al., "Runtime Pointer Disambiguation" (2015), and Doerfert, Grosser and Hack,
-//! "Optimistic Loop Optimization" (2017).
+//! After Alves et al., "Runtime Pointer Disambiguation" (2015), Doerfert, Grosser and Hack,
+//! "Optimistic Loop Optimization" (2017), and Griebl, Feautrier and Lengauer, "Index Set Splitting" (2000).
 
 mod assumption;
 mod borders;
 mod checks;
+mod clamps;
 mod cost;
 mod dependences;
 mod discovery;
+mod estimate;
+mod hand_over;
 mod isolation;
+mod motion;
 mod options;
+mod pace;
 mod plan;
 mod promotion;
 mod report;
 mod rewrite;
+mod runs;
 mod schedule;
 mod scopes;
+mod slow_paths;
 mod study;
+mod terminators;
+mod views;
 
 use options::Options;
 use study::{find_nests, study_nests};
+use views::Views;
 
 use super::declare::{Outcome, Pass, Passes, Printout, Verdict};
 use crate::analysis::Dominance;
@@ -57,8 +72,8 @@ pub const PASSES: Passes = &[
         run,
     )
     .after(PREPARATION)
-    .aimed_at_by(&["nests", "hazards", "bounds"])
-    .modes(&["", "force;fail;no-cleanup", "force;check", "force"]),
+    .aimed_at_by(&["nests", "runs", "hazards", "bounds"])
+    .modes(&["", "force;fail;no-cleanup", "force;no-runs", "force;check", "force"]),
     &Pass::printer(
         c"print<ssa-guards>",
         "Prints what ssa-guard assumes of each loop nest, what it would test, and its decision.",
@@ -73,7 +88,8 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     let dominance = Dominance::new(function);
     let loops = LoopInfo::new(&dominance);
     let nests = find_nests(host, &loops, options);
-    let mut studies = study_nests(&nests, options);
+    let views = Views::default();
+    let mut studies = study_nests(&nests, &views, options);
     if host.wants_remarks(function) {
         studies.iter().for_each(report::remark);
     }
@@ -82,22 +98,26 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     for (number, study) in studies.iter_mut().enumerate().rev() {
         rewrite::apply(&mut study.plan, number, options)?;
     }
+    let has_runs = studies.iter().any(|study| study.plan.run.is_some());
     if studies.is_empty() {
         return Ok(Changed::Nothing);
     }
     barriers::insert(host, function);
     if !options.no_cleanup && !options.check {
-        clean_up(host, function);
+        clean_up(host, function, has_runs);
     }
     Ok(Changed::ControlFlow)
 }
 
 /// Does to the fast copies what the vectoriser needs done. The other loops stay as LLVM has left them,
 /// since a second round of loop passes makes some slower.
-fn clean_up<'ir>(host: Host<'ir>, function: Function<'ir>) {
+fn clean_up<'ir>(host: Host<'ir>, function: Function<'ir>, has_runs: bool) {
     host.clean_up(function, "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>");
     host.clean_up_loops(function, "licm<allowspeculation>,loop-rotate", true, [COPIED, SLOW]);
     host.clean_up_loops(function, "loop-idiom,indvars,loop-deletion", false, [COPIED, SLOW]);
+    if has_runs {
+        host.clean_up_loops(function, "exit-values", false, [hand_over::RUN, SLOW]);
+    }
 }
 
 fn print<'ir>(
@@ -109,7 +129,8 @@ fn print<'ir>(
     let (names, dominance) = (host.names(function), Dominance::new(function));
     let loops = LoopInfo::new(&dominance);
     let nests = find_nests(host, &loops, options);
-    let studies = study_nests(&nests, options);
+    let views = Views::default();
+    let studies = study_nests(&nests, &views, options);
     let reports: String = studies.iter().map(|study| report::describe(study, &names)).collect();
     out.write(&format!("Guards for {}:\n{reports}", names.function()));
     Ok(())

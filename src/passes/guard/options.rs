@@ -10,6 +10,8 @@ options! {
         no_overlap: bool,
         /// drop no check
         no_bounds: bool,
+        /// ask each guard once, about all trips
+        no_runs: bool,
         /// leave a nest that needs more tests (default: 32)
         max_tests: u32 = 32,
         /// make every guard pick the original

@@ -117,7 +117,12 @@ impl<'p, 'a, 'ir> Promotion<'p, 'a, 'ir> {
             values.0.extend(initial.map(|term| (term, loaded)));
         }
         let loaded = initial.and_then(|term| values.0.get(&term)).copied();
-        let first = location.known_value.or(loaded).unwrap_or(location.ty().poison());
+        // For a run, it is what a phi of the header starts with.
+        let known = location.known_value.and_then(|value| match nest.is_run() {
+            true => value.as_phi()?.incoming_from(builder.before.block()),
+            false => Some(value),
+        });
+        let first = known.or(loaded).unwrap_or(location.ty().poison());
         let is_comparable = is_deferred && location.is_compared_first(nest);
         let first = if is_comparable { builder.freeze(first) } else { first };
 

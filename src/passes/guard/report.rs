@@ -3,12 +3,13 @@
 use super::discovery::{Obstacle, Reason};
 use super::plan::Plan;
 use super::schedule::Step;
+use super::slow_paths::call_behind;
 use super::study::Study;
 use crate::analysis::loops::memory::speculation::Danger;
 use crate::analysis::loops::runtime_checks::RuntimeCheck;
 use crate::analysis::loops::values::{Carrier, SymbolKind, Term, TermId};
 use crate::analysis::symbolic::Polynomial;
-use crate::llvm::{Instruction, Names, Remark, Sign};
+use crate::llvm::{Call, Instruction, Names, Opcode, Remark, Sign};
 
 fn counted(count: usize, what: &str) -> String {
     format!("{count} {what}{}", if count == 1 { "" } else { "s" })
@@ -41,13 +42,16 @@ fn summary(plan: &Plan<'_, '_>) -> String {
         "kept {} in registers ({written} written)",
         counted(plan.locations.len(), "location")
     );
-    let dropped = format!("dropped {}", counted(plan.dropped.len(), "check"));
+    let dropped = format!("dropped {}", counted(plan.dropped_checks(), "check"));
+    let events = plan.rare_events().count();
     let parts = [
+        (events > 0).then(|| format!("split off {}", counted(events, "slow path"))),
         (!plan.locations.is_empty()).then_some(kept),
-        (!plan.dropped.is_empty()).then_some(dropped),
+        (plan.dropped_checks() > 0).then_some(dropped),
     ];
     let parts = Vec::from_iter(parts.into_iter().flatten()).join(" and ");
-    format!("{parts} behind {}", counted(plan.runtime_checks.len(), "test"))
+    let when = if plan.run.is_some() { " for each run of trips" } else { "" };
+    format!("{parts} behind {}{when}", counted(plan.runtime_checks.len(), "test"))
 }
 
 fn costs(study: &Study<'_, '_>) -> String {
@@ -90,6 +94,11 @@ pub fn remark<'ir>(study: &Study<'_, 'ir>) {
         }
         Some(_) => {}
     }
+    for event in plan.rare_events().filter(|_| study.refusal.is_none()) {
+        let message =
+            format!("split off {}: the trips between run in a fast copy", kind_of(plan, event));
+        nest.host.remark(Remark::passed("SplitOff", event, message).or_at(at.location()));
+    }
     // An outer loop that is left alone says nothing about those inside, which speak for themselves.
     let is_own = |instruction: Instruction<'ir>| {
         study.refusal.is_none() || nest.loop_of(instruction.block()) == nest.root
@@ -112,6 +121,23 @@ pub fn remark<'ir>(study: &Study<'_, 'ir>) {
             check.branch,
             format!("this check stays in the loop: {why}"),
         ));
+    }
+}
+
+/// What a branch or a clamp is there for.
+fn kind_of<'ir>(plan: &Plan<'_, 'ir>, event: Instruction<'ir>) -> String {
+    let check = plan.dropped.iter().find(|check| check.branch == event);
+    let call = check.and_then(|&check| call_behind(plan.algebra.nest.whole(), check));
+    match event.opcode() {
+        Opcode::Br => match call.and_then(Call::new).map(|call| call.called()) {
+            Some(callee) if callee.has_name() && !callee.is_local() => {
+                format!("the call of {}", String::from_utf8_lossy(&callee.name()))
+            }
+            Some(_) => "a call".to_owned(),
+            None => "a border or a wrap".to_owned(),
+        },
+        Opcode::URem | Opcode::SRem | Opcode::And => "the wrap of an index".to_owned(),
+        _ => "the clamp or the wrap of an index".to_owned(),
     }
 }
 
@@ -144,11 +170,30 @@ pub fn describe<'ir>(study: &Study<'_, 'ir>, names: &Names<'ir>) -> String {
     lines.extend(plan.kept.iter().map(|(check, why)| {
         format!("stays: the check in {}: {why}", names.of(check.branch.block().value()))
     }));
-    lines.extend(plan.steps.iter().map(|&step| match step {
+    let gate = plan.run.iter().flat_map(|run| &run.gate);
+    let mut steps = Vec::from_iter(gate.chain(&plan.steps).map(|&step| match step {
+        Step::ChooseLength => {
+            let rooms = plan
+                .runtime_checks
+                .iter()
+                .filter(|test| test.room_and_use(&plan.algebra).is_some());
+            let rooms = Vec::from_iter(rooms.map(|test| speller.runtime_check(test)));
+            let least = plan.run.as_ref().map_or(0, |run| run.pace.least_trips);
+            format!("choose the most trips k, at least {least}, with: {}", rooms.join("; "))
+        }
         Step::Stage => "then".to_owned(),
         Step::Load(id) => format!("load: *{}", names.of(plan.locations[id].address())),
         Step::Test(id) => format!("test: {}", speller.runtime_check(&plan.runtime_checks[id])),
     }));
+    if let Some(run) = &plan.run {
+        let after = if run.pace.warm_up > 0 {
+            format!(", after {}", counted(run.pace.warm_up as usize, "trip"))
+        } else {
+            String::new()
+        };
+        steps.insert(run.gate.len(), format!("for each run{after}"));
+    }
+    lines.extend(steps);
     lines.push(match study.refusal {
         Some(why) if plan.acts() => format!("decision: no change, as {why}; {}", costs(study)),
         Some(why) => format!("decision: no change, as {why}"),
@@ -168,6 +213,9 @@ impl Speller<'_, '_, '_> {
         match runtime_check {
             RuntimeCheck::Holds(condition) => {
                 format!("{} is {}", self.term(condition.value, 2), condition.is_true)
+            }
+            &RuntimeCheck::HasRun(place) => {
+                format!("{} has run", self.names.of(self.plan.algebra.nest.blocks[place].value()))
             }
             &RuntimeCheck::OnePage(term, [first, last]) => {
                 format!("bytes {first} to {last} of {} lie in one page", self.term(term, 2))
@@ -191,6 +239,13 @@ impl Speller<'_, '_, '_> {
             SymbolKind::Quotient(a, b) => {
                 format!("div({}, {})", self.polynomial(a), self.polynomial(b))
             }
+            SymbolKind::Remainder(a, b) => {
+                format!("rem({}, {})", self.polynomial(a), self.polynomial(b))
+            }
+            SymbolKind::Masked(a, b) => {
+                format!("and({}, {})", self.polynomial(a), self.polynomial(b))
+            }
+            SymbolKind::RunLength => "k".to_owned(),
             SymbolKind::Wrapped(value, _) => format!("({})", self.polynomial(value)),
             _ => unreachable!("the symbol is fixed"),
         })
@@ -204,6 +259,7 @@ impl Speller<'_, '_, '_> {
             &Term::Initial(id) | &Term::Join(_, Carrier::Location(id)) => {
                 format!("*{}", self.names.of(self.plan.locations[id].address()))
             }
+            &Term::FirstLoad(_, address) => format!("*{}", self.term(address, depth)),
             Term::Operation(model, operands) if depth > 0 => {
                 let operands =
                     Vec::from_iter(operands.iter().map(|&operand| self.term(operand, depth - 1)));
@@ -212,7 +268,7 @@ impl Speller<'_, '_, '_> {
             Term::Operation(instruction, _) | Term::Opaque(instruction) => {
                 self.names.of(instruction.value())
             }
-            Term::Join(_, Carrier::Phi(phi)) => self.names.of(phi.value()),
+            Term::Start(phi) | Term::Join(_, Carrier::Phi(phi)) => self.names.of(phi.value()),
         }
     }
 }

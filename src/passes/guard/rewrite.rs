@@ -2,18 +2,20 @@
 
 use rustc_hash::FxHashMap;
 
-use super::assumption::FastCopy;
+use super::assumption::{Counter, FastCopy};
 use super::borders::{Borders, split};
+use super::hand_over::HandOver;
 use super::isolation;
 use super::options::Options;
 use super::plan::Plan;
 use super::promotion::{self, Promotion};
+use super::runs::Run;
 use super::schedule::Step;
 use crate::analysis::Dominance;
 use crate::analysis::loops::values::{RemovableFreeze, Term};
 use crate::llvm::{Block, Builder, Callee};
 use crate::transform::checker;
-use crate::transform::guard::{Expander, Guard, Values};
+use crate::transform::guard::{Expander, Guard, Versions};
 
 /// What `trace` calls, with the function, the number of the guard in it, and whether that passed.
 const TRACER: &str = "ssa_guard_trace";
@@ -26,58 +28,124 @@ pub fn apply<'ir>(
 ) -> Result<(), String> {
     let (mut promotion, plan) = Promotion::new(plan, options.check);
     let nest = plan.algebra.nest;
-    let (guard, mut values) = build_guard(plan, &mut promotion, options);
-    let is_gated = guard.is_gated();
-    let latches = Vec::from_iter(nest.all_loops().map(|id| nest.latch(id)));
-    let [fast, slow] = guard.version(&nest.blocks, &latches);
-    if options.trace {
-        trace([slow, fast], number)?;
-    }
-    let borders = Borders::new(plan, fast);
-    let mut copy = FastCopy {
-        entries: borders.entries.clone(),
-        expander: Expander::new(&plan.algebra, Guard::new(fast)),
+    let slow_paths =
+        Vec::from_iter(plan.rare_events().filter(|event| event.is_conditional_branch()));
+    let (mut expander, versions, runs) = match &plan.run {
+        Some(run) => build_runs(plan, run, &mut promotion, options),
+        None => {
+            let mut expander = Expander::new(&plan.algebra, Guard::new(split_entry(plan)));
+            freeze_arguments(plan, &mut expander);
+            follow(plan, &plan.steps, &mut expander, &mut promotion);
+            let versions = version(plan, &mut expander, options.fail);
+            (expander, versions, None)
+        }
     };
+    if options.trace {
+        trace([versions.slow, versions.fast], number)?;
+    }
+    let (borders, is_gated) = (Borders::new(plan, versions.fast), expander.guard.is_gated);
+    expander.continue_in(versions.fast);
+    let (hand_over, counter) = runs.unzip();
+    let mut copy = FastCopy { entries: borders.entries.clone(), expander, counter };
     if !options.check {
-        plan.assumptions().for_each(|assumption| assumption.exploit(&copy));
+        plan.assumptions().for_each(|assumption| assumption.exploit(&mut copy));
     }
     remove_freezes(plan);
-    let mut claims = promotion.finish(&borders, &mut values);
-    if is_gated || options.force {
-        isolation::hide_outer_counters(nest, fast);
+    let mut claims = promotion.finish(&borders, &mut copy.expander.values);
+    if !nest.is_run() && (is_gated || options.force) {
+        isolation::hide_outer_counters(nest, versions.fast);
     }
     if options.check {
-        copy.expander.values = values;
         claims.extend(promotion::separations(plan, &mut copy));
         claims.extend(plan.assumptions().flat_map(|assumption| assumption.claims(&mut copy)));
-        checker::assert_all(nest.host, latches[0].terminator(), &claims);
+        checker::assert_all(nest.host, nest.latch(nest.root).terminator(), &claims);
     }
+    hand_over.into_iter().for_each(HandOver::finish);
+    // What dominates the end of a run's trips has to do so in the graph too.
+    slow_paths.iter().filter(|_| !options.check).for_each(|branch| branch.block().fold_branch());
     Ok(())
 }
 
-fn build_guard<'ir>(
-    plan: &Plan<'_, 'ir>,
+/// Copies the loop for when it is short, for when its runs are given up, and for the trips between them.
+fn build_runs<'p, 'a, 'ir>(
+    plan: &'p Plan<'a, 'ir>,
+    run: &'p Run<'ir>,
     promotion: &mut Promotion<'_, '_, 'ir>,
     options: &Options,
-) -> (Guard<'ir>, Values<'ir>) {
-    let (header, function) = (plan.algebra.nest.blocks[0], plan.algebra.nest.dominance.function());
-    let dominance = Dominance::new(function);
+) -> (Expander<'p, 'a, 'ir>, Versions<'ir>, Option<(HandOver<'p, 'a, 'ir>, Counter<'ir>)>) {
+    let nest = plan.algebra.nest;
+    let starting_in = |block| {
+        let mut expander = Expander::new(&plan.algebra, Guard::new(block));
+        for phi in nest.blocks[0].phis() {
+            let start = plan.algebra.terms.find(&Term::Start(phi));
+            expander.values.0.extend(start.zip(phi.incoming_from(block)));
+        }
+        expander
+    };
+    let mut gate = starting_in(split_entry(plan));
+    follow(plan, &run.gate, &mut gate, promotion);
+    let (mut outer, is_gated) = (version(plan, &mut gate, false), gate.guard.is_gated);
+    if is_gated {
+        isolation::hide_outer_counters(nest.whole(), outer.fast);
+    }
+    // If the loop that is given up shared the copy of a short one, LLVM would not know how that starts.
+    if !run.gate.is_empty() {
+        gate.continue_in(outer.fast);
+        outer = version(plan, &mut gate, false);
+    }
+    let mut hand_over = HandOver::new(nest, run, &outer, &mut gate);
+
+    let mut expander = starting_in(hand_over.ask);
+    expander.guard.is_gated = is_gated;
+    follow(plan, &plan.steps, &mut expander, promotion);
+    run.clamps.iter().for_each(|clamp| clamp.prepare(&mut expander));
+    let length = expander.wrapping(&run.length.into(), 64);
+    let versions = version(plan, &mut expander, options.fail);
+    let counter = hand_over.connect(&versions, length, std::mem::take(&mut expander.flags));
+    (expander, versions, Some((hand_over, counter)))
+}
+
+/// Returns a new block before the nest.
+fn split_entry<'ir>(plan: &Plan<'_, 'ir>) -> Block<'ir> {
+    let header = plan.algebra.nest.blocks[0];
+    let dominance = Dominance::new(header.function());
     let entry =
         dominance.edges_into(header).find(|edge| !dominance.block_dominates(header, edge.from));
-    let mut expander =
-        Expander::new(&plan.algebra, Guard::new(split(&dominance, &Vec::from_iter(entry))[0]));
-    freeze_arguments(plan, &mut expander);
-    for &step in &plan.steps {
+    split(&dominance, &Vec::from_iter(entry))[0]
+}
+
+fn follow<'ir>(
+    plan: &Plan<'_, 'ir>,
+    steps: &[Step],
+    expander: &mut Expander<'_, '_, 'ir>,
+    promotion: &mut Promotion<'_, '_, 'ir>,
+) {
+    for &step in steps {
         match step {
             Step::Test(id) => expander.require(&plan.runtime_checks[id]),
             Step::Stage => expander.guard.next_stage(),
             Step::Load(id) => {
                 _ = promotion.load(id, &mut expander.values, expander.guard.builder())
             }
+            Step::ChooseLength => {
+                let run = plan.run.as_ref().expect("only a run has a length");
+                let rooms =
+                    plan.runtime_checks.iter().filter_map(|test| test.room_and_use(&plan.algebra));
+                expander.choose_run_length(run.length, rooms, run.pace.least_trips);
+            }
         }
     }
-    expander.guard.require(function.integer_type(1).integer(!options.fail));
-    (expander.guard, expander.values)
+}
+
+/// Ends a guard, and copies the nest for the case that it fails.
+fn version<'ir>(
+    plan: &Plan<'_, 'ir>,
+    expander: &mut Expander<'_, '_, 'ir>,
+    fails: bool,
+) -> Versions<'ir> {
+    let nest = plan.algebra.nest.whole();
+    expander.guard.require(nest.dominance.function().integer_type(1).integer(!fails));
+    expander.guard.version(&nest.blocks, &Vec::from_iter(nest.all_loops().map(|id| nest.latch(id))))
 }
 
 /// What goes into a removed `freeze` must not be poison, and must be the same for the guard as for the nest.

@@ -13,6 +13,8 @@ pub enum Step {
     /// Leaves unless all tests so far have passed.
     Stage,
     Load(LocationId),
+    /// Chooses the length of a run, and leaves if that is short.
+    ChooseLength,
 }
 
 /// Some tests, which have to pass before anything else is done.

@@ -75,7 +75,7 @@ impl<'ir> Assumption<'ir> for AliasScope<'ir> {
     /// A scope holds for one entry of its loop. GVN does not heed that, and would use the tags of one
     /// entry on the accesses of the next, also in a loop of a caller that inlines the nest. So a fence
     /// stands between any two entries.
-    fn exploit(&self, copy: &FastCopy<'_, '_, 'ir>) {
+    fn exploit(&self, copy: &mut FastCopy<'_, '_, 'ir>) {
         let builder = Builder { before: copy.entry(self.scope) };
         let is_fence = |instruction: Instruction<'ir>| instruction.opcode() == Opcode::Fence;
         if !builder.before.and_those_before().any(is_fence) {

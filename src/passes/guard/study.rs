@@ -5,9 +5,11 @@ use std::cell::OnceCell;
 use index_vec::IndexVec;
 
 use super::cost::{Cost, time_in};
-use super::discovery::Reason;
+use super::discovery::{Obstacle, Reason};
 use super::options::Options;
 use super::plan::Plan;
+use super::views::Views;
+use super::{clamps, pace, slow_paths};
 use crate::analysis::loops::cost::{OVER_BUDGET, is_ended_by_data, over_budget};
 use crate::analysis::loops::memory::speculation::Danger;
 use crate::analysis::loops::{Hazard, LoopInfo, Nest};
@@ -21,6 +23,10 @@ const MAX_GUARDS: usize = 32;
 const MAX_LEVELS: u32 = 5;
 /// A loop whose header runs less often than this for each call of its function is cold.
 const MIN_FREQUENCY: f64 = 0.25;
+/// Runs take more code than one guard, so they may leave only this share of the work that it leaves.
+const MAX_SHARE_LEFT: f64 = 0.75;
+
+const ENDED_BY_DATA: &str = "the data may end it on its first trip";
 
 /// What was found in one nest, and what is to be done about it.
 pub struct Study<'a, 'ir> {
@@ -29,7 +35,22 @@ pub struct Study<'a, 'ir> {
     pub refusal: Option<&'static str>,
 }
 
-/// Each loop as a nest, if it is fit to be one and has a store or a check.
+impl<'a, 'ir> Study<'a, 'ir> {
+    /// The nest as the function has it.
+    fn nest(&self) -> &'a Nest<'a, 'ir> {
+        self.plan.algebra.nest.whole()
+    }
+
+    fn gain(&self) -> f64 {
+        self.cost.saving - self.cost.guard
+    }
+
+    fn share_left(&self) -> f64 {
+        1.0 - self.gain() / self.cost.work
+    }
+}
+
+/// Each loop as a nest, if it is fit to be one.
 pub fn find_nests<'a, 'ir>(
     host: Host<'ir>,
     loops: &'a LoopInfo<'a, 'ir>,
@@ -51,9 +72,7 @@ pub fn find_nests<'a, 'ir>(
             let at = loops.header(id).terminator();
             host.remark(Remark::missed("NotStudied", at, format!("loop not studied: {reason}")));
         }
-        let writes =
-            |nest: &Nest<'_, 'ir>| nest.accesses.iter().any(|access| access.effects.may_write);
-        nest.ok().filter(|nest| !nest.checks.is_empty() || writes(nest))
+        nest.ok()
     };
     forest.iter().map(nest).collect()
 }
@@ -94,28 +113,27 @@ fn check_nest(nest: &Nest<'_, '_>) -> Result<(), &'static str> {
 /// Returns them each after those that dominate it.
 pub fn study_nests<'a, 'ir>(
     nests: &'a IndexVec<Loop, Option<Nest<'a, 'ir>>>,
+    views: &'a Views<'a, 'ir>,
     options: &Options,
 ) -> Vec<Study<'a, 'ir>> {
     let mut studies = Vec::<Study<'a, 'ir>>::new();
     let time_in_function = OnceCell::new();
     for nest in nests.iter().rev().flatten() {
-        let Some(mut study) = study(nest, &time_in_function, options) else { continue };
-        let root = |study: &Study<'_, 'ir>| study.plan.algebra.nest.root;
-        let inside = studies.len()
-            - studies
-                .iter()
-                .rev()
-                .take_while(|study| nest.forest.subtree(nest.root).contains(&root(study)))
-                .count();
+        let Some(mut study) = study_loop(nest, views, &time_in_function, options) else { continue };
+        let is_inside =
+            |study: &&Study<'_, 'ir>| nest.forest.subtree(nest.root).contains(&study.nest().root);
+        let inside = studies.len() - studies.iter().rev().take_while(is_inside).count();
         if study.refusal.is_none() {
-            let inner = studies[inside..].iter().filter(|study| study.refusal.is_none());
-            let gain: f64 = inner
-                .map(|inner| {
-                    (inner.cost.saving - inner.cost.guard)
-                        * study.cost.runs[nest.entry(root(inner)).from]
-                })
-                .sum();
-            if gain > study.cost.saving - study.cost.guard && gain > 0.0 {
+            let times = |inner: &Study<'_, 'ir>| {
+                let header = inner.nest().blocks[0];
+                study.cost.runs[header] / inner.cost.runs[header]
+            };
+            // The loops of a slow path are not in a run, and do not count.
+            let inner = studies[inside..]
+                .iter()
+                .filter(|inner| inner.refusal.is_none() && study.plan.run.is_none());
+            let gain: f64 = inner.map(|inner| inner.gain() * times(inner)).sum();
+            if gain > study.gain() && gain > 0.0 {
                 study.refusal = Some("the loops inside gain more by themselves");
             } else {
                 studies.truncate(inside);
@@ -127,7 +145,7 @@ pub fn study_nests<'a, 'ir>(
         spend_budget(&mut studies);
     }
     let rank = |nest: &Nest<'_, 'ir>| nest.dominance.rank(nest.blocks[0]);
-    studies.sort_by_key(|study| rank(study.plan.algebra.nest));
+    studies.sort_by_key(|study| rank(study.nest()));
     let excess = studies.iter_mut().filter(|study| study.refusal.is_none()).skip(MAX_GUARDS);
     excess.for_each(|study| study.refusal = Some("its function has too many guards"));
     studies
@@ -142,28 +160,87 @@ fn spend_budget(studies: &mut [Study<'_, '_>]) {
     }
 }
 
-fn study<'a, 'ir>(
+/// Studies a loop with one guard for all its trips, and in runs, and picks the better.
+fn study_loop<'a, 'ir>(
     nest: &'a Nest<'a, 'ir>,
+    views: &'a Views<'a, 'ir>,
     time_in_function: &OnceCell<f64>,
     options: &Options,
 ) -> Option<Study<'a, 'ir>> {
+    let has_work =
+        !nest.checks.is_empty() || nest.accesses.iter().any(|access| access.effects.may_write);
+    let plan = has_work.then(|| Plan::derive(nest, options)).flatten();
+    let once = plan.map(|plan| study(plan, time_in_function, options));
+    if options.no_runs || !options.force && is_cold(nest) {
+        return once;
+    }
+    let has_other_use =
+        || clamps::may_have_any(nest) || once.as_ref().is_some_and(|once| may_gain_by_runs(once));
+    let mut refused = Vec::new();
+    let plan = views.plan_run(nest, has_other_use, &mut refused, options);
+    let in_runs = plan.filter(Plan::acts).map(|plan| study(plan, time_in_function, options));
+    let is_split = in_runs.as_ref().is_some_and(|study| study.plan.rare_events().next().is_some());
+    if !is_split && nest.host.wants_remarks(nest.dominance.function()) {
+        slow_paths::remark(nest, &refused);
+    }
+    let (once, in_runs) = match (once, in_runs) {
+        (Some(once), Some(in_runs)) => (once, in_runs),
+        (once, in_runs) => return once.or(in_runs),
+    };
+    let has_events = in_runs.plan.rare_events().next().is_some();
+    let is_better = match (once.refusal, in_runs.refusal) {
+        (None, None) if options.force => has_events || removed(&in_runs.plan) > removed(&once.plan),
+        (None, None) => in_runs.share_left() < MAX_SHARE_LEFT * once.share_left(),
+        (None, Some(_)) => false,
+        (Some(_), refusal) => refusal.is_none() || has_events,
+    };
+    Some(if is_better { in_runs } else { once })
+}
+
+/// Whether something stays that might go, were the guard asked about fewer trips, or later.
+fn may_gain_by_runs(once: &Study<'_, '_>) -> bool {
+    let is_about_trips = |obstacle: &Obstacle<'_>| {
+        matches!(obstacle.reason, Reason::UnknownRange | Reason::Unsafe(_))
+    };
+    once.refusal == Some(ENDED_BY_DATA)
+        || !once.plan.kept.is_empty()
+        || once.plan.obstacles.iter().any(is_about_trips)
+}
+
+fn removed(plan: &Plan<'_, '_>) -> usize {
+    plan.locations.len() + plan.dropped_checks()
+}
+
+fn is_cold(nest: &Nest<'_, '_>) -> bool {
     let (host, header) = (nest.host, nest.blocks[0]);
-    let mut plan = Plan::derive(nest, options)?;
+    host.is_cold_by_profile(header)
+        || host.frequency(header) < MIN_FREQUENCY * host.frequency(header.function().entry())
+}
+
+fn study<'a, 'ir>(
+    mut plan: Plan<'a, 'ir>,
+    time_in_function: &OnceCell<f64>,
+    options: &Options,
+) -> Study<'a, 'ir> {
+    let nest = plan.algebra.nest.whole();
+    let (host, header) = (nest.host, nest.blocks[0]);
     if !plan.acts() {
-        return Some(Study {
-            plan,
-            cost: Cost::default(),
-            refusal: Some("there is nothing to gain"),
-        });
+        return Study { plan, cost: Cost::default(), refusal: Some("there is nothing to gain") };
     }
     let max_tests = options.max_tests as usize;
+    if !options.no_overlap {
+        plan.defer_terminator();
+    }
     plan.open_scopes(if options.no_overlap { 0 } else { max_tests });
     let cost = Cost::new(
         &mut plan,
         *time_in_function.get_or_init(|| time_in(host, header.function().blocks())),
     );
-    let is_cold = host.is_cold_by_profile(header)
-        || host.frequency(header) < MIN_FREQUENCY * host.frequency(header.function().entry());
+    let is_ended_by_data = !header.function().has_profile()
+        && match &plan.run {
+            Some(run) => run.is_ended_by_data,
+            None => is_ended_by_data(&mut plan.algebra, nest.root),
+        };
     let refusal = if region_copy::check_copyable(&nest.blocks).is_err() {
         Some("it cannot be copied")
     } else if let Some(hazard) = hazard(&plan) {
@@ -172,25 +249,28 @@ fn study<'a, 'ir>(
         Some("it needs too many tests")
     } else if options.force {
         None
-    } else if is_cold {
+    } else if is_cold(nest) {
         Some("it is cold")
-    } else if !header.function().has_profile() && is_ended_by_data(&mut plan.algebra, nest.root) {
-        Some("the data may end it on its first trip")
-    } else if !cost.pays(nest) {
+    } else if is_ended_by_data && !pace::affords_warm_up(&plan, &cost) {
+        Some(ENDED_BY_DATA)
+    } else if !cost.pays(plan.algebra.nest) {
         Some("it would not pay")
     } else {
-        cost.is_negligible().then_some("its function spends its time elsewhere")
+        cost.is_negligible(plan.algebra.nest).then_some("its function spends its time elsewhere")
     };
-    let has_room = (1..max_tests).contains(&plan.runtime_checks.len());
-    let enough_trips = cost.enough_trips(&mut plan).filter(|_| has_room && !options.force);
-    plan.schedule(enough_trips);
-    Some(Study { plan, cost, refusal })
+    let first = match plan.run {
+        Some(_) => pace::set(&mut plan, &cost, is_ended_by_data, options.force),
+        None if options.force || !(1..max_tests).contains(&plan.runtime_checks.len()) => None,
+        None => cost.enough_trips(&mut plan),
+    };
+    plan.schedule(first);
+    Study { plan, cost, refusal }
 }
 
 /// In the original loop, a store that may overlap keeps a hazard in its place. The fast copy has
 /// lost that store, or says that it does not overlap.
 fn hazard(plan: &Plan<'_, '_>) -> Option<Hazard> {
-    let nest = plan.algebra.nest;
+    let nest = plan.algebra.nest.whole();
     let has_freed_location =
         plan.obstacles.iter().any(|obstacle| obstacle.reason == Reason::Unsafe(Danger::MayBeFreed));
     let hazards = nest.all_loops().map(|id| Hazard::of(nest.host, nest, id));

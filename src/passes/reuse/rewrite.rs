@@ -89,7 +89,7 @@ fn carry<'ir>(
         barriers::keep_scalar(body.latch);
     }
     let versions = guard.map(|guard| guard.version(&body.nest.blocks, &[body.latch]));
-    let preheader = versions.map_or(body.entry.from, |[fast, _]| fast);
+    let preheader = versions.map_or(body.entry.from, |versions| versions.fast);
 
     // First values stand in for older consumers too, so they are copied from weakened instructions.
     weaken_sources(study);

@@ -3,13 +3,13 @@
 //! Its arithmetic is on [`Number`]s, which know what they lie within. Where a result might not fit
 //! in 64 bits, the guard first requires the operands to be small, so that no wrap goes unnoticed.
 
-use std::ops::{Add, Mul};
+use std::ops::{Add, Mul, RangeInclusive};
 
 use rustc_hash::FxHashMap;
 
 use crate::analysis::symbolic::Interval;
 use crate::llvm::{Binary, Block, Builder, Sign, Value};
-use crate::transform::region_copy;
+use crate::transform::region_copy::{self, BlockCopies};
 
 /// The tag of both copies of a loop. `ssa-guard` copies neither again.
 pub const COPIED: &str = "ssa.guard.done";
@@ -37,13 +37,28 @@ pub struct Guard<'ir> {
     confined: FxHashMap<Value<'ir>, Interval>,
     /// The stage that turns away short runs.
     gate: Option<Block<'ir>>,
+    /// Whether that stage, or one of an earlier guard, has been passed.
+    pub is_gated: bool,
+}
+
+/// The two ways out of a guard.
+pub struct Versions<'ir> {
+    /// The blocks through which the given loops are entered, and their copy.
+    pub fast: Block<'ir>,
+    pub slow: Block<'ir>,
+    pub copies: BlockCopies<'ir>,
 }
 
 impl<'ir> Guard<'ir> {
     /// Starts at the end of a loop's preheader.
     pub fn new(preheader: Block<'ir>) -> Self {
         let always = preheader.function().integer_type(1).integer(1u8);
-        Self { stages: vec![(preheader, always)], confined: FxHashMap::default(), gate: None }
+        Self {
+            stages: vec![(preheader, always)],
+            confined: FxHashMap::default(),
+            gate: None,
+            is_gated: false,
+        }
     }
 
     pub fn builder(&self) -> Builder<'ir> {
@@ -78,18 +93,14 @@ impl<'ir> Guard<'ir> {
     /// Ends the stage that asks whether an inner loop is long. Short runs pay for no later stage, since
     /// those compute on [opaque copies](Builder::opaque_copy), where the target has them.
     pub fn end_gate(&mut self) {
-        self.gate = Some(self.builder().before.block());
+        (self.gate, self.is_gated) = (Some(self.builder().before.block()), true);
         self.next_stage();
     }
 
-    pub fn is_gated(&self) -> bool {
-        self.gate.is_some()
-    }
-
-    /// Copies the loops, whose header comes first, for the case that a test fails. Returns the
-    /// blocks through which the given loops and their copy are entered.
-    pub fn version(self, blocks: &[Block<'ir>], latches: &[Block<'ir>]) -> [Block<'ir>; 2] {
-        latches.iter().for_each(|latch| latch.add_loop_tag(COPIED));
+    /// Copies the loops, whose header comes first, for the case that a test fails.
+    pub fn version(&self, blocks: &[Block<'ir>], latches: &[Block<'ir>]) -> Versions<'ir> {
+        let untagged = latches.iter().filter(|latch| latch.loop_tag(COPIED).is_none());
+        untagged.for_each(|latch| latch.add_loop_tag(COPIED));
         let last = self.builder().before.block();
         let mut entries = [last; 2];
         let copies = region_copy::version(&[last], &[blocks.to_vec()], |_, fast, slow| {
@@ -102,7 +113,7 @@ impl<'ir> Guard<'ir> {
             entries = [fast, slow];
         });
         latches.iter().for_each(|latch| copies[latch].add_loop_tag(SLOW));
-        entries
+        Versions { fast: entries[0], slow: entries[1], copies }
     }
 
     /// Reads an integer or an address, which may be poison. An unsigned one of 64 bits has to be
@@ -111,7 +122,7 @@ impl<'ir> Guard<'ir> {
         let builder = self.builder();
         let value = if value.is_well_defined() { value } else { builder.freeze(value) };
         let value = builder.convert(value, builder.integer_type(64), sign);
-        let value = if self.gate.is_some() { builder.opaque_copy(value) } else { value };
+        let value = if self.is_gated { builder.opaque_copy(value) } else { value };
         if interval.high > i64::MAX.into() {
             self.require(builder.with_number(Binary::AtLeastSigned, value, 0));
         }
@@ -171,6 +182,47 @@ impl<'ir> Guard<'ir> {
             value,
             interval: Interval { low: 0, high: dividend.interval.high / divisor.interval.low },
         }
+    }
+
+    /// What that division leaves.
+    pub fn remainder(&mut self, dividend: Number<'ir>, divisor: Number<'ir>) -> Number<'ir> {
+        let (dividend, divisor) = (self.at_least(dividend, 0), self.at_least(divisor, 1));
+        let value = self.builder().binary(Binary::Remainder, dividend.value, divisor.value);
+        Number { value, interval: Interval { low: 0, high: divisor.interval.high - 1 } }
+    }
+
+    /// Some bits of a 64-bit value. Takes a negative mask for zero.
+    pub fn mask(&mut self, value: Value<'ir>, mask: Number<'ir>) -> Number<'ir> {
+        let mask = self.at_least(mask, 0);
+        let value = self.builder().binary(Binary::And, value, mask.value);
+        Number { value, interval: Interval { low: 0, ..mask.interval } }
+    }
+
+    /// At most how often a step fits between two ends and `extra` more, as an unsigned value. Takes a
+    /// step below one for one.
+    pub fn times_in(
+        &mut self,
+        step: Number<'ir>,
+        [from, to]: [Number<'ir>; 2],
+        extra: i64,
+    ) -> Value<'ir> {
+        let (builder, step) = (self.builder(), self.at_least(step, 1));
+        self.require_at_least(to, from);
+        let distance = builder.binary(Binary::Subtract, to.value, from.value);
+        self.require(builder.with_number(Binary::AtLeast, distance, extra.min(0).unsigned_abs()));
+        // Should this wrap, it only gets less.
+        let distance = builder.with_number(Binary::Add, distance, extra as u64);
+        builder.binary(Binary::Divide, distance, step.value)
+    }
+
+    /// The least of some unsigned values and the end of a range. Leaves if that is below its start.
+    pub fn least_of(&mut self, values: &[Value<'ir>], range: RangeInclusive<u32>) -> Number<'ir> {
+        let (builder, (low, high)) = (self.builder(), range.into_inner());
+        let lesser = |a, b| builder.select(builder.binary(Binary::Above, a, b), b, a);
+        let value = values.iter().copied().fold(builder.integer_type(64).integer(high), lesser);
+        self.require(builder.with_number(Binary::AtLeast, value, low.into()));
+        self.next_stage();
+        Number { value, interval: Interval { low: low.into(), high: high.into() } }
     }
 
     pub fn require_at_least(&mut self, a: Number<'ir>, b: Number<'ir>) {

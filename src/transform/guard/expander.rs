@@ -5,12 +5,16 @@ use rustc_hash::FxHashMap;
 use super::builder::{Guard, Number};
 use crate::analysis::Condition;
 use crate::analysis::loops::runtime_checks::{PAGE_BYTES, RuntimeCheck};
-use crate::analysis::loops::values::{Algebra, Carrier, SymbolKind, Term, TermId, Terms};
+use crate::analysis::loops::values::{
+    Algebra, Carrier, MAX_RUN_LENGTH, SymbolKind, Term, TermId, Terms,
+};
 use crate::analysis::symbolic::{Interval, Polynomial, Symbol};
-use crate::llvm::{Binary, Builder, Sign, Value};
+use crate::llvm::{Binary, Block, Builder, Sign, StackSlot, Value};
 
 /// A guard that needs a higher power of two fails.
 const MAX_POWER: u32 = 28;
+/// A room is not counted on to reach further below zero than this, before its constant is added.
+const SMALL: i128 = 64;
 
 /// The values of terms at one place and below it.
 #[derive(Clone, Default)]
@@ -30,6 +34,9 @@ impl<'ir> Values<'ir> {
                 let bytes = builder.integer_type(64).integer(bytes as u64);
                 builder.plain(Binary::Offset, self.get(terms, base, builder), bytes)
             }
+            &Term::FirstLoad(model, address) => {
+                builder.load(model.ty(), self.get(terms, address, builder), 1).value()
+            }
             Term::Operation(model, operands) => {
                 let operands = Vec::from_iter(
                     operands.iter().map(|&operand| self.get(terms, operand, builder)),
@@ -38,7 +45,7 @@ impl<'ir> Values<'ir> {
                 copy.drop_poison_annotations();
                 copy.value()
             }
-            Term::Initial(_) | Term::Join(_, Carrier::Location(_)) => {
+            Term::Initial(_) | Term::Start(_) | Term::Join(_, Carrier::Location(_)) => {
                 unreachable!("the plan has no such use")
             }
         };
@@ -48,15 +55,46 @@ impl<'ir> Values<'ir> {
 }
 
 pub struct Expander<'p, 'a, 'ir> {
-    algebra: &'p Algebra<'a, 'ir>,
+    pub algebra: &'p Algebra<'a, 'ir>,
     pub guard: Guard<'ir>,
     pub values: Values<'ir>,
     numbers: FxHashMap<Polynomial, Number<'ir>>,
+    /// The flag for each [`RuntimeCheck::HasRun`].
+    pub flags: FxHashMap<usize, StackSlot<'ir>>,
 }
 
 impl<'p, 'a, 'ir> Expander<'p, 'a, 'ir> {
     pub fn new(algebra: &'p Algebra<'a, 'ir>, guard: Guard<'ir>) -> Self {
-        Self { algebra, guard, values: Values::default(), numbers: FxHashMap::default() }
+        let (values, numbers, flags) = Default::default();
+        Self { algebra, guard, values, numbers, flags }
+    }
+
+    /// Goes on in a block that runs once the guard has passed. The symbols keep their values.
+    pub fn continue_in(&mut self, block: Block<'ir>) {
+        self.guard = Guard::new(block);
+        self.numbers.retain(|value, _| value.as_symbol().is_some());
+    }
+
+    /// Chooses the length of a run: the most trips that each room allows, with so much of it used on
+    /// a trip. Leaves if those are fewer than `least`.
+    pub fn choose_run_length(
+        &mut self,
+        length: Symbol,
+        rooms: impl Iterator<Item = (Polynomial, Polynomial)>,
+        least: u32,
+    ) {
+        let mut limits = Vec::new();
+        for (room, used) in rooms {
+            // With each side by itself, and a small constant last, most need no room above them.
+            let extra = Some(room.constant()).filter(|extra| extra.abs() <= SMALL).unwrap_or(0);
+            let room = room.plus(-extra);
+            let above: Polynomial = room.parts().filter(|&(_, factor)| factor > 0).collect();
+            let [below, above, used] =
+                [&above - &room, above, used].map(|value| self.number(&value));
+            limits.push(self.guard.times_in(used, [below, above], extra as i64));
+        }
+        let trips = self.guard.least_of(&limits, least..=MAX_RUN_LENGTH);
+        self.numbers.insert(length.into(), trips);
     }
 
     pub fn value(&mut self, term: TermId) -> Value<'ir> {
@@ -89,13 +127,20 @@ impl<'p, 'a, 'ir> Expander<'p, 'a, 'ir> {
                 let (least, trips) = (-margin.constant(), margin.plus(-margin.constant()));
                 let trips = self.wrapping(&trips, 64);
                 self.guard.require(builder.with_number(Binary::AtLeastSigned, trips, least as u64));
-                let nest = self.algebra.nest;
+                let nest = self.algebra.nest.whole();
                 // A profile has shown already that the loop is long.
                 let is_known = nest.dominance.function().has_profile();
                 if nest.forest.parent(nest.root).is_some() && !is_known {
                     self.guard.end_gate();
                     self.numbers.clear();
                 }
+            }
+            &RuntimeCheck::HasRun(place) => {
+                let add = || {
+                    StackSlot::prepend(builder.before.block().function(), builder.integer_type(1))
+                };
+                let flag = *self.flags.entry(place).or_insert_with(add);
+                self.guard.require(flag.load_before(builder.before).value());
             }
             &RuntimeCheck::OnePage(term, [first, last]) => {
                 let address = builder.resize(self.value(term), builder.integer_type(64));
@@ -191,6 +236,14 @@ impl<'p, 'a, 'ir> Expander<'p, 'a, 'ir> {
             SymbolKind::Quotient(dividend, divisor) => {
                 let (dividend, divisor) = (self.number(dividend), self.number(divisor));
                 self.guard.divide(dividend, divisor)
+            }
+            SymbolKind::Remainder(dividend, divisor) => {
+                let (dividend, divisor) = (self.number(dividend), self.number(divisor));
+                self.guard.remainder(dividend, divisor)
+            }
+            SymbolKind::Masked(value, mask) => {
+                let (value, mask) = (self.wrapping(value, 64), self.number(mask));
+                self.guard.mask(value, mask)
             }
             &SymbolKind::Wrapped(ref value, bits) => {
                 let value = self.wrapping(value, bits);

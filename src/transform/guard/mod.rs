@@ -6,5 +6,5 @@
 mod builder;
 mod expander;
 
-pub use builder::{COPIED, Guard, SLOW};
+pub use builder::{COPIED, Guard, SLOW, Versions};
 pub use expander::{Expander, Values};

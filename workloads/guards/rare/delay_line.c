@@ -1,6 +1,6 @@
 /* An echo: a position that wraps round a ring. */
-#include <string.h>
 #include "../guards.h"
+#include <string.h>
 
 typedef struct {
   float *ring;
@@ -12,14 +12,18 @@ KERNEL void kernel(Delay *delay, float *samples, int n) {
   for (int i = 0; i < n;) {
     int trips = imin(n - i, delay->size - delay->position);
     float *ring = delay->ring + delay->position;
-    for (int k = 0; k < trips; k++) ring[k] = samples[i + k] += 0.5f * ring[k];
+    for (int k = 0; k < trips; k++)
+      ring[k] = samples[i + k] += 0.5f * ring[k];
     i += trips, delay->position += trips;
-    if (delay->position >= delay->size) delay->position = 0;
+    if (delay->position >= delay->size)
+      delay->position = 0;
   }
 #else
   for (int i = 0; i < n; i++) {
-    delay->ring[delay->position] = samples[i] += 0.5f * delay->ring[delay->position];
-    if (++delay->position >= delay->size) delay->position = 0;
+    delay->ring[delay->position] = samples[i] +=
+        0.5f * delay->ring[delay->position];
+    if (++delay->position >= delay->size)
+      delay->position = 0;
   }
 #endif
 }
@@ -37,4 +41,4 @@ void bench_run(void) {
 
 uint64_t bench_checksum(void) { return hash_bytes(output, sizeof output); }
 
-int main(int argc, char **argv) { return harness_main(argc, argv, 3000); }
+int main(int argc, char **argv) { return guards_main(argc, argv); }

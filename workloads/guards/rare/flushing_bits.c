@@ -1,6 +1,6 @@
 /* A bit writer: some trips put out a byte, and few of those flush. */
-#include <string.h>
 #include "../guards.h"
+#include <string.h>
 
 typedef struct {
   uint8_t *bytes;
@@ -25,8 +25,10 @@ KERNEL void kernel(Writer *writer, const uint8_t *codes, size_t n) {
   uint32_t bits = writer->bits, count = writer->count;
   for (size_t i = 0; i < n; i++) {
     bits = bits << 5 | (codes[i] & 31), count += 5;
-    if (count < 8) continue;
-    if (used == size) writer->used = used, flush(writer), used = 0;
+    if (count < 8)
+      continue;
+    if (used == size)
+      writer->used = used, flush(writer), used = 0;
     count -= 8;
     bytes[used++] = bits >> count;
   }
@@ -34,8 +36,10 @@ KERNEL void kernel(Writer *writer, const uint8_t *codes, size_t n) {
 #else
   for (size_t i = 0; i < n; i++) {
     writer->bits = writer->bits << 5 | (codes[i] & 31), writer->count += 5;
-    if (writer->count < 8) continue;
-    if (writer->used == writer->size) flush(writer);
+    if (writer->count < 8)
+      continue;
+    if (writer->used == writer->size)
+      flush(writer);
     writer->count -= 8;
     writer->bytes[writer->used++] = writer->bits >> writer->count;
   }
@@ -53,4 +57,4 @@ void bench_run(void) {
 
 uint64_t bench_checksum(void) { return hash_bytes(output, sizeof output); }
 
-int main(int argc, char **argv) { return harness_main(argc, argv, 3000); }
+int main(int argc, char **argv) { return guards_main(argc, argv); }

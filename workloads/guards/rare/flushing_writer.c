@@ -1,6 +1,6 @@
 /* A buffered writer that flushes through a call when it is full. */
-#include <string.h>
 #include "../guards.h"
+#include <string.h>
 
 typedef struct {
   uint8_t *bytes;
@@ -20,15 +20,19 @@ KERNEL void flush(Stream *stream) {
 KERNEL void kernel(Stream *stream, const uint8_t *in, size_t n) {
 #ifdef AFTER
   for (size_t i = 0; i < n;) {
-    if (stream->used == stream->size) flush(stream);
-    size_t room = stream->size - stream->used, trips = room < n - i ? room : n - i;
+    if (stream->used == stream->size)
+      flush(stream);
+    size_t room = stream->size - stream->used,
+           trips = room < n - i ? room : n - i;
     uint8_t *to = stream->bytes + stream->used;
-    for (size_t k = 0; k < trips; k++) to[k] = in[i + k] ^ 0x20;
+    for (size_t k = 0; k < trips; k++)
+      to[k] = in[i + k] ^ 0x20;
     stream->used += trips, i += trips;
   }
 #else
   for (size_t i = 0; i < n; i++) {
-    if (stream->used == stream->size) flush(stream);
+    if (stream->used == stream->size)
+      flush(stream);
     stream->bytes[stream->used++] = in[i] ^ 0x20;
   }
 #endif
@@ -45,4 +49,4 @@ void bench_run(void) {
 
 uint64_t bench_checksum(void) { return hash_bytes(output, sizeof output); }
 
-int main(int argc, char **argv) { return harness_main(argc, argv, 3000); }
+int main(int argc, char **argv) { return guards_main(argc, argv); }

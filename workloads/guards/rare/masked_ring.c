@@ -12,11 +12,13 @@ KERNEL void kernel(Ring *ring, const uint8_t *in, int n) {
     uint32_t at = ring->head & ring->mask;
     int trips = imin(n - i, ring->mask + 1 - at);
     uint8_t *to = ring->bytes + at;
-    for (int k = 0; k < trips; k++) to[k] = in[i + k] + 1;
+    for (int k = 0; k < trips; k++)
+      to[k] = in[i + k] + 1;
     ring->head += trips, i += trips;
   }
 #else
-  for (int i = 0; i < n; i++) ring->bytes[ring->head++ & ring->mask] = in[i] + 1;
+  for (int i = 0; i < n; i++)
+    ring->bytes[ring->head++ & ring->mask] = in[i] + 1;
 #endif
 }
 
@@ -31,4 +33,4 @@ void bench_run(void) {
 
 uint64_t bench_checksum(void) { return hash_bytes(output, sizeof output); }
 
-int main(int argc, char **argv) { return harness_main(argc, argv, 3000); }
+int main(int argc, char **argv) { return guards_main(argc, argv); }

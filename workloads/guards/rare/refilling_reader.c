@@ -1,6 +1,6 @@
 /* A reader that refills its buffer through a call, which may meet the end. */
-#include <string.h>
 #include "../guards.h"
+#include <string.h>
 
 typedef struct {
   const uint8_t *next, *end;
@@ -11,7 +11,8 @@ static uint8_t input[N], output[N], buffer[1024];
 static size_t taken;
 
 KERNEL int refill(Reader *reader) {
-  if (taken == N) return 0;
+  if (taken == N)
+    return 0;
   memcpy(buffer, input + taken, sizeof buffer);
   taken += sizeof buffer;
   reader->next = buffer, reader->end = buffer + opaque(sizeof buffer);
@@ -21,15 +22,18 @@ KERNEL int refill(Reader *reader) {
 KERNEL int kernel(Reader *reader, uint8_t *out, int n) {
 #ifdef AFTER
   for (int i = 0; i < n;) {
-    if (reader->next >= reader->end && !refill(reader)) return i;
+    if (reader->next >= reader->end && !refill(reader))
+      return i;
     int trips = imin(n - i, reader->end - reader->next);
     const uint8_t *from = reader->next;
-    for (int k = 0; k < trips; k++) out[i + k] = from[k] + 7;
+    for (int k = 0; k < trips; k++)
+      out[i + k] = from[k] + 7;
     reader->next += trips, i += trips;
   }
 #else
   for (int i = 0; i < n; i++) {
-    if (reader->next >= reader->end && !refill(reader)) return i;
+    if (reader->next >= reader->end && !refill(reader))
+      return i;
     out[i] = *reader->next++ + 7;
   }
 #endif
@@ -46,4 +50,4 @@ void bench_run(void) {
 
 uint64_t bench_checksum(void) { return hash_bytes(output, sizeof output); }
 
-int main(int argc, char **argv) { return harness_main(argc, argv, 3000); }
+int main(int argc, char **argv) { return guards_main(argc, argv); }

@@ -4,7 +4,8 @@ include!("../harness.rs");
 #[inline(never)]
 fn kernel(out: &mut Vec<u8>, pixels: &[u32]) {
     if cfg!(after) {
-        return out.extend(pixels.iter().flat_map(|&it| [it as u8, (it >> 8) as u8, (it >> 16) as u8]));
+        return out
+            .extend(pixels.iter().flat_map(|&it| [it as u8, (it >> 8) as u8, (it >> 16) as u8]));
     }
     for &pixel in pixels {
         out.push(pixel as u8);

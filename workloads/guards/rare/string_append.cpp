@@ -1,6 +1,6 @@
 // A string that gains a letter at a time, and leaves its short form on the way.
-#include <string>
 #include "../guards.h"
+#include <string>
 
 KERNEL void kernel(std::string &out, const std::string &in) {
 #ifdef AFTER
@@ -8,16 +8,19 @@ KERNEL void kernel(std::string &out, const std::string &in) {
   out.resize(start + n);
   char *__restrict to = &out[start];
   const char *from = in.data();
-  for (size_t i = 0; i < n; i++) to[i] = from[i] ^ 0x20;
+  for (size_t i = 0; i < n; i++)
+    to[i] = from[i] ^ 0x20;
 #else
-  for (char letter : in) out += letter ^ 0x20;
+  for (char letter : in)
+    out += letter ^ 0x20;
 #endif
 }
 
 static std::string input(4000, ' '), output;
 
 void bench_setup(void) {
-  for (auto &letter : input) letter = 'a' + random_u32() % 26;
+  for (auto &letter : input)
+    letter = 'a' + random_u32() % 26;
 }
 
 void bench_run(void) {
@@ -25,6 +28,8 @@ void bench_run(void) {
   kernel(output, input);
 }
 
-uint64_t bench_checksum(void) { return hash_bytes(output.data(), output.size()); }
+uint64_t bench_checksum(void) {
+  return hash_bytes(output.data(), output.size());
+}
 
-int main(int argc, char **argv) { return harness_main(argc, argv, 3000); }
+int main(int argc, char **argv) { return guards_main(argc, argv); }

@@ -20,6 +20,7 @@ from . import (
     loops,
     nests,
     pads,
+    runs,
     stress,
     vectors,
 )
@@ -69,6 +70,7 @@ GENERATORS = {
     # A failed check leaves by `longjmp`, past the ends of annotated constructs.
     "loops": Generator(InC(loops.program), loops.STATES, structurable=False),
     "nests": Generator(InC(nests.program), nests.STATES, structurable=False),
+    "runs": Generator(InC(runs.program), runs.STATES, structurable=False),
     "hazards": Generator(
         InC(hazards.program), hazards.STATES, structurable=False, suits_any_pipeline=False
     ),

@@ -37,7 +37,8 @@ pub fn expected_lanes<'ir>(
         || tag("llvm.loop.vectorize.width") == Some(1)
         || tag("llvm.loop.isvectorized") == Some(1);
     let of_phi = |phi: Phi<'ir>| Recurrence { reads: vec![phi.value()], writes: vec![*phi] };
-    let mut recurrences = nest.header(id).phis().map(of_phi).chain(added);
+    let mut recurrences =
+        nest.header(id).phis().filter(|phi| !is_gone(**phi)).map(of_phi).chain(added);
     if is_forbidden || !recurrences.all(|recurrence| recurrence.can_be_widened(nest, id, &is_gone))
     {
         return 1;

@@ -15,6 +15,8 @@ use crate::llvm::Block;
 const COUNTED_TRIPS: f64 = 32.0;
 const UNCOUNTED_TRIPS: f64 = 4.0;
 const DRAINING_TRIPS: f64 = 2.0;
+/// Those of a run, which is not started if it is short.
+const RUN_TRIPS: f64 = 48.0;
 
 /// For each time that the nest is entered.
 #[derive(Default)]
@@ -36,6 +38,12 @@ impl<'ir> Runs<'ir> {
             let id = nest.loop_of(block);
             let count = match nest.header(id) {
                 header if header == block => runs[nest.entry(id).from] * trips(algebra, id),
+                // The slow paths are rarer than LLVM guesses.
+                header
+                    if nest.is_run() && nest.dominance.block_dominates(block, nest.latch(id)) =>
+                {
+                    runs[header]
+                }
                 header => runs[header] * nest.host.frequency(block) / nest.host.frequency(header),
             };
             runs.0.insert(block, count);
@@ -65,12 +73,15 @@ fn trips(algebra: &mut Algebra<'_, '_>, id: Loop) -> f64 {
         _ if header.function().has_profile() => {
             nest.host.frequency(header) / nest.host.frequency(nest.entry(id).from)
         }
+        _ if nest.is_run() => RUN_TRIPS,
         _ if is_ended_by_data(algebra, id) => UNCOUNTED_TRIPS,
         Some(last) if drains_bits(algebra, id, last) => DRAINING_TRIPS,
         _ => COUNTED_TRIPS,
     };
     let limits = [
-        nest.max_trip_count(nest.host, id).map(f64::from),
+        nest.whole()
+            .max_trip_count(nest.host, nest.run_of.map_or(id, |whole| whole.root))
+            .map(f64::from),
         last.map(|last| algebra.interval(&last).high as f64 + 1.0),
         trips_through_object(algebra, id),
     ];

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::loops::nest::{Nest, Phase};
 use crate::analysis::loops::values::{Location, Term, TermId, Terms};
-use crate::llvm::{Block, Instruction, Opcode, Value};
+use crate::llvm::{Block, Instruction, Opcode, Phi, Value};
 
 /// How many instructions before a loop are searched for a location's value.
 const MAX_SEARCHED: usize = 256;
@@ -15,6 +15,14 @@ pub fn find<'ir>(
     terms: &mut Terms<'ir>,
     location: &Location<'ir>,
 ) -> Option<Value<'ir>> {
+    if nest.is_run() {
+        let mut phis = nest.blocks[0].phis().filter(|phi| phi.ty() == location.ty());
+        let phi = location
+            .loads()
+            .next()
+            .and_then(|_| phis.find(|&phi| is_carried_by(nest.whole(), location, phi)));
+        return phi.map(|phi| phi.value());
+    }
     let is_inside =
         |instruction: &Instruction<'ir>| nest.contains(location.scope, instruction.block());
     let mut web = Vec::from_iter(location.loads().map(Instruction::value));
@@ -41,21 +49,32 @@ pub fn find<'ir>(
     };
     candidates
         .extend(location.loads().next().and_then(|_| above.find(is_same)).map(Instruction::value));
-    candidates.into_iter().find(|&value| holds(nest, terms, location, value))
+    let holds = |&value: &_| holds(nest, terms, location, value, nest.entry(location.scope).from);
+    candidates.into_iter().find(holds)
 }
 
-/// Whether every way to the location's loop has loaded or stored `value` there, and not written since.
+/// Whether a location holds a phi of the header as each trip starts, whatever path the last has taken.
+fn is_carried_by<'ir>(whole: &Nest<'_, 'ir>, location: &Location<'ir>, phi: Phi<'ir>) -> bool {
+    let (mut terms, location) =
+        (Terms::default(), Location { scope: whole.root, ..location.clone() });
+    // A phi of other types may have flags that make it poison.
+    (phi.ty().is_integer() || phi.ty().is_pointer())
+        && location.address().as_instruction().is_none_or(|source| !whole.holds(source))
+        && phi.incoming().all(|(input, from)| holds(whole, &mut terms, &location, input, from))
+}
+
+/// Whether every way to the end of a block has loaded or stored `value` at a location, and not
+/// written there since. The block leads to the header of the location's loop.
 fn holds<'ir>(
     nest: &Nest<'_, 'ir>,
     terms: &mut Terms<'ir>,
     location: &Location<'ir>,
     value: Value<'ir>,
+    end: Block<'ir>,
 ) -> bool {
     let address = terms.of(location.address());
     let (mut sources, mut writers, mut budget) = (Vec::new(), Vec::new(), MAX_SEARCHED);
-    let first = nest.entry(location.scope);
-    let mut wanted = FxHashMap::from_iter([(first.from, value)]);
-    let mut pending = vec![first.from];
+    let (mut wanted, mut pending) = (FxHashMap::from_iter([(end, value)]), vec![end]);
     let parts = terms.leaves(address);
     'blocks: while let Some(block) = pending.pop() {
         let value = wanted[&block];
@@ -114,7 +133,11 @@ fn holds<'ir>(
             let phi = value.as_phi().filter(|phi| phi.block() == block);
             let input = phi.and_then(|phi| phi.incoming_from(edge.from)).unwrap_or(value);
             match wanted.insert(edge.from, input) {
-                None if !nest.contains(location.scope, edge.from) => pending.push(edge.from),
+                None if nest.contains(location.scope, edge.from)
+                    == nest.contains(location.scope, end) =>
+                {
+                    pending.push(edge.from)
+                }
                 Some(old) if old == input => {}
                 _ => return false,
             }

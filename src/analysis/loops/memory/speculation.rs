@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::lifetimes::is_safe_to_load;
+use crate::analysis::lifetimes::{has_been_accessed, is_safe_to_load, may_be_freed};
 use crate::analysis::loops::nest::Nest;
 use crate::analysis::loops::runtime_checks::{PAGE_BYTES, RuntimeCheck};
 use crate::analysis::loops::values::{Algebra, Location, LocationId, Locations, Term, TermId};
-use crate::analysis::symbolic::{Expressions, Operands};
+use crate::analysis::symbolic::Expressions;
 use crate::analysis::{Check, Condition, Edge, two_ways};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 
@@ -14,8 +14,6 @@ use crate::llvm::{Block, Instruction, Opcode, Value};
 const MAX_SEARCHED: usize = 256;
 /// A field that lies further from its neighbour would too often be on another page.
 const MAX_FIELD_DISTANCE: i64 = 256;
-/// How many operations may compute a condition of the first trip.
-const MAX_OPERATIONS: u32 = 32;
 
 /// Why a location is not safe to speculate.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,18 +41,18 @@ pub fn find<'ir>(
     dropped: &[Check<'ir>],
 ) -> Vec<Result<Speculation<'ir>, Danger>> {
     let nest = algebra.nest;
-    let own = |location: &Location<'ir>| {
-        let is_safe = |(base, end, at)| is_safe_to_load(nest.host, nest.dominance, base, end, at);
-        match location.known_value.is_some() || as_field(algebra, location).is_some_and(is_safe) {
-            true => Some(Speculation::default()),
-            false => by_first_trip(algebra, locations, location, dropped),
-        }
+    let own = |location: &Location<'ir>| match location.known_value.is_some()
+        || is_there(algebra, location)
+    {
+        true => Some(Speculation::default()),
+        false => by_first_trip(algebra, locations, location, dropped),
     };
     let own = Vec::from_iter(locations.iter().map(own));
     let any = |(location, speculation): (&Location<'ir>, &Option<Speculation<'ir>>)| {
         let unneeded = (!location.needs_load()).then(Speculation::default);
         let speculation = speculation.clone().or(unneeded);
-        speculation.or_else(|| by_neighbours(algebra, locations, location, &own)).ok_or_else(|| {
+        let speculation = speculation.or_else(|| by_neighbours(algebra, locations, location, &own));
+        speculation.or_else(|| by_earlier_trip(algebra, location)).ok_or_else(|| {
             let seems_safe = |(base, end, at)| nest.host.seems_dereferenceable(base, end, at);
             if as_field(algebra, location).is_some_and(seems_safe) {
                 Danger::MayBeFreed
@@ -103,6 +101,42 @@ fn as_field<'ir>(
     Some((base, end.try_into().ok()?, algebra.nest.entry(location.scope).from.terminator()))
 }
 
+/// Whether the memory is known to be there as the loop is entered and, for a run, after any trip.
+fn is_there<'ir>(algebra: &mut Algebra<'_, 'ir>, location: &Location<'ir>) -> bool {
+    let Some((base, end, entry)) = as_field(algebra, location) else { return false };
+    let (host, whole) = (algebra.nest.host, algebra.nest.whole());
+    let is_safe = is_safe_to_load(host, whole.dominance, base, end, entry);
+    if !algebra.nest.is_run() {
+        return is_safe;
+    }
+    let (latch, address) = (whole.latch(whole.root).terminator(), location.address());
+    let bytes = location.accesses[0].effects().plain_bytes;
+    let is_accessed = |at| has_been_accessed(host, whole.dominance, address, bytes, at);
+    let is_freed = |object| {
+        let shows_life = |access: Instruction<'ir>| {
+            access.opcode() == Opcode::Store && access.operand(1).freeable_object() == Some(object)
+        };
+        may_be_freed(host, whole.dominance, object, latch, shows_life)
+    };
+    let is_outside = address.as_instruction().is_none_or(|source| !whole.holds(source));
+    is_safe && !base.freeable_object().is_some_and(is_freed)
+        || is_outside && (is_safe || is_accessed(entry)) && is_accessed(latch)
+}
+
+/// A run may load what an earlier trip has accessed at the same address, if the loop frees nothing
+/// but on its slow paths.
+fn by_earlier_trip<'ir>(
+    algebra: &mut Algebra<'_, 'ir>,
+    location: &Location<'ir>,
+) -> Option<Speculation<'ir>> {
+    let (nest, whole) = (algebra.nest, algebra.nest.run_of?);
+    let is_outside = location.address().as_instruction().is_none_or(|source| !whole.holds(source));
+    let may_free = nest.accesses.iter().any(|access| nest.host.may_free(access.instruction));
+    let place = nest.blocks.iter().position(|&block| block == location.accesses[0].block())?;
+    let conditions = vec![RuntimeCheck::HasRun(place)];
+    (is_outside && !may_free).then(|| Speculation { conditions, ..Speculation::default() })
+}
+
 /// A location between two accesses through the same pointer lies in their object, if those are near.
 /// They are accesses that the loop is sure to make, or since which nothing has been called.
 fn by_neighbours<'ir>(
@@ -124,7 +158,8 @@ fn by_neighbours<'ir>(
     let only_source = |&block: &Block<'ir>| {
         nest.dominance.immediate_dominator(block).filter(|_| nest.dominance.has_one_source(block))
     };
-    let before = Some(nest.entry(nest.root).from).filter(|_| location.scope == nest.root);
+    let before =
+        Some(nest.entry(nest.root).from).filter(|_| location.scope == nest.root && !nest.is_run());
     let above = std::iter::successors(before, only_source).flat_map(Block::instructions_backwards);
     let frees_nothing = |instruction: &Instruction<'ir>| {
         instruction.effects().plain_bytes > 0 || !nest.host.effects(*instruction).may_write
@@ -213,7 +248,7 @@ fn by_first_trip<'ir>(
         let enters_loop = nest.all_loops().any(is_entered);
         (enters_loop || !nest.contains(nest.root, other)).then_some(())?;
         let term = algebra.terms.of(condition);
-        let first = on_first_trip(algebra, term, block, &mut MAX_OPERATIONS.clone())?;
+        let first = algebra.terms.on_first_trip(nest, term, block)?;
         match algebra.terms.number(first) {
             Some(number) => (number == u64::from(value)).then_some(())?,
             None => speculation
@@ -273,45 +308,4 @@ fn reads_memory<'ir>(nest: &Nest<'_, 'ir>, mut pending: Vec<Value<'ir>>) -> bool
         }
     }
     false
-}
-
-/// A fixed term for what another is when a block first runs.
-fn on_first_trip<'ir>(
-    algebra: &mut Algebra<'_, 'ir>,
-    term: TermId,
-    at: Block<'ir>,
-    budget: &mut u32,
-) -> Option<TermId> {
-    let nest = algebra.nest;
-    *budget = budget.checked_sub(1)?;
-    match algebra.terms[term].clone() {
-        _ if algebra.terms.is_fixed(term) => Some(term),
-        Term::Join(header, carrier) => {
-            let id = nest.headed_by(header).filter(|&id| nest.contains(id, at))?;
-            let first = algebra.terms.input(nest, carrier, nest.entry(id).from);
-            on_first_trip(algebra, first, at, budget)
-        }
-        Term::Offset(base, bytes) => {
-            let base = on_first_trip(algebra, base, at, budget)?;
-            Some(algebra.terms.offset(base, bytes))
-        }
-        Term::Operation(model, operands) => {
-            let operands =
-                operands.into_iter().map(|operand| on_first_trip(algebra, operand, at, budget));
-            let operands = operands.collect::<Option<Operands<_>>>()?;
-            let constant = |&term: &TermId| match algebra.terms[term] {
-                Term::Outside(value) => value.as_integer().map(|_| value),
-                _ => None,
-            };
-            let constants = operands.iter().map(constant).collect::<Option<Vec<_>>>();
-            match constants
-                .and_then(|numbers| model.simplify_with(&numbers, model))
-                .filter(|value| value.as_integer().is_some())
-            {
-                Some(folded) => Some(algebra.terms.of(folded)),
-                None => algebra.terms.operation(model, operands),
-            }
-        }
-        _ => None,
-    }
 }

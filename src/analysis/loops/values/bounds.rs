@@ -147,7 +147,9 @@ impl<'ir> Algebra<'_, 'ir> {
             return multiple.times(&dividend);
         }
         let mut limit = self.extent(symbol).side(side).cloned();
-        let facts = goal.at.filter(|_| goal.uses_facts).map(|at| self.facts(at));
+        // A run is as long as its tests allow, so no branch has a tighter limit for its trips.
+        let is_run_trip = self.nest.is_run() && matches!(self.kind(symbol), SymbolKind::Trip(_));
+        let facts = goal.at.filter(|_| goal.uses_facts && !is_run_trip).map(|at| self.facts(at));
         for fact in facts.unwrap_or_default().iter() {
             let (Statement::NotNegative(known) | Statement::NotZero(known, _)) = &fact.statement;
             // A check names the length of an array, which is far more than the loop may need.

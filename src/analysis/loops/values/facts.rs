@@ -20,7 +20,7 @@ impl<'ir> Algebra<'_, 'ir> {
     }
 
     /// If the result is not negative and the assumptions hold, so does the relation.
-    fn margin(
+    pub(super) fn margin(
         &mut self,
         (a, relation, b): Compare<TermId>,
         assumed: &mut Assumptions<'ir>,

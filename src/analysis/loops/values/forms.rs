@@ -19,6 +19,7 @@ impl<'ir> Algebra<'_, 'ir> {
         let form = match (self.terms.number(term), self.terms[term].clone()) {
             (Some(number), _) => Some(Sign::Signed.read(number, bits).into()),
             (_, Term::Offset(base, bytes)) => Some(self.form(base)?.plus(bytes.into())),
+            _ if self.usual.contains_key(&term) => self.usual_form(term),
             (_, Term::Opaque(_)) => None,
             _ if is_fixed => self.fixed_form(term, bits),
             _ => self.varying_form(term),

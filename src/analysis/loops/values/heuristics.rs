@@ -2,7 +2,7 @@
 //!
 //! A wrong guess makes a test that fails more often than it has to, and never a wrong bound.
 
-use super::assumptions::{Fact, Statement};
+use super::assumptions::{Assumptions, Fact, Statement};
 use super::symbols::{Algebra, SymbolKind};
 use super::terms::{Carrier, Term, TermId};
 use crate::analysis::loops::nest::ProgramPoint;
@@ -14,6 +14,8 @@ use crate::llvm::{Block, Opcode, Sign};
 const MAX_FACTOR: u128 = 1 << 24;
 /// Data of up to so many bits often wrap on purpose, and so does any byte.
 const NARROW_BITS: u32 = 16;
+/// What counts as a small number, of elements or of bytes.
+const MAX_SLACK: i128 = 32;
 /// What lies deeper behind other symbols is taken to be loose.
 const MAX_DEPTH: u32 = 24;
 
@@ -53,12 +55,44 @@ impl<'ir> Algebra<'_, 'ir> {
         difference: &Polynomial,
         at: Block<'ir>,
     ) -> Option<Side> {
+        if self.nest.is_run() {
+            // A counter that has no limit but a small number, as in `i != 0`, is past that.
+            let [least, most] = self.bounds_on_trip(difference)?;
+            let rises = |value: &Polynomial| value.plus(MAX_SLACK).parts().all(|part| part.1 > 0);
+            let (step, _) =
+                (&least + &most).split(self.symbol(SymbolKind::Trip(self.nest.root)))?;
+            let is_below = step.parts().all(|part| part.1 > 0) && !rises(&least);
+            return Some(if is_below { Side::Most } else { Side::Least });
+        }
         let trips = self.nest.loops_around(at).into_iter().rev();
         let trips = Vec::from_iter(trips.map(|id| self.symbol(SymbolKind::Trip(id))));
         let mut factors = trips.into_iter().filter_map(|symbol| Some(difference.split(symbol)?.0));
         let factor = factors.find(|factor| *factor != 0.into())?;
         let rises = factor.parts().all(|(_, coefficient)| coefficient > 0);
         Some(if rises { Side::Most } else { Side::Least })
+    }
+
+    /// Both bounds of a value in a run, in fixed symbols and the trip.
+    fn bounds_on_trip(&mut self, value: &Polynomial) -> Option<[Polynomial; 2]> {
+        let trip = self.symbol(SymbolKind::Trip(self.nest.root));
+        self.both(value, (ProgramPoint::OUTSIDE, &[trip]), None, &mut Assumptions::default())
+    }
+
+    /// Whether a term takes a fixed step on each trip of a run.
+    pub fn is_affine(&mut self, term: TermId) -> bool {
+        self.form(term)
+            .and_then(|form| self.bounds_on_trip(&form))
+            .is_some_and(|[least, most]| least == most)
+    }
+
+    /// Whether the data move a value only a little on each trip, as they do a cursor. A run that
+    /// expects the worst of it is then short, but the next one starts from where it really is.
+    pub fn has_little_slack(&mut self, value: &Polynomial) -> bool {
+        let trip = self.symbol(SymbolKind::Trip(self.nest.root));
+        let slack =
+            self.bounds_on_trip(value).and_then(|[least, most]| (&most - &least).split(trip));
+        let is_small = |part: &Polynomial| part.as_constant().is_some_and(|it| it <= MAX_SLACK);
+        slack.is_some_and(|(on_each_trip, at_first)| is_small(&on_each_trip) && is_small(&at_first))
     }
 
     /// A step that is mostly subtracted is not likely to be positive.
@@ -79,7 +113,7 @@ impl<'ir> Algebra<'_, 'ir> {
     pub fn counted_last_trip(&mut self, id: Loop) -> Option<Polynomial> {
         let trip = self.symbol(SymbolKind::Trip(id));
         let last = self.extent(trip).side(Side::Most)?.value.clone();
-        let is_likely = self.is_likely_exit(&self.exits[&id].clone());
+        let is_likely = self.nest.is_run() || self.is_likely_exit(&self.exits[&id].clone());
         (is_likely && self.is_tight(&last, Side::Most)).then_some(last)
     }
 

@@ -1,8 +1,9 @@
 //! Writes the integers and addresses of a nest as polynomials, and bounds them.
 //!
 //! 1. [`terms`] numbers the values. It sees through the [`locations`] and [`freezes`] that a pass
-//!    means to remove.
-//! 2. [`forms`] writes a term as a polynomial in [`symbols`] that equals it modulo its width.
+//!    means to remove, and can say what one is on the [`first_trip`].
+//! 2. [`forms`] writes a term as a polynomial in [`symbols`] that equals it modulo its width. In a
+//!    run, a clamp or a wrap has its [`usual`] value.
 //! 3. [`extents`] gives each symbol [`limits`] in earlier ones, with [`trips`] for the counters of
 //!    loops and [`facts`] from the branches.
 //! 4. [`bounds`] puts those in, until only symbols are left that are known before the nest.
@@ -19,6 +20,7 @@ mod assumptions;
 mod bounds;
 mod extents;
 mod facts;
+mod first_trip;
 mod forms;
 mod freezes;
 mod heuristics;
@@ -27,9 +29,11 @@ mod locations;
 mod symbols;
 mod terms;
 mod trips;
+mod usual;
 
 pub use assumptions::Assumptions;
 pub use freezes::RemovableFreeze;
 pub use locations::{Location, LocationId, Locations, accessed_type};
-pub use symbols::{Algebra, SymbolKind};
+pub use symbols::{Algebra, MAX_RUN_LENGTH, SymbolKind, Usual};
 pub use terms::{Carrier, Term, TermId, Terms};
+pub use usual::Line;

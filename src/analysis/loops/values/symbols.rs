@@ -6,12 +6,15 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::assumptions::Fact;
-use super::limits::Extent;
+use super::limits::{Extent, Limit};
 use super::terms::{Term, TermId, Terms};
 use crate::analysis::loops::nest::{Nest, Phase, ProgramPoint};
 use crate::analysis::symbolic::{Interval, Polynomial, Side, Symbol};
 use crate::graph::Loop;
 use crate::llvm::{Block, Module, Sign};
+
+/// A longer run is cut, which leaves the guard room to multiply.
+pub const MAX_RUN_LENGTH: u32 = 1 << 24;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum SymbolKind {
@@ -30,8 +33,37 @@ pub enum SymbolKind {
     Positive(Polynomial),
     /// The first, or zero if that is more, over the second, or one if that is more.
     Quotient(Polynomial, Polynomial),
+    /// What that division leaves.
+    Remainder(Polynomial, Polynomial),
+    /// The bits that the first, modulo 2^64, shares with the second, which is not negative.
+    Masked(Polynomial, Polynomial),
+    /// How many trips a run has. The guard chooses that.
+    RunLength,
     /// A distance between addresses, modulo their width and with a sign.
     Wrapped(Polynomial, u32),
+}
+
+impl SymbolKind {
+    /// The polynomials that it is computed from.
+    fn operands(&self) -> Vec<&Polynomial> {
+        match self {
+            Self::Positive(value) | Self::Wrapped(value, _) => vec![value],
+            Self::Quotient(a, b) | Self::Remainder(a, b) | Self::Masked(a, b) => vec![a, b],
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// What a clamp or a wrap gives on the trips of a run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usual {
+    /// One of its operands: an index that lies within its bounds.
+    Operand(usize),
+    /// The difference that `llvm.usub.sat` would stop at zero.
+    Difference,
+    /// Its first value, and a fixed step more on each trip: a remainder between two wraps, or a
+    /// `select` that stays with its first choice.
+    Steady,
 }
 
 pub(super) struct Entry {
@@ -51,6 +83,9 @@ pub struct Algebra<'a, 'ir> {
     pub(super) facts: FxHashMap<Block<'ir>, Rc<Vec<Fact<'ir>>>>,
     /// For each loop with a limit on its trips, what the exit that gives it tests.
     pub(super) exits: FxHashMap<Loop, Fact<'ir>>,
+    /// What a run takes some terms to be. Their forms hold only if [`Self::usual_assumptions`] do.
+    pub(super) usual: FxHashMap<TermId, Usual>,
+    pub(super) steady_values: FxHashMap<TermId, Option<Limit<'ir>>>,
     /// What [`Self::is_tight`] has found, and how many such questions are open.
     pub(super) tightness: FxHashMap<(Symbol, Side), bool>,
     pub(super) open_guesses: u32,
@@ -65,6 +100,8 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
         Self {
             nest,
             terms,
+            usual: FxHashMap::default(),
+            steady_values: FxHashMap::default(),
             entries,
             symbols,
             forms,
@@ -110,6 +147,12 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
                 let last = self.last_symbol(value).map(|symbol| self.entries[symbol].order);
                 let (point, rank) = last.unwrap_or((ProgramPoint::OUTSIDE, 0));
                 ((point, rank + 1), not_negative(value))
+            }
+            SymbolKind::Remainder(_, most) | SymbolKind::Masked(_, most) => {
+                ((ProgramPoint::OUTSIDE, 0), not_negative(most))
+            }
+            SymbolKind::RunLength => {
+                ((ProgramPoint::OUTSIDE, 0), Interval { low: 1, high: MAX_RUN_LENGTH.into() })
             }
             &SymbolKind::Wrapped(_, bits) => {
                 ((ProgramPoint::OUTSIDE, 0), Interval::of_type(bits, Sign::Signed))
@@ -200,11 +243,26 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
     pub fn terms_in(&self, value: &Polynomial) -> Vec<TermId> {
         let of_symbol = |symbol| match self.kind(symbol) {
             &SymbolKind::Fixed(term, _) | &SymbolKind::Power(term) => vec![term],
-            SymbolKind::Positive(inner) | SymbolKind::Wrapped(inner, _) => self.terms_in(inner),
-            SymbolKind::Quotient(a, b) => [self.terms_in(a), self.terms_in(b)].concat(),
-            _ => unreachable!("the polynomial is fixed"),
+            kind => kind.operands().into_iter().flat_map(|inner| self.terms_in(inner)).collect(),
         };
         value.symbols().flat_map(of_symbol).collect()
+    }
+
+    /// Whether the length of the run goes into it.
+    fn names_run_length(&self, value: &Polynomial) -> bool {
+        value.symbols().map(|symbol| self.kind(symbol)).any(|kind| {
+            *kind == SymbolKind::RunLength
+                || kind.operands().into_iter().any(|inner| self.names_run_length(inner))
+        })
+    }
+
+    /// Its factor and the rest, if it is linear in the length of the run.
+    pub fn by_run_length(&self, value: &Polynomial) -> Option<(Polynomial, Polynomial)> {
+        let (factor, rest) = match self.symbols.get(&SymbolKind::RunLength) {
+            Some(&length) => value.split(length)?,
+            None => (0.into(), value.clone()),
+        };
+        (!self.names_run_length(&factor) && !self.names_run_length(&rest)).then_some((factor, rest))
     }
 
     /// Whether a guard can compute a fixed polynomial, which it cannot from a collector's pointers.

@@ -31,6 +31,10 @@ pub enum Term<'ir> {
     Operation(Instruction<'ir>, Operands<TermId>),
     /// What a location holds as its loop is entered.
     Initial(LocationId),
+    /// What a load, which nothing with an effect comes before, gives on the first trip, and its address.
+    FirstLoad(Instruction<'ir>, TermId),
+    /// What a phi of the header is as a run starts.
+    Start(Phi<'ir>),
     Join(Block<'ir>, Carrier<'ir>),
     Opaque(Instruction<'ir>),
 }
@@ -120,7 +124,11 @@ impl<'ir> Terms<'ir> {
         varying: &FxHashSet<(Block<'ir>, Carrier<'ir>)>,
     ) -> Vec<(Block<'ir>, Carrier<'ir>, TermId)> {
         // The sources of a `freeze` lose their flags, so no value that keeps its own may stand in for one.
-        let phis = nest.blocks.iter().flat_map(|block| block.phis()).filter(|_| freezes.is_empty());
+        let phis = nest
+            .blocks
+            .iter()
+            .flat_map(|block| block.phis())
+            .filter(|_| freezes.is_empty() && !nest.is_run());
         for (input, from) in phis.flat_map(Phi::incoming) {
             if nest.dominance.is_reachable(from) {
                 self.learn_outside(nest, input, MAX_OUTSIDE_DEPTH);
@@ -135,6 +143,7 @@ impl<'ir> Terms<'ir> {
             for (id, location) in locations.iter_enumerated() {
                 if headed == Some(location.scope) {
                     let initial = match location.known_value {
+                        Some(value) if nest.is_run() => self.start(value.as_phi().expect("a phi")),
                         Some(value) => self.of(value),
                         None => {
                             self.add(Term::Initial(id), location.ty(), nest.start(location.scope))
@@ -245,6 +254,16 @@ impl<'ir> Terms<'ir> {
         term
     }
 
+    /// The same, if it has been asked for or read.
+    pub fn known(&self, value: Value<'ir>) -> Option<TermId> {
+        self.values.get(&value).copied()
+    }
+
+    /// What a load gives on the first trip, on which it has this fixed address.
+    pub(super) fn first_load(&mut self, load: Instruction<'ir>, address: TermId) -> TermId {
+        self.add(Term::FirstLoad(load, address), load.ty(), ProgramPoint::OUTSIDE)
+    }
+
     /// What a join takes from a predecessor.
     pub fn input(
         &mut self,
@@ -254,9 +273,16 @@ impl<'ir> Terms<'ir> {
     ) -> TermId {
         debug_assert!(nest.dominance.is_reachable(from));
         match carrier {
+            Carrier::Phi(phi) if nest.is_run() && from == nest.entry(nest.root).from => {
+                self.start(phi)
+            }
             Carrier::Phi(phi) => self.of(phi.incoming_from(from).expect("an edge")),
             Carrier::Location(id) => self.contents[&(id, from)],
         }
+    }
+
+    fn start(&mut self, phi: Phi<'ir>) -> TermId {
+        self.add(Term::Start(phi), phi.ty(), ProgramPoint::OUTSIDE)
     }
 
     /// Nothing if it would be too deep.
@@ -352,7 +378,7 @@ impl<'ir> Terms<'ir> {
         let mut next = 0;
         while let Some(&id) = found.get(next) {
             let operands = match &self[id] {
-                Term::Offset(base, _) => std::slice::from_ref(base),
+                Term::Offset(base, _) | Term::FirstLoad(_, base) => std::slice::from_ref(base),
                 Term::Operation(_, operands) => operands,
                 _ => &[],
             };

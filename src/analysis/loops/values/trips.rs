@@ -68,6 +68,9 @@ impl<'ir> Algebra<'_, 'ir> {
     /// How often a loop takes its back edge, at most. Each exit that all trips pass gives a limit.
     pub(super) fn last_trip(&mut self, id: Loop) -> Option<Limit<'ir>> {
         let (nest, mut facts) = (self.nest, Vec::new());
+        if nest.is_run() {
+            return Some(Polynomial::from(self.symbol(SymbolKind::RunLength)).plus(-1).into());
+        }
         let is_passed = |&block: &Block<'ir>| nest.dominance.block_dominates(block, nest.latch(id));
         for block in nest.blocks_of(id).rev().filter(is_passed) {
             let targets = two_ways(block).into_iter().flat_map(|(_, targets)| targets);

@@ -59,12 +59,15 @@ def header(name: str) -> str:
     return Path(__file__).with_name(f"{name}.h").read_text()
 
 
+def has_pads(seed: int) -> bool:
+    """A landing pad needs the slower JIT, and LLVM miscompiles some that have debug records."""
+    return seed % 4 == 3 and not STATES[seed % len(STATES)].debug_info
+
+
 def source(seed: int) -> str:
     random = Random(seed)
-    # A landing pad needs the slower JIT, and LLVM miscompiles some that have debug records.
-    has_pads = seed % 4 == 3 and not STATES[seed % len(STATES)].debug_info
     nests = [
-        Nest(random, f"f{index}", unwinds=has_pads and random.random() < 0.6)
+        Nest(random, f"f{index}", unwinds=has_pads(seed) and random.random() < 0.6)
         for index in range(NEST_COUNT)
     ]
     texts = [nest.text() for nest in nests]

@@ -1,5 +1,7 @@
 //! Assumes the best of a nest, and gives up what cannot be tested until the rest can.
 
+mod steps;
+
 use index_vec::{IndexVec, index_vec};
 
 use super::assumption::Assumption;
@@ -7,16 +9,19 @@ use super::checks;
 use super::dependences::{Conflict, Dependence, Ranges};
 use super::discovery::{self, Obstacle, Reason, Rejections};
 use super::options::Options;
-use super::schedule::{self, Step};
+use super::runs::{self, Run};
+use super::schedule::Step;
 use super::scopes::{self, AliasScope};
+use super::terminators;
 use crate::analysis::Check;
 use crate::analysis::loops::memory::Separation;
 use crate::analysis::loops::memory::speculation::{self, Speculation};
-use crate::analysis::loops::runtime_checks::{RuntimeCheck, RuntimeCheckId, RuntimeChecks};
+use crate::analysis::loops::runtime_checks::{RuntimeCheckId, RuntimeChecks};
 use crate::analysis::loops::values::{
-    Algebra, Location, LocationId, Locations, RemovableFreeze, Term,
+    Algebra, Location, LocationId, Locations, RemovableFreeze, Terms,
 };
-use crate::analysis::loops::{Nest, is_bulk};
+use crate::analysis::loops::{Access, Nest, is_bulk};
+use crate::graph::Loop;
 use crate::llvm::{Instruction, Opcode};
 
 /// A nest in which each round gives up a few more locations is left alone after so many.
@@ -43,6 +48,7 @@ pub struct Plan<'a, 'ir> {
     pub obstacles: Vec<Obstacle<'ir>>,
     /// The checks that stay, and why.
     pub kept: Vec<(Check<'ir>, &'static str)>,
+    pub run: Option<Run<'ir>>,
     ranges: Ranges<'ir>,
 }
 
@@ -50,12 +56,19 @@ pub struct Plan<'a, 'ir> {
 type Failures<'ir> = Vec<(LocationId, Conflict<'ir>)>;
 
 impl<'a, 'ir> Plan<'a, 'ir> {
+    /// A run may come back with slow paths among its kept checks, and is then of no use.
     pub fn derive(nest: &'a Nest<'a, 'ir>, options: &Options) -> Option<Self> {
-        let (freezes, mut rejections) = (RemovableFreeze::find_all(nest), Rejections::default());
+        // A run starts with values from the original, which has kept its flags.
+        let freezes = if nest.is_run() { Vec::new() } else { RemovableFreeze::find_all(nest) };
+        let mut rejections = Rejections::default();
         for _ in 0..MAX_ROUNDS {
             let (locations, terms) = discovery::find(nest, &freezes, &mut rejections)?;
-            let mut plan = Self::new(Algebra::new(nest, terms), locations);
-            let Err(failures) = plan.attempt(options) else {
+            let mut plan = match nest.is_run() {
+                true => Self::for_run(nest, terms, locations, options),
+                false => Self::new(Algebra::new(nest, terms), locations),
+            };
+            let outcome = if plan.kept.is_empty() { plan.attempt(options) } else { Ok(()) };
+            let Err(failures) = outcome else {
                 return Some(Self { freezes, obstacles: rejections.obstacles, ..plan });
             };
             for (id, (culprit, reason)) in failures {
@@ -67,7 +80,7 @@ impl<'a, 'ir> Plan<'a, 'ir> {
 
     fn new(algebra: Algebra<'a, 'ir>, locations: Locations<'ir>) -> Self {
         let treatments = index_vec![Treatment::default(); locations.len()];
-        let (freezes, dropped, scopes, runtime_checks, steps, obstacles, kept, ranges) =
+        let (freezes, dropped, scopes, runtime_checks, steps, obstacles, kept, run, ranges) =
             Default::default();
         Self {
             algebra,
@@ -80,13 +93,58 @@ impl<'a, 'ir> Plan<'a, 'ir> {
             steps,
             obstacles,
             kept,
+            run,
             ranges,
         }
     }
 
+    /// Starts with what makes the trips a run. All else rests on that.
+    fn for_run(
+        nest: &'a Nest<'a, 'ir>,
+        terms: Terms<'ir>,
+        locations: Locations<'ir>,
+        options: &Options,
+    ) -> Self {
+        let (algebra, clamps, mut tests) = runs::assume_clamps(nest, terms, options.force);
+        let mut plan = Self::new(algebra, locations);
+        let of_clamps = tests.clone();
+        for &slow_path in nest.checks.iter().filter(|&&check| nest.is_slow_path(check)) {
+            match runs::avoid(&mut plan.algebra, slow_path, options.force) {
+                Ok(more) => {
+                    tests.extend(more);
+                    plan.dropped.push(slow_path);
+                }
+                Err(reason) => plan.kept.push((slow_path, reason)),
+            }
+        }
+        let (run, more) = Run::new(&mut plan.algebra, clamps, of_clamps);
+        plan.runtime_checks.add([tests, more].concat(), &plan.algebra);
+        plan.dropped.extend(&run.dropped_exits);
+        Self { run: Some(run), ..plan }
+    }
+
     pub fn assumptions(&self) -> impl Iterator<Item = &dyn Assumption<'ir>> {
         let dropped = self.dropped.iter().map(|check| check as &dyn Assumption<'ir>);
-        dropped.chain(self.scopes.iter().map(|scope| scope as _))
+        dropped
+            .chain(self.scopes.iter().map(|scope| scope as _))
+            .chain(self.run.iter().flat_map(Run::assumptions))
+    }
+
+    /// The branches and the clamps that a run is there to avoid.
+    pub fn rare_events(&self) -> impl Iterator<Item = Instruction<'ir>> {
+        let slow_paths =
+            self.dropped.iter().filter(|&&check| self.algebra.nest.is_slow_path(check));
+        let clamps = self.run.iter().flat_map(|run| &run.clamps);
+        slow_paths.map(|check| check.branch).chain(clamps.map(|clamp| clamp.instruction))
+    }
+
+    /// The checks whose other way fails.
+    pub fn dropped_checks(&self) -> usize {
+        let nest = self.algebra.nest;
+        self.dropped
+            .iter()
+            .filter(|&&check| nest.checks.contains(&check) && !nest.is_slow_path(check))
+            .count()
     }
 
     fn attempt(&mut self, options: &Options) -> Result<(), Failures<'ir>> {
@@ -97,7 +155,7 @@ impl<'a, 'ir> Plan<'a, 'ir> {
             self.drop_checks();
         }
         all_pass(self.speculate())?;
-        let stuck = self.order(&[]).err();
+        let stuck = self.find_stuck_load();
         all_pass(Vec::from_iter(
             stuck.map(|id| (id, (self.locations[id].accesses[0], Reason::AddressNeedsValue))),
         ))
@@ -138,7 +196,8 @@ impl<'a, 'ir> Plan<'a, 'ir> {
     }
 
     fn drop_checks(&mut self) {
-        for &check in &self.algebra.nest.checks {
+        let nest = self.algebra.nest;
+        for &check in nest.checks.iter().filter(|&&check| !nest.is_slow_path(check)) {
             match checks::runtime_checks(&mut self.algebra, check) {
                 Ok(runtime_checks) => {
                     self.runtime_checks.add(runtime_checks, &self.algebra);
@@ -164,13 +223,52 @@ impl<'a, 'ir> Plan<'a, 'ir> {
     /// Whether an access is gone from the fast copy.
     pub fn removes(&self, access: Instruction<'ir>) -> bool {
         let holder = self.locations.accessed_by(access);
+        let terminator = self.run.as_ref().and_then(|run| run.terminator.as_ref());
         holder.is_some_and(|id| access.opcode() == Opcode::Load || self.treatments[id].is_deferred)
+            || terminator.is_some_and(|terminator| terminator.store == access)
     }
 
     /// Whether it does anything that LLVM could not have known to be right.
     pub fn acts(&self) -> bool {
         let is_tested = |treatment: &Treatment<'ir>| !treatment.separations.is_empty();
-        self.assumptions().next().is_some() || self.treatments.iter().any(is_tested)
+        self.rare_events().next().is_some()
+            || self.dropped_checks() > 0
+            || !self.scopes.is_empty()
+            || self.treatments.iter().any(is_tested)
+    }
+
+    /// The accesses of a loop that the fast copy still makes on its trips.
+    fn accesses_left(&self, id: Loop) -> Vec<Access<'ir>> {
+        self.algebra
+            .nest
+            .accesses_of(id)
+            .filter(|access| !self.removes(access.instruction))
+            .collect()
+    }
+
+    /// Whether a run may be left before its length is reached.
+    pub fn has_early_exit(&self) -> bool {
+        let (nest, latch) = (self.algebra.nest, self.algebra.nest.latch(self.algebra.nest.root));
+        let is_dropped = |block| {
+            self.dropped.iter().any(|check| check.branch.block() == block)
+                || block == latch && self.run.as_ref().is_some_and(|run| run.latch_exit.is_some())
+        };
+        nest.blocks.iter().any(|&block| {
+            !is_dropped(block) && block.successors().any(|to| !nest.contains(nest.root, to))
+        })
+    }
+
+    /// Leaves a store that each trip overwrites to the end of a run.
+    pub fn defer_terminator(&mut self) {
+        let left = self.accesses_left(self.algebra.nest.root);
+        let is_counted = !self.has_early_exit();
+        let Some(run) = self.run.as_mut().filter(|_| is_counted) else { return };
+        if let Some((terminator, tests)) =
+            terminators::find(&mut self.algebra, &mut self.ranges, &left)
+        {
+            self.runtime_checks.add(tests, &self.algebra);
+            run.terminator = Some(terminator);
+        }
     }
 
     /// Spends the tests that are left on alias scopes, and adds those that are tested already.
@@ -180,9 +278,7 @@ impl<'a, 'ir> Plan<'a, 'ir> {
             return;
         }
         for id in nest.all_loops().filter(|&id| nest.is_innermost(id)) {
-            let left = Vec::from_iter(
-                nest.accesses_of(id).filter(|access| !self.removes(access.instruction)),
-            );
+            let left = self.accesses_left(id);
             let scopes = scopes::separate_streams(&mut self.algebra, &mut self.ranges, &left, id);
             let needed = scopes
                 .iter()
@@ -206,48 +302,6 @@ impl<'a, 'ir> Plan<'a, 'ir> {
             self.scopes.extend(stores.map(scope));
         }
         self.scopes.retain(|scope| !scope.others.is_empty());
-    }
-
-    /// Orders the whole guard. If `first` fails, nothing else is computed.
-    pub fn schedule(&mut self, first: Option<RuntimeCheck>) {
-        let first = self.runtime_checks.add(Vec::from_iter(first), &self.algebra);
-        let steps = self.order(&first).expect("the loads have been ordered before");
-        let rest =
-            self.runtime_checks.indices().map(Step::Test).filter(|step| !steps.contains(step));
-        self.steps = steps.iter().copied().chain(rest).collect();
-    }
-
-    /// Some tests, and then the loads before the nest, each after what it needs.
-    fn order(&mut self, first: &[RuntimeCheckId]) -> Result<Vec<Step>, LocationId> {
-        let (root, locations) = (self.algebra.nest.root, self.locations.iter_enumerated());
-        let loaded =
-            locations.filter(|(_, location)| location.scope == root && location.needs_load());
-        let wanted = schedule::stage(first).chain(loaded.map(|(id, _)| Step::Load(id))).collect();
-        schedule::order(wanted, |step| self.needs(step))
-    }
-
-    fn needs(&mut self, step: Step) -> Vec<Step> {
-        let (terms, tests) = match step {
-            Step::Stage => return Vec::new(),
-            Step::Test(id) => (self.runtime_checks[id].terms(&self.algebra), Vec::new()),
-            Step::Load(id) => {
-                let Speculation { conditions, clobbers, .. } = &self.treatments[id].speculation;
-                let mut tests = self.runtime_checks.add(conditions.clone(), &self.algebra);
-                for &(writer, location) in clobbers {
-                    let separations = self.treatments[location].separations.iter();
-                    let own = separations
-                        .filter(|(separation, _)| separation.other.instruction == writer);
-                    tests.extend(own.flat_map(|(_, tests)| tests));
-                }
-                (vec![self.algebra.terms.of(self.locations[id].address())], tests)
-            }
-        };
-        let leaves = terms.into_iter().flat_map(|term| self.algebra.terms.leaves(term));
-        let loads = leaves.filter_map(|term| match self.algebra.terms[term] {
-            Term::Initial(id) => Some(Step::Load(id)),
-            _ => None,
-        });
-        loads.chain(schedule::stage(&tests)).collect()
     }
 }
 
