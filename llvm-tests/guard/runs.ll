@@ -151,3 +151,33 @@ fails:
 exit:
   ret void
 }
+
+; The slow edge ends in the run. `%head` is read only on the other, so it may be null.
+; CHECK-LABEL: @behind_border:
+; CHECK:         test: icmp slt(%i, %k) is true
+; CHECK-NEXT:    then
+; CHECK-NEXT:    load: *%limit
+define void @behind_border(ptr %a, ptr noalias %in, ptr %head, ptr %rest, i64 %k, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %is_inside = icmp slt i64 %i, %k
+  br i1 %is_inside, label %inside, label %latch
+inside:
+  %from = getelementptr inbounds i8, ptr %in, i64 %i
+  %byte = load i8, ptr %from
+  br label %latch
+latch:
+  %limit = phi ptr [ %head, %inside ], [ %rest, %loop ]
+  %x = phi i8 [ %byte, %inside ], [ 1, %loop ]
+  %y = load i8, ptr %limit
+  %sum = add i8 %x, %y
+  %at = getelementptr inbounds i8, ptr %a, i64 %i
+  store i8 %sum, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}

@@ -1,12 +1,16 @@
 //! Whether a load may run where the program would not have run it. LLVM forgets that objects are freed.
 
+use std::iter::successors;
+
 use rustc_hash::FxHashSet;
 
 use super::Dominance;
-use crate::llvm::{Host, Instruction, Opcode, Value};
+use crate::llvm::{Host, Instruction, Opcode, Use, Value};
 
 /// How many instructions are searched for one that frees an object. Past that, there is taken to be one.
 const MAX_SEARCHED: usize = 2048;
+/// LLVM moves no more operations out of a branch than this.
+const MAX_CHAIN: usize = 8;
 
 /// Whether so many bytes can be loaded through a pointer at some place, whatever has run.
 pub fn is_safe_to_load<'ir>(
@@ -47,13 +51,29 @@ pub fn has_been_accessed<'ir>(
     at: Instruction<'ir>,
 ) -> bool {
     let is_access = |access: Instruction<'ir>| {
-        access.address() == Some(pointer) && access.effects().plain_bytes >= bytes
+        access.address() == Some(pointer)
+            && access.effects().plain_bytes >= bytes
+            && !may_be_skipped(access)
     };
     let first = dominance.function().entry().instructions().next();
     let ends_search = |instruction: Instruction<'ir>| {
         instruction.value() == pointer || Some(instruction) == first || host.may_free(instruction)
     };
     !meets_first(dominance, at, is_access, ends_search)
+}
+
+/// Whether LLVM may have moved a load out of its branch. Its result then goes only into one side of
+/// a `select` or of a logical operation, and the back end may move it back.
+pub fn may_be_skipped(load: Instruction<'_>) -> bool {
+    fn only_use(used: Instruction<'_>) -> Option<Use<'_>> {
+        used.uses().next().filter(|operand| used.has_use_count(1) && operand.user().is_pure())
+    }
+    let chain = successors(only_use(load), |operand| only_use(operand.user()));
+    chain.take(MAX_CHAIN).any(|operand| match operand.user().opcode() {
+        Opcode::Select => operand.index() > 0,
+        Opcode::And | Opcode::Or => operand.user().ty().integer_width() == Some(1),
+        _ => false,
+    })
 }
 
 /// Whether some way back from `at` meets a bad instruction before a good one.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::info::LoopInfo;
 use crate::analysis::Dominance;
-use crate::analysis::lifetimes::may_be_freed;
+use crate::analysis::lifetimes::{may_be_freed, may_be_skipped};
 use crate::analysis::maths::Maths;
 use crate::graph::Loop;
 use crate::llvm::{Block, Host, Instruction, Opcode, Value, semantics};
@@ -58,7 +58,7 @@ impl Hazard {
         let instructions = || own.clone().flat_map(Block::instructions);
 
         let loads = instructions().filter(|load| load.opcode() == Opcode::Load);
-        let guarded = loads.filter(|&load| is_conditional(load) || select_over(load).is_some());
+        let guarded = loads.filter(|&load| is_conditional(load) || may_be_skipped(load));
         let mut seen = FxHashSet::default();
         let objects = guarded.filter_map(object_of).filter(|&object| seen.insert(object));
         let mut ends = objects.flat_map(|object| latches.iter().map(move |&latch| (object, latch)));
@@ -106,7 +106,7 @@ fn may_dangle<'ir>(
     object: Value<'ir>,
     at: Instruction<'ir>,
 ) -> bool {
-    let shows_life = |access| object_of(access) == Some(object) && select_over(access).is_none();
+    let shows_life = |access| object_of(access) == Some(object) && !may_be_skipped(access);
     host.seems_dereferenceable(object, 1, at)
         && may_be_freed(host, dominance, object, at, shows_life)
 }

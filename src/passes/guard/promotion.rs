@@ -68,6 +68,9 @@ impl<'p, 'a, 'ir> Promotion<'p, 'a, 'ir> {
             if is_certain { least_alignment(location.accesses.iter().copied()) } else { 1 };
         let load =
             builder.load(location.ty(), values.get(terms, self.addresses[id], builder), alignment);
+        if self.plan.treatments[id].speculation.must_be_pinned {
+            load.set_volatile();
+        }
         location.loads().take(1).for_each(|model| load.name_after(model.value(), ".first"));
         values.0.extend(terms.find(&Term::Initial(id)).map(|term| (term, load.value())));
         self.early_loads.push(load);

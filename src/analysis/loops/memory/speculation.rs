@@ -28,6 +28,8 @@ pub enum Danger {
 pub struct Speculation<'ir> {
     /// Whether the loop is sure to access the location, and so vouches for its alignment.
     pub is_certain: bool,
+    /// Whether LLVM, which forgets that objects are freed, would move the load above its conditions.
+    pub must_be_pinned: bool,
     /// What shows that the first trip gets there, or to the same page.
     pub conditions: Vec<RuntimeCheck>,
     /// Writers and locations. If the way there depends on memory, the one must not have hit the other.
@@ -52,14 +54,16 @@ pub fn find<'ir>(
         let unneeded = (!location.needs_load()).then(Speculation::default);
         let speculation = speculation.clone().or(unneeded);
         let speculation = speculation.or_else(|| by_neighbours(algebra, locations, location, &own));
-        speculation.or_else(|| by_earlier_trip(algebra, location)).ok_or_else(|| {
-            let seems_safe = |(base, end, at)| nest.host.seems_dereferenceable(base, end, at);
-            if as_field(algebra, location).is_some_and(seems_safe) {
-                Danger::MayBeFreed
-            } else {
-                Danger::MayFault
+        let seems_safe = |(base, end, at)| nest.host.seems_dereferenceable(base, end, at);
+        let seems_safe = as_field(algebra, location).is_some_and(seems_safe);
+        match speculation.or_else(|| by_earlier_trip(algebra, location)) {
+            Some(found) => {
+                let has_to_wait = !found.conditions.is_empty() || !found.clobbers.is_empty();
+                Ok(Speculation { must_be_pinned: seems_safe && has_to_wait, ..found })
             }
-        })
+            None if seems_safe => Err(Danger::MayBeFreed),
+            None => Err(Danger::MayFault),
+        }
     };
     locations.iter().zip(&own).map(any).collect()
 }
@@ -195,6 +199,7 @@ fn by_neighbours<'ir>(
     let both = || below.into_iter().chain([above]).map(|other| &other.speculation);
     is_near.then(|| Speculation {
         is_certain: false,
+        must_be_pinned: false,
         conditions: both().flat_map(|other| other.conditions.clone()).chain(page).collect(),
         clobbers: both().flat_map(|other| other.clobbers.clone()).collect(),
     })
@@ -225,7 +230,11 @@ fn by_first_trip<'ir>(
         if passed.last() != Some(&block.terminator()) {
             continue;
         }
-        let leads = |to: &Block<'ir>| *to != header && leading.contains(to);
+        // The edge to a slow path may end in the run, but the terms there hold only on the other.
+        let slow_path =
+            nest.check_at(block).filter(|&check| nest.is_run() && nest.is_slow_path(check));
+        let skipped = slow_path.and_then(|check| block.successors().nth(check.passes_if.into()));
+        let leads = |to: &Block<'ir>| *to != header && leading.contains(to) && Some(*to) != skipped;
         for to in block.successors().filter(leads) {
             passed_loops.extend(nest.headed_by(to).filter(|&id| nest.latch(id) == block));
             reached.insert(to);
@@ -246,7 +255,7 @@ fn by_first_trip<'ir>(
         let is_entered =
             |id| nest.dominance.edge_dominates(Edge { from: block, to: next }, nest.header(id));
         let enters_loop = nest.all_loops().any(is_entered);
-        (enters_loop || !nest.contains(nest.root, other)).then_some(())?;
+        (enters_loop || slow_path.is_some() || !nest.contains(nest.root, other)).then_some(())?;
         let term = algebra.terms.of(condition);
         let first = algebra.terms.on_first_trip(nest, term, block)?;
         match algebra.terms.number(first) {
