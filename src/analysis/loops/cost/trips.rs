@@ -54,8 +54,8 @@ impl<'ir> Runs<'ir> {
 
 /// Whether what it loads or computes may end a loop on any trip, other than by a failed check.
 pub fn is_ended_by_data(algebra: &mut Algebra<'_, '_>, id: Loop) -> bool {
-    let nest = algebra.nest;
-    let exiting = nest.blocks_of(id).filter(|&block| {
+    let (nest, meeting) = (algebra.nest, algebra.meeting_exit(id));
+    let exiting = nest.blocks_of(id).filter(|&block| Some(block) != meeting).filter(|&block| {
         block.successors().any(|to| !nest.contains(id, to)) && nest.check_at(block).is_none()
     });
     let mut conditions = exiting.filter_map(|block| block.terminator().condition());

@@ -96,9 +96,12 @@ impl<'ir> Algebra<'_, 'ir> {
         let mut value = value.towards(side);
         for _ in 0..MAX_STEPS {
             value = self.expand_for(value, goal, assumed);
-            let Some(&symbol) = self.open_symbols(&value, goal).first() else {
-                return Some(value.towards(side));
-            };
+            let open = self.open_symbols(&value, goal);
+            let Some(&symbol) = open.first() else { return Some(value.towards(side)) };
+            if let Some(shorter) = self.with_sum(&value, &open) {
+                value = shorter;
+                continue;
+            }
             let (factor, mut rest) = value.split(symbol)?;
             // A stride whose sign is not known is the sum of two whose signs are.
             let rising = match self.interval(&factor) {

@@ -6,7 +6,7 @@ use super::assumptions::Assumptions;
 use super::bounds::Goal;
 use super::limits::Extent;
 use super::symbols::{Algebra, SymbolKind};
-use super::terms::{Carrier, Term, TermId};
+use super::terms::{Term, TermId};
 use crate::analysis::loops::nest::{Phase, ProgramPoint};
 use crate::analysis::symbolic::{Definition, Expressions, Interval, Polynomial, Side, Symbol};
 use crate::llvm::{Block, Sign};
@@ -42,12 +42,12 @@ impl<'ir> Algebra<'_, 'ir> {
             SymbolKind::Quotient(dividend, divisor) => {
                 self.of_quotient(&dividend, &divisor).unwrap_or_default()
             }
+            SymbolKind::Sum(sum) => self.of_joins(&sum).unwrap_or_default(),
             SymbolKind::Variable(term) => {
                 let found = match self.terms[term] {
-                    Term::Join(block, carrier) => match self.nest.headed_by(block) {
-                        Some(id) => self.of_recurrence(symbol, id, carrier),
-                        None => self.of_join(block, carrier),
-                    },
+                    Term::Join(..) => self.of_joins(&symbol.into()).inspect(|_| {
+                        self.followed_joins.insert(symbol);
+                    }),
                     _ => self.of_operation(term),
                 };
                 let is_address = self.terms.ty(term).is_pointer();
@@ -219,15 +219,19 @@ impl<'ir> Algebra<'_, 'ir> {
         Some(Extent::between(low.into(), high.into(), span.assumed))
     }
 
-    fn of_join(&mut self, block: Block<'ir>, carrier: Carrier<'ir>) -> Option<Extent<'ir>> {
+    /// The extent of joins in a block other than a header.
+    pub(super) fn of_alternatives(
+        &mut self,
+        sum: &Polynomial,
+        block: Block<'ir>,
+    ) -> Option<Extent<'ir>> {
         let (nest, mut assumed) = (self.nest, Assumptions::default());
         let known_by = nest.point(nest.dominance.immediate_dominator(block)?, Phase::Body);
         let sources = nest.dominance.edges_into(block).map(|edge| edge.from);
         let sources = Vec::from_iter(sources.filter(|&source| nest.dominance.is_reachable(source)));
         (sources.len() <= MAX_ALTERNATIVES).then_some(())?;
         let alternative = |from| {
-            let input = self.terms.input(nest, carrier, from);
-            let form = self.form(input)?;
+            let form = self.input_form(sum, from)?;
             self.both(&form, (known_by, &[]), Some(from), &mut assumed)
         };
         let alternatives = sources.into_iter().map(alternative).collect::<Option<_>>()?;

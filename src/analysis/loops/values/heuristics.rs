@@ -101,19 +101,45 @@ impl<'ir> Algebra<'_, 'ir> {
     }
 
     /// Whether a loop is likely to end just where a fact, which each full trip shows, stops to hold.
-    pub(super) fn is_likely_exit(&mut self, fact: &Fact<'ir>) -> bool {
+    pub(super) fn is_likely_exit(&mut self, fact: &Fact<'ir>, id: Loop) -> bool {
         !fact.is_from_check
             && match &fact.statement {
-                Statement::NotNegative(margin) => self.is_tight(margin, Side::Most),
+                Statement::NotNegative(margin) => {
+                    self.is_closing_gap(margin, id) || self.is_tight(margin, Side::Most)
+                }
                 Statement::NotZero(..) => true,
             }
+    }
+
+    /// Whether it is the distance between cursors that the data move in turns, at about one pace.
+    fn is_closing_gap(&mut self, distance: &Polynomial, id: Loop) -> bool {
+        let (trip, mut assumed) = (self.symbol(SymbolKind::Trip(id)), Assumptions::default());
+        let distance = self.expand(distance.clone(), self.nest.header(id), &mut assumed);
+        let is_cursor = |&symbol: &Symbol| {
+            self.join_block(symbol).is_some_and(|block| self.nest.contains(id, block))
+        };
+        let bounds = (distance.symbols().filter(is_cursor).count() > 1)
+            .then(|| self.both(&distance, (self.nest.start(id), &[trip]), None, &mut assumed));
+        bounds.flatten().is_some_and(|bounds| {
+            let [fastest, slowest] = bounds.map(|bound| bound.coefficient(trip));
+            slowest < 0 && fastest >= 2 * slowest
+        })
+    }
+
+    /// The exit that a loop takes as two cursors meet, if that gives the limit of its trips.
+    pub fn meeting_exit(&mut self, id: Loop) -> Option<Block<'ir>> {
+        let trip = self.symbol(SymbolKind::Trip(id));
+        self.extent(trip);
+        let (block, fact) = self.exits.get(&id)?.clone();
+        let (Statement::NotNegative(distance) | Statement::NotZero(distance, _)) = &fact.statement;
+        (!fact.is_from_check && self.is_closing_gap(distance, id)).then_some(block)
     }
 
     /// How often a loop takes its back edge, if no data decide that.
     pub fn counted_last_trip(&mut self, id: Loop) -> Option<Polynomial> {
         let trip = self.symbol(SymbolKind::Trip(id));
         let last = self.extent(trip).side(Side::Most)?.value.clone();
-        let is_likely = self.nest.is_run() || self.is_likely_exit(&self.exits[&id].clone());
+        let is_likely = self.nest.is_run() || self.is_likely_exit(&self.exits[&id].1.clone(), id);
         (is_likely && self.is_tight(&last, Side::Most)).then_some(last)
     }
 
@@ -192,6 +218,10 @@ impl<'ir> Algebra<'_, 'ir> {
 
     fn is_tight_join(&mut self, block: Block<'ir>, carrier: Carrier<'ir>, side: Side) -> bool {
         let (nest, dominance) = (self.nest, self.nest.dominance);
+        // Cursors that meet do so within the range that they share.
+        if nest.headed_by(block).is_some_and(|id| self.meeting_exit(id).is_some()) {
+            return true;
+        }
         let sources = dominance.edges_into(block).map(|edge| edge.from);
         let sources = Vec::from_iter(sources.filter(|&from| dominance.is_reachable(from)));
         let decider =

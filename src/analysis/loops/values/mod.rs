@@ -5,7 +5,7 @@
 //! 2. [`forms`] writes a term as a polynomial in [`symbols`] that equals it modulo its width. In a
 //!    run, a clamp or a wrap has its [`usual`] value.
 //! 3. [`extents`] gives each symbol [`limits`] in earlier ones, with [`trips`] for the counters of
-//!    loops and [`facts`] from the branches.
+//!    loops, [`sums`] for cursors that move in turns, and [`facts`] from the branches.
 //! 4. [`bounds`] puts those in, until only symbols are left that are known before the nest.
 //!
 //! Polynomials are over the true integers. Each symbol has one value within its extent, even where its
@@ -26,6 +26,7 @@ mod freezes;
 mod heuristics;
 mod limits;
 mod locations;
+mod sums;
 mod symbols;
 mod terms;
 mod trips;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assumptions::Fact;
 use super::limits::{Extent, Limit};
@@ -25,6 +25,8 @@ pub enum SymbolKind {
     /// So many low bits of a term, read with or without sign. Where a flag makes the term poison, this
     /// is what it would be without the wrap, and so may lie outside the type.
     Extended(TermId, u32, Sign),
+    /// Multiples of some joins of one block, added up.
+    Sum(Polynomial),
     /// How often a loop has taken its back edge since it was entered.
     Trip(Loop),
     /// Two to the power of a fixed term.
@@ -81,8 +83,10 @@ pub struct Algebra<'a, 'ir> {
     pub(super) forms: FxHashMap<TermId, Polynomial>,
     pub(super) extents: FxHashMap<Symbol, Rc<Extent<'ir>>>,
     pub(super) facts: FxHashMap<Block<'ir>, Rc<Vec<Fact<'ir>>>>,
-    /// For each loop with a limit on its trips, what the exit that gives it tests.
-    pub(super) exits: FxHashMap<Loop, Fact<'ir>>,
+    /// The joins whose extents come from their inputs.
+    pub(super) followed_joins: FxHashSet<Symbol>,
+    /// For each loop with a limit on its trips, the exit that gives it and what that tests.
+    pub(super) exits: FxHashMap<Loop, (Block<'ir>, Fact<'ir>)>,
     /// What a run takes some terms to be. Their forms hold only if [`Self::usual_assumptions`] do.
     pub(super) usual: FxHashMap<TermId, Usual>,
     pub(super) steady_values: FxHashMap<TermId, Option<Limit<'ir>>>,
@@ -100,6 +104,7 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
         Self {
             nest,
             terms,
+            followed_joins: FxHashSet::default(),
             usual: FxHashMap::default(),
             steady_values: FxHashMap::default(),
             entries,
@@ -125,6 +130,11 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
         let is_ideal = matches!(kind, SymbolKind::Extended(term, bits, sign) if self.may_be_promised(term, bits, sign));
         let of_term = |term: TermId, rank| (self.terms.defined_at(term), 4 * term.index() + rank);
         let not_negative = |value| Interval { low: 0, high: self.interval(value).high.max(0) };
+        let after = |value| {
+            let last = self.last_symbol(value).map(|symbol| self.entries[symbol].order);
+            let (point, rank) = last.unwrap_or((ProgramPoint::OUTSIDE, 0));
+            (point, rank + 1)
+        };
         let (order, interval) = match &kind {
             &SymbolKind::Fixed(term, sign) => {
                 (of_term(term, 0), self.declared_interval(term, sign))
@@ -143,10 +153,9 @@ impl<'a, 'ir> Algebra<'a, 'ir> {
                 let point = self.nest.point(self.nest.header(id), Phase::Trip);
                 ((point, 0), Interval { low: 0, ..Interval::ALL })
             }
+            SymbolKind::Sum(value) => (after(value), Interval::ALL),
             SymbolKind::Positive(value) | SymbolKind::Quotient(value, _) => {
-                let last = self.last_symbol(value).map(|symbol| self.entries[symbol].order);
-                let (point, rank) = last.unwrap_or((ProgramPoint::OUTSIDE, 0));
-                ((point, rank + 1), not_negative(value))
+                (after(value), not_negative(value))
             }
             SymbolKind::Remainder(_, most) | SymbolKind::Masked(_, most) => {
                 ((ProgramPoint::OUTSIDE, 0), not_negative(most))

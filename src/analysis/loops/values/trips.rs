@@ -11,22 +11,19 @@ use crate::graph::Loop;
 use crate::llvm::{Block, Sign};
 
 impl<'ir> Algebra<'_, 'ir> {
-    /// The extent of a join in a loop's header.
-    pub(super) fn of_recurrence(
-        &mut self,
-        own: Symbol,
-        id: Loop,
-        carrier: Carrier<'ir>,
-    ) -> Option<Extent<'ir>> {
+    /// The extent of joins in a loop's header.
+    pub(super) fn of_recurrence(&mut self, sum: &Polynomial, id: Loop) -> Option<Extent<'ir>> {
         let (nest, trip, mut assumed) =
             (self.nest, self.symbol(SymbolKind::Trip(id)), Assumptions::default());
         let (start, latch) = (nest.start(id), nest.latch(id));
-        let [first, next] =
-            [nest.entry(id).from, latch].map(|from| self.terms.input(nest, carrier, from));
-        let (first, next) = (self.form(first)?, self.form(next)?);
-        let next = self.both(&next, (start, &[own, trip]), Some(latch), &mut assumed)?;
+        let (first, next) =
+            (self.input_form(sum, nest.entry(id).from)?, self.input_form(sum, latch)?);
+        let kept = Vec::from_iter(sum.symbols().chain([trip]));
+        let next = self.both(&next, (start, &kept), Some(latch), &mut assumed)?;
+        let names_own =
+            |value: &Polynomial| value.symbols().any(|symbol| sum.coefficient(symbol) != 0);
 
-        if next.iter().all(|value| value.symbols().all(|symbol| symbol != own)) {
+        if !next.iter().any(names_own) {
             // It lags a trip behind something else, which must fit its first value.
             let (step, rest) = next[0].split(trip).filter(|_| next[0] == next[1])?;
             let gap = &(&rest - &step) - &first;
@@ -37,7 +34,7 @@ impl<'ir> Algebra<'_, 'ir> {
         }
         let mut limits = Vec::new();
         for (side, next) in Side::BOTH.into_iter().zip(next) {
-            let (_, step) = next.split(own).filter(|(factor, _)| *factor == 1.into())?;
+            let step = Some(&next - sum).filter(|step| !names_own(step))?;
             let goal = Goal { known_by: start, kept: &[], at: Some(latch), uses_facts: false };
             limits.push(
                 &first + &self.eliminate(&step, side, goal, &mut assumed)?.times(&trip.into())?,
@@ -79,7 +76,7 @@ impl<'ir> Algebra<'_, 'ir> {
             }
         }
         let (likely, others): (Vec<_>, Vec<_>) =
-            facts.into_iter().partition(|(_, fact)| self.is_likely_exit(fact));
+            facts.into_iter().partition(|(_, fact)| self.is_likely_exit(fact, id));
         let (count, mut least) = (likely.len(), None::<Limit<'ir>>);
         for (index, (block, fact)) in likely.into_iter().chain(others).enumerate() {
             if least.is_some() && index >= count {
@@ -87,7 +84,7 @@ impl<'ir> Algebra<'_, 'ir> {
             }
             match (self.last_trip_by(fact.clone(), id, block), &mut least) {
                 (Some(limit), None) => {
-                    self.exits.insert(id, fact);
+                    self.exits.insert(id, (block, fact));
                     least = Some(limit);
                 }
                 (Some(other), Some(least)) if self.is_fixed(&(&least.value - &other.value)) => {
