@@ -33,6 +33,8 @@ const MAX_ENTRIES: f64 = 8.0;
 
 /// The fewest trips that a guard asks for, and the most.
 const REQUIRED_TRIPS: (f64, f64) = (8.0, 24.0);
+/// A copy in which each trip is one vector gains from the first.
+const REQUIRED_PACKED_TRIPS: f64 = 3.0;
 
 /// What a round takes beside its guard: to count the waits and misses, and to move the state.
 const ROUND: f64 = 10.0;
@@ -138,8 +140,9 @@ impl<'ir> Cost<'ir> {
         let lasts = Vec::from_iter(nest.all_loops().filter_map(|id| algebra.counted_last_trip(id)));
         let lasts = lasts.iter().filter(|last| algebra.is_fixed(last));
         let sum = lasts.fold(Polynomial::from(1), |sum, last| &sum + last);
-        let trips = (2.0 * self.guard * self.most_runs(nest) / self.saving)
-            .clamp(REQUIRED_TRIPS.0, REQUIRED_TRIPS.1);
+        let fewest = if plan.packed.is_empty() { REQUIRED_TRIPS.0 } else { REQUIRED_PACKED_TRIPS };
+        let trips =
+            (2.0 * self.guard * self.most_runs(nest) / self.saving).clamp(fewest, REQUIRED_TRIPS.1);
         let margin = sum.plus(-trips as i128);
         // A test of the dividend needs no division.
         let margin =

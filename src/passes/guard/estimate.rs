@@ -58,7 +58,8 @@ pub fn estimate<'ir>(
     let is_masked = version == Version::Original && is_masked(plan);
     let scalar = if is_masked { MASKED_SHARE * scalar } else { scalar };
     let narrow = Estimate { time: scalar, scalar_time: scalar, vector_size: 0.0 };
-    if lanes == 1 {
+    // The loop vectoriser spends on shuffles what it gains on a loop that could be packed.
+    if lanes == 1 || plan.packed.contains_key(&id) {
         return narrow;
     }
     let widened =
@@ -82,9 +83,9 @@ pub fn own_instructions<'ir>(
     nest.blocks_of(id).filter(move |&block| nest.loop_of(block) == id).flat_map(Block::instructions)
 }
 
-/// The checks of a loop that the fast copy lacks, and the accesses for which it has registers.
+/// The checks of a loop that the fast copy lacks, the lanes that it merges, and the accesses for which it has registers.
 fn gone<'ir>(plan: &Plan<'_, 'ir>, id: Loop) -> FxHashSet<Instruction<'ir>> {
-    let (nest, mut gone) = (plan.algebra.nest, FxHashSet::default());
+    let (nest, mut gone) = (plan.algebra.nest, plan.packed.get(&id).cloned().unwrap_or_default());
     for check in &plan.dropped {
         let compare = check.condition().as_instruction().filter(|compare| compare.has_use_count(1));
         gone.extend(compare.into_iter().chain([check.branch]));

@@ -49,6 +49,9 @@ pub fn apply<'ir>(
     let mut copy = FastCopy { entries: borders.entries.clone(), expander, counter };
     if !options.check {
         plan.assumptions().for_each(|assumption| assumption.exploit(&mut copy));
+        for id in nest.all_loops().filter(|id| plan.packed.contains_key(id)) {
+            nest.latch(id).add_numbered_loop_tag("llvm.loop.isvectorized", 1);
+        }
     }
     remove_freezes(plan);
     let mut claims = promotion.finish(&borders, &mut copy.expander.values);

@@ -231,6 +231,7 @@ fn study<'a, 'ir>(
     if !options.no_overlap {
         plan.defer_terminator();
     }
+    plan.find_packs();
     plan.open_scopes(if options.no_overlap { 0 } else { max_tests });
     let cost = Cost::new(
         &mut plan,

@@ -71,6 +71,7 @@ pub struct Terms<'ir> {
     ids: FxHashMap<Term<'ir>, TermId>,
     operations: FxHashMap<Operands<TermId>, Vec<(Instruction<'ir>, TermId)>>,
     values: FxHashMap<Value<'ir>, TermId>,
+    outside_addresses: FxHashMap<(Block<'ir>, Operands<Value<'ir>>), Instruction<'ir>>,
     /// What each written location holds after each block of its loop.
     contents: FxHashMap<(LocationId, Block<'ir>), TermId>,
     initials: FxHashMap<LocationId, TermId>,
@@ -248,10 +249,21 @@ impl<'ir> Terms<'ir> {
             };
             (base, offset) = (gep.operand(0), offset + step);
         }
+        let base = self.first_twin(base);
         let base = self.add(Term::Outside(base), base.ty(), ProgramPoint::OUTSIDE);
         let term = self.offset(base, offset);
         self.values.insert(value, term);
         term
+    }
+
+    /// One address for those that a block before the nest computes alike, as it does after unrolling.
+    fn first_twin(&mut self, address: Value<'ir>) -> Value<'ir> {
+        let is_gep = |source: &Instruction<'ir>| source.opcode() == Opcode::GetElementPtr;
+        let Some(gep) = address.as_instruction().filter(is_gep) else { return address };
+        let key = (gep.block(), gep.operands().collect());
+        let first = *self.outside_addresses.entry(key).or_insert(gep);
+        let is_twin = first.is_same_operation(gep) && first.promises_no_more_than(gep);
+        if is_twin { first.value() } else { address }
     }
 
     /// The same, if it has been asked for or read.

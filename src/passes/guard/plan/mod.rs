@@ -3,6 +3,7 @@
 mod steps;
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assumption::Assumption;
 use super::checks;
@@ -20,7 +21,7 @@ use crate::analysis::loops::runtime_checks::{RuntimeCheckId, RuntimeChecks};
 use crate::analysis::loops::values::{
     Algebra, Location, LocationId, Locations, RemovableFreeze, Terms,
 };
-use crate::analysis::loops::{Access, Nest, is_bulk};
+use crate::analysis::loops::{Access, Nest, cost, is_bulk};
 use crate::graph::Loop;
 use crate::llvm::{Instruction, Opcode};
 
@@ -49,6 +50,9 @@ pub struct Plan<'a, 'ir> {
     /// The checks that stay, and why.
     pub kept: Vec<(Check<'ir>, &'static str)>,
     pub run: Option<Run<'ir>>,
+    /// The loops in which each trip becomes one vector, with the instructions of its further lanes.
+    /// They need neither the loop vectoriser nor alias scopes, and gain even if they are short.
+    pub packed: FxHashMap<Loop, FxHashSet<Instruction<'ir>>>,
     ranges: Ranges<'ir>,
 }
 
@@ -94,6 +98,7 @@ impl<'a, 'ir> Plan<'a, 'ir> {
             obstacles,
             kept,
             run,
+            packed: FxHashMap::default(),
             ranges,
         }
     }
@@ -271,6 +276,17 @@ impl<'a, 'ir> Plan<'a, 'ir> {
         }
     }
 
+    pub fn find_packs(&mut self) {
+        let Self { algebra, locations, packed, .. } = self;
+        let nest = algebra.nest;
+        let is_hoisted =
+            |load| locations.accessed_by(load).is_some_and(|id| !locations[id].is_written());
+        for id in nest.all_loops().filter(|&id| nest.is_innermost(id) && !locations.is_empty()) {
+            packed.insert(id, cost::merged_lanes(algebra, id, is_hoisted));
+        }
+        packed.retain(|_, merged| !merged.is_empty());
+    }
+
     /// Spends the tests that are left on alias scopes, and adds those that are tested already.
     pub fn open_scopes(&mut self, max_tests: usize) {
         let nest = self.algebra.nest;
@@ -278,7 +294,8 @@ impl<'a, 'ir> Plan<'a, 'ir> {
             return;
         }
         for id in nest.all_loops().filter(|&id| nest.is_innermost(id)) {
-            let left = self.accesses_left(id);
+            let left =
+                if self.packed.contains_key(&id) { Vec::new() } else { self.accesses_left(id) };
             let scopes = scopes::separate_streams(&mut self.algebra, &mut self.ranges, &left, id);
             let needed = scopes
                 .iter()
