@@ -24,14 +24,20 @@ use workspace::Workspace;
 
 use super::declare::{Outcome, Pass, Passes, modes, options};
 use crate::graph::ssa::Form;
-use crate::llvm::{Changed, Function, Host, Remark};
+use crate::llvm::{Block, Changed, Function, Host, Remark, Value};
 use crate::transform::rounds::Rounds;
 use crate::transform::{promotion, redundant_phis};
 
 pub const PASSES: Passes = &[
     &Pass::transform(c"ssa-mem2reg", "Promotes allocas to SSA values. Replaces mem2reg.", run)
         .after("no-op-function")
-        .modes(&["", "semi-pruned;check", "minimal;no-simplify;check", "pruned;check"]),
+        .modes(&[
+            "",
+            "semi-pruned;check",
+            "minimal;no-simplify;check",
+            "keep-threadable",
+            "pruned;check",
+        ]),
     &print_idf::PASS,
 ];
 
@@ -41,6 +47,8 @@ options! {
         form: Form,
         /// keep phis that carry only one value
         no_simplify: bool,
+        /// leave a function in which a phi would keep simplifycfg from threading an && or an ||
+        keep_threadable: bool,
         /// compare with the textbook algorithm, and verify dominance
         check: bool,
     }
@@ -82,9 +90,21 @@ fn promote<'ir>(
         host.remark(Remark::missed("Coroutine", function.entry().terminator(), message));
     }
 
-    let mut rounds = Rounds::default();
+    let (mut rounds, mut keeps_threadable) = (Rounds::default(), options.keep_threadable);
     while !slots.variables.is_empty() && !rounds.is_spent() {
         let ssa = slots.plan(&mut workspace.planner, &dominance, options.form);
+        let joins = ssa.joins.iter().map(|join| dominance.cfg().block(join.block));
+        if let Some(block) =
+            joins.take_while(|_| keeps_threadable).find(|&block| is_threadable(block))
+        {
+            workspace.keep(slots, values);
+            if wants_remarks {
+                let message = "nothing is promoted before simplifycfg has threaded this branch";
+                host.remark(Remark::missed("Threadable", block.terminator(), message.to_owned()));
+            }
+            return Ok(Changed::Nothing);
+        }
+        keeps_threadable = false;
         if options.check {
             check::placement(function, &dominance, &slots, ssa, options.form)?;
         }
@@ -113,4 +133,11 @@ fn promote<'ir>(
         remarks::kept(host, function, rounds.is_spent());
     }
     Ok(Changed::Instructions)
+}
+
+/// Whether a block branches on its own phi, as a front end's does after `&&` in a loop's condition.
+/// With a second phi there, `simplifycfg` would leave the block, and the code would end up worse.
+fn is_threadable(block: Block<'_>) -> bool {
+    let phi = block.terminator().condition().and_then(Value::as_phi);
+    phi.is_some_and(|phi| phi.block() == block)
 }
