@@ -217,7 +217,7 @@ fn lanes<'ir>(plan: &mut Plan<'_, 'ir>, id: Loop, version: Version) -> u32 {
 }
 
 /// Whether the slow paths of a run are only borders, which LLVM would turn into masks.
-fn is_masked(plan: &Plan<'_, '_>) -> bool {
+pub fn is_masked(plan: &Plan<'_, '_>) -> bool {
     let whole = plan.algebra.nest.whole();
     plan.run.as_ref().is_some_and(|run| run.clamps.is_empty())
         && plan.rare_events().next().is_some()

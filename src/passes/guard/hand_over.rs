@@ -256,11 +256,8 @@ fn first_credit<'ir>(run: &Run<'ir>, expander: &mut Expander<'_, '_, 'ir>) -> Va
         return number(BLIND_CREDIT);
     };
     let unit = used.as_constant().unwrap_or(1) * i128::from(run.pace.trips_for_credit);
-    let earned = builder.with_number(
-        Binary::ShiftRight,
-        expander.wrapping(&room, 64),
-        unit.ilog2().min(63).into(),
-    );
+    let unit = u64::try_from(unit).unwrap_or(u64::MAX);
+    let earned = builder.with_number(Binary::Divide, expander.wrapping(&room, 64), unit);
     builder.select(
         builder.with_number(Binary::Above, earned, MAX_CREDIT),
         number(MAX_CREDIT),

@@ -74,7 +74,7 @@ pub fn remark<'ir>(nest: &Nest<'_, 'ir>, refused: &[(Check<'ir>, &'static str)])
 }
 
 /// Whether it calls a function that may write, such as one that grows or flushes a buffer.
-fn is_slow_call(access: &Access<'_>) -> bool {
+pub fn is_slow_call(access: &Access<'_>) -> bool {
     let instruction = access.instruction;
     access.effects.may_write
         && matches!(instruction.opcode(), Opcode::Call | Opcode::Invoke)
