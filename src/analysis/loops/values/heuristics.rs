@@ -121,8 +121,9 @@ impl<'ir> Algebra<'_, 'ir> {
         let bounds = (distance.symbols().filter(is_cursor).count() > 1)
             .then(|| self.both(&distance, (self.nest.start(id), &[trip]), None, &mut assumed));
         bounds.flatten().is_some_and(|bounds| {
-            let [fastest, slowest] = bounds.map(|bound| bound.coefficient(trip));
-            slowest < 0 && fastest >= 2 * slowest
+            let [least, most] = bounds.map(|bound| bound.coefficient(trip));
+            // With `!=`, the distance may have either sign.
+            most < 0 && least >= 2 * most || least > 0 && least == most
         })
     }
 

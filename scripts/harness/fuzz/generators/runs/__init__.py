@@ -3,6 +3,7 @@
 A loop fills or drains buffers, goes round rings, reads near borders and makes periodic calls. Each
 is called with many lengths and sizes, so that a slow path comes on the first trip, the last, every
 one or none. Rings may have no item or one, borders may be wider than the row, and counters wrap.
+Some loops end as two cursors meet, or work on the four channels of a pixel.
 
 A slow call tells all that it can see. It may move the buffer and unmap the old one, change any
 cursor, free an object that the loop reads, leave by `longjmp` or by unwinding, or enter the loop

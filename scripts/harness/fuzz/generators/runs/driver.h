@@ -15,11 +15,11 @@ typedef struct {
 #define PARAMETERS                                                             \
   Channel *a, Channel *b, Channel *c, const Item *in, Item *out, Item *gain,   \
       Item *sum, const u8 *marks, const Item *late, Index *wiped, long limit,  \
-      long n
+      long n, const Item reference[static 1]
 typedef u64 Loop(PARAMETERS);
 
 /* A multiple of any page's size. */
-enum { PAGE = 65536, REGIONS = 16, MAX_TRIPS = 150, CALLS = 24 };
+enum { PAGE = 65536, REGIONS = 17, MAX_TRIPS = 150, CALLS = 24 };
 
 static ptr pool;
 static int regions_taken, is_reentered, may_move;
@@ -33,6 +33,14 @@ static Index cursors[2 * MAX_TRIPS];
 static u8 marks[MAX_TRIPS];
 /* The trips of the call, for a loop that reads them on each. */
 long trips;
+/* Null unless some trips lead. */
+Item *first_items;
+long lead_trips;
+/* Whether the object that is passed by reference is gone. */
+static Item *referent;
+long is_freed;
+/* The colours may lie among the pixels. */
+u32 pixels[4 * MAX_TRIPS + 16], *colours;
 
 OUTLINED static u64 below(u64 bound) {
   random_state = random_state * 6364136223846793005u + 1442695040888963407u;
@@ -94,8 +102,10 @@ OUTLINED static void tell_state(void) {
 
 OUTLINED static u64 call(long n) {
   Index *wiped = cursors + (below(4) ? MAX_TRIPS : 0);
+  long limits[] = {MAX_TRIPS,    MAX_TRIPS, MAX_TRIPS,
+                   below(n + 1), n,         n - (n > 0)};
   return loop(channels, channels + 1, channels + 2, in, out, gain, sum, marks,
-              late, wiped, below(3) ? MAX_TRIPS : below(n + 1), n);
+              late, wiped, limits[below(6)], n, referent);
 }
 
 /* Makes room for so many items. Returns 0 at the end of the input. */
@@ -105,7 +115,7 @@ OUTLINED int slow(Channel *c, long need) {
   case 0:
     UNWINDS ? throw(3, 0) : fail(3, 0);
   case 1:
-    if (!is_reentered++)
+    if (!is_reentered++ && !is_freed)
       tell(call(MIN(trips, 3)));
     break;
   case 2:
@@ -119,6 +129,12 @@ OUTLINED int slow(Channel *c, long need) {
     break;
   case 6:
   case 7:
+  case 8:
+    is_freed = 1;
+    unmap(referent);
+    break;
+  case 9:
+  case 10:
     move_cursor(channels + below(strlen(roles)), 0);
   }
   if (!is_buffer(c))
@@ -139,6 +155,9 @@ OUTLINED static void arrange(long n) {
   may_move = below(4) > 0;
   in = take(n), out = take(n), late = take(2);
   gain = plain, sum = plain + 1;
+  referent = take(1), is_freed = 0;
+  lead_trips = below(2) * below(n + 1), first_items = lead_trips ? plain : NULL;
+  colours = pixels + (below(2) ? 4 * MAX_TRIPS : below(4 * n + 8));
   for (long i = 0, kind = below(5); i < MAX_TRIPS; i++)
     marks[i] = kind < 2 ? kind : kind == 2 ? i > n / 2 : below(kind - 1);
   if (!memchr(marks, 1, n) && !memchr(marks, 2, n))
@@ -174,11 +193,15 @@ OUTLINED static void call_and_catch(long n) {
 OUTLINED static void test(Loop *tested, const char *name, const char *letters) {
   loop = tested, roles = letters, told = 0;
   memset(plain, 0, sizeof plain);
+  for (u32 i = 0; i < sizeof pixels / sizeof *pixels; i++)
+    pixels[i] = i;
   for (int round = 0; round < CALLS; round++) {
     long n = round < 3 ? round : below(MAX_TRIPS);
     arrange(n);
     call_and_catch(n);
     tell_state(), tell_all(out, n);
+    for (long i = 0; i < 4 * n; i++)
+      tell(pixels[i]);
   }
   printf("%s %016llx\n", name, (unsigned long long)told);
 }

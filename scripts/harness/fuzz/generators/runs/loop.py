@@ -62,7 +62,19 @@ PLAIN_PARTS = (
     "if (i >= limit) break;",
     "if (marks[i] > 1) continue;",
     "total += v;",
+    "{ const Item *q = gain; if (i < lead) v += in[i], q = leader; if (i < *q) v += marks[i]; }",
+    "if (is_freed) break; out[i] = v; if (!*reference) break;",
+    " ".join(f"pixels[4 * i + {lane}] += colour[4 * tint + {lane}] * v;" for lane in range(4)),
 )
+# What a trip does with cursors that meet. Each way brings `at` and `hi` nearer, by one or by two.
+SHORT_MOVES = (
+    "out[AT] += v; at++;",
+    "v += out[LO]; out[LO] = out[AT]; lo++, at++;",
+    "hi--; out[HI] ^= v;",
+    "if (v & 4) at++; else hi--;",
+    "if (v & 8) lo++; at++;",
+)
+LONG_MOVES = ("hi--; v += out[HI] - out[AT]; at++;", "out[AT] = v; at += 2;")
 # Each counts `i` from 0 to below `n`.
 HEADS = (
     "for (; i < n; i++)",
@@ -88,6 +100,22 @@ class Loop:
         random.shuffle(parts)
         self.parts, self.head = parts, random.choice(HEADS)
         self.counter = random.choice(("int", "long", "u32", "u64"))
+        if random.random() < (0.1 if count else 0.7):
+            self.add_meeting_cursors()
+
+    def add_meeting_cursors(self) -> None:
+        random = self.random
+        relation, bias = random.choice(("<", "<", "!=")), random.choice(("0", "0", "limit", "-7"))
+        moves = random.choices(SHORT_MOVES + LONG_MOVES * (relation == "<"), k=3)
+        part = "if (marks[i] > 1) {{ {} }} else if (marks[i]) {{ {} }} else {{ {} }}".format(*moves)
+        for cursor in ("AT", "LO", "HI"):
+            place = f"({cursor.lower()} - ({bias}))"
+            checked = f"({{ if ((u64){place} >= limit) fail(4, i); {place}; }})"
+            part = part.replace(cursor, random.choice((place, checked, checked)))
+        ty = random.choice(("int", "long") + ("u32", "u64") * (bias != "-7"))
+        self.locals.append(f"{ty} lo = {bias}, at = lo, hi = lo + n;")
+        self.head = f"for (; at {relation} hi; i++)"
+        self.parts.insert(0, part)
 
     def text(self) -> str:
         cleanup = "__attribute__((cleanup(clean_up))) int site = n;" * self.has_cleanup
@@ -97,6 +125,8 @@ class Loop:
                 f"{self.counter} i = 0, kept = 0, used = 0;",
                 f"u64 total = 0; {cleanup}",
                 *self.locals,
+                "const Item *leader = first_items; const u32 *colour = colours;",
+                "long lead = lead_trips, tint = limit & 1;",
                 f"{self.head} {{",
                 "  Item v = in[i];",
                 *(f"  {part}" for part in self.parts),
