@@ -134,6 +134,15 @@ impl<'ir> Check<'ir> {
     pub fn condition(self) -> Value<'ir> {
         self.branch.condition().expect("a check has one")
     }
+
+    /// Where it leads if it passes.
+    pub fn usual_way(self) -> Block<'ir> {
+        Self { passes_if: !self.passes_if, ..self }.other_way()
+    }
+
+    pub fn other_way(self) -> Block<'ir> {
+        self.branch.block().successors().nth(self.passes_if.into()).expect("a check has two ways")
+    }
 }
 
 /// The condition of a branch, and where it leads if that is true and if it is false.

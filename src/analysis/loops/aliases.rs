@@ -24,6 +24,11 @@ impl<'ir> Aliases<'ir> {
         Self { host, trust, touches: RefCell::default(), clobbers: RefCell::default() }
     }
 
+    /// Whether both give the same answers.
+    pub fn trusts_as_much_as(&self, other: &Self) -> bool {
+        self.trust == other.trust
+    }
+
     /// What `other` may do to the bytes of a plain load or store.
     pub fn touch(&self, other: Instruction<'ir>, access: Instruction<'ir>) -> Touch {
         let ask = || self.host.touch(other, access, self.trust);

@@ -1,6 +1,7 @@
 //! A loop with those inside it, and what their instructions do to memory.
 
 use std::ops::Deref;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -62,7 +63,7 @@ pub struct Nest<'a, 'ir> {
     pub checks: Vec<Check<'ir>>,
     /// For a run, the loop with its slow paths.
     pub run_of: Option<&'a Self>,
-    pub aliases: Aliases<'ir>,
+    pub aliases: Rc<Aliases<'ir>>,
     places: FxHashMap<Block<'ir>, usize>,
     shapes: FxHashMap<Loop, Shape<'ir>>,
 }
@@ -96,7 +97,7 @@ impl<'a, 'ir> Nest<'a, 'ir> {
         }
         let checks = blocks.iter().copied().filter_map(Check::of).collect();
         let (aliases, places) =
-            (Aliases::new(host, &blocks), blocks.iter().copied().zip(0..).collect());
+            (Rc::new(Aliases::new(host, &blocks)), blocks.iter().copied().zip(0..).collect());
         let run_of = None;
         Ok(Self {
             host,
@@ -120,6 +121,9 @@ impl<'a, 'ir> Nest<'a, 'ir> {
         let latch = run.latch(root);
         run.checks.retain(|check| check.branch.block() != latch && !slow_paths.contains(check));
         run.checks.extend(slow_paths);
+        if run.aliases.trusts_as_much_as(&self.aliases) {
+            run.aliases = self.aliases.clone();
+        }
         Some(Self { run_of: Some(self), ..run })
     }
 
@@ -130,6 +134,11 @@ impl<'a, 'ir> Nest<'a, 'ir> {
     /// The nest as the function has it.
     pub fn whole(&self) -> &Self {
         self.run_of.unwrap_or(self)
+    }
+
+    /// The loop of [`Self::whole`] that one of this nest stands for.
+    pub fn loop_in_whole(&self, id: Loop) -> Loop {
+        self.run_of.map_or(id, |whole| whole.root)
     }
 
     /// Whether a check leads to a slow path, which goes on with the trip.
@@ -186,6 +195,12 @@ impl<'a, 'ir> Nest<'a, 'ir> {
             .iter()
             .copied()
             .filter(move |access| self.contains(id, access.instruction.block()))
+    }
+
+    /// The plain stores through just this pointer.
+    pub fn stores_to(&self, address: Value<'ir>) -> impl Iterator<Item = Instruction<'ir>> {
+        let writers = self.accesses.iter().filter(|access| access.effects.may_write);
+        writers.filter(move |own| own.plain_address() == Some(address)).map(|own| own.instruction)
     }
 
     pub fn point(&self, block: Block<'ir>, phase: Phase) -> ProgramPoint {

@@ -96,4 +96,9 @@ impl<'ir> Phi<'ir> {
     pub fn incoming_from(self, block: Block<'ir>) -> Option<Value<'ir>> {
         self.incoming().find(|&(_, from)| from == block).map(|(value, _)| value)
     }
+
+    /// The same, for a block that is known to lead to it.
+    pub(crate) fn input(self, from: Block<'ir>) -> Value<'ir> {
+        self.incoming_from(from).expect("the edge exists")
+    }
 }

@@ -30,9 +30,7 @@ pub fn may_have_any(nest: &Nest<'_, '_>) -> bool {
         match value.as_instruction().filter(|&source| nest.holds(source) && seen.insert(source)) {
             Some(source) if is_candidate(source) && !reads_array(nest, source) => return true,
             Some(load) if load.opcode() == Opcode::Load => {
-                let stores = nest.accesses.iter().filter(|access| access.effects.may_write);
-                let own = stores.filter(|store| store.plain_address() == load.address());
-                pending.extend(own.map(|store| store.instruction.operand(0)));
+                pending.extend(nest.stores_to(load.operand(0)).map(|store| store.operand(0)));
             }
             Some(source) => pending.extend(source.operands()),
             None => {}

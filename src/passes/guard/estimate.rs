@@ -180,8 +180,8 @@ fn lanes<'ir>(plan: &mut Plan<'_, 'ir>, id: Loop, version: Version) -> u32 {
         };
         let is_steered =
             nest.accesses_of(id).filter_map(|access| is_promoted(access.instruction)).any(steers);
-        let is_counted = !is_steered
-            && nest.whole().has_trip_count(nest.host, nest.run_of.map_or(id, |whole| whole.root));
+        let is_counted =
+            !is_steered && nest.whole().has_trip_count(nest.host, nest.loop_in_whole(id));
         return if is_counted { cost::expected_lanes(nest, id, |_| false, Vec::new()) } else { 1 };
     }
     // In a run, a counter may seem to be none for its clamps and slow paths.

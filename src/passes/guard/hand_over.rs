@@ -131,7 +131,7 @@ impl<'p, 'a, 'ir> HandOver<'p, 'a, 'ir> {
         let latch = versions.copies[&nest.latch(nest.root)];
         redirect(latch, stepper, self.head);
         for (phi, (slot, _)) in stepper.phis().zip(&self.state) {
-            slot.store_before(input(phi, latch), latch.terminator());
+            slot.store_before(phi.input(latch), latch.terminator());
             phi.retain_incoming(|from| from != latch);
         }
         self.count_down(stepper);
@@ -195,8 +195,8 @@ impl<'p, 'a, 'ir> HandOver<'p, 'a, 'ir> {
         redirect(done, header, if self.run.needs_step { stepper } else { self.head });
         for ((phi, own), (slot, _)) in header.phis().zip(stepper.phis()).zip(&self.state) {
             match self.run.needs_step {
-                true => own.add_incoming(input(phi, done), done),
-                false => slot.store_before(input(phi, done), old),
+                true => own.add_incoming(phi.input(done), done),
+                false => slot.store_before(phi.input(done), old),
             }
             phi.set_incoming_block(phi.uses_by_block()[&done].index(), latch);
         }
@@ -268,8 +268,4 @@ fn first_credit<'ir>(run: &Run<'ir>, expander: &mut Expander<'_, '_, 'ir>) -> Va
 fn redirect<'ir>(from: Block<'ir>, old: Block<'ir>, new: Block<'ir>) {
     let index = from.successors().position(|to| to == old).expect("the edge exists");
     from.set_successor(index, new);
-}
-
-fn input<'ir>(phi: Phi<'ir>, from: Block<'ir>) -> Value<'ir> {
-    phi.incoming_from(from).expect("the edge exists")
 }

@@ -22,10 +22,6 @@ pub fn motion<'ir>(
     value: Value<'ir>,
     is_skipped: impl Fn(Block<'ir>) -> bool,
 ) -> Motion {
-    let is_stored = |address| {
-        let mut stores = nest.accesses.iter().filter(|access| access.effects.may_write);
-        stores.any(|store| store.plain_address() == Some(address))
-    };
     let (mut pending, mut seen, mut motion) =
         (vec![(value, false)], FxHashSet::default(), Motion::Fixed);
     while let Some((value, is_address)) = pending.pop() {
@@ -37,7 +33,7 @@ pub fn motion<'ir>(
         }
         let is_load = source.opcode() == Opcode::Load;
         let counts = source.as_phi().is_some() && source.block() == nest.blocks[0]
-            || is_load && is_stored(source.operand(0));
+            || is_load && nest.stores_to(source.operand(0)).next().is_some();
         if counts && is_address || source.ty().is_float() || seen.len() > MAX_SOURCES {
             return Motion::FollowsData;
         }

@@ -13,6 +13,9 @@ use crate::llvm::{Block, Instruction, Opcode, Relation, Remark, Sign, Value};
 /// A counter that is compared with at most this is near the start of its range when it is below.
 const MAX_BORDER: i128 = 16;
 
+/// A branch that seemed to lead to a slow path, and why no run can be kept from that.
+pub type Refused<'ir> = (Check<'ir>, &'static str);
+
 /// How sure one way of a branch is to make a call.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Calls {
@@ -33,10 +36,11 @@ pub fn guess<'ir>(nest: &Nest<'_, 'ir>, refused: &[Instruction<'ir>]) -> Option<
         }
         (nest.loop_of(block) == nest.root).then_some(())?;
         let branch = block.terminator();
-        match sides.usual_way(block).filter(|_| !refused.contains(&branch)) {
+        match sides.usual_outcome(block).filter(|_| !refused.contains(&branch)) {
             Some(passes_if) => {
-                found.push(Check { branch, passes_if });
-                usual.extend(block.successors().nth(usize::from(!passes_if)));
+                let check = Check { branch, passes_if };
+                found.push(check);
+                usual.insert(check.usual_way());
             }
             None => usual.extend(block.successors()),
         }
@@ -46,8 +50,7 @@ pub fn guess<'ir>(nest: &Nest<'_, 'ir>, refused: &[Instruction<'ir>]) -> Option<
 
 /// The call on the other way of a branch.
 pub fn call_behind<'ir>(nest: &Nest<'_, 'ir>, check: Check<'ir>) -> Option<Instruction<'ir>> {
-    let from = check.branch.block();
-    let to = from.successors().nth(usize::from(check.passes_if))?;
+    let (from, to) = (check.branch.block(), check.other_way());
     let mut calls =
         nest.accesses.iter().filter(|access| is_slow_call(access)).map(|call| call.instruction);
     calls.find(|call| {
@@ -56,7 +59,7 @@ pub fn call_behind<'ir>(nest: &Nest<'_, 'ir>, check: Check<'ir>) -> Option<Instr
 }
 
 /// Says why a run cannot be kept from a call, for the first that some trips skip.
-pub fn remark<'ir>(nest: &Nest<'_, 'ir>, refused: &[(Check<'ir>, &'static str)]) {
+pub fn remark<'ir>(nest: &Nest<'_, 'ir>, refused: &[Refused<'ir>]) {
     let sides = Sides::new(nest);
     let by_data = |&block: &Block<'ir>| {
         let (condition, _) = two_ways(block).filter(|_| nest.loop_of(block) == nest.root)?;
@@ -110,7 +113,7 @@ impl<'n, 'a, 'ir> Sides<'n, 'a, 'ir> {
     }
 
     /// The value that a block's condition has on most trips, if a count of the trips may show that.
-    fn usual_way(&self, from: Block<'ir>) -> Option<bool> {
+    fn usual_outcome(&self, from: Block<'ir>) -> Option<bool> {
         let (nest, (condition, targets)) = (self.nest, two_ways(from)?);
         targets.iter().all(|&to| nest.contains(nest.root, to)).then_some(())?;
         let motion =

@@ -5,7 +5,7 @@ use typed_arena::Arena;
 
 use super::options::Options;
 use super::plan::Plan;
-use super::slow_paths;
+use super::slow_paths::{self, Refused};
 use crate::analysis::loops::{LoopInfo, Nest};
 use crate::analysis::{Check, Dominance};
 use crate::llvm::Opcode;
@@ -21,9 +21,6 @@ pub struct Views<'a, 'ir> {
     loops: Arena<LoopInfo<'a, 'ir>>,
     nests: Arena<Nest<'a, 'ir>>,
 }
-
-/// A branch that seemed to lead to a slow path, and why no run can be kept from that.
-pub type Refused<'ir> = (Check<'ir>, &'static str);
 
 impl<'a, 'ir> Views<'a, 'ir> {
     /// Without a slow path, a run is planned only if `has_other_use`.
@@ -63,11 +60,8 @@ impl<'a, 'ir> Views<'a, 'ir> {
         slow_paths: &[Check<'ir>],
     ) -> Option<&'a LoopInfo<'a, 'ir>> {
         (self.dominances.len() < MAX_VIEWS).then_some(())?;
-        let usual_edge = |check: &Check<'ir>| {
-            let block = check.branch.block();
-            Some((block, block.successors().nth(usize::from(!check.passes_if))?))
-        };
-        let jumps = slow_paths.iter().map(usual_edge).collect::<Option<FxHashMap<_, _>>>()?;
+        let usual_edge = |check: &Check<'ir>| (check.branch.block(), check.usual_way());
+        let jumps = FxHashMap::from_iter(slow_paths.iter().map(usual_edge));
         let dominance =
             self.dominances.alloc(Dominance::with_jumps(nest.dominance.function(), &jumps));
         Some(self.loops.alloc(LoopInfo::new(dominance)))

@@ -57,7 +57,7 @@ pub fn insert<'ir>(
         let entry = warmed.create_forwarder(header, false);
         entry.value().name_after(header.value(), ".entry");
         for &(phi, twin) in &phis {
-            phi.add_incoming(input(twin, warmed), entry);
+            phi.add_incoming(twin.input(warmed), entry);
         }
 
         let mut starts = vec![preheader];
@@ -68,7 +68,7 @@ pub fn insert<'ir>(
             failed.value().name_after(header.value(), ".failed");
             latch.set_branch(is_clean.value(), header, failed);
             latch.set_branch_weights(ODDS, 1);
-            phis.iter().for_each(|&(phi, twin)| twin.add_incoming(input(phi, latch), failed));
+            phis.iter().for_each(|&(phi, twin)| twin.add_incoming(phi.input(latch), failed));
             starts.push(failed);
             gate.inspect(|&gate| allow_pauses(gate, header, [entry, latch]));
         }
@@ -136,10 +136,6 @@ fn duplicate_tail<'ir>(blocks: &[Block<'ir>], tail: Vec<Block<'ir>>) -> Vec<Bloc
     };
     let (copies, _) = region_copy::copy(std::slice::from_ref(&tail), connect);
     tail.iter().map(|block| copies[block]).collect()
-}
-
-fn input<'ir>(phi: Phi<'ir>, from: Block<'ir>) -> Value<'ir> {
-    phi.incoming_from(from).expect("the edge exists")
 }
 
 /// Whether so many trips in a row have been clean, at the end of the copy's latch.

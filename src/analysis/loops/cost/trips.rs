@@ -79,9 +79,7 @@ fn trips(algebra: &mut Algebra<'_, '_>, id: Loop) -> f64 {
         _ => COUNTED_TRIPS,
     };
     let limits = [
-        nest.whole()
-            .max_trip_count(nest.host, nest.run_of.map_or(id, |whole| whole.root))
-            .map(f64::from),
+        nest.whole().max_trip_count(nest.host, nest.loop_in_whole(id)).map(f64::from),
         last.map(|last| algebra.interval(&last).high as f64 + 1.0),
         trips_through_object(algebra, id),
     ];

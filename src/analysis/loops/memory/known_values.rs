@@ -59,7 +59,7 @@ fn is_carried_by<'ir>(whole: &Nest<'_, 'ir>, location: &Location<'ir>, phi: Phi<
         (Terms::default(), Location { scope: whole.root, ..location.clone() });
     // A phi of other types may have flags that make it poison.
     (phi.ty().is_integer() || phi.ty().is_pointer())
-        && location.address().as_instruction().is_none_or(|source| !whole.holds(source))
+        && location.is_addressed_before(whole)
         && phi.incoming().all(|(input, from)| holds(whole, &mut terms, &location, input, from))
 }
 

@@ -122,9 +122,10 @@ fn is_there<'ir>(algebra: &mut Algebra<'_, 'ir>, location: &Location<'ir>) -> bo
         };
         may_be_freed(host, whole.dominance, object, latch, shows_life)
     };
-    let is_outside = address.as_instruction().is_none_or(|source| !whole.holds(source));
     is_safe && !base.freeable_object().is_some_and(is_freed)
-        || is_outside && (is_safe || is_accessed(entry)) && is_accessed(latch)
+        || location.is_addressed_before(whole)
+            && (is_safe || is_accessed(entry))
+            && is_accessed(latch)
 }
 
 /// A run may load what an earlier trip has accessed at the same address, if the loop frees nothing
@@ -133,12 +134,12 @@ fn by_earlier_trip<'ir>(
     algebra: &mut Algebra<'_, 'ir>,
     location: &Location<'ir>,
 ) -> Option<Speculation<'ir>> {
-    let (nest, whole) = (algebra.nest, algebra.nest.run_of?);
-    let is_outside = location.address().as_instruction().is_none_or(|source| !whole.holds(source));
+    let nest =
+        Some(algebra.nest).filter(|nest| nest.is_run() && location.is_addressed_before(nest))?;
     let may_free = nest.accesses.iter().any(|access| nest.host.may_free(access.instruction));
     let place = nest.blocks.iter().position(|&block| block == location.accesses[0].block())?;
     let conditions = vec![RuntimeCheck::HasRun(place)];
-    (is_outside && !may_free).then(|| Speculation { conditions, ..Speculation::default() })
+    (!may_free).then(|| Speculation { conditions, ..Speculation::default() })
 }
 
 /// A location between two accesses through the same pointer lies in their object, if those are near.
@@ -233,7 +234,7 @@ fn by_first_trip<'ir>(
         // The edge to a slow path may end in the run, but the terms there hold only on the other.
         let slow_path =
             nest.check_at(block).filter(|&check| nest.is_run() && nest.is_slow_path(check));
-        let skipped = slow_path.and_then(|check| block.successors().nth(check.passes_if.into()));
+        let skipped = slow_path.map(Check::other_way);
         let leads = |to: &Block<'ir>| *to != header && leading.contains(to) && Some(*to) != skipped;
         for to in block.successors().filter(leads) {
             passed_loops.extend(nest.headed_by(to).filter(|&id| nest.latch(id) == block));

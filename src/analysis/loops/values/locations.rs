@@ -32,6 +32,11 @@ impl<'ir> Location<'ir> {
         self.accesses[0].address().expect("it is a load or a store")
     }
 
+    /// Whether its address is computed before the loop, and so is the same after a slow path.
+    pub fn is_addressed_before(&self, nest: &Nest<'_, 'ir>) -> bool {
+        self.address().as_instruction().is_none_or(|source| !nest.whole().holds(source))
+    }
+
     pub fn loads(&self) -> impl Iterator<Item = Instruction<'ir>> {
         self.accesses.iter().copied().filter(|access| access.opcode() == Opcode::Load)
     }

@@ -288,7 +288,7 @@ impl<'ir> Terms<'ir> {
             Carrier::Phi(phi) if nest.is_run() && from == nest.entry(nest.root).from => {
                 self.start(phi)
             }
-            Carrier::Phi(phi) => self.of(phi.incoming_from(from).expect("an edge")),
+            Carrier::Phi(phi) => self.of(phi.input(from)),
             Carrier::Location(id) => self.contents[&(id, from)],
         }
     }
