@@ -16,6 +16,18 @@ void under_and(int *out, const int *in, long n, const short &limit, long *live) 
   }
 }
 
+// The same, with two uses of the load.
+// CHECK-LABEL: @under_select(
+// CHECK-NOT:   .ask
+void under_select(int *out, const int *in, long n, const short &limit, long *live) {
+  for (long i = 0, at = 0; i < n; i++, at++) {
+    if (at == 100)
+      flush(), at = 0;
+    if ((i < *live ? limit * limit : 0) > i)
+      out[at] = in[i];
+  }
+}
+
 // LLVM would move a plain load of `is_on` above the guard's test of `*stop`.
 // CHECK-LABEL: @behind_exit(
 // CHECK:       load volatile i64, ptr %is_on

@@ -1,5 +1,5 @@
 ; RUN: not %opt -passes='ssa-mem2reg<prooned>' %s -S 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-; UNKNOWN: ssa-mem2reg<prooned>: unknown parameter 'prooned'; the valid ones are: pruned, semi-pruned, minimal, no-simplify, keep-threadable, check
+; UNKNOWN: ssa-mem2reg<prooned>: unknown parameter 'prooned'; the valid ones are: pruned, semi-pruned, minimal, no-simplify, early, check
 
 ; RUN: not %opt -passes='function(ssa-phi-fold<x=1>)' %s -S 2>&1 | FileCheck %s --check-prefix=NONE
 ; NONE: unknown parameter 'x=1'; this pass takes none
@@ -19,7 +19,7 @@
 ; HELP:        semi-pruned
 ; HELP:      print<ssa-help>
 ; HELP:      -ssa-start=PIPELINE, SSA_START
-; HELP-NEXT:   (default: ssa-mem2reg<keep-threadable>)
+; HELP-NEXT:   (default: ssa-mem2reg<early>)
 
 define void @f() {
   ret void

@@ -1,7 +1,5 @@
 //! Whether a load may run where the program would not have run it. LLVM forgets that objects are freed.
 
-use std::iter::successors;
-
 use rustc_hash::FxHashSet;
 
 use super::Dominance;
@@ -9,8 +7,8 @@ use crate::llvm::{Host, Instruction, Opcode, Use, Value};
 
 /// How many instructions are searched for one that frees an object. Past that, there is taken to be one.
 const MAX_SEARCHED: usize = 2048;
-/// LLVM moves no more operations out of a branch than this.
-const MAX_CHAIN: usize = 8;
+/// A load with more operations behind it is taken to have been moved with them.
+const MAX_MOVED: usize = 32;
 
 /// Whether so many bytes can be loaded through a pointer at some place, whatever has run.
 pub fn is_safe_to_load<'ir>(
@@ -65,15 +63,23 @@ pub fn has_been_accessed<'ir>(
 /// Whether LLVM may have moved a load out of its branch. Its result then goes only into one side of
 /// a `select` or of a logical operation, and the back end may move it back.
 pub fn may_be_skipped(load: Instruction<'_>) -> bool {
-    fn only_use(used: Instruction<'_>) -> Option<Use<'_>> {
-        used.uses().next().filter(|operand| used.has_use_count(1) && operand.user().is_pure())
-    }
-    let chain = successors(only_use(load), |operand| only_use(operand.user()));
-    chain.take(MAX_CHAIN).any(|operand| match operand.user().opcode() {
+    let is_one_side = |operand: &Use<'_>| match operand.user().opcode() {
         Opcode::Select => operand.index() > 0,
         Opcode::And | Opcode::Or => operand.user().ty().integer_width() == Some(1),
         _ => false,
-    })
+    };
+    let (mut found, mut next) = (vec![load], 0);
+    while let Some(used) = found.get(next).filter(|_| found.len() <= MAX_MOVED) {
+        next += 1;
+        for user in used.uses().filter(|operand| !is_one_side(operand)).map(Use::user) {
+            if !user.is_pure() && user.opcode() != Opcode::Freeze {
+                return false;
+            } else if !found.contains(&user) {
+                found.push(user);
+            }
+        }
+    }
+    load.opcode() == Opcode::Load
 }
 
 /// Whether some way back from `at` meets a bad instruction before a good one.

@@ -19,7 +19,7 @@ pub const HOOKS: [Hook; 3] = [
     Hook {
         option: "ssa-start",
         variable: "SSA_START",
-        default: ["ssa-mem2reg<keep-threadable>"; 2],
+        default: ["ssa-mem2reg<early>"; 2],
         light: None,
         help: "Passes to run before the host's own",
     },

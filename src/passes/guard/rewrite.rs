@@ -50,7 +50,9 @@ pub fn apply<'ir>(
     if !options.check {
         plan.assumptions().for_each(|assumption| assumption.exploit(&mut copy));
         for id in nest.all_loops().filter(|id| plan.packed.contains_key(id)) {
-            nest.latch(id).add_numbered_loop_tag("llvm.loop.isvectorized", 1);
+            for tag in ["llvm.loop.vectorize.width", "llvm.loop.interleave.count"] {
+                nest.latch(id).add_numbered_loop_tag(tag, 1);
+            }
         }
     }
     remove_freezes(plan);

@@ -7,13 +7,15 @@
 //! ```
 //!
 //! Each round is one [`promotion`], in a [`workspace`] that is kept between functions. [`check`] compares
-//! its plan with the textbook's, and [`remarks`] and [`print_idf`] report on it.
+//! its plan with the textbook's, and [`remarks`] and [`print_idf`] report on it. [`early`] leaves some
+//! functions to the host.
 //!
 //! Cytron et al., "Efficiently Computing Static Single Assignment Form and the Control Dependence
 //! Graph" (1991). The semi-pruned form is from Briggs et al., "Practical Improvements to the
 //! Construction and Destruction of Static Single Assignment Form" (1998).
 
 mod check;
+mod early;
 mod print_idf;
 mod remarks;
 mod workspace;
@@ -24,7 +26,7 @@ use workspace::Workspace;
 
 use super::declare::{Outcome, Pass, Passes, modes, options};
 use crate::graph::ssa::Form;
-use crate::llvm::{Block, Changed, Function, Host, Remark, Value};
+use crate::llvm::{Changed, Function, Host, Remark};
 use crate::transform::rounds::Rounds;
 use crate::transform::{promotion, redundant_phis};
 
@@ -47,8 +49,8 @@ options! {
         form: Form,
         /// keep phis that carry only one value
         no_simplify: bool,
-        /// leave a function in which a phi would keep simplifycfg from threading an && or an ||
-        keep_threadable: bool,
+        /// leave a function that a host's first simplifycfg would treat worse once it is promoted
+        early: bool,
         /// compare with the textbook algorithm, and verify dominance
         check: bool,
     }
@@ -90,21 +92,18 @@ fn promote<'ir>(
         host.remark(Remark::missed("Coroutine", function.entry().terminator(), message));
     }
 
-    let (mut rounds, mut keeps_threadable) = (Rounds::default(), options.keep_threadable);
+    let mut rounds = Rounds::default();
     while !slots.variables.is_empty() && !rounds.is_spent() {
         let ssa = slots.plan(&mut workspace.planner, &dominance, options.form);
-        let joins = ssa.joins.iter().map(|join| dominance.cfg().block(join.block));
-        if let Some(block) =
-            joins.take_while(|_| keeps_threadable).find(|&block| is_threadable(block))
+        if take(&mut options.early)
+            && let Some(remark) = early::objection(host, &dominance, ssa)
         {
             workspace.keep(slots, values);
             if wants_remarks {
-                let message = "nothing is promoted before simplifycfg has threaded this branch";
-                host.remark(Remark::missed("Threadable", block.terminator(), message.to_owned()));
+                host.remark(remark);
             }
             return Ok(Changed::Nothing);
         }
-        keeps_threadable = false;
         if options.check {
             check::placement(function, &dominance, &slots, ssa, options.form)?;
         }
@@ -133,11 +132,4 @@ fn promote<'ir>(
         remarks::kept(host, function, rounds.is_spent());
     }
     Ok(Changed::Instructions)
-}
-
-/// Whether a block branches on its own phi, as a front end's does after `&&` in a loop's condition.
-/// With a second phi there, `simplifycfg` would leave the block, and the code would end up worse.
-fn is_threadable(block: Block<'_>) -> bool {
-    let phi = block.terminator().condition().and_then(Value::as_phi);
-    phi.is_some_and(|phi| phi.block() == block)
 }

@@ -1,5 +1,5 @@
 ; With a phi for %x, simplifycfg could no longer send %entry straight to %done.
-; RUN: %opt -passes='ssa-mem2reg<keep-threadable>' -S %s | FileCheck %s
+; RUN: %opt -passes='ssa-mem2reg<early>' -S %s | FileCheck %s
 ; RUN: %opt -passes=ssa-mem2reg -S %s | FileCheck %s --check-prefix=ALL
 ; ALL-NOT: alloca
 
@@ -42,3 +42,23 @@ done:
   %last = load i32, ptr %x
   ret i32 %last
 }
+
+; Promoted, simplifycfg would load %limit whatever %is_live says.
+; CHECK-LABEL: @may_be_freed(
+; CHECK:       alloca
+define i1 @may_be_freed(ptr dereferenceable(1) align 1 %limit, i1 %is_live) {
+entry:
+  %slot = alloca ptr
+  store ptr %limit, ptr %slot
+  call void @flush()
+  br i1 %is_live, label %right, label %join
+right:
+  %address = load ptr, ptr %slot
+  %is_on = load i1, ptr %address
+  br label %join
+join:
+  %both = phi i1 [ false, %entry ], [ %is_on, %right ]
+  ret i1 %both
+}
+
+declare void @flush()
