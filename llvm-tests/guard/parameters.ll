@@ -79,7 +79,7 @@ exit:
   ret void
 }
 
-; COST:  loop not guarded: it is cold
+; COST:  loop not studied: it is cold
 ; FORCE: kept 1 location in registers (1 written) behind
 define void @rarely(ptr %total, ptr %a, i64 %n, i1 %is_needed) {
 entry:

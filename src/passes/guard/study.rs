@@ -66,6 +66,8 @@ pub fn find_nests<'a, 'ir>(
     let fitness = if levels.is_empty() { Ok(()) } else { check_function(function, options) };
     let nest = |id| {
         (levels[id] <= MAX_LEVELS).then_some(())?;
+        let is_hot = || options.force || !is_cold(host, loops.header(id));
+        let fitness = fitness.and_then(|()| is_hot().then_some(()).ok_or("it is cold"));
         let nest = fitness.and(loops.check_pragmas(id)).and_then(|()| Nest::new(host, loops, id));
         let nest = nest.and_then(|nest| check_nest(&nest).map(|()| nest));
         if let Some(reason) = nest.as_ref().err().filter(|_| host.wants_remarks(function)) {
@@ -171,7 +173,7 @@ fn study_loop<'a, 'ir>(
         !nest.checks.is_empty() || nest.accesses.iter().any(|access| access.effects.may_write);
     let plan = has_work.then(|| Plan::derive(nest, options)).flatten();
     let once = plan.map(|plan| study(plan, time_in_function, options));
-    if options.no_runs || !options.force && is_cold(nest) {
+    if options.no_runs {
         return once;
     }
     let has_other_use =
@@ -211,8 +213,7 @@ fn removed(plan: &Plan<'_, '_>) -> usize {
     plan.locations.len() + plan.dropped_checks()
 }
 
-fn is_cold(nest: &Nest<'_, '_>) -> bool {
-    let (host, header) = (nest.host, nest.blocks[0]);
+fn is_cold<'ir>(host: Host<'ir>, header: Block<'ir>) -> bool {
     host.is_cold_by_profile(header)
         || host.frequency(header) < MIN_FREQUENCY * host.frequency(header.function().entry())
 }
@@ -250,8 +251,6 @@ fn study<'a, 'ir>(
         Some("it needs too many tests")
     } else if options.force {
         None
-    } else if is_cold(nest) {
-        Some("it is cold")
     } else if is_ended_by_data && !pace::affords_warm_up(&plan, &cost) {
         Some(ENDED_BY_DATA)
     } else if !cost.pays(plan.algebra.nest) {

@@ -33,13 +33,7 @@ use crate::transform::{promotion, redundant_phis};
 pub const PASSES: Passes = &[
     &Pass::transform(c"ssa-mem2reg", "Promotes allocas to SSA values. Replaces mem2reg.", run)
         .after("no-op-function")
-        .modes(&[
-            "",
-            "semi-pruned;check",
-            "minimal;no-simplify;check",
-            "keep-threadable",
-            "pruned;check",
-        ]),
+        .modes(&["", "semi-pruned;check", "minimal;no-simplify;check", "early", "pruned;check"]),
     &print_idf::PASS,
 ];
 

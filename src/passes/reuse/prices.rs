@@ -1,6 +1,7 @@
 //! What each instruction of a loop costs, and what it would cost to carry.
 
 use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
 
 use super::body::{Body, Id, Runs};
 use super::memory::{Access, Memory};
@@ -35,8 +36,11 @@ impl Prices {
         lanes: u32,
     ) -> Self {
         let target = host.target(body.latch.function());
+        let mut splices = FxHashMap::default();
         let to_carry = body.nodes.indices().map(|id| match body.value(id).ty() {
-            ty if lanes > 1 && !ty.is_void() => UNIT * target.splice_cost(ty, lanes).max(1),
+            ty if lanes > 1 && !ty.is_void() => {
+                *splices.entry(ty).or_insert_with(|| UNIT * target.splice_cost(ty, lanes).max(1))
+            }
             _ => SCALAR_PHI,
         });
         let to_carry: IndexVec<Id, u32> = to_carry.collect();

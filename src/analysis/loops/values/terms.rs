@@ -96,9 +96,16 @@ impl<'ir> Terms<'ir> {
         locations: &Locations<'ir>,
         freezes: &[RemovableFreeze<'ir>],
     ) -> Self {
-        let mut varying = FxHashSet::default();
+        let phis = nest.all_loops().flat_map(|id| nest.header(id).phis());
+        let stepping = phis.filter(|&phi| is_stepped(nest, phi));
+        let mut varying =
+            FxHashSet::from_iter(stepping.map(|phi| (phi.block(), Carrier::Phi(phi))));
+        let count = nest.blocks.iter().flat_map(|block| block.instructions()).count();
         loop {
             let mut terms = Self::default();
+            terms.values.reserve(2 * count);
+            terms.ids.reserve(count);
+            terms.operations.reserve(count / 2);
             let presumed = terms.read(nest, locations, freezes, &varying);
             let count = varying.len();
             for (header, carrier, term) in presumed {
@@ -434,6 +441,16 @@ impl<'ir> Expressions<'ir> for Terms<'ir> {
     fn number(&self, id: TermId) -> Option<u64> {
         if let Term::Outside(value) = self[id] { value.as_integer() } else { None }
     }
+}
+
+/// Whether each trip computes a header's phi from itself. To know that saves a pass over the nest.
+fn is_stepped<'ir>(nest: &Nest<'_, 'ir>, phi: Phi<'ir>) -> bool {
+    let next = phi.input(nest.latch(nest.loop_of(phi.block()))).as_instruction();
+    next.is_some_and(|next| {
+        next.is_pure()
+            && fixed_step(next) != Some(0)
+            && next.operands().any(|old| old == phi.value())
+    })
 }
 
 /// Floating-point values never decide an address or a trip count, short of a conversion.
