@@ -57,3 +57,14 @@ void side_work(struct Buffer *out, unsigned char *in, volatile long *sum, long n
       for (long k = 0; k < n; k++)
         *sum += i * j * k;
 }
+
+// The first inner loop leads straight into the second, and both have a constant count.
+void long_rows(double (*rows)[500], double *sums, double *x, double *y) {
+  // CHECK: decisions.c:[[@LINE+1]]:{{.*}} kept 1 location in registers
+  for (int i = 0; i < 500; i++) {
+    for (int j = 0; j < 500; j++)
+      sums[i] += rows[i][j] * x[j];
+    for (int j = 0; j < 500; j++)
+      y[j] += rows[i][j] * y[0];
+  }
+}

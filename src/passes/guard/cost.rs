@@ -61,8 +61,9 @@ pub struct Cost<'ir> {
 impl<'ir> Cost<'ir> {
     pub fn new(plan: &mut Plan<'_, 'ir>, time_in_function: f64) -> Self {
         let (nest, runs) = (plan.algebra.nest, Runs::new(&mut plan.algebra));
-        let [from, entry] = [nest.entry(nest.root).from, nest.dominance.function().entry()]
-            .map(|block| nest.host.frequency(block));
+        let [from, entry] =
+            [cost::block_before(nest, nest.root), nest.dominance.function().entry()]
+                .map(|block| nest.host.frequency(block));
         let mut cost = Self {
             runs,
             entries: from / entry,
@@ -91,7 +92,7 @@ impl<'ir> Cost<'ir> {
         }
         for location in plan.locations.iter() {
             let moves = u8::from(location.needs_load()) + u8::from(location.is_written());
-            cost.saving -= cost.runs[nest.entry(location.scope).from] * f64::from(moves);
+            cost.saving -= cost.runs[cost::block_before(nest, location.scope)] * f64::from(moves);
         }
         cost
     }

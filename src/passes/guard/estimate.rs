@@ -65,7 +65,7 @@ pub fn estimate<'ir>(
     let widened =
         left.iter().map(|&instruction| vector_time(plan, instruction, id, lanes)).sum::<u32>();
     let trip = f64::from(widened) / f64::from(UNIT * lanes);
-    let (trips, entries) = (runs[nest.header(id)], runs[nest.entry(id).from]);
+    let (trips, entries) = (runs[nest.header(id)], runs[cost::block_before(nest, id)]);
     // A loop with checks always ends in scalar trips.
     let has_checks = nest.checks.iter().any(|check| left.contains(&check.branch));
     let last_trips = if has_checks { f64::from(lanes) * scalar / trips } else { 0.0 };

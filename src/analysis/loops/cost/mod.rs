@@ -16,4 +16,4 @@ pub use lanes::{Recurrence, expected_lanes, mixes_strides, scatters};
 pub use packs::merged_lanes;
 pub use prices::{UNIT, access_time, size, time};
 pub use registers::{class_of, free_registers};
-pub use trips::{Runs, is_ended_by_data};
+pub use trips::{Runs, block_before, is_ended_by_data};

@@ -1,10 +1,12 @@
 //! Guesses how often each block of a nest runs.
 
+use std::iter::successors;
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
 use crate::analysis::loops::memory::AddRec;
+use crate::analysis::loops::nest::Nest;
 use crate::analysis::loops::values::{Algebra, SymbolKind};
 use crate::analysis::symbolic::Polynomial;
 use crate::graph::Loop;
@@ -15,6 +17,8 @@ use crate::llvm::Block;
 const COUNTED_TRIPS: f64 = 32.0;
 const UNCOUNTED_TRIPS: f64 = 4.0;
 const DRAINING_TRIPS: f64 = 2.0;
+/// A constant count is believed up to this, so that one long loop does not take the whole budget.
+const MAX_KNOWN_TRIPS: f64 = 128.0;
 /// Those of a run, which is not started if it is short.
 const RUN_TRIPS: f64 = 48.0;
 
@@ -37,7 +41,7 @@ impl<'ir> Runs<'ir> {
         for &block in &nest.blocks {
             let id = nest.loop_of(block);
             let count = match nest.header(id) {
-                header if header == block => runs[nest.entry(id).from] * trips(algebra, id),
+                header if header == block => runs[block_before(nest, id)] * trips(algebra, id),
                 // The slow paths are rarer than LLVM guesses.
                 header
                     if nest.is_run() && nest.dominance.block_dominates(block, nest.latch(id)) =>
@@ -50,6 +54,17 @@ impl<'ir> Runs<'ir> {
         }
         runs
     }
+}
+
+/// One that runs about once each time that a loop is entered. Its predecessor may end another loop.
+pub fn block_before<'ir>(nest: &Nest<'_, 'ir>, id: Loop) -> Block<'ir> {
+    let (whole, header) = (nest.whole(), nest.header(id));
+    let above_its_loop = |&block: &Block<'ir>| {
+        let other = whole.innermost(block).filter(|&other| !whole.contains(other, header))?;
+        whole.dominance.immediate_dominator(whole.header(other))
+    };
+    let from = whole.entry(nest.loop_in_whole(id)).from;
+    successors(Some(from), above_its_loop).last().unwrap_or(from)
 }
 
 /// Whether what it loads or computes may end a loop on any trip, other than by a failed check.
@@ -71,10 +86,11 @@ fn trips(algebra: &mut Algebra<'_, '_>, id: Loop) -> f64 {
         (algebra.nest, algebra.nest.header(id), algebra.counted_last_trip(id));
     let guess = match &last {
         _ if header.function().has_profile() => {
-            nest.host.frequency(header) / nest.host.frequency(nest.entry(id).from)
+            nest.host.frequency(header) / nest.host.frequency(block_before(nest, id))
         }
         _ if nest.is_run() => RUN_TRIPS,
         _ if is_ended_by_data(algebra, id) => UNCOUNTED_TRIPS,
+        Some(last) if last.as_constant().is_some() => MAX_KNOWN_TRIPS,
         Some(last) if drains_bits(algebra, id, last) => DRAINING_TRIPS,
         _ => COUNTED_TRIPS,
     };
