@@ -25,7 +25,7 @@
 ; REDEFINE: %{attribute} = sanitize_thread
 ; RUN: %{remarks} | FileCheck %s --check-prefix=SANITIZED --implicit-check-not=kept
 
-; GUARDED:   kept 1 location in registers
+; GUARDED:   kept 1 value in a register
 ; SMALL:     loop not studied: its function is cold, or optimised for size
 ; SANITIZED: loop not studied: a sanitizer checks its accesses
 define void @sum(ptr %total, ptr %a, i64 %n) #0 {

@@ -13,14 +13,14 @@ struct Buffer {
       out->bytes[out->length++] = in[i];                                       \
   }
 
-// CHECK: budget.c:[[@LINE+1]]:{{.*}} kept 2 locations
+// CHECK: budget.c:[[@LINE+1]]:{{.*}} kept 2 values
 APPEND(first)
 APPEND(a) APPEND(b) APPEND(c) APPEND(d) APPEND(e) APPEND(f) APPEND(g) APPEND(h)
 // CHECK: budget.c:[[@LINE+1]]:{{.*}} the budget for code goes to better loops
 APPEND(last)
 
 void rows(struct Buffer *out, unsigned char *in, long height, long width) {
-  // CHECK: budget.c:[[@LINE+1]]:{{.*}} kept 2 locations
+  // CHECK: budget.c:[[@LINE+1]]:{{.*}} kept 2 values
   for (long y = 0; y < height; y++)
     for (long x = 0; x < width; x++)
       out->bytes[out->length++] = in[x];

@@ -11,7 +11,7 @@ long next_length(void);
 void fail(void) __attribute__((noreturn));
 
 void vectorised(struct Buffer *out, unsigned char *in, long n) {
-  // CHECK: decisions.c:[[@LINE+1]]:{{.*}} kept 2 locations in registers
+  // CHECK: decisions.c:[[@LINE+1]]:{{.*}} kept 2 values in registers
   for (long i = 0; i < n; i++)
     out->bytes[out->length++] = in[i];
 }
@@ -60,7 +60,7 @@ void side_work(struct Buffer *out, unsigned char *in, volatile long *sum, long n
 
 // The first inner loop leads straight into the second, and both have a constant count.
 void long_rows(double (*rows)[500], double *sums, double *x, double *y) {
-  // CHECK: decisions.c:[[@LINE+1]]:{{.*}} kept 1 location in registers
+  // CHECK: decisions.c:[[@LINE+1]]:{{.*}} kept 1 value in a register
   for (int i = 0; i < 500; i++) {
     for (int j = 0; j < 500; j++)
       sums[i] += rows[i][j] * x[j];

@@ -10,11 +10,11 @@
 ; RUN: %opt -passes='ssa-guard<force>' -S %s | FileCheck %s --check-prefix=CLEAN --implicit-check-not='br i1 true'
 ; RUN: %opt -passes='print<ssa-guards;force>' -disable-output %s 2>&1 | FileCheck %s --check-prefix=PRINT
 
-; COST:       kept 1 location in registers (1 written) and dropped 1 check behind {{[0-9]+}} tests
-; FORCE:      kept 1 location in registers (1 written) and dropped 1 check behind {{[0-9]+}} tests
+; COST:       kept 1 value in a register and dropped 1 check behind {{[0-9]+}} tests
+; FORCE:      kept 1 value in a register and dropped 1 check behind {{[0-9]+}} tests
 ; NO-OVERLAP: {{: }}dropped 1 check behind
-; NO-OVERLAP: 1 location left in memory: this may touch it, and overlap is not to be tested
-; NO-BOUNDS:  kept 1 location in registers (1 written) behind
+; NO-OVERLAP: 1 value stays in memory: this store may touch it, and overlap is not to be tested
+; NO-BOUNDS:  kept 1 value in a register behind
 ; MAX-TESTS:  loop not guarded: it needs too many tests
 
 ; FAIL-LABEL: @both(
@@ -61,7 +61,7 @@ exit:
 }
 
 ; COST:  loop not guarded: it would not pay
-; FORCE: kept 1 location in registers (1 written) behind
+; FORCE: kept 1 value in a register behind
 define void @two_trips(ptr %total, ptr %a) {
 entry:
   br label %loop
@@ -80,7 +80,7 @@ exit:
 }
 
 ; COST:  loop not studied: it is cold
-; FORCE: kept 1 location in registers (1 written) behind
+; FORCE: kept 1 value in a register behind
 define void @rarely(ptr %total, ptr %a, i64 %n, i1 %is_needed) {
 entry:
   br i1 %is_needed, label %loop, label %exit, !prof !0

@@ -8,7 +8,7 @@
 // RUN: %{remarks} -DLASTS 2>&1 | FileCheck %s --check-prefix=LASTS
 // RUN: env SSA_BEFORE_VECTORIZE='ssa-guard<no-runs>' %{remarks} -DCALL -DBORDER 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=OFF --implicit-check-not=split
-// OFF: left in memory: this may write anywhere
+// OFF: in memory: the call of `flush` may write
 
 typedef struct {
   unsigned char *bytes;
@@ -20,9 +20,9 @@ void flush(Stream *);
 
 #ifdef CALL
 void put(Stream *stream, const unsigned char *in, long n) {
-  // CALL: :[[@LINE+1]]:{{.*}} split off 1 slow path and kept 3 locations in registers (1 written) behind {{.*}} for each run of trips
+  // CALL: :[[@LINE+1]]:{{.*}} split off 1 slow path and kept 3 values in registers behind {{.*}} for each run of trips
   for (long i = 0; i < n; i++) {
-    // CALL: :[[@LINE+1]]:{{.*}} split off the call of flush
+    // CALL: :[[@LINE+1]]:{{.*}} split off the call of `flush`
     if (stream->used == stream->size)
       flush(stream);
     stream->bytes[stream->used++] = in[i] + 1;
@@ -50,7 +50,7 @@ void shift(char *restrict out, const char *in, long by, long n) {
 void put_lines(Stream *stream, const int *in, long n) {
   for (long i = 0; i < n; i++) {
     stream->count += in[i];
-    // STAYS: :[[@LINE+1]]:{{.*}} this slow path is not split off: its outcome depends on the data
+    // STAYS: :[[@LINE+1]]:{{.*}} the call of `{{.*}}` is not split off: the data decide when it is made
     if ((long)stream->count + stream->used > stream->size)
       flush(stream);
   }
@@ -58,7 +58,7 @@ void put_lines(Stream *stream, const int *in, long n) {
 
 void put_bits(Stream *stream, long n) {
   for (long i = 0; i < n; i++)
-    // STAYS: :[[@LINE+1]]:{{.*}} this slow path is not split off: it is taken every few trips
+    // STAYS: :[[@LINE+1]]:{{.*}} the call of `{{.*}}` is not split off: it is taken every few trips
     if ((stream->count += 3) >= 8)
       flush(stream);
 }
@@ -71,7 +71,7 @@ typedef struct {
 } Sums;
 
 void add_up(Sums *to, const unsigned char *text, char *out) {
-  // LASTS: :[[@LINE+1]]:{{.*}} kept {{.*}} locations in registers {{.*}} behind {{.*}} for each run of trips
+  // LASTS: :[[@LINE+1]]:{{.*}} kept {{.*}} in registers{{.*}} behind {{.*}} for each run of trips
   for (long i = 0; text[i]; i++) {
     long letter = text[i];
     for (int k = 0; k < 10; k++)

@@ -3,7 +3,7 @@
 ; RUN:   | FileCheck %s --implicit-check-not='run-time check'
 ; RUN: grep 'store i32' %t | count 2
 
-; CHECK: kept 1 location in registers
+; CHECK: kept 1 value in a register
 ; CHECK: reused mul
 define void @squares(ptr %p, ptr %a, i64 %n) {
 entry:

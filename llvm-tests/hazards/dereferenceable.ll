@@ -15,8 +15,8 @@
 ; RUN: %{sroa} | FileCheck %s --implicit-check-not=alloca --check-prefix=GONE
 
 ; The read of the next field shows nothing, since it comes before the call.
-; FREED: its object may have been freed
-; ALIVE: kept 1 location
+; FREED: the object may have been freed
+; ALIVE: kept 1 value
 define void @early_load(ptr dereferenceable(8) %p, ptr %out, i64 %n) {
 entry:
   %field = getelementptr inbounds i8, ptr %p, i64 4

@@ -5,7 +5,7 @@
 // RUN: env 'SSA_BEFORE_VECTORIZE=ssa-guard<force>' %clang --target=wasm32 %{check}
 // RUN: env 'SSA_BEFORE_VECTORIZE=ssa-guard<force>' %clang --target=powerpc64le-linux-gnu %{check}
 // RUN: env 'SSA_BEFORE_VECTORIZE=ssa-guard<force>' %clang --target=x86_64-linux-gnu %{check}
-// CHECK: kept 3 locations
+// CHECK: kept 3 values
 
 typedef unsigned long Word;
 typedef struct {

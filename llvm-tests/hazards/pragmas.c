@@ -23,13 +23,13 @@ void quotients(int *out, const int *in, long n, int top) {
 }
 
 // What a pragma forbids is done to no copy.
-// DONE: remark: kept 3 locations
+// DONE: remark: kept 3 values
 void scale(Buffer *out, const char *text, const char *gain, long n) {
 #pragma clang loop vectorize(disable) unroll(disable)
   for (long i = 0; i < n; i++) out->bytes[out->length++] = text[i] * *gain;
 }
 
-// DONE: remark: reused sqrt at distance 2{{.*}} peeled trips
+// DONE: remark: reused sqrt from 2 trips before{{.*}} peeled trips
 double sqrt(double);
 void roots(double *restrict out, const double *in, long n) {
 #pragma clang loop vectorize(disable) unroll(disable)

@@ -6,7 +6,7 @@
 // RUN: clang -O2 -c -emit-llvm %S/Inputs/scopes-main.c -o %t.b.bc
 // RUN: llvm-link %t.a.bc %t.b.bc | opt -passes='internalize,default<O2>' -internalize-public-api-list=main | lli | FileCheck %s
 // CHECK: {{^}}13107{{$}}
-// GUARDED: kept 3 locations
+// GUARDED: kept 3 values
 
 /* `patch` is apart from the row that its trip reads, and is the row of the next trip.
  * Linked with scopes-main.c under full LTO, the width is known and the inner loop goes.

@@ -1,8 +1,8 @@
 ; Of two zeros, the machine code for maxnum picks by their order.
-; RUN: %opt -passes='ssa-reuse<force>' -pass-remarks=ssa-reuse -disable-output %s 2>&1 | FileCheck %s --implicit-check-not='reused llvm.max'
+; RUN: %opt -passes='ssa-reuse<force>' -pass-remarks=ssa-reuse -disable-output %s 2>&1 | FileCheck %s --implicit-check-not='reused max'
 ; RUN: sed 's/maxnum/maximum/' %s | %opt -passes='ssa-reuse<force>' -pass-remarks=ssa-reuse -disable-output 2>&1 | FileCheck %s --check-prefix=ORDERED
 ; CHECK: reused load
-; ORDERED: reused llvm.max
+; ORDERED: reused max
 
 define void @swapped(ptr noalias %out, ptr %in, double %floor, i64 %n) {
 entry:

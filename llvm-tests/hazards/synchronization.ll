@@ -27,7 +27,7 @@
 @total = global i32 0
 @data = global [100 x i32] zeroinitializer
 
-; SHARED: kept 1 location
+; SHARED: kept {{.*}} in a register
 define void @promoted(ptr %out, i64 %n) {
 entry:
   br label %loop

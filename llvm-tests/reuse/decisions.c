@@ -15,20 +15,20 @@ void touch(void);
 
 void backwards(double *restrict out, const double *restrict a, long n) {
   for (long i = n; i > 1; i--)
-    // CHECK: decisions.c:[[@LINE+2]]:{{.*}} reused llvm.sqrt.f64 at distance 2; cost {{.*}} lanes
+    // CHECK: decisions.c:[[@LINE+2]]:{{.*}} reused sqrt from 2 trips before; about {{.*}} lanes
     // LIMITED: the distance is above max-distance
     out[i] = root(a[i]) - root(a[i - 2]);
 }
 
 void column(double *restrict out, const double *restrict a, long n, long w) {
   for (long i = 0; i < n; i++)
-    // CHECK: decisions.c:[[@LINE+1]]:{{.*}} reused costly at distance 1
+    // CHECK: decisions.c:[[@LINE+1]]:{{.*}} reused costly from the trip before
     out[i] = costly(a[(i + 1) * w]) - costly(a[i * w]);
 }
 
 void may_overlap(double *out, const double *a, long n) {
   for (long i = 0; i < n; i++)
-    // CHECK: decisions.c:[[@LINE+2]]:{{.*}} reused llvm.sqrt.f64 {{.*}} behind a run-time check
+    // CHECK: decisions.c:[[@LINE+2]]:{{.*}} reused sqrt {{.*}} behind a run-time check
     // LIMITED: the memory may be written in between
     out[i] = root(a[i + 1]) - root(a[i]);
 }
@@ -36,7 +36,7 @@ void may_overlap(double *out, const double *a, long n) {
 void recurrence(float *y, long n) {
   for (long i = 3; i < n; i++)
     // LLVM forwards the last store itself.
-    // CHECK-COUNT-2: decisions.c:[[@LINE+1]]:{{.*}} reused load at distance 1
+    // CHECK-COUNT-2: decisions.c:[[@LINE+1]]:{{.*}} reused load from the trip before
     y[i] = y[i - 3] * y[i - 2] + y[i - 1];
 }
 
@@ -76,7 +76,7 @@ void guarded_load(double *restrict out, const double *restrict a, long n) {
   for (long i = 0; i < n; i++) {
     out[i] = root(a[i + 2]);
     if (out[i] > 1)
-      // CHECK: decisions.c:[[@LINE+2]]:{{.*}} reused llvm.sqrt.f64 {{.*}} after 2 peeled trips
+      // CHECK: decisions.c:[[@LINE+2]]:{{.*}} reused sqrt {{.*}} after 2 peeled trips
       // LIMITED: the distance is above max-distance
       out[i] += root(a[i]);
   }

@@ -3,7 +3,7 @@
 // RUN: %t | FileCheck %s
 // RUN: env SSA_CHECK=1 %clang -O2 %s -lm -o %t && %t | FileCheck %s
 // RUN: %clang -O2 -S -emit-llvm -fno-discard-value-names %s -o - | FileCheck %s --check-prefix=IR
-// REMARK: reused exp at distance 1
+// REMARK: reused exp from the trip before
 // IR: %patience = phi i32
 // CHECK: {{^}}0 differ
 

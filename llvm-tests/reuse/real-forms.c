@@ -12,7 +12,7 @@ float powf(float, float);
 
 void returns(double *restrict out, const double *restrict a, long n) {
   for (long i = 0; i < n; i++)
-    // CHECK: [[@LINE+3]]:{{.*}} reused log at distance 1; {{.*}} after 1 peeled trip
+    // CHECK: [[@LINE+3]]:{{.*}} reused log from the trip before; {{.*}} after 1 peeled trip
     // OPAQUE: [[@LINE+2]]:{{.*}} log repeats, but is not reused: the call may do more than compute
     // OPAQUE-NOT: real-forms.c:[[@LINE+1]]:
     out[i] = log(a[i + 1]) - log(a[i]);
@@ -21,21 +21,21 @@ void returns(double *restrict out, const double *restrict a, long n) {
 // Alias analysis cannot tell these bytes from errno. Five trips can.
 void bytes(float *restrict out, const unsigned char *a, long n) {
   for (long i = 0; i < n; i++)
-    // CHECK: [[@LINE+1]]:{{.*}} reused powf at distance 1; {{.*}} after 5 peeled trips
+    // CHECK: [[@LINE+1]]:{{.*}} reused powf from the trip before; {{.*}} after 5 peeled trips
     out[i] = powf(a[i + 1], 2.2f) - powf(a[i], 2.2f);
 }
 
 // The store may change the parameter, which is therefore loaded on each trip.
 void parameter(double *out, const double *a, const double *gamma, long n) {
   for (long i = 0; i < n; i++)
-    // CHECK: [[@LINE+1]]:{{.*}} reused pow at distance 1; {{.*}} behind a run-time check
+    // CHECK: [[@LINE+1]]:{{.*}} reused pow from the trip before; {{.*}} behind a run-time check
     out[i] = pow(a[i + 1], *gamma) - pow(a[i], *gamma);
 }
 
 // Only the bound is known of the trips.
 long until(double *out, const double *a, long n) {
   for (long i = 0; i < n; i++)
-    // CHECK: [[@LINE+1]]:{{.*}} reused exp at distance 1; {{.*}} behind a run-time check
+    // CHECK: [[@LINE+1]]:{{.*}} reused exp from the trip before; {{.*}} behind a run-time check
     if ((out[i] = exp(a[i + 1]) - exp(a[i])) > 9)
       return i;
   return -1;
@@ -44,7 +44,7 @@ long until(double *out, const double *a, long n) {
 // The call may write errno, and so this bound, which is loaded on each trip.
 void unbounded(double *out, const double *a, const int *n) {
   for (long i = 0; i < *n; i++)
-    // CHECK: [[@LINE+1]]:{{.*}} reused exp at distance 1; {{.*}} behind a run-time check
+    // CHECK: [[@LINE+1]]:{{.*}} reused exp from the trip before; {{.*}} behind a run-time check
     out[i] = exp(a[i + 1]) - exp(a[i]);
 }
 
@@ -60,7 +60,7 @@ void asserted(double *restrict out, const double *restrict a, long n) {
   for (long i = 0; i < n; i++) {
     if (!(a[i + 1] > 0))
       __builtin_trap();
-    // CHECK: [[@LINE+1]]:{{.*}} reused log at distance 1
+    // CHECK: [[@LINE+1]]:{{.*}} reused log from the trip before
     out[i] = log(a[i + 1]) - log(a[i]);
   }
 }
@@ -74,7 +74,7 @@ void seldom(double *restrict out, const double *restrict a, const long *m, long 
 // The first `middle` is no element, so the second trip repeats nothing of the first.
 void rotated(double *restrict out, const double *restrict a, double middle, long n) {
   for (long i = 1; i < n; i++) {
-    // CHECK: [[@LINE+1]]:{{.*}} reused fdiv at distance 1; {{.*}} after 2 peeled trips
+    // CHECK: [[@LINE+1]]:{{.*}} reused fdiv from the trip before; {{.*}} after 2 peeled trips
     out[i] = 1 / (middle - a[i - 1]) + 1 / (a[i + 1] - middle);
     middle = a[i + 1];
   }
@@ -85,7 +85,7 @@ void same_condition(double *restrict out, const double *restrict a, const long *
     if (m[i + 1])
       out[i] += exp(a[i + 1]);
     if (m[i])
-      // CHECK: [[@LINE+1]]:{{.*}} reused exp at distance 1
+      // CHECK: [[@LINE+1]]:{{.*}} reused exp from the trip before
       out[i] -= exp(a[i]);
   }
 }
@@ -103,7 +103,7 @@ void window(double *restrict out, const double *restrict a, long n) {
   for (long i = 0; i < n; i++) {
     double sum = 0;
     for (int k = 0; k < 31; k++)
-      // CHECK-COUNT-30: [[@LINE+1]]:{{.*}} reused exp at distance 1
+      // CHECK-COUNT-30: [[@LINE+1]]:{{.*}} reused exp from the trip before
       sum += exp(a[i + k] * (a[i + k] + 1) / (a[i + k] - 2) / (a[i + k] * a[i + k] + 3));
     out[i] = sum;
   }

@@ -19,7 +19,7 @@
 ; CHAINS-NEXT:     chain %i <- %next, distance 1
 ; CHAINS:          %old repeats %new at distance 1{{$}}
 ; CHAINS-NEXT:     %old.square repeats %new.square at distance 1: carried
-; CHAINS-NEXT:     decision: reuse; cost {{.*}}, behind a run-time check
+; CHAINS-NEXT:     decision: reuse; about {{.*}}, behind a run-time check
 define i32 @versioned(ptr %out, ptr %a, i64 %n) {
 entry:
   br label %loop

@@ -25,6 +25,7 @@ prepare_plugin() {
     want_llvm "clang-$llvm_version" clang
     want_llvm "lld-$llvm_version" ld.lld
   fi
+  if have apt-get; then want_report_modules; fi
   install_missing
   [[ -x $llvm_bindir/clang ]] || say "warning: ssa-clang needs $llvm_bindir/clang, which is missing"
   [[ -x $llvm_bindir/ld.lld ]] || say "warning: LTO needs $llvm_bindir/ld.lld, which is missing"
@@ -35,12 +36,18 @@ prepare_plugin() {
     die "$plugin does not load in LLVM $llvm_version"
 }
 
+plugin_version() {
+  sed -n '/^version = /{s/.*"\(.*\)".*/\1/p;q}' "$root/Cargo.toml"
+}
+
 # install_tree PREFIX. No file names PREFIX, so the tree can be moved.
 install_tree() {
   local from=$root/scripts/lib/installed private=$1/lib/libssa tool
   [[ $plugin -ef $1/lib/libssa.so ]] || install -Dm644 "$plugin" "$1/lib/libssa.so"
   install -Dm755 -t "$1/bin" "$from"/{ssa-opt,ssa-clang,cargo-ssa}
   install -m755 "$from/ssa-clang" "$1/bin/ssa-clang++"
+  install -m755 "$from/report_command.py" "$1/bin/ssa-report"
+  install -Dm644 -t "$private/ssa_report" "$from"/ssa_report/*.py
   for tool in llvm-ar llvm-ranlib clang-scan-deps; do
     install -m755 "$from/ssa-tool" "$1/bin/ssa-$tool"
   done
@@ -49,6 +56,7 @@ install_tree() {
   ln -sfn ../libssa.so "$private/libssa-plugin.so"
   echo -Zllvm-plugins=libssa-plugin.so >"$private/rustc-arguments"
   install -m644 -t "$private" "$from"/*.sh
-  printf 'llvm_version=%q\nllvm_bindir=%q\n' "$llvm_version" "$llvm_bindir" >"$private/llvm.conf"
+  printf 'llvm_version=%q\nllvm_bindir=%q\nplugin_version=%q\n' "$llvm_version" "$llvm_bindir" \
+    "$(plugin_version)" >"$private/llvm.conf"
   chmod 644 "$private"/{llvm.conf,rustc-arguments}
 }

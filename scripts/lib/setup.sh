@@ -77,6 +77,11 @@ want_harness_tools() {
   fi
 }
 
+want_report_modules() {
+  local module
+  for module in tqdm yaml; do want "python3-$module" /usr/bin/python3 -c "import $module"; done
+}
+
 want_fuzz_tools() {
   want csmith have csmith
   want libcsmith-dev test -f /usr/include/csmith/csmith.h

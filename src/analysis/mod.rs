@@ -12,6 +12,7 @@ mod phi_translation;
 pub(crate) mod prover;
 pub mod ranges;
 mod sigmas;
+pub(crate) mod source;
 mod structure;
 pub(crate) mod symbolic;
 

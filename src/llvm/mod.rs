@@ -15,6 +15,7 @@ mod ir;
 mod services;
 
 pub(crate) use edit::builder::{Binary, Builder, FloatTest};
+pub(crate) use edit::counters::Counters;
 pub(crate) use edit::declaration::Callee;
 pub(crate) use edit::parts::{End, Site};
 pub(crate) use edit::slot::StackSlot;
@@ -37,6 +38,7 @@ pub use ir::phi::Phi;
 pub(crate) use ir::placement::Placement;
 pub(crate) use ir::records::{Record, RecordKind, Subject};
 pub(crate) use ir::semantics;
+pub(crate) use ir::source::{Member, SourceType, demangle_cxx};
 pub(crate) use ir::stack::{Operation, StackAccess};
 pub(crate) use ir::types::Shape;
 pub use ir::types::Type;

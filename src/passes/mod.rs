@@ -22,6 +22,7 @@ modules! {
     guard,
     reuse,
     scalarize,
+    skip,
     pad_records,
     sigma_forms,
     ranges,

@@ -72,7 +72,7 @@ mod tests {
     fn a_panic_in_a_query_becomes_the_pipelines_error() {
         let session = Session::new(Some(Caller::default()));
         assert_eq!(session.ask(|| -> bool { panic!("no such fact") }), None);
-        let error = session.caller.unwrap().error.into_inner().unwrap();
+        let error = session.caller.as_ref().unwrap().error.take().unwrap();
         assert_eq!(error, "ssa-aa: internal error, please report it: no such fact");
     }
 }

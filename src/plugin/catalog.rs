@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::hooks::{CHECK_HELP, CHECK_OPTION, CHECK_VARIABLE, HOOKS};
+use super::hooks::{HOOKS, SWITCHES};
+use super::switches::Switch;
 use crate::llvm::host::session::Level;
 use crate::llvm::{Host, Unit};
 use crate::passes;
@@ -52,11 +53,13 @@ fn print(_: Host<'_>, _: Unit<'_>, options: &Options, out: &mut Printout) -> Ver
         }
     }
     out.write("\nPipelines added to the host's own, by option or environment variable:\n");
+    let describe = |Switch { option, variable, value, help }: &Switch| {
+        format!("\n-{option}={value}, {variable}\n  {help}")
+    };
     for hook in &HOOKS {
-        out.write(&format!("\n-{}=PIPELINE, {}\n", hook.option, hook.variable));
-        out.write(&format!("  {} (default: {})\n", hook.help, hook.default[0]));
+        out.write(&format!("{} (default: {})\n", describe(&hook.switch), hook.default));
     }
-    out.write(&format!("\n-{CHECK_OPTION}=1, {CHECK_VARIABLE}\n  {CHECK_HELP}\n"));
+    SWITCHES.iter().for_each(|switch| out.write(&(describe(switch) + "\n")));
     Ok(())
 }
 

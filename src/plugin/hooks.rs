@@ -1,51 +1,53 @@
 //! The points at which the plugin adds to a host's default pipeline.
 
-use std::env;
-
-use crate::llvm::host::process;
+use super::switches::{CHECK, LIMIT, SKIP, Switch, TRACE};
 use crate::llvm::host::session::{Point, Situation};
+use crate::passes::skip;
 
 pub struct Hook {
-    pub option: &'static str,
-    pub variable: &'static str,
-    /// As it is, and as it is under `SSA_CHECK=1`.
-    pub default: [&'static str; 2],
+    pub switch: Switch,
+    pub default: &'static str,
     /// The default at `-O1`, where code is not to grow, if it is another.
-    light: Option<[&'static str; 2]>,
-    pub help: &'static str,
+    light: Option<&'static str>,
 }
 
 pub const HOOKS: [Hook; 3] = [
     Hook {
-        option: "ssa-start",
-        variable: "SSA_START",
-        default: ["ssa-mem2reg<early>"; 2],
+        switch: Switch {
+            option: "ssa-start",
+            variable: "SSA_START",
+            value: "PIPELINE",
+            help: "Passes to run before the host's own",
+        },
+        default: "ssa-mem2reg<early>",
         light: None,
-        help: "Passes to run before the host's own",
     },
     Hook {
-        option: "ssa-before-vectorize",
-        variable: "SSA_BEFORE_VECTORIZE",
-        default: [
-            "ssa-range-fold<checks>,ssa-guard,ssa-reuse",
-            "ssa-range-fold<checks;check>,ssa-guard<check>,ssa-reuse<check>",
-        ],
-        light: Some(["ssa-reuse", "ssa-reuse<check>"]),
-        help: "Function passes to run before the vectorisers",
+        switch: Switch {
+            option: "ssa-before-vectorize",
+            variable: "SSA_BEFORE_VECTORIZE",
+            value: "PIPELINE",
+            help: "Function passes to run before the vectorisers",
+        },
+        default: "ssa-range-fold<checks>,ssa-guard,ssa-reuse",
+        light: Some("ssa-reuse"),
     },
     Hook {
-        option: "ssa-last",
-        variable: "SSA_LAST",
-        default: ["ssa-scalarize-phis"; 2],
+        switch: Switch {
+            option: "ssa-last",
+            variable: "SSA_LAST",
+            value: "PIPELINE",
+            help: "Passes to run after the host's own",
+        },
+        default: "ssa-scalarize-phis",
         light: None,
-        help: "Passes to run after the host's own",
     },
 ];
 
-/// The option and the variable that make the default pipelines check their claims.
-pub const CHECK_OPTION: &str = "ssa-check";
-pub const CHECK_VARIABLE: &str = "SSA_CHECK";
-pub const CHECK_HELP: &str = "With 1, the default passes trap on a false claim";
+/// Those that belong to no point.
+pub const SWITCHES: [Switch; 4] = [CHECK, TRACE, SKIP, LIMIT];
+
+pub const LOOP_PASSES: [&str; 3] = ["ssa-range-fold", "ssa-guard", "ssa-reuse"];
 
 /// It follows whatever else runs, since the code generator may be wrong without it.
 pub const SAFETY_NET: &str = "ssa-pad-records";
@@ -57,48 +59,56 @@ pub struct Addition {
     pub source: Option<String>,
 }
 
-/// Fails if the setting for `check` is neither on nor off.
+/// Fails if a switch has a bad value.
 pub fn additions(situation: Situation) -> Result<Vec<Addition>, String> {
     let Situation { point, level, will_link } = situation;
     let (hook, is_last) = match point {
-        Point::Start => (&HOOKS[0], false),
-        Point::BeforeVectorize => (&HOOKS[1], false),
-        Point::Last | Point::LastOfFullLink => (&HOOKS[2], true),
+        Point::Start => (Some(&HOOKS[0]), false),
+        Point::AfterInlining => (None, false),
+        Point::BeforeVectorize => (Some(&HOOKS[1]), false),
+        Point::Last | Point::LastOfFullLink => (Some(&HOOKS[2]), true),
     };
-    let is_checked = is_checked()?;
-    let runs_any = HOOKS.iter().any(|hook| hook.pipeline(level, false, is_checked).is_some());
-    let safety_net = Addition { text: SAFETY_NET.to_owned(), source: None };
-    let own = hook.pipeline(level, will_link, is_checked);
-    Ok(own.into_iter().chain((is_last && runs_any && !will_link).then_some(safety_net)).collect())
+    let modes = Modes { checks: CHECK.is_on()?, counts: TRACE.is_on()? };
+    let element = |globs: &str| skip::element(globs, point != Point::BeforeVectorize || will_link);
+    let skip = SKIP.parsed(element)?.map_or_else(|| element(""), Ok)?;
+    let runs_any = HOOKS.iter().any(|hook| hook.pipeline(level, false, modes).is_some());
+    let unnamed = |text: String| Addition { text, source: None };
+    let first = (!is_last && runs_any && level > 0).then(|| unnamed(skip));
+    let own = hook.and_then(|hook| hook.pipeline(level, will_link, modes));
+    let last = (is_last && runs_any && !will_link).then(|| unnamed(SAFETY_NET.to_owned()));
+    Ok([first, own, last].into_iter().flatten().collect())
 }
 
 impl Hook {
-    fn pipeline(&self, level: u8, will_link: bool, is_checked: bool) -> Option<Addition> {
-        let addition = match setting(self.option, self.variable) {
+    fn pipeline(&self, level: u8, will_link: bool, modes: Modes) -> Option<Addition> {
+        let addition = match self.switch.setting() {
             Some((text, source)) => Addition { text, source: Some(source) },
             // The link inlines, and shows which calls synchronise, so the later points wait for it.
             None if level == 0 || will_link => return None,
             None => {
-                let [plain, checked] = self.light.filter(|_| level == 1).unwrap_or(self.default);
-                Addition { text: if is_checked { checked } else { plain }.to_owned(), source: None }
+                let passes = self.light.filter(|_| level == 1).unwrap_or(self.default).split(',');
+                let text = Vec::from_iter(passes.map(|pass| modes.applied_to(pass))).join(",");
+                Addition { text, source: None }
             }
         };
         Some(addition).filter(|addition| !addition.text.is_empty())
     }
 }
 
-fn is_checked() -> Result<bool, String> {
-    let Some((text, source)) = setting(CHECK_OPTION, CHECK_VARIABLE) else { return Ok(false) };
-    match text.trim() {
-        "" | "0" => Ok(false),
-        "1" => Ok(true),
-        _ => Err(format!("{source}={text}: the value must be 1 or 0")),
-    }
+/// What the default passes do besides their work.
+#[derive(Clone, Copy)]
+struct Modes {
+    checks: bool,
+    counts: bool,
 }
 
-/// The value of an option or else of its variable, and the name of the one that gave it.
-fn setting(option: &str, variable: &str) -> Option<(String, String)> {
-    let from_option = process::option_value(option).map(|text| (text, format!("-{option}")));
-    from_option
-        .or_else(|| Some((env::var_os(variable)?.display().to_string(), variable.to_owned())))
+impl Modes {
+    fn applied_to(self, element: &str) -> String {
+        let (pass, own) = element.trim_end_matches('>').split_once('<').unzip();
+        let pass = pass.unwrap_or(element);
+        let check = (self.checks && LOOP_PASSES.contains(&pass)).then_some("check");
+        let count = (self.counts && pass == "ssa-guard").then_some("count");
+        let parameters = Vec::from_iter([own, check, count].into_iter().flatten()).join(";");
+        if parameters.is_empty() { pass.to_owned() } else { format!("{pass}<{parameters}>") }
+    }
 }

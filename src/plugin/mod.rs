@@ -1,7 +1,7 @@
 //! The plugin: its entry point, and what stands between a host and the passes.
 //!
-//! [`loading`] admits the plugin, and [`hooks`] adds its passes to a default pipeline. A
-//! [`session`] finds each in the [`catalog`] and runs it behind the panic [`guard`]. Printers write
+//! [`loading`] admits the plugin, and [`hooks`] adds its passes to a default pipeline, as
+//! the user's [`switches`] say. A [`session`] finds each in the [`catalog`] and runs it behind the panic [`guard`]. Printers write
 //! to an [`output`], and alias queries go to [`aliases`]. [`pipeline`] does the same for programs
 //! without a host.
 
@@ -15,6 +15,7 @@ mod loading;
 mod output;
 mod pipeline;
 mod session;
+mod switches;
 
 use std::ffi::CStr;
 
@@ -35,7 +36,7 @@ extern "C" fn entry_point() -> PluginInfo {
         eprintln!("libssa: error: built for LLVM {built}, but loaded into LLVM {host}");
         std::process::exit(1);
     }
-    if let Some(first_copy) = loading::enter(&hooks::HOOKS) {
+    if let Some(first_copy) = loading::enter() {
         return first_copy();
     }
     plugin::info::<Session>(CStr::from_bytes_with_nul(VERSION).unwrap_or_default())

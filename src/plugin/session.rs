@@ -1,16 +1,23 @@
 //! Parses and runs passes for one of LLVM's `PassBuilder`s, and deals with their errors.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::env;
 use std::ffi::CStr;
 
 use super::loading::{self, Occasion};
 use super::output::Output;
+use super::switches::{LIMIT, RECORDS_VARIABLE, REMARKS_VARIABLE};
 use super::{catalog, guard, hooks};
+use crate::analysis::loops::SKIPPED_FUNCTION;
+use crate::analysis::source::places::function_at;
+use crate::llvm::host::limit::Limit;
 use crate::llvm::host::process;
+use crate::llvm::host::records::Records;
 use crate::llvm::host::session::{self, Point, Situation, Traits};
 use crate::llvm::{Changed, Function, Host, Names, Unit};
 use crate::passes::declare::{self, Arguments, Declared, Kind, Printout, list_after};
 use crate::passes::dsg::REQUIREMENT;
+use crate::passes::skip;
 
 pub struct Session {
     /// Only in a program that runs a pipeline itself. A host is ended by its first error.
@@ -19,6 +26,10 @@ pub struct Session {
     /// A pipeline such as `default<O1>` has the same points inside it.
     is_extending: Cell<bool>,
     pub demand: Demand,
+    /// With the name of the module that it has been applied to.
+    limit: Option<(Limit, OnceCell<String>)>,
+    records: Option<Records>,
+    printed_remarks: String,
 }
 
 /// What a session keeps for the program that runs it.
@@ -53,20 +64,43 @@ pub struct Instance {
     name: &'static str,
     run: declare::Instance,
     output: Output,
+    /// Whether it is a transform that the code is right without.
+    is_optional: bool,
+    is_default: bool,
 }
 
 impl Default for Session {
     /// For a host.
     fn default() -> Self {
         loading::review(Occasion::Registering);
-        Self::new(None)
+        let number = |text: &str| text.parse().map_err(|_| "the value must be a number".to_owned());
+        let limit = LIMIT.parsed(number).unwrap_or_else(|error| process::fail(&error));
+        let mut session = Self::new(None);
+        session.limit = limit.map(|most| (Limit::new(most), OnceCell::new()));
+        session.records = env::var_os(RECORDS_VARIABLE).map(|folder| Records::new(folder.into()));
+        session.printed_remarks = env::var(REMARKS_VARIABLE).unwrap_or_default();
+        session
+    }
+}
+
+/// A host has a session for each module that it optimises.
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.report(self.records.as_ref().map_or(Ok(()), Records::write), process::fail);
+        if let Some((limit, module)) = &self.limit
+            && let Some((last, module)) = limit.last.take().zip(module.get())
+        {
+            let more = if limit.is_reached() { "" } else { ", and no more were wanted" };
+            let line = format!("libssa: change {} of {module} is {last}{more}\n", limit.made());
+            _ = Output::Error.write(&line);
+        }
     }
 }
 
 impl Session {
     pub fn new(caller: Option<Caller>) -> Self {
-        let (notice, is_extending, demand) = Default::default();
-        Self { caller, notice, is_extending, demand }
+        let (notice, is_extending, demand, limit, records, printed_remarks) = Default::default();
+        Self { caller, notice, is_extending, demand, limit, records, printed_remarks }
     }
 
     /// Runs part of a pass behind the panic guard.
@@ -102,10 +136,25 @@ impl Session {
         if about.name == REQUIREMENT.about().name {
             self.demand.is_required.set(true);
         }
-        Ok(Some((
-            traits,
-            Instance { name: about.name(), run: pass.instantiate(&arguments), output },
-        )))
+        let (name, run) = (about.name(), pass.instantiate(&arguments));
+        let is_optional = !traits.is_required && ![skip::NAME, hooks::SAFETY_NET].contains(&name);
+        let is_default = self.notice.is_deaf.get();
+        Ok(Some((traits, Instance { name, run, output, is_optional, is_default })))
+    }
+
+    fn run_whole<'ir>(&self, instance: &Instance, host: Host<'ir>, unit: Unit<'ir>) -> Changed {
+        let Instance { name, run, output, .. } = instance;
+        let place = || match unit {
+            Unit::Function(function) => format!("{name} on {}", Names::new(function).function()),
+            Unit::Module(_) => name.to_string(),
+        };
+        let work = || {
+            let is_redirected = !matches!(output, Output::Error);
+            let mut printout = Printout { is_redirected, ..Printout::default() };
+            let outcome = run(host, unit, &mut printout);
+            self.deliver(&printout.text, output).and(outcome)
+        };
+        self.attempt(place, work).unwrap_or(Changed::ControlFlow)
     }
 
     fn deliver(&self, text: &str, output: &Output) -> Result<(), String> {
@@ -134,22 +183,37 @@ impl session::Session for Session {
         Some((traits, instance))
     }
 
-    fn run<'ir>(&self, instance: &Instance, host: Host<'ir>, unit: Unit<'ir>) -> Changed {
-        if self.caller.as_ref().is_some_and(|caller| caller.has_failed.get()) {
+    fn run<'ir>(&'ir self, instance: &Instance, mut host: Host<'ir>, unit: Unit<'ir>) -> Changed {
+        let (module, function) = match unit {
+            Unit::Function(function) => (function.module(), Some(function)),
+            Unit::Module(module) => (module, None),
+        };
+        let limit = self.limit.as_ref().filter(|_| instance.is_optional);
+        host.limit = limit.map(|(limit, name)| {
+            name.get_or_init(|| module.name());
+            limit
+        });
+        let is_about_loops =
+            hooks::LOOP_PASSES.contains(&instance.name) || instance.name == skip::NAME;
+        host.records = self.records.as_ref().filter(|_| is_about_loops);
+        let mut printed = self.printed_remarks.split_whitespace();
+        host.prints_remarks =
+            is_about_loops && printed.any(|name| [instance.name, "all"].contains(&name));
+        let is_skipped = |function: Function<'ir>| function.has_string_attribute(SKIPPED_FUNCTION);
+        if self.caller.as_ref().is_some_and(|caller| caller.has_failed.get())
+            || instance.is_optional && instance.is_default && function.is_some_and(is_skipped)
+            || host.limit.is_some_and(Limit::is_reached)
+        {
             return Changed::Nothing;
         }
-        let Instance { name, run, output } = instance;
-        let place = || match unit {
-            Unit::Function(function) => format!("{name} on {}", Names::new(function).function()),
-            Unit::Module(_) => name.to_string(),
-        };
-        let work = || {
-            let is_redirected = !matches!(output, Output::Error);
-            let mut printout = Printout { is_redirected, ..Printout::default() };
-            let outcome = run(host, unit, &mut printout);
-            self.deliver(&printout.text, output).and(outcome)
-        };
-        self.attempt(place, work).unwrap_or(Changed::ControlFlow)
+        let made = host.limit.map(Limit::made);
+        let changed = self.run_whole(instance, host, unit);
+        // For a pass that does not count loop by loop, all that it has done is one change.
+        if changed != Changed::Nothing && host.limit.map(Limit::made) == made {
+            let name = |function| format!("`{}`", function_at(function, None));
+            host.may_change(|| function.map_or("the module".to_owned(), name));
+        }
+        changed
     }
 
     fn extend(&self, situation: Situation, add: &dyn Fn(&str) -> Result<(), String>) {

@@ -63,7 +63,15 @@ pub fn llvm_path(name: &str) -> PathBuf {
 /// A command that does not inherit the user's pipelines for the plugin.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    for variable in ["SSA_START", "SSA_BEFORE_VECTORIZE", "SSA_LAST", "SSA_CHECK"] {
+    for variable in [
+        "SSA_START",
+        "SSA_BEFORE_VECTORIZE",
+        "SSA_LAST",
+        "SSA_CHECK",
+        "SSA_TRACE",
+        "SSA_SKIP",
+        "SSA_LIMIT",
+    ] {
         command.env_remove(variable);
     }
     command

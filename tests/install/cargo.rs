@@ -69,7 +69,7 @@ fn workspace() -> Option<Sandbox> {
     rustc_fits().then(Sandbox::installed).inspect(write_workspace)
 }
 
-fn rustc_fits() -> bool {
+pub fn rustc_fits() -> bool {
     let version = stdout(command("rustc").arg("-vV").assert());
     let fits = version.contains("LLVM version: 22.") && !version.contains("nightly");
     if !fits {

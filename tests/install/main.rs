@@ -5,6 +5,7 @@ mod cargo;
 #[path = "../common/mod.rs"]
 mod common;
 mod links;
+mod report;
 mod sandbox;
 
 use std::fs;
@@ -193,7 +194,7 @@ fn the_crate_has_what_builds_and_installs_the_plugin() {
     for folder in ["src/llvm/host", "scripts/lib/installed"] {
         for entry in fs::read_dir(project_path(folder)).unwrap() {
             let file = format!("{folder}/{}", entry.unwrap().file_name().display());
-            assert!(listed.lines().any(|line| line == file), "the crate lacks {file}");
+            assert!(listed.lines().any(|line| line.starts_with(&file)), "the crate lacks {file}");
         }
     }
 }

@@ -36,7 +36,12 @@ impl Sandbox {
     pub fn installed() -> Self {
         let sandbox = Self::new();
         sandbox.run("mkdir checkout").assert().success();
-        sandbox.run("cp -r").arg(project_path("scripts")).arg("checkout").assert().success();
+        sandbox
+            .run("cp -r")
+            .args(["scripts", "Cargo.toml"].map(project_path))
+            .arg("checkout")
+            .assert()
+            .success();
         sandbox.install_from_checkout();
         sandbox
     }

@@ -5,15 +5,16 @@ set -euo pipefail
 
 private=${BASH_SOURCE[0]%/*}
 plugin=${private%/*}/libssa.so
-llvm_version='' llvm_bindir=''
+# shellcheck disable=SC2034
+llvm_version='' llvm_bindir='' plugin_version=''
 # shellcheck source=/dev/null
 source "$private/llvm.conf"
 
-# The three points and the checker: each variable, and its option.
+# The three points and the switches: each variable, and its option.
 # shellcheck disable=SC2034
 declare -A option_of=(
   [SSA_START]=ssa-start [SSA_BEFORE_VECTORIZE]=ssa-before-vectorize [SSA_LAST]=ssa-last
-  [SSA_CHECK]=ssa-check
+  [SSA_CHECK]=ssa-check [SSA_TRACE]=ssa-trace [SSA_SKIP]=ssa-skip [SSA_LIMIT]=ssa-limit
 )
 
 fail() {
@@ -42,12 +43,19 @@ fingerprint() {
     cksum <"$plugin"
     [[ -z ${tool-} ]] || stat -Lc '%s %Y' "$tool"
     printf '%s\0' "${SSA_START+=}${SSA_START-}" "${SSA_LAST+=}${SSA_LAST-}" \
-      "${SSA_BEFORE_VECTORIZE+=}${SSA_BEFORE_VECTORIZE-}" "${SSA_CHECK-}"
+      "${SSA_BEFORE_VECTORIZE+=}${SSA_BEFORE_VECTORIZE-}" "${SSA_CHECK-}" \
+      "${SSA_TRACE-}" "${SSA_SKIP-}" "${SSA_LIMIT-}" "${LIBSSA_RECORDING-}"
+    # The folder for the counts is part of the code.
+    if traces && [[ -n ${tool-} ]]; then pwd; fi
   } | sha256sum | cut -c-32
 }
 
 checks_claims() {
   [[ ${SSA_CHECK-} == *1* ]]
+}
+
+traces() {
+  [[ ${SSA_TRACE-} == *1* ]]
 }
 
 # Whether a pipeline, named or default, is on at either of the points that a link has.

@@ -102,10 +102,10 @@ impl<'a, 'ir> LoopInfo<'a, 'ir> {
         Ok(blocks)
     }
 
-    /// Fails if a pragma asks for a transformation of this loop, of one inside it or of one around it.
+    /// Fails if a pragma or the user's wish to skip binds this loop, one inside it or one around it.
     pub fn check_pragmas(&self, id: Loop) -> Result<(), &'static str> {
         let pragmas = self.pragmas.get_or_init(|| Pragmas::new(self.dominance, &self.forest));
-        if pragmas.bind(id) { Err("a pragma says what to do with it") } else { Ok(()) }
+        pragmas.bond(id).map_or(Ok(()), Err)
     }
 
     pub fn suits_scalar_evolution(&self) -> bool {

@@ -25,3 +25,4 @@ pub use evolution::suits_scalar_evolution;
 pub use hazards::Hazard;
 pub use info::LoopInfo;
 pub use nest::{Access, Nest, is_bulk};
+pub use pragmas::{SKIPPED_FUNCTION, SKIPPED_LOOP};

@@ -2,7 +2,7 @@
 //!
 //! LLVM warns of each such request that it has not met. Whether it can meet one depends on the
 //! loop's every detail: it cannot unroll a loop that it has vectorised, say. So the loop passes
-//! leave these loops as they are.
+//! leave these loops as they are. They do the same for those that the user has asked to skip.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -25,35 +25,42 @@ const REQUESTS: [(&str, u32); 10] = [
     ("llvm.loop.vectorize.width", 2),
 ];
 
+/// The tag of a loop that is to be skipped, and the attribute and annotation of such a function.
+pub const SKIPPED_LOOP: &str = "ssa.skip";
+pub const SKIPPED_FUNCTION: &str = "ssa-skip";
+
 pub struct Pragmas {
-    is_bound: IndexVec<Loop, bool>,
+    bonds: IndexVec<Loop, Option<&'static str>>,
 }
 
 impl Pragmas {
     pub fn new(dominance: &Dominance<'_>, loops: &Loops) -> Self {
         let cfg = dominance.cfg();
-        let (mut inside, mut around) =
-            (index_vec![false; loops.iter().count()], index_vec![false; loops.iter().count()]);
+        let mut inside: IndexVec<Loop, _> = index_vec![None; loops.iter().count()];
+        let mut around = inside.clone();
         for id in loops.iter() {
-            let mut sources = dominance.graph().predecessors(loops.header(id)).iter();
-            around[id] =
-                sources.any(|&from| loops.contains(id, from) && makes_request(cfg.block(from)));
-            inside[id] = around[id] || loops.parent(id).is_some_and(|parent| inside[parent]);
+            let sources = dominance.graph().predecessors(loops.header(id)).iter();
+            let mut latches = sources.filter(|&&from| loops.contains(id, from));
+            around[id] = latches.find_map(|&latch| request(cfg.block(latch)));
+            inside[id] = around[id].or(loops.parent(id).and_then(|parent| inside[parent]));
         }
         for id in loops.iter().rev() {
             if let Some(parent) = loops.parent(id) {
-                around[parent] |= around[id];
+                around[parent] = around[parent].or(around[id]);
             }
         }
-        Self { is_bound: loops.iter().map(|id| inside[id] || around[id]).collect() }
+        Self { bonds: loops.iter().map(|id| inside[id].or(around[id])).collect() }
     }
 
-    /// Whether there is a request for this loop, for one inside it or for one around it.
-    pub fn bind(&self, id: Loop) -> bool {
-        self.is_bound[id]
+    /// The request for this loop, for one inside it or for one around it, as a reason to leave it.
+    pub fn bond(&self, id: Loop) -> Option<&'static str> {
+        self.bonds[id]
     }
 }
 
-fn makes_request(latch: Block<'_>) -> bool {
-    REQUESTS.iter().any(|&(tag, least)| latch.loop_tag(tag) >= Some(least))
+fn request(latch: Block<'_>) -> Option<&'static str> {
+    let has_pragma = || REQUESTS.iter().any(|&(tag, least)| latch.loop_tag(tag) >= Some(least));
+    let skip =
+        latch.loop_tag(SKIPPED_LOOP).map(|_| "it is in or around a function that is skipped");
+    skip.or_else(|| has_pragma().then_some("a pragma says what to do with it"))
 }

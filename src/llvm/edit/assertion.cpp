@@ -1,36 +1,9 @@
 // Tests that trap, and what they need to compare values and to watch `errno`.
 
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/Module.h"
-#include "llvm/TargetParser/Triple.h"
-
 #include "../ffi.h"
+#include "syscall.h"
 
 using namespace llvm;
-
-/// Writes to standard error by a system call, which needs no library. It does
-/// nothing on other targets than these.
-static void buildWrite(IRBuilder<> &B, Module &M, StringRef Message) {
-  Triple T(M.getTargetTriple());
-  bool IsX86 = T.getArch() == Triple::x86_64;
-  if (!T.isOSLinux() || M.getDataLayout().getPointerSize() != 8 ||
-      !(IsX86 || T.isAArch64()))
-    return;
-  Value *Arguments[] = {B.getInt64(IsX86 ? 1 : 64), B.getInt64(2),
-                        B.CreateGlobalString(Message, "ssa.claim"),
-                        B.getInt64(Message.size())};
-  Type *Word = B.getInt64Ty();
-  auto *Ty = FunctionType::get(Word, {Word, Word, B.getPtrTy(), Word}, false);
-  B.CreateCall(
-       InlineAsm::get(
-           Ty, IsX86 ? "syscall" : "svc #0",
-           IsX86 ? "={ax},{ax},{di},{si},{dx},~{rcx},~{r11},~{memory},~{flags}"
-                 : "={x0},{x8},{x0},{x1},{x2},~{memory},~{cc}",
-           /*hasSideEffects=*/true),
-       Arguments)
-      ->setDoesNotThrow();
-}
 
 static Value *buildSameValue(IRBuilder<> &B, Value *L, Value *R) {
   Type *Ty = L->getType();
@@ -72,8 +45,8 @@ void SsaBuildTrapUnless(Instruction *Before, Value *Test, SsaText Message) {
   B.CreateCondBr(Test, Tail, Trap);
   Head->back().eraseFromParent();
   B.SetInsertPoint(Trap);
-  if (Message.Size)
-    buildWrite(B, *Head->getModule(), Message.ref());
+  if (Message.Size && ssa::hasSyscalls(*Head->getModule()))
+    ssa::buildErrorMessage(B, Message.ref());
   B.CreateIntrinsic(B.getVoidTy(), Intrinsic::trap, {});
   B.CreateUnreachable();
 }

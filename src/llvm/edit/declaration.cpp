@@ -39,6 +39,7 @@ Value *SsaBuildCall(Instruction *Before, Function *Callee,
   return Call;
 }
 
+/// Without a `Callee`, the calls are of the system.
 void SsaAdmitCalls(Function *Caller, Function *Callee) {
   AttributeMask Broken;
   for (auto Kind : {Attribute::Memory, Attribute::Speculatable,
@@ -49,7 +50,7 @@ void SsaAdmitCalls(Function *Caller, Function *Callee) {
     Function *F = Pending.pop_back_val();
     AttributeList Old = F->getAttributes();
     F->removeFnAttrs(Broken);
-    if (Callee->isConvergent() && !F->isConvergent()) {
+    if (Callee && Callee->isConvergent() && !F->isConvergent()) {
       F->setConvergent();
       F->addFnAttr("ssa-made-convergent");
     }

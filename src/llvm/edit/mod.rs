@@ -3,6 +3,7 @@
 mod access;
 mod assertion;
 pub mod builder;
+pub mod counters;
 pub mod declaration;
 pub mod parts;
 pub mod slot;

@@ -95,8 +95,8 @@ extern "C" fn new<'ir, S: Aliases>(
     module: Module<'ir>,
     analyses: Analyses<'ir>,
 ) -> Raw {
-    let host =
-        Host { analyses, module_analyses: None, pass: S::ORACLE, memory: &PassMemory::default() };
+    let memory = PassMemory::default();
+    let host = Host::new(analyses, S::ORACLE, &memory);
     session
         .new_oracle(host, module)
         .map_or(std::ptr::null_mut(), |made| Box::into_raw(Box::new(made)).cast())

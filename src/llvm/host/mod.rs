@@ -1,9 +1,11 @@
 //! The process and the pass manager that run the passes.
 
 pub mod alias;
+pub mod limit;
 pub mod pipeline;
 pub mod plugin;
 pub mod process;
+pub mod records;
 pub mod remark;
 mod round;
 pub mod session;
@@ -13,6 +15,8 @@ use std::any::Any;
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 
+use limit::Limit;
+use records::Records;
 use round::Round;
 
 use crate::llvm::{Function, Module, handle};
@@ -59,6 +63,11 @@ pub struct Host<'ir> {
     module_analyses: Option<ModuleAnalyses<'ir>>,
     pass: &'static CStr,
     memory: &'ir PassMemory,
+    pub(crate) limit: Option<&'ir Limit>,
+    /// Where remarks go besides the host.
+    pub(crate) records: Option<&'ir Records>,
+    /// Whether remarks are printed if the host does not listen.
+    pub(crate) prints_remarks: bool,
 }
 
 /// What one element of a pipeline keeps from one function to the next.
@@ -68,7 +77,12 @@ struct PassMemory {
     workspace: Cell<Option<Box<dyn Any>>>,
 }
 
-impl Host<'_> {
+impl<'ir> Host<'ir> {
+    fn new(analyses: Analyses<'ir>, pass: &'static CStr, memory: &'ir PassMemory) -> Self {
+        let (module_analyses, limit, records, prints_remarks) = Default::default();
+        Self { analyses, module_analyses, pass, memory, limit, records, prints_remarks }
+    }
+
     pub fn pass_name(self) -> &'static str {
         self.pass.to_str().expect("the name of a pass is ASCII")
     }

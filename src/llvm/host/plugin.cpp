@@ -57,6 +57,7 @@ static void registerPoints(PassBuilder &PB, const ssa::Session &S) {
     };
   };
   PB.registerPipelineStartEPCallback(At(SsaPoint::Start));
+  PB.registerScalarOptimizerLateEPCallback(At(SsaPoint::AfterInlining));
   PB.registerVectorizerStartEPCallback(At(SsaPoint::BeforeVectorize));
   PB.registerOptimizerLastEPCallback(At(SsaPoint::Last));
   PB.registerFullLinkTimeOptimizationLastEPCallback(

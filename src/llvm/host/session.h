@@ -21,7 +21,13 @@ struct SsaOracle;
 // These are in mod.rs, session.rs and alias.rs too.
 enum class SsaChanged : unsigned { Nothing, Instructions, ControlFlow };
 enum class SsaLevel : uint8_t { Function, Either, Module };
-enum class SsaPoint : uint8_t { Start, BeforeVectorize, Last, LastOfFullLink };
+enum class SsaPoint : uint8_t {
+  Start,
+  AfterInlining,
+  BeforeVectorize,
+  Last,
+  LastOfFullLink
+};
 
 struct SsaTraits {
   SsaText Name;

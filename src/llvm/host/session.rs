@@ -34,6 +34,8 @@ pub struct Traits {
 #[expect(dead_code, reason = "the shim makes them")]
 pub enum Point {
     Start,
+    /// A function has had its calls inlined, and may next be inlined itself.
+    AfterInlining,
     BeforeVectorize,
     Last,
     /// A full LTO link has this in place of `Last`.
@@ -60,7 +62,7 @@ pub trait Session: Aliases {
     fn names(&self) -> impl Iterator<Item = &'static CStr>;
     /// The pass that an element of a pipeline names, if it is one of ours.
     fn parse(&self, text: &str) -> Option<(Traits, Self::Instance)>;
-    fn run<'ir>(&self, instance: &Self::Instance, host: Host<'ir>, unit: Unit<'ir>) -> Changed;
+    fn run<'ir>(&'ir self, instance: &Self::Instance, host: Host<'ir>, unit: Unit<'ir>) -> Changed;
     /// May `add` a pipeline to a default one.
     fn extend(&self, situation: Situation, add: &dyn Fn(&str) -> Result<(), String>);
     /// Hears of any pass, ours or LLVM's, that does not run on a function.
@@ -148,7 +150,7 @@ unsafe extern "C" fn run<S: Session>(session: &S, raw: RawElement, run: Run<'_>)
     let Run { module, function, analyses, module_analyses } = run;
     let unit = function.map_or(Unit::Module(module), Unit::Function);
     memory.round.enter(unit);
-    session.run(instance, Host { analyses, module_analyses, pass: name, memory }, unit)
+    session.run(instance, Host { module_analyses, ..Host::new(analyses, name, memory) }, unit)
 }
 
 extern "C" fn extend<S: Session>(session: &S, situation: Situation, sink: Sink<'_, *const c_void>) {

@@ -38,7 +38,7 @@ handle! {
 
 handle! {
     /// A `DILocalVariable`.
-    struct SourceVariable(LLVMOpaqueMetadata)
+    pub(super) struct SourceVariable(LLVMOpaqueMetadata)
 }
 
 handle! {
@@ -48,15 +48,15 @@ handle! {
 
 handle! {
     /// A `DIExpression`.
-    struct Expression(LLVMOpaqueMetadata)
+    pub(super) struct Expression(LLVMOpaqueMetadata)
 }
 
 /// All that a record says but its operand: which variable, how it is derived, and in which scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C)]
 pub(crate) struct Binding<'ir> {
-    variable: SourceVariable<'ir>,
-    expression: Expression<'ir>,
+    pub(super) variable: SourceVariable<'ir>,
+    pub(super) expression: Expression<'ir>,
     location: Location<'ir>,
 }
 

@@ -18,6 +18,7 @@ pub mod phi;
 pub mod placement;
 pub mod records;
 pub mod semantics;
+pub mod source;
 pub mod stack;
 pub mod types;
 pub mod value;

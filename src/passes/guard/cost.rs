@@ -135,6 +135,11 @@ impl<'ir> Cost<'ir> {
         (self.work / self.most_runs(nest), self.scalar_saving / self.most_runs(nest))
     }
 
+    /// The time of one trip of the original, and of one of the fast copy.
+    pub fn per_trip(&self, nest: &Nest<'_, 'ir>) -> (f64, f64) {
+        (self.work / self.most_runs(nest), (self.work - self.saving) / self.most_runs(nest))
+    }
+
     /// That the loops run long enough to repay the guard. A sum of their trips is quick to test.
     pub fn enough_trips(&self, plan: &mut Plan<'_, 'ir>) -> Option<RuntimeCheck> {
         let (nest, algebra) = (plan.algebra.nest, &mut plan.algebra);

@@ -20,11 +20,12 @@
 //!    other accesses from them. Each other kind of [`assumption`] brings its own tests: [`checks`]
 //!    and [`scopes`], and for [`runs`] also [`clamps`] and [`terminators`].
 //! 3. [`plan`] gives up what cannot be tested, and has the rest put in a [`schedule`]. A hazard or its
-//!    [`cost`], by the [`estimate`] of each loop, may refuse it, and [`report`] says why. Runs are
-//!    given their [`pace`].
+//!    [`cost`], by the [`estimate`] of each loop, may refuse it, and [`remarks`] and [`report`] say why.
+//!    Runs are given their [`pace`].
 //! 4. [`rewrite`] builds the guard and copies the nest, and [`hand_over`] the loop round the runs.
 //!    [`promotion`] then moves the locations' accesses to the [`borders`] of their loops. Under `check`,
 //!    the plan's claims are asserted instead. [`isolation`] spares the loops around it.
+//! 5. Under `count`, the program keeps [`counts`] of it all.
 //!
 //! After Alves et al., "Runtime Pointer Disambiguation" (2015), Doerfert, Grosser and Hack,
 //! "Optimistic Loop Optimization" (2017), and Griebl, Feautrier and Lengauer, "Index Set Splitting" (2000).
@@ -34,6 +35,7 @@ mod borders;
 mod checks;
 mod clamps;
 mod cost;
+mod counts;
 mod dependences;
 mod discovery;
 mod estimate;
@@ -44,6 +46,7 @@ mod options;
 mod pace;
 mod plan;
 mod promotion;
+mod remarks;
 mod report;
 mod rewrite;
 mod runs;
@@ -55,12 +58,13 @@ mod terminators;
 mod views;
 
 use options::Options;
-use study::{find_nests, study_nests};
+use study::{Nests, Study, find_nests, study_nests};
 use views::Views;
 
 use super::declare::{Outcome, Pass, Passes, Printout, Verdict};
 use crate::analysis::Dominance;
 use crate::analysis::loops::LoopInfo;
+use crate::llvm::host::limit::OVER_LIMIT;
 use crate::llvm::{Changed, Function, Host};
 use crate::transform::barriers;
 use crate::transform::guard::{COPIED, SLOW};
@@ -90,23 +94,40 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, options: &Options) -> Outc
     let nests = find_nests(host, &loops, options);
     let views = Views::default();
     let mut studies = study_nests(&nests, &views, options);
+    for study in studies.iter_mut().filter(|study| study.refusal.is_none()) {
+        let nest = study.nest();
+        study.refusal = (!host.may_change(|| nest.describe(nest.root))).then_some(OVER_LIMIT);
+    }
     if host.wants_remarks(function) {
-        studies.iter().for_each(report::remark);
+        remark(&nests, &studies);
     }
     studies.retain(|study| study.refusal.is_none());
+    let mut sites = if options.count { counts::find_sites(&nests, &studies)? } else { Vec::new() };
     // A plan may name the values of the nests above it, so those must be as they were studied.
     for (number, study) in studies.iter_mut().enumerate().rev() {
-        rewrite::apply(&mut study.plan, number, options)?;
+        let layout = rewrite::apply(&mut study.plan, number, options)?;
+        if let Some(site) = sites.get_mut(number) {
+            site.guard = Some(layout);
+        }
     }
-    let has_runs = studies.iter().any(|study| study.plan.run.is_some());
+    counts::insert(host, &sites);
     if studies.is_empty() {
-        return Ok(Changed::Nothing);
+        return Ok(if sites.is_empty() { Changed::Nothing } else { Changed::ControlFlow });
     }
     barriers::insert(host, function);
     if !options.no_cleanup && !options.check {
-        clean_up(host, function, has_runs);
+        clean_up(host, function, studies.iter().any(|study| study.plan.run.is_some()));
     }
     Ok(Changed::ControlFlow)
+}
+
+fn remark(nests: &Nests<'_, '_>, studies: &[Study<'_, '_>]) {
+    studies.iter().for_each(remarks::on_study);
+    for nest in nests.iter().flatten() {
+        if !studies.iter().any(|study| study.speaks_for(nest.root)) {
+            remarks::on_loop_without_work(nest);
+        }
+    }
 }
 
 /// Does to the fast copies what the vectoriser needs done. The other loops stay as LLVM has left them,

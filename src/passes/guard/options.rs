@@ -18,6 +18,8 @@ options! {
         fail: bool,
         /// call ssa_guard_trace(function, guard, has_passed) after each guard
         trace: bool,
+        /// have the program count its guards and the trips of its loops, for ssa-report
+        count: bool,
         /// run none of LLVM's passes on a function that has changed
         no_cleanup: bool,
         /// keep each loop's own work, and trap if something that the pass believes is false

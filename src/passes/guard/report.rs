@@ -1,17 +1,16 @@
-//! Tells what was found in a nest, as remarks and for `print<ssa-guards>`.
+//! Tells what was found in a nest, in the words of the IR, for `print<ssa-guards>`.
 
 use super::discovery::{Obstacle, Reason};
 use super::plan::Plan;
 use super::schedule::Step;
-use super::slow_paths::call_behind;
 use super::study::Study;
 use crate::analysis::loops::memory::speculation::Danger;
 use crate::analysis::loops::runtime_checks::RuntimeCheck;
 use crate::analysis::loops::values::{Carrier, SymbolKind, Term, TermId};
 use crate::analysis::symbolic::Polynomial;
-use crate::llvm::{Call, Instruction, Names, Opcode, Remark, Sign};
+use crate::llvm::{Instruction, Names, Sign};
 
-fn counted(count: usize, what: &str) -> String {
+pub fn counted(count: usize, what: &str) -> String {
     format!("{count} {what}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -62,85 +61,6 @@ fn costs(study: &Study<'_, '_>) -> String {
     )
 }
 
-/// The last obstacle of each access that stays in its innermost loop.
-fn obstacles<'p, 'ir>(plan: &'p Plan<'_, 'ir>) -> impl Iterator<Item = &'p Obstacle<'ir>> {
-    let is_last = |index: usize| {
-        plan.obstacles[index + 1..].iter().all(|later| later.access != plan.obstacles[index].access)
-    };
-    let last = plan
-        .obstacles
-        .iter()
-        .enumerate()
-        .filter(move |&(index, _)| is_last(index))
-        .map(|(_, obstacle)| obstacle);
-    last.filter(|obstacle| plan.locations.accessed_by(obstacle.access).is_none())
-}
-
-pub fn remark<'ir>(study: &Study<'_, 'ir>) {
-    let (plan, nest) = (&study.plan, study.plan.algebra.nest);
-    let at = nest.latch(nest.root).terminator();
-    match study.refusal {
-        None => nest.host.remark(Remark::passed(
-            "Guarded",
-            at,
-            format!("{}; {}", summary(plan), costs(study)),
-        )),
-        Some(why) if plan.acts() => {
-            nest.host.remark(Remark::missed(
-                "NotGuarded",
-                at,
-                format!("loop not guarded: {why}; {}", costs(study)),
-            ));
-        }
-        Some(_) => {}
-    }
-    for event in plan.rare_events().filter(|_| study.refusal.is_none()) {
-        let message =
-            format!("split off {}: the trips between run in a fast copy", kind_of(plan, event));
-        nest.host.remark(Remark::passed("SplitOff", event, message).or_at(at.location()));
-    }
-    // An outer loop that is left alone says nothing about those inside, which speak for themselves.
-    let is_own = |instruction: Instruction<'ir>| {
-        study.refusal.is_none() || nest.loop_of(instruction.block()) == nest.root
-    };
-    let obstacles = Vec::from_iter(obstacles(plan).filter(|obstacle| is_own(obstacle.access)));
-    for (index, obstacle) in obstacles.iter().enumerate() {
-        let is_alike = |other: &&&Obstacle<'ir>| {
-            (other.culprit, other.reason) == (obstacle.culprit, obstacle.reason)
-        };
-        if !obstacles[..index].iter().any(|obstacle| is_alike(&obstacle)) {
-            let count = counted(obstacles.iter().filter(is_alike).count(), "location");
-            let message = format!("{count} left in memory: {}", explain(obstacle.reason));
-            nest.host
-                .remark(Remark::missed("InMemory", obstacle.culprit, message).or_at(at.location()));
-        }
-    }
-    for (check, why) in plan.kept.iter().filter(|(check, _)| is_own(check.branch)) {
-        nest.host.remark(Remark::missed(
-            "CheckStays",
-            check.branch,
-            format!("this check stays in the loop: {why}"),
-        ));
-    }
-}
-
-/// What a branch or a clamp is there for.
-fn kind_of<'ir>(plan: &Plan<'_, 'ir>, event: Instruction<'ir>) -> String {
-    let check = plan.dropped.iter().find(|check| check.branch == event);
-    let call = check.and_then(|&check| call_behind(plan.algebra.nest.whole(), check));
-    match event.opcode() {
-        Opcode::Br => match call.and_then(Call::new).map(|call| call.called()) {
-            Some(callee) if callee.has_name() && !callee.is_local() => {
-                format!("the call of {}", String::from_utf8_lossy(&callee.name()))
-            }
-            Some(_) => "a call".to_owned(),
-            None => "a border or a wrap".to_owned(),
-        },
-        Opcode::URem | Opcode::SRem | Opcode::And => "the wrap of an index".to_owned(),
-        _ => "the clamp or the wrap of an index".to_owned(),
-    }
-}
-
 pub fn describe<'ir>(study: &Study<'_, 'ir>, names: &Names<'ir>) -> String {
     let (plan, nest) = (&study.plan, study.plan.algebra.nest);
     let speller = Speller { plan, names };
@@ -164,7 +84,7 @@ pub fn describe<'ir>(study: &Study<'_, 'ir>, names: &Names<'ir>) -> String {
     lines.extend(
         plan.assumptions().map(|assumption| format!("assume: {}", assumption.describe(names))),
     );
-    lines.extend(obstacles(plan).map(|&Obstacle { access, culprit, reason }| {
+    lines.extend(plan.last_obstacles().map(|&Obstacle { access, culprit, reason }| {
         format!("stays: {}, for {}: {}", place(access), place(culprit), explain(reason))
     }));
     lines.extend(plan.kept.iter().map(|(check, why)| {

@@ -11,8 +11,8 @@ use super::plan::Plan;
 use super::promotion::{self, Promotion};
 use super::runs::Run;
 use super::schedule::Step;
-use crate::analysis::Dominance;
 use crate::analysis::loops::values::{RemovableFreeze, Term};
+use crate::analysis::{Dominance, Edge};
 use crate::llvm::{Block, Builder, Callee};
 use crate::transform::checker;
 use crate::transform::guard::{Expander, Guard, Versions};
@@ -20,26 +20,44 @@ use crate::transform::guard::{Expander, Guard, Versions};
 /// What `trace` calls, with the function, the number of the guard in it, and whether that passed.
 const TRACER: &str = "ssa_guard_trace";
 
+/// Where the parts of a guarded nest have come to lie.
+pub struct Layout<'ir> {
+    /// The first block of the guard.
+    pub start: Block<'ir>,
+    /// The edge that a short loop takes to the original.
+    pub short: Option<Edge<'ir>>,
+    /// Each copy of the original. The last guard leads to the nest itself.
+    pub versions: Vec<Versions<'ir>>,
+}
+
+impl<'ir> Layout<'ir> {
+    fn last(&self) -> &Versions<'ir> {
+        self.versions.last().expect("the nest has been copied")
+    }
+}
+
 /// Nests that this one dominates must have been rewritten, and no others. `number` names its guard.
 pub fn apply<'ir>(
     plan: &mut Plan<'_, 'ir>,
     number: usize,
     options: &Options,
-) -> Result<(), String> {
+) -> Result<Layout<'ir>, String> {
     let (mut promotion, plan) = Promotion::new(plan, options.check);
     let nest = plan.algebra.nest;
     let slow_paths =
         Vec::from_iter(plan.rare_events().filter(|event| event.is_conditional_branch()));
-    let (mut expander, versions, runs) = match &plan.run {
-        Some(run) => build_runs(plan, run, &mut promotion, options),
+    let mut layout = Layout { start: split_entry(plan), short: None, versions: Vec::new() };
+    let (mut expander, runs) = match &plan.run {
+        Some(run) => build_runs(plan, run, &mut promotion, &mut layout, options),
         None => {
-            let mut expander = Expander::new(&plan.algebra, Guard::new(split_entry(plan)));
+            let mut expander = Expander::new(&plan.algebra, Guard::new(layout.start));
             freeze_arguments(plan, &mut expander);
             follow(plan, &plan.steps, &mut expander, &mut promotion);
-            let versions = version(plan, &mut expander, options.fail);
-            (expander, versions, None)
+            version(plan, &mut expander, &mut layout, options.fail);
+            (expander, None)
         }
     };
+    let versions = layout.last();
     if options.trace {
         trace([versions.slow, versions.fast], number)?;
     }
@@ -68,7 +86,7 @@ pub fn apply<'ir>(
     hand_over.into_iter().for_each(HandOver::finish);
     // What dominates the end of a run's trips has to do so in the graph too.
     slow_paths.iter().filter(|_| !options.check).for_each(|branch| branch.block().fold_branch());
-    Ok(())
+    Ok(layout)
 }
 
 /// Copies the loop for when it is short, for when its runs are given up, and for the trips between them.
@@ -76,8 +94,9 @@ fn build_runs<'p, 'a, 'ir>(
     plan: &'p Plan<'a, 'ir>,
     run: &'p Run<'ir>,
     promotion: &mut Promotion<'_, '_, 'ir>,
+    layout: &mut Layout<'ir>,
     options: &Options,
-) -> (Expander<'p, 'a, 'ir>, Versions<'ir>, Option<(HandOver<'p, 'a, 'ir>, Counter<'ir>)>) {
+) -> (Expander<'p, 'a, 'ir>, Option<(HandOver<'p, 'a, 'ir>, Counter<'ir>)>) {
     let nest = plan.algebra.nest;
     let starting_in = |block| {
         let mut expander = Expander::new(&plan.algebra, Guard::new(block));
@@ -87,27 +106,28 @@ fn build_runs<'p, 'a, 'ir>(
         }
         expander
     };
-    let mut gate = starting_in(split_entry(plan));
+    let mut gate = starting_in(layout.start);
     follow(plan, &run.gate, &mut gate, promotion);
-    let (mut outer, is_gated) = (version(plan, &mut gate, false), gate.guard.is_gated);
+    version(plan, &mut gate, layout, false);
+    let is_gated = gate.guard.is_gated;
     if is_gated {
-        isolation::hide_outer_counters(nest.whole(), outer.fast);
+        isolation::hide_outer_counters(nest.whole(), layout.last().fast);
     }
     // If the loop that is given up shared the copy of a short one, LLVM would not know how that starts.
     if !run.gate.is_empty() {
-        gate.continue_in(outer.fast);
-        outer = version(plan, &mut gate, false);
+        gate.continue_in(layout.last().fast);
+        version(plan, &mut gate, layout, false);
     }
-    let mut hand_over = HandOver::new(nest, run, &outer, &mut gate);
+    let mut hand_over = HandOver::new(nest, run, layout.last(), &mut gate);
 
     let mut expander = starting_in(hand_over.ask);
     expander.guard.is_gated = is_gated;
     follow(plan, &plan.steps, &mut expander, promotion);
     run.clamps.iter().for_each(|clamp| clamp.prepare(&mut expander));
     let length = expander.wrapping(&run.length.into(), 64);
-    let versions = version(plan, &mut expander, options.fail);
-    let counter = hand_over.connect(&versions, length, std::mem::take(&mut expander.flags));
-    (expander, versions, Some((hand_over, counter)))
+    version(plan, &mut expander, layout, options.fail);
+    let counter = hand_over.connect(layout.last(), length, std::mem::take(&mut expander.flags));
+    (expander, Some((hand_over, counter)))
 }
 
 /// Returns a new block before the nest.
@@ -146,11 +166,16 @@ fn follow<'ir>(
 fn version<'ir>(
     plan: &Plan<'_, 'ir>,
     expander: &mut Expander<'_, '_, 'ir>,
+    layout: &mut Layout<'ir>,
     fails: bool,
-) -> Versions<'ir> {
+) {
     let nest = plan.algebra.nest.whole();
     expander.guard.require(nest.dominance.function().integer_type(1).integer(!fails));
-    expander.guard.version(&nest.blocks, &Vec::from_iter(nest.all_loops().map(|id| nest.latch(id))))
+    let latches = Vec::from_iter(nest.all_loops().map(|id| nest.latch(id)));
+    let versions = expander.guard.version(&nest.blocks, &latches);
+    let short = expander.guard.asks_for_trips.map(|from| Edge { from, to: versions.slow });
+    layout.short = layout.short.or(short);
+    layout.versions.push(versions);
 }
 
 /// What goes into a removed `freeze` must not be poison, and must be the same for the guard as for the nest.

@@ -5,10 +5,11 @@
 use rustc_hash::FxHashSet;
 
 use super::motion::{Motion, motion};
+use super::remarks;
 use crate::analysis::loops::{Access, Nest};
 use crate::analysis::symbolic::Instructions;
 use crate::analysis::{Check, Condition, Edge, two_ways};
-use crate::llvm::{Block, Instruction, Opcode, Relation, Remark, Sign, Value};
+use crate::llvm::{Block, Instruction, Opcode, Relation, Sign, Value};
 
 /// A counter that is compared with at most this is near the start of its range when it is below.
 const MAX_BORDER: i128 = 16;
@@ -66,13 +67,12 @@ pub fn remark<'ir>(nest: &Nest<'_, 'ir>, refused: &[Refused<'ir>]) {
         let checks = [true, false].map(|passes_if| Check { branch: block.terminator(), passes_if });
         let check = checks.into_iter().find(|&check| call_behind(nest, check).is_some())?;
         (sides.motion(condition) == Motion::FollowsData)
-            .then_some((check, "its outcome depends on the data"))
+            .then_some((check, "the data decide when it is made"))
     };
     let mut all = refused.iter().rev().copied().chain(nest.blocks.iter().filter_map(by_data));
     let first = all.find(|&(check, _)| call_behind(nest, check).is_some());
     if let Some((check, why)) = first.filter(|_| !sides.always_calling.contains(&nest.blocks[0])) {
-        let message = format!("this slow path is not split off: {why}");
-        nest.host.remark(Remark::missed("SlowPathStays", check.branch, message));
+        remarks::on_slow_path(nest, check, why);
     }
 }
 

@@ -28,17 +28,34 @@ const MAX_SHARE_LEFT: f64 = 0.75;
 
 const ENDED_BY_DATA: &str = "the data may end it on its first trip";
 
+/// Each loop as a nest, if it is fit to be one.
+pub type Nests<'a, 'ir> = IndexVec<Loop, Option<Nest<'a, 'ir>>>;
+
 /// What was found in one nest, and what is to be done about it.
 pub struct Study<'a, 'ir> {
     pub plan: Plan<'a, 'ir>,
     pub cost: Cost<'ir>,
     pub refusal: Option<&'static str>,
+    /// Those of the loops inside, whose place it has taken.
+    displaced: Vec<Self>,
 }
 
 impl<'a, 'ir> Study<'a, 'ir> {
     /// The nest as the function has it.
-    fn nest(&self) -> &'a Nest<'a, 'ir> {
+    pub fn nest(&self) -> &'a Nest<'a, 'ir> {
         self.plan.algebra.nest.whole()
+    }
+
+    /// Whether it is about a loop, or has taken the place of a study that is.
+    pub fn speaks_for(&self, id: Loop) -> bool {
+        self.nest().root == id
+            || self.guards(id)
+            || self.displaced.iter().any(|inner| inner.speaks_for(id))
+    }
+
+    /// Whether a loop is to be behind its guard.
+    pub fn guards(&self, id: Loop) -> bool {
+        self.refusal.is_none() && self.nest().all_loops().any(|own| own == id)
     }
 
     fn gain(&self) -> f64 {
@@ -50,12 +67,11 @@ impl<'a, 'ir> Study<'a, 'ir> {
     }
 }
 
-/// Each loop as a nest, if it is fit to be one.
 pub fn find_nests<'a, 'ir>(
     host: Host<'ir>,
     loops: &'a LoopInfo<'a, 'ir>,
     options: &Options,
-) -> IndexVec<Loop, Option<Nest<'a, 'ir>>> {
+) -> Nests<'a, 'ir> {
     let (function, forest) = (loops.dominance.function(), &loops.forest);
     let mut levels = IndexVec::<Loop, u32>::from_iter(forest.iter().map(|_| 1));
     for id in forest.iter().rev() {
@@ -72,7 +88,8 @@ pub fn find_nests<'a, 'ir>(
         let nest = nest.and_then(|nest| check_nest(&nest).map(|()| nest));
         if let Some(reason) = nest.as_ref().err().filter(|_| host.wants_remarks(function)) {
             let at = loops.header(id).terminator();
-            host.remark(Remark::missed("NotStudied", at, format!("loop not studied: {reason}")));
+            let message = format!("loop not studied: {reason}");
+            loops.remark(host, Some(id), Remark::missed("NotStudied", at, message));
         }
         nest.ok()
     };
@@ -114,7 +131,7 @@ fn check_nest(nest: &Nest<'_, '_>) -> Result<(), &'static str> {
 /// Studies the nests from the inside out, and keeps for each loop the level at which it gains most.
 /// Returns them each after those that dominate it.
 pub fn study_nests<'a, 'ir>(
-    nests: &'a IndexVec<Loop, Option<Nest<'a, 'ir>>>,
+    nests: &'a Nests<'a, 'ir>,
     views: &'a Views<'a, 'ir>,
     options: &Options,
 ) -> Vec<Study<'a, 'ir>> {
@@ -138,7 +155,7 @@ pub fn study_nests<'a, 'ir>(
             if gain > study.gain() && gain > 0.0 {
                 study.refusal = Some("the loops inside gain more by themselves");
             } else {
-                studies.truncate(inside);
+                study.displaced = studies.split_off(inside);
             }
         }
         studies.push(study);
@@ -153,12 +170,19 @@ pub fn study_nests<'a, 'ir>(
     studies
 }
 
-fn spend_budget(studies: &mut [Study<'_, '_>]) {
-    let Some(nest) = studies.first().map(|study| study.plan.algebra.nest) else { return };
-    let accepted = studies.iter_mut().filter(|study| study.refusal.is_none());
-    let bids = accepted.map(|study| (study.cost.bid(), study)).collect();
-    for study in over_budget(nest.host, nest.dominance.function(), bids) {
-        study.refusal = Some(OVER_BUDGET);
+/// Where a nest cannot pay for its code, the smaller ones inside it get their turn.
+fn spend_budget(studies: &mut Vec<Study<'_, '_>>) {
+    let mut done = 0;
+    while let Some(nest) = studies.get(done).map(Study::nest) {
+        let accepted = studies[done..].iter_mut().filter(|study| study.refusal.is_none());
+        let bids = accepted.map(|study| (study.cost.bid(), study)).collect();
+        let mut inner = Vec::new();
+        for study in over_budget(nest.host, nest.dominance.function(), bids) {
+            study.refusal = Some(OVER_BUDGET);
+            inner.append(&mut study.displaced);
+        }
+        done = studies.len();
+        studies.append(&mut inner);
     }
 }
 
@@ -226,7 +250,12 @@ fn study<'a, 'ir>(
     let nest = plan.algebra.nest.whole();
     let (host, header) = (nest.host, nest.blocks[0]);
     if !plan.acts() {
-        return Study { plan, cost: Cost::default(), refusal: Some("there is nothing to gain") };
+        return Study {
+            plan,
+            cost: Cost::default(),
+            refusal: Some("there is nothing to gain"),
+            displaced: Vec::new(),
+        };
     }
     let max_tests = options.max_tests as usize;
     if !options.no_overlap {
@@ -264,7 +293,7 @@ fn study<'a, 'ir>(
         None => cost.enough_trips(&mut plan),
     };
     plan.schedule(first);
-    Study { plan, cost, refusal }
+    Study { plan, cost, refusal, displaced: Vec::new() }
 }
 
 /// In the original loop, a store that may overlap keeps a hazard in its place. The fast copy has

@@ -84,9 +84,16 @@ fn straighten_counters<'ir>(host: Host<'ir>, function: Function<'ir>) -> Changed
     let reachable = latches.into_iter().filter(|&latch| dominance.is_reachable(latch));
     let mut found = Vec::from_iter(reachable.filter_map(|block| counters::find(&dominance, block)));
     spare_loops(host, &dominance, &mut found, |counter| counter.latch);
-    for counter in found.iter().filter(|_| host.wants_remarks(function)) {
-        let message = "the counter steps alike on every trip that goes on".to_owned();
-        host.remark(Remark::passed("Counter", counter.latch.terminator(), message));
+    if host.wants_remarks(function) && !found.is_empty() {
+        let loops = LoopInfo::new(&dominance);
+        for latch in found.iter().map(|counter| counter.latch) {
+            let message = "the counter steps alike on every trip that goes on".to_owned();
+            loops.remark(
+                host,
+                loops.innermost(latch),
+                Remark::passed("Counter", latch.terminator(), message),
+            );
+        }
     }
     counters::straighten_all(&found);
     Changed::instructions_if(!found.is_empty())
@@ -116,19 +123,26 @@ fn plan<'ir>(
         let checks = checks.into_iter().filter(|fold| dominance.is_reachable(fold.0.block()));
         folds.extend(checks.filter(|&(condition, value)| prover.proves(condition, value)));
         spare_loops(host, dominance, &mut folds, |(condition, _)| condition.block());
-    }
-    if host.wants_remarks(function) && !folds.is_empty() {
-        let names = host.names(function);
-        for &(condition, truth) in &folds {
-            let (name, kind) = match condition.opcode() {
-                Opcode::ICmp => ("Compare", "compare"),
-                _ => ("Overflow", "overflow check"),
-            };
-            let message = format!("the {kind} {} is always {truth}", names.of(condition.value()));
-            host.remark(Remark::passed(name, condition, message));
+        if host.wants_remarks(function) && !folds.is_empty() {
+            remark(host, &LoopInfo::new(dominance), &folds);
         }
     }
     folds
+}
+
+fn remark<'ir>(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, folds: &[Fold<'ir>]) {
+    for &(condition, truth) in folds {
+        let (name, message) = match condition.opcode() {
+            Opcode::ICmp => ("Compare", format!("dropped a compare that is always {truth}")),
+            _ if truth => ("Overflow", "dropped an overflow check that always fails".to_owned()),
+            _ => ("Overflow", "dropped an overflow check that always passes".to_owned()),
+        };
+        loops.remark(
+            host,
+            loops.innermost(condition.block()),
+            Remark::passed(name, condition, message),
+        );
+    }
 }
 
 /// Drops the edits in loops that a pragma speaks of, or that have a hazard.
@@ -146,7 +160,11 @@ fn spare_loops<'ir, T>(
             let hazard = || Hazard::of(host, &loops, id).map(Hazard::reason);
             let Some(why) = loops.check_pragmas(id).err().or_else(hazard) else { return false };
             let message = format!("nothing is folded in this loop: {why}");
-            host.remark(Remark::missed("Spared", loops.header(id).terminator(), message));
+            loops.remark(
+                host,
+                Some(id),
+                Remark::missed("Spared", loops.header(id).terminator(), message),
+            );
             true
         };
         let spared = BTreeSet::from_iter(edited.into_iter().filter(is_spared));

@@ -47,6 +47,7 @@ use study::{find_loops, study_loops};
 use super::declare::{Outcome, Pass, Passes, Printout, Verdict};
 use crate::analysis::Dominance;
 use crate::analysis::loops::LoopInfo;
+use crate::llvm::host::limit::OVER_LIMIT;
 use crate::llvm::{Changed, Function, Host};
 use crate::transform::barriers;
 
@@ -79,9 +80,13 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, &options: &Options) -> Out
     }
     let candidates = find_loops(host, &loops);
     let (mut studies, skipped) = study_loops(&candidates, options);
+    for study in studies.iter_mut().filter(|study| study.acts()) {
+        let nest = study.body.nest;
+        study.refusal = (!host.may_change(|| nest.describe(nest.root))).then_some(OVER_LIMIT);
+    }
     if host.wants_remarks(function) {
-        skipped.into_iter().for_each(|(header, why)| report::remark_on_skipped(host, header, why));
-        studies.iter().for_each(|study| report::remark(host, study));
+        skipped.into_iter().for_each(|skipped| report::remark_on_skipped(host, &loops, skipped));
+        studies.iter().for_each(report::remark);
     }
     studies.retain(|study| study.acts());
     studies.iter().for_each(|study| study.memory.learn_aliases(&study.body));

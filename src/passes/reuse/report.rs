@@ -2,30 +2,45 @@
 
 use super::body::Id;
 use super::numbering::delays;
-use super::study::Study;
+use super::study::{Skipped, Study};
+use crate::analysis::loops::LoopInfo;
 use crate::analysis::loops::cost::UNIT;
-use crate::llvm::{Block, Host, Names, Opcode, Remark};
+use crate::analysis::source::functions::called_by;
+use crate::analysis::source::variables::Variables;
+use crate::llvm::{Call, Host, Names, Opcode, Remark};
 use crate::transform::guard;
 
-pub fn remark<'ir>(host: Host<'ir>, study: &Study<'_, 'ir>) {
-    let at = |id: Id| study.body.nodes[id].instruction;
+pub fn remark(study: &Study<'_, '_>) {
+    let (nest, at) = (study.body.nest, |id: Id| study.body.nodes[id].instruction);
     for link in study.chosen() {
-        let (what, distance) = (what(study, link.consumer), link.distance);
-        let message = format!("reused {what} at distance {distance}; {}", costs(study));
-        host.remark(Remark::passed("Reused", at(link.consumer), message));
+        let before = match link.distance {
+            1 => "the trip before".to_owned(),
+            distance => format!("{distance} trips before"),
+        };
+        let message =
+            format!("reused {} from {before}; {}", what(study, link.consumer), costs(study));
+        nest.remark(
+            nest.host,
+            Some(nest.root),
+            Remark::passed("Reused", at(link.consumer), message),
+        );
     }
     // The fast copy speaks for the loop that the user wrote.
     if study.body.latch.loop_tag(guard::SLOW).is_none()
         && let Some((id, message)) = missed(study)
     {
-        let end = study.body.latch.terminator().location();
-        host.remark(Remark::missed("NotReused", at(id), message).or_at(end));
+        nest.remark(nest.host, Some(nest.root), Remark::missed("NotReused", at(id), message));
     }
 }
 
-pub fn remark_on_skipped<'ir>(host: Host<'ir>, header: Block<'ir>, reason: &str) {
-    let message = format!("loop not studied: {reason}");
-    host.remark(Remark::missed("NotStudied", header.terminator(), message));
+pub fn remark_on_skipped<'ir>(
+    host: Host<'ir>,
+    loops: &LoopInfo<'_, 'ir>,
+    (header, why): Skipped<'ir>,
+) {
+    let remark =
+        Remark::missed("NotStudied", header.terminator(), format!("loop not studied: {why}"));
+    loops.remark(host, loops.headed_by(header), remark);
 }
 
 /// The dearest of the repeats that the loop still computes, and why it does.
@@ -51,17 +66,14 @@ pub fn missed(study: &Study<'_, '_>) -> Option<(Id, String)> {
     Some((id, format!("{} repeats, but is not reused: {why}{rest}", what(study, id))))
 }
 
-/// The operation, or the function that it calls.
+/// The operation, with the function that it calls or the variable that it loads.
 fn what(study: &Study<'_, '_>, id: Id) -> String {
-    let instruction = study.body.nodes[id].instruction;
-    let callee = instruction
-        .operands()
-        .last()
-        .filter(|value| instruction.opcode() == Opcode::Call && !value.is_local());
-    callee.map_or_else(
-        || instruction.mnemonic(),
-        |value| String::from_utf8_lossy(&value.name()).into(),
-    )
+    let (nest, instruction) = (study.body.nest, study.body.nodes[id].instruction);
+    let loaded = Variables { seen_from: nest.location(nest.root) }.accessed_by(instruction);
+    let called = Call::new(instruction).and_then(called_by);
+    called
+        .or(loaded.map(|name| format!("load of {name}")))
+        .unwrap_or_else(|| instruction.mnemonic())
 }
 
 fn costs(study: &Study<'_, '_>) -> String {
@@ -76,7 +88,8 @@ fn costs(study: &Study<'_, '_>) -> String {
         Some(trips) => format!(", after {trips} peeled trips"),
         None => String::new(),
     };
-    format!("cost {before} -> {after}{lanes}{versioned}{warm_up}")
+    let verb = if study.acts() { "become" } else { "would become" };
+    format!("about {before:.0} instructions a trip {verb} {after:.0}{lanes}{versioned}{warm_up}")
 }
 
 pub fn describe<'ir>(study: &Study<'_, 'ir>, names: &Names<'ir>) -> String {

@@ -59,8 +59,10 @@ impl<'ir> Window<'ir> {
 /// Returns whether it has unrolled any.
 pub fn unroll<'ir>(host: Host<'ir>, loops: &LoopInfo<'_, 'ir>, options: Options) -> bool {
     let mut nests = find(host, loops, options);
-    if host.wants_remarks(loops.dominance.function()) {
-        nests.iter().filter_map(Window::remark).for_each(|remark| host.remark(remark));
+    let id = |nest: &Window<'ir>| loops.headed_by(nest.header).expect("it is a header");
+    nests.retain(|nest| !nest.is_worth_unrolling || host.may_change(|| loops.describe(id(nest))));
+    for nest in nests.iter().filter(|_| host.wants_remarks(loops.dominance.function())) {
+        nest.remark().into_iter().for_each(|remark| loops.remark(host, Some(id(nest)), remark));
     }
     nests.retain(|nest| nest.is_worth_unrolling);
     nests.iter().for_each(|nest| host.unroll_inner_loops(nest.header));

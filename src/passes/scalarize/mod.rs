@@ -22,6 +22,7 @@ use rustc_hash::FxHashSet;
 use web::Web;
 
 use super::declare::{Outcome, Pass, Passes, options};
+use crate::analysis::loops::SKIPPED_LOOP;
 use crate::analysis::{Dominance, Edge};
 use crate::graph::Loops;
 use crate::llvm::{Block, Changed, Function, Host, Instruction, Phi, Remark, Type};
@@ -68,6 +69,10 @@ fn run<'ir>(host: Host<'ir>, function: Function<'ir>, &options: &Options) -> Out
     }
 
     let loops = Loops::new(dominance.graph(), dominance.tree());
+    let innermost = |block| loops.innermost(dominance.cfg().node(block));
+    let latches = function.blocks().filter(|block| block.loop_tag(SKIPPED_LOOP).is_some());
+    let skipped = FxHashSet::from_iter(latches.filter_map(innermost));
+    phis.retain(|phi| innermost(phi.block()).is_none_or(|id| !skipped.contains(&id)));
     let model = Model::new(host.target(function), function, &dominance, &loops);
     if !options.all && options.min_bits == 0 {
         replaced.extend(masks::widen(host, function, &dominance, &mut phis));

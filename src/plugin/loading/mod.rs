@@ -13,7 +13,7 @@ pub use caches::Occasion;
 use caches::Refusal;
 use lineage::Arguments;
 
-use super::hooks::{CHECK_HELP, CHECK_OPTION, Hook};
+use super::hooks::{HOOKS, SWITCHES};
 use crate::llvm::host::process::{self, EntryPoint};
 
 struct Findings {
@@ -26,7 +26,7 @@ struct Findings {
 static FINDINGS: OnceLock<Findings> = OnceLock::new();
 
 /// Returns the entry point of an identical copy that came first, and so acts for this one.
-pub fn enter(hooks: &[Hook]) -> Option<EntryPoint> {
+pub fn enter() -> Option<EntryPoint> {
     let findings = FINDINGS.get_or_init(|| {
         let arguments = Arguments::of_host();
         if lineage::is_asked_for_cache(&arguments) {
@@ -34,13 +34,14 @@ pub fn enter(hooks: &[Hook]) -> Option<EntryPoint> {
             std::process::exit(0);
         }
         let first_copy =
-            copies::first(&hooks[0], &arguments).unwrap_or_else(|text| process::fail(&text));
+            copies::first(&HOOKS[0].switch, &arguments).unwrap_or_else(|text| process::fail(&text));
         if first_copy.is_some() {
             return Findings { first_copy, refusals: Vec::new() };
         }
         warn_if_ignored(&arguments);
-        hooks.iter().for_each(|hook| process::add_option(hook.option, hook.help));
-        process::add_option(CHECK_OPTION, CHECK_HELP);
+        for switch in HOOKS.iter().map(|hook| &hook.switch).chain(&SWITCHES) {
+            process::add_option(switch.option, switch.help);
+        }
         Findings { first_copy, refusals: caches::refusals(&arguments) }
     });
     findings.first_copy

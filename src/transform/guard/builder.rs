@@ -39,6 +39,8 @@ pub struct Guard<'ir> {
     gate: Option<Block<'ir>>,
     /// Whether that stage, or one of an earlier guard, has been passed.
     pub is_gated: bool,
+    /// The stage that asks whether the loop is long, inner or not.
+    pub asks_for_trips: Option<Block<'ir>>,
 }
 
 /// The two ways out of a guard.
@@ -58,6 +60,7 @@ impl<'ir> Guard<'ir> {
             confined: FxHashMap::default(),
             gate: None,
             is_gated: false,
+            asks_for_trips: None,
         }
     }
 

@@ -127,6 +127,7 @@ impl<'p, 'a, 'ir> Expander<'p, 'a, 'ir> {
                 let (least, trips) = (-margin.constant(), margin.plus(-margin.constant()));
                 let trips = self.wrapping(&trips, 64);
                 self.guard.require(builder.with_number(Binary::AtLeastSigned, trips, least as u64));
+                self.guard.asks_for_trips = Some(builder.before.block());
                 let nest = self.algebra.nest.whole();
                 // A profile has shown already that the loop is long.
                 let is_known = nest.dominance.function().has_profile();

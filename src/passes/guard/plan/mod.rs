@@ -143,6 +143,15 @@ impl<'a, 'ir> Plan<'a, 'ir> {
         slow_paths.map(|check| check.branch).chain(clamps.map(|clamp| clamp.instruction))
     }
 
+    /// The last obstacle of each access that stays in its innermost loop.
+    pub fn last_obstacles(&self) -> impl Iterator<Item = &Obstacle<'ir>> {
+        let is_last = |&(index, own): &(usize, &Obstacle<'ir>)| {
+            self.obstacles[index + 1..].iter().all(|later| later.access != own.access)
+        };
+        let last = self.obstacles.iter().enumerate().filter(is_last).map(|(_, obstacle)| obstacle);
+        last.filter(|obstacle| self.locations.accessed_by(obstacle.access).is_none())
+    }
+
     /// The checks whose other way fails.
     pub fn dropped_checks(&self) -> usize {
         let nest = self.algebra.nest;
