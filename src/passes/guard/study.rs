@@ -10,7 +10,7 @@ use super::options::Options;
 use super::plan::Plan;
 use super::views::Views;
 use super::{clamps, pace, slow_paths};
-use crate::analysis::loops::cost::{OVER_BUDGET, is_ended_by_data, over_budget};
+use crate::analysis::loops::cost::{Budget, OVER_BUDGET, is_ended_by_data};
 use crate::analysis::loops::memory::speculation::Danger;
 use crate::analysis::loops::{Hazard, LoopInfo, Nest};
 use crate::graph::Loop;
@@ -172,12 +172,15 @@ pub fn study_nests<'a, 'ir>(
 
 /// Where a nest cannot pay for its code, the smaller ones inside it get their turn.
 fn spend_budget(studies: &mut Vec<Study<'_, '_>>) {
-    let mut done = 0;
-    while let Some(nest) = studies.get(done).map(Study::nest) {
+    let Some(nest) = studies.iter().find(|study| study.refusal.is_none()).map(Study::nest) else {
+        return;
+    };
+    let (budget, mut done) = (Budget::new(nest.host, nest.dominance.function()), 0);
+    while done < studies.len() {
         let accepted = studies[done..].iter_mut().filter(|study| study.refusal.is_none());
         let bids = accepted.map(|study| (study.cost.bid(), study)).collect();
         let mut inner = Vec::new();
-        for study in over_budget(nest.host, nest.dominance.function(), bids) {
+        for study in budget.spend(bids) {
             study.refusal = Some(OVER_BUDGET);
             inner.append(&mut study.displaced);
         }

@@ -7,7 +7,7 @@ use super::memory::Memory;
 use super::numbering;
 use super::options::Options;
 use super::prices::Prices;
-use crate::analysis::loops::cost::{OVER_BUDGET, over_budget};
+use crate::analysis::loops::cost::{Budget, OVER_BUDGET};
 use crate::analysis::loops::{self, LoopInfo, Nest};
 use crate::graph::Loop;
 use crate::llvm::{Block, Host};
@@ -138,8 +138,11 @@ pub fn study_loops<'a, 'ir>(
 fn spend_budget(studies: &mut [Study<'_, '_>]) {
     let Some(nest) = studies.first().map(|study| study.body.nest) else { return };
     let copied = studies.iter_mut().filter(|study| study.acts() && study.choice.copies_loop());
-    let bids = copied.map(|study| (study.choice.bid(&study.body), study)).collect();
-    for study in over_budget(nest.host, nest.dominance.function(), bids) {
+    let bids = Vec::from_iter(copied.map(|study| (study.choice.bid(&study.body), study)));
+    if bids.is_empty() {
+        return;
+    }
+    for study in Budget::new(nest.host, nest.dominance.function()).spend(bids) {
         study.refusal = Some(OVER_BUDGET);
     }
 }

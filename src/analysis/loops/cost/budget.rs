@@ -5,6 +5,7 @@
 //! Lukose, "Budget Constrained Bidding in Keyword Auctions and Online Knapsack Problems", 2008).
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use super::prices::size;
 use crate::llvm::{Function, Host};
@@ -32,32 +33,41 @@ struct Account {
     spent: Cell<f64>,
 }
 
-/// Spends on the loops of one function, best first. Returns those that cannot pay the price.
-pub fn over_budget<'ir, T>(
-    host: Host<'ir>,
-    function: Function<'ir>,
-    mut bids: Vec<(Bid, T)>,
-) -> Vec<T> {
-    if bids.is_empty() {
-        return Vec::new();
-    }
-    let size_of =
-        |function: Function<'ir>| f64::from(function.instructions().map(size).sum::<u32>());
-    let account = |share: f64| Account { limit: share.max(LEAST), spent: Cell::new(0.0) };
-    let open = || account(MODULE_SHARE * function.module().functions().map(size_of).sum::<f64>());
-    let of_module = host.once_for_module(function.module(), open);
-    let accounts = [&*of_module, &account(FUNCTION_SHARE * size_of(function))];
+/// What is left for the loops of one function.
+pub struct Budget {
+    of_module: Rc<Account>,
+    of_function: Account,
+}
 
-    bids.sort_by(|(a, _), (b, _)| (b.gain / b.growth).total_cmp(&(a.gain / a.growth)));
-    let mut refused = Vec::new();
-    for (Bid { growth, gain }, bidder) in bids {
-        let used =
-            accounts.iter().map(|account| account.spent.get() / account.limit).fold(0.0, f64::max);
-        if gain >= growth * FINAL_PRICE.powf(used.min(1.0)) * used.max(1.0) {
-            accounts.iter().for_each(|account| account.spent.update(|spent| spent + growth));
-        } else {
-            refused.push(bidder);
+impl Budget {
+    pub fn new<'ir>(host: Host<'ir>, function: Function<'ir>) -> Self {
+        let size_of =
+            |function: Function<'ir>| f64::from(function.instructions().map(size).sum::<u32>());
+        let account = |share: f64| Account { limit: share.max(LEAST), spent: Cell::new(0.0) };
+        let module = function.module();
+        let open = || account(MODULE_SHARE * module.functions().map(size_of).sum::<f64>());
+        Self {
+            of_module: host.once_for_module(module, open),
+            of_function: account(FUNCTION_SHARE * size_of(function)),
         }
     }
-    refused
+
+    /// Spends on the best first. Returns those that cannot pay the price.
+    pub fn spend<T>(&self, mut bids: Vec<(Bid, T)>) -> Vec<T> {
+        let accounts = [&*self.of_module, &self.of_function];
+        bids.sort_by(|(a, _), (b, _)| (b.gain / b.growth).total_cmp(&(a.gain / a.growth)));
+        let mut refused = Vec::new();
+        for (Bid { growth, gain }, bidder) in bids {
+            let used = accounts
+                .iter()
+                .map(|account| account.spent.get() / account.limit)
+                .fold(0.0, f64::max);
+            if gain >= growth * FINAL_PRICE.powf(used.min(1.0)) * used.max(1.0) {
+                accounts.iter().for_each(|account| account.spent.update(|spent| spent + growth));
+            } else {
+                refused.push(bidder);
+            }
+        }
+        refused
+    }
 }

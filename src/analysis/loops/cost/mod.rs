@@ -11,7 +11,7 @@ mod prices;
 mod registers;
 mod trips;
 
-pub use budget::{Bid, OVER_BUDGET, over_budget};
+pub use budget::{Bid, Budget, OVER_BUDGET};
 pub use lanes::{Recurrence, expected_lanes, mixes_strides, scatters};
 pub use packs::merged_lanes;
 pub use prices::{UNIT, access_time, size, time};
