@@ -184,6 +184,7 @@ fn no_edit_ties_one_module_to_another() {
 }
 
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn an_outside_crate_links_llvm_itself_and_runs_a_jit() {
     let mut cargo = command(env!("CARGO"));
     cargo

@@ -36,7 +36,7 @@ const NOT_RUN: &[(&str, &str)] = &[
     ),
     (
         "cargo run --manifest-path examples/jit/Cargo.toml",
-        "it builds the library again; tests/api.rs runs it",
+        "it builds the library again; the hunt runs it, from tests/api.rs",
     ),
 ];
 

@@ -100,12 +100,14 @@ fn printers_bear_thousands_of_unnamed_functions() {
 }
 
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn versioning_bears_a_guard_that_calls_half_of_the_module() {
     let label = "unnamed-functions-25000 ssa-version-regions";
     assert_near_linear(100_000, label, all_passed("scale", 2));
 }
 
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn versioning_bears_thousands_of_exits_that_values_live_past() {
     assert_near_linear(20_000, "loop-exits-20000 ssa-version-regions", all_passed("scale", 2));
 }

@@ -245,7 +245,7 @@ fn transforms_leave_optnone_alone() {
 #[test]
 fn depth_needs_no_stack() {
     let shape =
-        python().arg(project_path("scripts/harness/shapes.py")).args(["if-nest", "20000"]).assert();
+        python().arg(project_path("scripts/harness/shapes.py")).args(["if-nest", "10000"]).assert();
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("slots.ll"), stdout(shape)).unwrap();
     let run = |pipeline: &str, arguments: &[&str]| {

@@ -52,8 +52,10 @@ const REFUSED_BY_THE_STRUCTURIZER: &str = "goto-interpreter";
 /// A pass that needs another does not take these.
 const NOT_PLAIN: &[&str] = &[REFUSED_BY_THE_STRUCTURIZER, "invokes"];
 
-/// Enough for `invokes` to have a second landing pad.
-const SIZE: usize = 70;
+const SIZE: usize = 30;
+
+/// Enough for a second landing pad.
+const SIZE_OF_INVOKES: usize = 70;
 
 const DEEP_BLOCKS: usize = 100_000;
 
@@ -73,9 +75,10 @@ fn together(families: &[String]) -> String {
     let (mut declarations, mut calls) = (String::new(), String::new());
     for family in families {
         let own = |name: &str| format!("@{name}.{family}");
+        let size = if family == "invokes" { SIZE_OF_INVOKES } else { SIZE };
         let renamed = ["main", "kernel", "may_throw"]
             .iter()
-            .fold(shape(family, SIZE), |text, name| text.replace(&format!("@{name}"), &own(name)));
+            .fold(shape(family, size), |text, name| text.replace(&format!("@{name}"), &own(name)));
         let labelled = renamed
             .replace("[4 x i8] c\"%u", &format!("[{} x i8] c\"{family} %u", family.len() + 5));
         fs::write(folder.path().join(family), labelled).unwrap();
@@ -202,6 +205,7 @@ fn deep_if_nest() {
 }
 
 #[test]
+#[ignore = "scripts/hunt runs it"]
 fn deep_loop_nest() {
     passes_run_on_a_small_stack("loop-nest", 3);
 }

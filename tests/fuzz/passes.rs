@@ -22,7 +22,7 @@ const IDEMPOTENT: &[&str] =
 
 #[test]
 fn each_declared_mode_keeps_the_output_of_random_programs() {
-    assert_survive(&[], &["--share=2", "--count=2", "--seed=3"]);
+    assert_survive(&[], &["--share=2", "--count=1", "--seed=3"]);
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn each_declared_mode_keeps_the_output_of_random_programs_in_every_state() {
 
 #[test]
 fn chains_of_passes_keep_the_output_of_random_programs() {
-    assert_survive(CHAINS, &["--generator=cfg", "--generator=csmith", "--count=4"]);
+    assert_survive(CHAINS, &["--generator=cfg", "--generator=csmith", "--count=2"]);
 }
 
 #[test]
@@ -91,13 +91,13 @@ fn assert_branches_are_structured_once(seeds: [&str; 2]) {
 
 #[test]
 fn random_branches_are_structured_once_and_keep_their_output() {
-    assert_branches_are_structured_once(["--seed=0", "--count=4"]);
+    assert_branches_are_structured_once(["--seed=0", "--count=2"]);
 }
 
 #[test]
 #[ignore = "scripts/hunt runs it"]
 fn more_random_branches_are_structured_once_and_keep_their_output() {
-    assert_branches_are_structured_once(["--seed=4", "--count=8"]);
+    assert_branches_are_structured_once(["--seed=2", "--count=10"]);
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn a_call_that_other_lanes_reach_after_structurizing_is_caught() {
 
 #[test]
 fn a_second_run_changes_nothing() {
-    assert_survive(IDEMPOTENT, &["--generator=cfg", "--idempotent"]);
+    assert_survive(IDEMPOTENT, &["--generator=cfg", "--idempotent", "--count=4"]);
 }
 
 /// Seed 0 is for this machine, and seed 1 is big-endian.

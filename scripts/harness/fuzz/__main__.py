@@ -29,7 +29,7 @@ def parse_arguments() -> argparse.Namespace:
         type=positive_integer,
         default=1,
         metavar="N",
-        help="a seed tries every Nth pipeline",
+        help="seeds and generators take turns: each tries every Nth pipeline",
     )
     add("--idempotent", action="store_true", help="also fail if a second run changes the IR")
     add("--no-new-undef", action="store_true", help="also fail if undef or poison is added")
@@ -108,7 +108,8 @@ def fuzz(subjects: Mapping[str, Sequence[Subject]], arguments: argparse.Namespac
             continue
         # A special generator has few pipelines, and each of its states matters to them.
         share = arguments.share if GENERATORS[generator].general else 1
-        chosen = subjects[generator][seed % share :: share]
+        turn = seed + list(subjects).index(generator)
+        chosen = subjects[generator][turn % share :: share]
         check_or_exit(chosen, f"{generator}-{seed}", module, before, arguments)
     if skipped == len(cases):
         sys.exit("error: every module was skipped")
