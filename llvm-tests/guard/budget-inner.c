@@ -1,5 +1,6 @@
 // Where a nest is too large to copy, the loop inside gets its turn, on what is
 // left of the function's budget.
+// REQUIRES: llvm-22
 // RUN: %clang --target=x86_64-linux-gnu -O2 -fno-caret-diagnostics -Rpass=ssa-guard \
 // RUN:   -Rpass-missed=ssa-guard -c %s -o %t.o 2>&1 | FileCheck %s
 
