@@ -100,6 +100,9 @@ class Case:
         llvms = replace(subject, opt_command=command).check(self.module, self.before)
         if not llvms or symptom(llvms) != symptom(failure):
             return False
+        # A program that crashes prints only the stack of lli, whose addresses vary.
+        if all("Stack dump:" in each.actual for each in (failure, llvms)):
+            return True
         rest = apart_from(failure.expected, failure.actual, llvms.actual)
         return failure.fault is Fault.PIPELINE or rest == failure.expected
 
